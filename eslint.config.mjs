@@ -1,0 +1,69 @@
+import js from '@eslint/js';
+import nx from '@nx/eslint-plugin';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import ts from 'typescript-eslint';
+
+const base = ['layer:base'];
+const platform = [...base, 'layer:platform'];
+const domain = [...platform, 'layer:domain'];
+const only = (sourceTag, onlyDependOnLibsWithTags) => ({ sourceTag, onlyDependOnLibsWithTags });
+
+const depConstraints = [
+  only('layer:base', base),
+  only('layer:platform', platform),
+  only('layer:domain', domain),
+  only('role:core', domain),
+  only('role:rule-engine', domain),
+  only('role:rule-nodes', [...domain, 'role:rule-engine']),
+  only('role:transport-common', platform),
+  only('role:protocol', [...platform, 'role:transport-common']),
+  only('layer:tool', platform),
+  only('layer:app', [...domain, 'layer:roles', 'layer:tool']),
+  {
+    sourceTag: 'edge',
+    notDependOnLibsWithTags: ['storage'],
+    bannedExternalImports: ['pg', 'typeorm'],
+  },
+];
+
+const tests = ['**/*.test.ts', '**/testing/**', 'e2e/**'];
+
+export default defineConfig(
+  { ignores: ['dist', 'data', '.nx', '.servers', '**/generated'] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ['**/*.ts'],
+    extends: [ts.configs.recommended],
+    plugins: { '@nx': nx },
+    rules: {
+      '@nx/enforce-module-boundaries': [
+        'error',
+        { depConstraints, checkDynamicDependenciesExceptions: ['@thornbill/.*'] },
+      ],
+      eqeqeq: 'error',
+    },
+  },
+  {
+    files: ['**/*.ts'],
+    ignores: tests,
+    extends: [ts.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { project: './tsconfig.json' } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+      '@typescript-eslint/no-extraneous-class': ['error', { allowWithDecorator: true }],
+      '@typescript-eslint/no-unused-vars': [
+        'error',
+        { ignoreRestSiblings: true, argsIgnorePattern: '^_' },
+      ],
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      '@typescript-eslint/switch-exhaustiveness-check': [
+        'error',
+        { considerDefaultExhaustiveForUnions: true },
+      ],
+    },
+  },
+  { files: tests, languageOptions: { globals: globals.jest } },
+);

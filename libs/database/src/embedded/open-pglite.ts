@@ -1,0 +1,96 @@
+import { PGlite } from '@electric-sql/pglite';
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  openSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+
+const SETTINGS = {
+  fsync: 'on',
+  // PGlite's fdatasync does nothing, and cannot be replaced.
+  wal_sync_method: 'fsync',
+  shared_buffers: '32MB',
+  // Recovery replays all the log since the last checkpoint, so this bounds the time of a restart.
+  max_wal_size: '64MB',
+  min_wal_size: '32MB',
+};
+
+/** The parts of Emscripten's file system that PGlite's types leave out. */
+interface HostFileSystem {
+  filesystems: {
+    NODEFS: {
+      realPath(node: unknown): string;
+      stream_ops: { fsync?: (stream: { nfd?: number; node: unknown }) => number };
+    };
+  };
+}
+
+/** Opens PGlite so that a commit reaches the disk, which as shipped it does not. */
+export async function openPglite(directory: string): Promise<PGlite> {
+  if (!existsSync(directory)) await initialise(directory);
+  const database = await PGlite.create({
+    dataDir: directory,
+    startParams: [
+      ...PGlite.defaultStartParams.filter((parameter) => parameter !== '-F'),
+      ...Object.entries(SETTINGS).flatMap(([name, value]) => ['-c', `${name}=${value}`]),
+    ],
+    extensions: {
+      // Set up before PostgreSQL starts, so that crash recovery syncs what it repairs.
+      sync: {
+        name: 'sync',
+        setup: (_database, options: { preRun?: ((module: { FS: unknown }) => void)[] }) =>
+          Promise.resolve({
+            emscriptenOpts: {
+              ...options,
+              preRun: [...(options.preRun ?? []), ({ FS }: { FS: unknown }) => addFsync(FS)],
+            },
+          }),
+      },
+    },
+  });
+  return database;
+}
+
+function addFsync(fileSystem: unknown): void {
+  const { NODEFS } = (fileSystem as HostFileSystem).filesystems;
+  NODEFS.stream_ops.fsync = ({ nfd, node }) => {
+    try {
+      // A directory has no descriptor of the host's.
+      if (nfd === undefined) syncPath(NODEFS.realPath(node));
+      else fsyncSync(nfd);
+    } catch (error) {
+      // After a failed sync nothing is known of the file, and PGlite would swallow an exception.
+      console.error('The embedded database could not sync to disk', error);
+      process.exit(1);
+    }
+    return 0;
+  };
+}
+
+/** Built beside its place and then renamed, so that a crash never leaves half a database. */
+async function initialise(directory: string): Promise<void> {
+  const draft = `${directory}.new`;
+  rmSync(draft, { recursive: true, force: true });
+  await (await PGlite.create({ dataDir: draft })).close();
+  for (const entry of readdirSync(draft, { recursive: true, encoding: 'utf8' }))
+    syncPath(join(draft, entry));
+  syncPath(draft);
+  renameSync(draft, directory);
+  syncPath(dirname(directory));
+}
+
+function syncPath(path: string): void {
+  // Windows syncs nothing through a read-only descriptor, and journals its directories by itself.
+  if (process.platform === 'win32') return;
+  const descriptor = openSync(path, 'r');
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}

@@ -1,0 +1,37 @@
+import pg from 'pg';
+import { QueryFailedError } from 'typeorm';
+
+/** Connection, authorisation, missing database, rollback, resources, shutdown, system; read-only, idle, lock. */
+const OUTAGE_STATES = /^(08|28|3D|40|53|57|58|25006|25P03|55P03|55000)/;
+/** Cardinality, data, integrity, and a limit such as the size of an index row. */
+const DATA_FAULT_STATES = /^(21|22|23|54)/;
+/** The driver gives these no code. */
+const LOST_CONNECTION =
+  /^(Connection terminated|timeout exceeded when trying|timeout expired|Client has encountered|Client was closed|Query read timeout)/;
+
+function driverErrorOf(error: unknown): unknown {
+  return error instanceof QueryFailedError ? error.driverError : error;
+}
+
+export function serverErrorOf(error: unknown): pg.DatabaseError | undefined {
+  const cause = driverErrorOf(error);
+  return cause instanceof pg.DatabaseError ? cause : undefined;
+}
+
+/** The same statement can be expected to work later. */
+export function isOutage(error: unknown): boolean {
+  const state = serverErrorOf(error)?.code;
+  if (state !== undefined) return OUTAGE_STATES.test(state);
+  const { code, message } = (driverErrorOf(error) ?? {}) as Partial<NodeJS.ErrnoException>;
+  return /^E(?!RR_)[A-Z_]+$/.test(code ?? '') || LOST_CONNECTION.test(message ?? '');
+}
+
+/** The database refuses a value, and always will. */
+export function isDataFault(error: unknown): boolean {
+  return DATA_FAULT_STATES.test(serverErrorOf(error)?.code ?? '');
+}
+
+/** The name of the unique, foreign key or check constraint that a statement broke. */
+export function brokenConstraintOf(error: unknown): string | undefined {
+  return serverErrorOf(error)?.constraint;
+}

@@ -1,0 +1,129 @@
+import { toError } from '@thornbill/model';
+import {
+  type Lifecycle,
+  type Logger,
+  type Outages,
+  type Settings,
+  StartupError,
+} from '@thornbill/runtime';
+import pg from 'pg';
+import { DataSource } from 'typeorm';
+import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
+import { Database } from './database.js';
+import { startEmbeddedServer } from './embedded/embedded-server.js';
+import { maintain, MAINTENANCE_PAUSE_MS } from './embedded/maintenance.js';
+import { isOutage } from './errors.js';
+import { migrate } from './migrate.js';
+import { platformSchema } from './platform-schema.js';
+import { holdPresenceLock } from './presence-lock.js';
+import type { Schema } from './schema.js';
+
+export interface DatabaseContext {
+  readonly settings: Settings;
+  readonly lifecycle: Lifecycle;
+  readonly logger: Logger;
+  readonly outages: Outages;
+  /** The embedded database's worker, where it is not beside the bundle. */
+  readonly workerFile?: string;
+}
+
+const CONNECT_TIMEOUT_MS = 15_000;
+/** A frozen process holds its row locks no longer than this. */
+const IDLE_IN_TRANSACTION_TIMEOUT_MS = 10_000;
+
+// Our 64-bit columns are times, offsets and counts, all below 2^53. Tenants' integers travel as text.
+const types = new pg.TypeOverrides();
+types.setTypeParser(pg.types.builtins.INT8, Number);
+
+/** Connects to the server or starts the embedded database, and brings its tables up to date. */
+export async function openDatabase(
+  schemas: readonly Schema[],
+  context: DatabaseContext,
+): Promise<Database> {
+  const { settings, lifecycle, logger, outages } = context;
+  const url = settings.DATABASE_URL;
+  const config = url === undefined ? await startEmbedded(context) : serverConfig(url, settings);
+  const dataSource = new DataSource({
+    type: 'postgres',
+    driver: pg,
+    installExtensions: false,
+    entities: schemas.flatMap(({ entities }) => entities),
+    migrations: [platformSchema, ...schemas].flatMap(({ migrations }) => migrations),
+    extra: { ...config, types, connectionTimeoutMillis: CONNECT_TIMEOUT_MS, idleTimeoutMillis: 0 },
+    poolErrorHandler: (err: unknown) => logger.debug({ err }, 'An idle database connection closed'),
+  });
+  await dataSource.initialize().catch((error: unknown) => {
+    if (!isOutage(error)) throw error;
+    const { message, code } = toError(error) as NodeJS.ErrnoException;
+    throw new StartupError(
+      `Cannot connect to the database of DATABASE_URL: ${message || String(code)}`,
+    );
+  });
+  lifecycle.add('connections', { stop: () => dataSource.destroy() });
+  // A connection in use reports its loss to the statement, and also as an event that must have a listener.
+  ((dataSource.driver as PostgresDriver).master as pg.Pool).on('acquire', (client) => {
+    if (!client.listeners('error').includes(ignore)) client.on('error', ignore);
+  });
+
+  const migrations = await migrate(dataSource);
+  if (migrations.length > 0) logger.info({ migrations }, 'Migrated the database');
+  const database = new Database(dataSource, outages);
+  if (url === undefined)
+    lifecycle.repeat('database maintenance', MAINTENANCE_PAUSE_MS, () => maintain(database));
+  return database;
+}
+
+/** Refuses to share the database with processes that this one cannot talk to. */
+export async function claimDatabase(
+  database: Database,
+  { settings, lifecycle, logger }: DatabaseContext,
+): Promise<void> {
+  if (settings.DATABASE_URL !== undefined) {
+    const mode = settings.ZOOKEEPER_ENABLED ? 'shared' : 'alone';
+    const release = await holdPresenceLock(
+      serverConfig(settings.DATABASE_URL, settings),
+      mode,
+      logger,
+    );
+    lifecycle.add('connections', { stop: release });
+  }
+  if (
+    settings.TB_QUEUE_TYPE === 'kafka' &&
+    (await database.query('SELECT FROM queue_journal LIMIT 1')).length > 0
+  ) {
+    throw new StartupError(
+      'The in-memory queue still holds acknowledged messages in this database. Start once with ' +
+        'TB_QUEUE_TYPE=in-memory and no devices, let it drain and stop it; then switch to Kafka.',
+    );
+  }
+}
+
+async function startEmbedded({
+  settings,
+  lifecycle,
+  workerFile,
+}: DatabaseContext): Promise<pg.PoolConfig> {
+  const server = await startEmbeddedServer(
+    settings.THORNBILL_DATA_DIR,
+    (error) => lifecycle.failed.emit(error),
+    workerFile,
+  );
+  lifecycle.add('connections', { stop: () => server.close() });
+  return server.poolConfig;
+}
+
+function serverConfig(url: string, settings: Settings): pg.PoolConfig {
+  return {
+    connectionString: url,
+    max: settings.THORNBILL_DATABASE_POOL_SIZE,
+    application_name: 'thornbill',
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
+    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+    idle_in_transaction_session_timeout: IDLE_IN_TRANSACTION_TIMEOUT_MS,
+  };
+}
+
+function ignore(): void {
+  // The statement's own error says it all.
+}

@@ -1,0 +1,152 @@
+import { Injectable } from '@nestjs/common';
+import {
+  type Codec,
+  coreMessageCodec,
+  type Notification,
+  notificationCodec,
+  ruleMessageCodec,
+} from '@thornbill/messages';
+import { encodeMessage, Notifications, Queue, type Topic } from '@thornbill/queue';
+import {
+  Lifecycle,
+  type Log,
+  Logger,
+  throttledWarning,
+  whenDone,
+  withTimeout,
+} from '@thornbill/runtime';
+import { Database, type Transaction } from './database.js';
+
+/** Rows name their codec, so these names are a stored format. */
+const CODECS = new Map<string, Codec<unknown>>([
+  ['notification', notificationCodec],
+  ['core', coreMessageCodec],
+  ['rule', ruleMessageCodec],
+]);
+const CODEC_NAMES = new Map([...CODECS].map(([name, codec]) => [codec, name]));
+
+/** How long a row is left to whoever wrote or last took it. */
+const LEASE = `now() + interval '3 seconds'`;
+const SWEEP_PAUSE_MS = 2000;
+const SWEEP_ROWS = 1000;
+/** A caller waits this long for its change to be on its way, and no longer: it is durable already. */
+const PUBLISH_WAIT_MS = 1000;
+
+interface Entry {
+  /** Null for a broadcast. */
+  readonly topic: string | null;
+  readonly codec: Codec<unknown>;
+  readonly message: unknown;
+}
+
+/** Messages that are published, at least once, if and only if their transaction commits. */
+@Injectable()
+export class Outbox {
+  private readonly gathered = new WeakMap<Transaction, Entry[]>();
+  private readonly warn: Log;
+
+  constructor(
+    private readonly database: Database,
+    private readonly queue: Queue,
+    private readonly notifications: Notifications,
+    lifecycle: Lifecycle,
+    logger: Logger,
+  ) {
+    this.warn = throttledWarning(logger);
+    lifecycle.repeat('outbox', SWEEP_PAUSE_MS, () => this.sweep());
+  }
+
+  send<Message>(transaction: Transaction, { name, codec }: Topic<Message>, message: Message): void {
+    this.entriesOf(transaction).push({ topic: name, codec, message });
+  }
+
+  /** To every service. This one has heard it by the time that the transaction resolves. */
+  broadcast(transaction: Transaction, notification: Notification): void {
+    this.entriesOf(transaction).push({
+      topic: null,
+      codec: notificationCodec,
+      message: notification,
+    });
+  }
+
+  private entriesOf(transaction: Transaction): Entry[] {
+    const known = this.gathered.get(transaction);
+    if (known !== undefined) return known;
+    const entries: Entry[] = [];
+    let ids: number[];
+    this.gathered.set(transaction, entries);
+    transaction.beforeCommit(async () => {
+      ids = await insert(transaction, entries);
+    });
+    transaction.afterCommit(() =>
+      withTimeout(this.publish(ids, entries), PUBLISH_WAIT_MS, 'Publishing').catch(
+        this.warnOfDelay,
+      ),
+    );
+    return entries;
+  }
+
+  private async publish(ids: number[], entries: readonly Entry[]): Promise<void> {
+    const broadcasts = entries
+      .filter(({ topic }) => topic === null)
+      .map(({ message }) => message as Notification);
+    const sends = entries.flatMap(({ topic: name, codec, message }) =>
+      name === null
+        ? []
+        : whenDone((done) => this.queue.send({ name, kind: 'partition', codec }, message, done)),
+    );
+    await Promise.all([this.notifications.broadcast(broadcasts), ...sends]);
+    this.database.query('DELETE FROM outbox WHERE id = ANY($1)', [ids]).catch(this.warnOfDelay);
+  }
+
+  /** Publishes what a process that died, or could not reach the others, left behind. */
+  private async sweep(): Promise<void> {
+    for (;;) {
+      const rows = await this.database.query<{
+        id: number;
+        codec: string;
+        topic: string | null;
+        payload: Buffer;
+      }>(
+        `WITH taken AS (
+           UPDATE outbox SET due_at = ${LEASE} WHERE id IN (
+             SELECT id FROM outbox WHERE due_at < now() AND codec = ANY($1)
+             ORDER BY id LIMIT ${SWEEP_ROWS} FOR UPDATE SKIP LOCKED
+           ) RETURNING *
+         ) SELECT * FROM taken ORDER BY id`,
+        [[...CODECS.keys()]],
+      );
+      if (rows.length === 0) return;
+      const entries = rows.map((row) => {
+        const codec = CODECS.get(row.codec) as Codec<unknown>;
+        return { topic: row.topic, codec, message: codec.decode(row.payload) };
+      });
+      await this.publish(
+        rows.map(({ id }) => id),
+        entries,
+      );
+    }
+  }
+
+  private readonly warnOfDelay = (err: unknown): void => {
+    this.warn({ err }, 'A change stays in the outbox until it can be published');
+  };
+}
+
+async function insert(transaction: Transaction, entries: readonly Entry[]): Promise<number[]> {
+  const payloads = entries.map(({ codec, message }) => {
+    const bytes = encodeMessage({ codec }, message);
+    if (bytes instanceof Error) throw bytes;
+    return bytes;
+  });
+  const rows = await transaction.query<{ id: number }>(
+    `INSERT INTO outbox (due_at, codec, topic, payload)
+     SELECT ${LEASE}, * FROM unnest($1::text[], $2::text[], $3::bytea[]) RETURNING id`,
+    [
+      entries.map(({ codec }) => CODEC_NAMES.get(codec)),
+      entries.map(({ topic }) => topic),
+      payloads,
+    ],
+  );
+  return rows.map(({ id }) => id);
+}

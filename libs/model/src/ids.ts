@@ -1,0 +1,41 @@
+import { createHash } from 'node:crypto';
+
+// prettier-ignore
+export const ENTITY_TYPES = [
+  'TENANT', 'CUSTOMER', 'USER', 'DASHBOARD', 'ASSET', 'DEVICE', 'ALARM', 'RULE_CHAIN', 'RULE_NODE',
+  'ENTITY_VIEW', 'WIDGETS_BUNDLE', 'WIDGET_TYPE', 'TENANT_PROFILE', 'DEVICE_PROFILE',
+  'ASSET_PROFILE', 'API_USAGE_STATE', 'TB_RESOURCE', 'OTA_PACKAGE', 'EDGE', 'RPC', 'QUEUE',
+  'QUEUE_STATS', 'CALCULATED_FIELD', 'API_KEY', 'JOB', 'ADMIN_SETTINGS', 'AI_MODEL',
+  'OAUTH2_CLIENT', 'DOMAIN', 'MOBILE_APP', 'MOBILE_APP_BUNDLE', 'NOTIFICATION',
+  'NOTIFICATION_TARGET', 'NOTIFICATION_TEMPLATE', 'NOTIFICATION_REQUEST', 'NOTIFICATION_RULE',
+] as const;
+
+export type EntityType = (typeof ENTITY_TYPES)[number];
+
+/** In lower case, with hyphens. */
+export type Uuid = string;
+
+export interface EntityId<Type extends EntityType = EntityType> {
+  readonly entityType: Type;
+  readonly id: Uuid;
+}
+
+/** ThingsBoard's "no entity": the customer of what is unassigned, the tenant of what is the system's. */
+export const NULL_ID: Uuid = '13814000-1dd2-11b2-8080-808080808080';
+
+const UUID = /^[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}$/;
+const entityTypes: ReadonlySet<string> = new Set(ENTITY_TYPES);
+
+export function isUuid(text: string): boolean {
+  return UUID.test(text);
+}
+
+export function isEntityType(text: string): text is EntityType {
+  return entityTypes.has(text);
+}
+
+/** The same parts always give the same id, so that a replay finds what its first delivery made. */
+export function deriveId(...parts: readonly (string | number)[]): Uuid {
+  const hex = createHash('sha256').update(parts.join('\0')).digest('hex');
+  return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5');
+}

@@ -1,0 +1,31 @@
+import type { EntityId, Uuid } from './ids.js';
+
+export const POST_TELEMETRY = 'POST_TELEMETRY_REQUEST';
+export const POST_ATTRIBUTES = 'POST_ATTRIBUTES_REQUEST';
+
+export type Metadata = Readonly<Record<string, string>>;
+
+/** What flows through rule chains. Never changed in place: branches and queues share it. */
+export interface RuleMessage {
+  readonly id: Uuid;
+  readonly tenantId: Uuid;
+  readonly customerId?: Uuid | undefined;
+  readonly originator: EntityId;
+  readonly type: string;
+  /** Creation time, in milliseconds. */
+  readonly ts: number;
+  /** Fixed at ingress. Between two writes of one value the higher wins, whichever arrives last. */
+  readonly receivedUs: number;
+  readonly metadata: Metadata;
+  readonly data: string;
+  /** Where to start. Without a chain, the tenant's root chain; without a node, its first. */
+  readonly ruleChainId?: Uuid | undefined;
+  readonly ruleNodeId?: Uuid | undefined;
+}
+
+/** Metadata `ts` if it is an integer, otherwise the message's own time. */
+export function eventTimeOf(message: RuleMessage): number {
+  const { ts } = message.metadata;
+  const parsed = ts ? Number(ts) : NaN;
+  return Number.isSafeInteger(parsed) ? parsed : message.ts;
+}

@@ -1,0 +1,18 @@
+export const MAX_NAME_LENGTH = 255;
+
+const TAG = /<[a-zA-Z/!?]/;
+
+/** Whether text holds an HTML tag or a `{{template}}`, which ThingsBoard's dashboards would run. */
+export function hasMarkup(text: string): boolean {
+  const opening = text.indexOf('{{');
+  return TAG.test(text) || (opening >= 0 && text.includes('}}', opening));
+}
+
+/** Why a telemetry or attribute key cannot be stored, if it cannot. */
+export function keyProblem(key: string): string | undefined {
+  if (key.trim() === '') return 'a key is blank';
+  if (key.length > MAX_NAME_LENGTH) {
+    return `key "${key.slice(0, 32).toWellFormed()}…" is longer than ${MAX_NAME_LENGTH} characters`;
+  }
+  return hasMarkup(key) ? `key ${JSON.stringify(key)} holds markup` : undefined;
+}

@@ -1,0 +1,2 @@
+export * from './assign-owners.js';
+export * from './partition-of.js';

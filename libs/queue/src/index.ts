@@ -1,0 +1,10 @@
+export * from './consuming/owned-partitions.js';
+export type { PartitionHandler } from './consuming/partition-consumer.js';
+export * from './in-memory/in-memory-queue.js';
+export * from './in-memory/journal.js';
+export * from './notifications.js';
+export * from './queue.js';
+export * from './queue.module.js';
+export * from './requests/queue-client.js';
+export * from './requests/queue-server.js';
+export * from './topics.js';

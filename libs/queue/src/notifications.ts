@@ -1,0 +1,73 @@
+import { Injectable } from '@nestjs/common';
+import { Cache } from '@thornbill/cache';
+import { Discovery } from '@thornbill/discovery';
+import type { Notification } from '@thornbill/messages';
+import { Lifecycle, Logger, Self, Signal, whenDone } from '@thornbill/runtime';
+import { Queue, type Subscription } from './queue.js';
+import { notificationsTopic } from './topics.js';
+
+type OfKind<Kind> = Extract<Notification, { kind: Kind }>;
+
+/** This process's inbox, and the way to every other's. */
+@Injectable()
+export class Notifications {
+  /** Fires on joining the cluster. Until then nobody wrote to us, so whatever we hold may be stale. */
+  readonly missed = new Signal();
+  private readonly received = new Signal<Notification>();
+
+  constructor(
+    private readonly queue: Queue,
+    private readonly discovery: Discovery,
+    private readonly self: Self,
+    private readonly logger: Logger,
+    cache: Cache,
+    lifecycle: Lifecycle,
+  ) {
+    // The cache listens first, so that whoever reacts to a change reads the new state.
+    this.on('entityChanged', ({ staleCacheKeys }) => cache.invalidate(staleCacheKeys));
+    this.missed.on(() => cache.clear());
+
+    let wasMember = false;
+    discovery.changed.on(() => {
+      const isMember = discovery.members.length > 0;
+      if (isMember && !wasMember) this.missed.emit();
+      wasMember = isMember;
+    });
+
+    let inbox: Subscription;
+    lifecycle.add('services', {
+      start: async () => {
+        inbox = await queue.listen(notificationsTopic(self), (each) => this.received.emit(each));
+      },
+      stop: () => inbox.close(),
+    });
+  }
+
+  on<Kind extends Notification['kind']>(
+    kind: Kind,
+    listener: (notification: OfKind<Kind>) => void,
+  ): void {
+    this.received.on((notification) => {
+      try {
+        if (notification.kind === kind) listener(notification as OfKind<Kind>);
+      } catch (err) {
+        this.logger.error({ err, kind }, 'A notification listener failed');
+      }
+    });
+  }
+
+  /** This process hears them before the call returns. Resolves once they are on their way to all others. */
+  async broadcast(notifications: readonly Notification[]): Promise<void> {
+    if (notifications.length === 0) return;
+    for (const notification of notifications) this.received.emit(notification);
+    const members = await this.discovery.freshMembers();
+    const inboxes = members
+      .filter(({ serviceId }) => serviceId !== this.self.serviceId)
+      .map(notificationsTopic);
+    await Promise.all(
+      inboxes.flatMap((inbox) =>
+        notifications.map((each) => whenDone((done) => this.queue.send(inbox, each, done))),
+      ),
+    );
+  }
+}

@@ -1,0 +1,46 @@
+import { Global, Module } from '@nestjs/common';
+import { CacheModule } from '@thornbill/cache';
+import { DiscoveryModule } from '@thornbill/discovery';
+import { Lifecycle, Metrics, Settings } from '@thornbill/runtime';
+import { OwnedPartitions } from './consuming/owned-partitions.js';
+import { InMemoryQueue } from './in-memory/in-memory-queue.js';
+import { Journal } from './in-memory/journal.js';
+import { Notifications } from './notifications.js';
+import { Queue } from './queue.js';
+import { Topics } from './topics.js';
+
+const IN_MEMORY_BACKLOG_BYTES = 16 * 1024 * 1024;
+
+function createQueue(
+  settings: Settings,
+  lifecycle: Lifecycle,
+  metrics: Metrics,
+  journal?: Journal,
+): Queue {
+  if (journal === undefined)
+    throw new Error('This app supplies no journal for the in-memory queue');
+  const queue = new InMemoryQueue(journal, metrics, {
+    maxBacklog: settings.THORNBILL_QUEUE_MAX_BACKLOG,
+    memoryBytes: IN_MEMORY_BACKLOG_BYTES,
+    onFailure: (error) => lifecycle.failed.emit(error),
+  });
+  lifecycle.add('connections', { start: () => queue.open(), stop: () => queue.close() });
+  return queue;
+}
+
+@Global()
+@Module({
+  imports: [CacheModule, DiscoveryModule],
+  providers: [
+    {
+      provide: Queue,
+      useFactory: createQueue,
+      inject: [Settings, Lifecycle, Metrics, { token: Journal, optional: true }],
+    },
+    Notifications,
+    OwnedPartitions,
+    Topics,
+  ],
+  exports: [Queue, Notifications, OwnedPartitions, Topics],
+})
+export class QueueModule {}

@@ -1,0 +1,95 @@
+import { type Codec, MAX_MESSAGE_BYTES } from '@thornbill/messages';
+import { toError, TooLargeError } from '@thornbill/model';
+import type { Done } from '@thornbill/runtime';
+
+export interface Topic<Message> {
+  readonly name: string;
+  /**
+   * - `partition`: durable and ordered, read by its one owner.
+   * - `inbox`: for one process, and worthless once that is gone.
+   * - `requests`: each message goes to any one of the listeners, and is soon worthless.
+   */
+  readonly kind: 'partition' | 'inbox' | 'requests';
+  readonly codec: Codec<Message>;
+}
+
+export type QueueRecord<Message> = { readonly offset: number; readonly size: number } & (
+  | { readonly message: Message; readonly undecodable?: undefined }
+  | { readonly message?: undefined; readonly undecodable: { bytes: Uint8Array; error: Error } }
+);
+
+/** Takes records in order. The reader offers no more until the promise resolves. */
+export type RecordSink<Message> = (records: readonly QueueRecord<Message>[]) => Promise<void>;
+
+export interface Subscription {
+  close(): Promise<void>;
+}
+
+export interface PartitionReader extends Subscription {
+  /** The next reader starts at `nextOffset`. A commit that fails only costs a replay. */
+  commit(nextOffset: number): Promise<void>;
+}
+
+/** What services talk through. One contract suite runs against every implementation. */
+export abstract class Queue {
+  abstract open(): Promise<void>;
+
+  /** Finishes the sends under way. */
+  abstract close(): Promise<void>;
+
+  /**
+   * Never blocks or throws. On a partition, `done` gets no error only once the message is durable,
+   * an outage is waited out, and messages keep the order of their calls.
+   */
+  abstract send<Message>(topic: Topic<Message>, message: Message, done: Done): void;
+
+  /** False while a partition's backlog is at its bound. New work from outside must then wait. */
+  abstract hasRoom(topicName: string): boolean;
+
+  abstract whenRoom(topicName: string): Promise<void>;
+
+  /** Reads a partition from its last commit. The sink is first called after this has resolved. */
+  abstract read<Message>(
+    topic: Topic<Message>,
+    sink: RecordSink<Message>,
+  ): Promise<PartitionReader>;
+
+  /** Listens on an inbox or a request topic. An inbox gets whatever is sent after this resolves. */
+  abstract listen<Message>(
+    topic: Topic<Message>,
+    listener: (message: Message) => void,
+  ): Promise<Subscription>;
+
+  /** How many messages of each partition are not yet committed. */
+  abstract backlog(topicNames: readonly string[]): Promise<Map<string, number>>;
+
+  /** Deletes partitions, with whatever they hold. */
+  abstract remove(topicNames: readonly string[]): Promise<void>;
+}
+
+/** The bytes of a message, or the reason why no queue takes it. */
+export function encodeMessage<Message>(
+  topic: Pick<Topic<Message>, 'codec'>,
+  message: Message,
+): Uint8Array | Error {
+  try {
+    const bytes = topic.codec.encode(message);
+    if (bytes.length <= MAX_MESSAGE_BYTES) return bytes;
+    return new TooLargeError(`A message exceeds the limit of ${MAX_MESSAGE_BYTES} bytes`);
+  } catch (error) {
+    return toError(error);
+  }
+}
+
+export function decodeRecord<Message>(
+  topic: Topic<Message>,
+  offset: number,
+  bytes: Uint8Array,
+): QueueRecord<Message> {
+  const size = bytes.length;
+  try {
+    return { offset, size, message: topic.codec.decode(bytes) };
+  } catch (error) {
+    return { offset, size, undecodable: { bytes, error: toError(error) } };
+  }
+}

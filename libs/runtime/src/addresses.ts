@@ -1,0 +1,18 @@
+import { Injectable } from '@nestjs/common';
+import type { AddressInfo } from 'node:net';
+import { Logger } from './logger.js';
+
+export type Listener = 'http' | 'mqtt' | 'coap' | 'metrics';
+
+/** Where this process listens. A port set to 0 is known only once it is bound. */
+@Injectable()
+export class Addresses {
+  readonly bound = new Map<Listener, AddressInfo>();
+
+  constructor(private readonly logger: Logger) {}
+
+  add(listener: Listener, address: AddressInfo): void {
+    this.bound.set(listener, address);
+    this.logger.info({ listener, address: address.address, port: address.port }, 'Listening');
+  }
+}

@@ -1,0 +1,23 @@
+/** How the per-message path reports an outcome, without the cost of a promise. Called once. */
+export type Done = (error?: Error) => void;
+
+export function whenDone(work: (done: Done) => void): Promise<void> {
+  return new Promise((resolve, reject) => {
+    work((error) => {
+      if (error === undefined) resolve();
+      else reject(error);
+    });
+  });
+}
+
+/** Returns a callback to be called `count` times. After the last, `done` gets the first error. */
+export function afterAll(count: number, done: Done): Done {
+  if (count === 1) return done;
+  if (count === 0) done();
+  let remaining = count;
+  let firstError: Error | undefined;
+  return (error) => {
+    firstError ??= error;
+    if (--remaining === 0) done(firstError);
+  };
+}

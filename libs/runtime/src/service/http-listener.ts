@@ -1,0 +1,45 @@
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import { toError } from '@thornbill/model';
+import type { AddressInfo } from 'node:net';
+import { Addresses } from '../addresses.js';
+import { Lifecycle } from '../lifecycle.js';
+import { Settings } from '../settings/settings.js';
+import { bindError } from '../startup-error.js';
+
+const MAX_BODY_BYTES = 16 * 1024 * 1024;
+const MAX_PATH_SEGMENT_LENGTH = 2048;
+const REQUEST_TIMEOUT_MS = 300_000;
+
+export function createHttpAdapter(): FastifyAdapter {
+  return new FastifyAdapter({
+    bodyLimit: MAX_BODY_BYTES,
+    requestTimeout: REQUEST_TIMEOUT_MS,
+    routerOptions: { maxParamLength: MAX_PATH_SEGMENT_LENGTH, ignoreTrailingSlash: true },
+  });
+}
+
+/** Every service has an HTTP port, if only for its health. It opens last and closes first. */
+export function addHttpListener(app: NestFastifyApplication): void {
+  const { HTTP_BIND_ADDRESS: host, HTTP_BIND_PORT: port } = app.get(Settings);
+  const lifecycle = app.get(Lifecycle);
+  const fastify = app.getHttpAdapter().getInstance();
+
+  fastify.get('/health/live', (_request, reply) => reply.send({ status: 'UP' }));
+  fastify.get('/health/ready', (_request, reply) =>
+    lifecycle.isReady ? reply.send({ status: 'UP' }) : reply.code(503).send({ status: 'DOWN' }),
+  );
+
+  lifecycle.add('listeners', {
+    async start() {
+      await fastify.listen({ host, port, backlog: 4096 }).catch((error: unknown) => {
+        throw bindError(toError(error), `${host}:${port}`, 'HTTP_BIND_ADDRESS and HTTP_BIND_PORT');
+      });
+      app.get(Addresses).add('http', fastify.server.address() as AddressInfo);
+    },
+    async stop() {
+      // A kept-alive connection becomes idle only once its request is answered.
+      const sweep = setInterval(() => fastify.server.closeIdleConnections(), 50);
+      await fastify.close().finally(() => clearInterval(sweep));
+    },
+  });
+}

@@ -1,0 +1,98 @@
+import 'reflect-metadata';
+import { type DynamicModule, type LoggerService, Module, type Type } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { Role } from '@thornbill/model';
+import { hostname } from 'node:os';
+import { Lifecycle } from '../lifecycle.js';
+import { createLogger, type Logger } from '../logger.js';
+import { checkShape } from '../settings/check-shape.js';
+import { readSettings, type Settings } from '../settings/settings.js';
+import { StartupError } from '../startup-error.js';
+import { addHttpListener, createHttpAdapter } from './http-listener.js';
+import { NestHost } from './nest-host.js';
+import { type Process, RuntimeModule } from './runtime.module.js';
+
+export interface ServiceDefinition {
+  readonly roles: readonly Role[];
+  readonly transports?: readonly string[];
+  readonly modules: readonly (Type | DynamicModule)[];
+  /** Runs once every listener accepts. */
+  onReady?(app: NestFastifyApplication): Promise<void>;
+}
+
+@Module({})
+class ServiceModule {}
+
+/** The whole life of a server process: settings, start, signals, drain and exit. */
+export async function runService(
+  define: (settings: Settings) => ServiceDefinition | Promise<ServiceDefinition>,
+): Promise<void> {
+  let running: Process | undefined;
+  try {
+    const settings = readSettings(process.env);
+    const definition = await define(settings);
+    checkShape(settings, definition.roles);
+    running = createProcess(settings, definition);
+    await start(running, definition);
+  } catch (error) {
+    console.error('Thornbill cannot start.');
+    console.error(error instanceof StartupError ? error.message : error);
+    if (running === undefined) process.exit(1);
+    await stopAndExit(running, 1);
+  }
+}
+
+function createProcess(settings: Settings, { roles, transports = [] }: ServiceDefinition): Process {
+  const serviceId = settings.TB_SERVICE_ID ?? hostname();
+  const logger = createLogger(settings.THORNBILL_LOG_LEVEL, serviceId);
+  const self = { serviceId, roles, transports, tenantId: settings.TB_SERVICE_TENANT_ID };
+  return { settings, self, logger, lifecycle: new Lifecycle(logger) };
+}
+
+async function start(running: Process, definition: ServiceDefinition): Promise<void> {
+  const { logger, lifecycle } = running;
+  const app = await NestFactory.create<NestFastifyApplication>(
+    { module: ServiceModule, imports: [RuntimeModule.of(running), ...definition.modules] },
+    createHttpAdapter(),
+    { logger: false, abortOnError: false, bodyParser: false },
+  );
+  app.useLogger(nestLogger(logger));
+  await app.get(NestHost).applyTo(app);
+  addHttpListener(app);
+  await app.init();
+  await lifecycle.start();
+
+  let stopping: Promise<void> | undefined;
+  // npm forwards a terminal's Ctrl-C, so the same signal often arrives twice.
+  const stop = (exitCode: number): void => void (stopping ??= stopAndExit(running, exitCode));
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => stop(0));
+  lifecycle.failed.on((err) => {
+    logger.error({ err }, 'Cannot go on');
+    stop(1);
+  });
+
+  await definition.onReady?.(app);
+  logger.info({ roles: definition.roles, startedInMs: Math.round(performance.now()) }, 'Ready');
+}
+
+async function stopAndExit(
+  { settings, logger, lifecycle }: Process,
+  exitCode: number,
+): Promise<void> {
+  logger.info({}, 'Stopping');
+  setTimeout(() => {
+    logger.error({}, 'The stop timed out. Acknowledged messages stay queued for the next start');
+    process.exit(1);
+  }, settings.THORNBILL_SHUTDOWN_TIMEOUT_MS);
+  await lifecycle.stop();
+  process.exit(exitCode);
+}
+
+function nestLogger(logger: Logger): LoggerService {
+  return {
+    log: () => undefined,
+    warn: (warning: unknown) => logger.warn({ warning }, 'Nest warning'),
+    error: (err: unknown) => logger.error({ err }, 'Nest error'),
+  };
+}

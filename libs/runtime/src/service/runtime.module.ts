@@ -1,0 +1,32 @@
+import { type DynamicModule, Module } from '@nestjs/common';
+import { Addresses } from '../addresses.js';
+import { Lifecycle } from '../lifecycle.js';
+import { Logger } from '../logger.js';
+import { MetricsServer } from '../metrics-server.js';
+import { Metrics } from '../metrics.js';
+import { Outages } from '../outages.js';
+import { Settings } from '../settings/settings.js';
+import { NestHost } from './nest-host.js';
+import { Self } from './self.js';
+
+/** What exists before Nest does, so that a failed start can still be logged and undone. */
+export interface Process {
+  readonly settings: Settings;
+  readonly self: Self;
+  readonly logger: Logger;
+  readonly lifecycle: Lifecycle;
+}
+
+@Module({})
+export class RuntimeModule {
+  static of({ settings, self, logger, lifecycle }: Process): DynamicModule {
+    const providers = [
+      { provide: Settings, useValue: settings },
+      { provide: Self, useValue: self },
+      { provide: Logger, useValue: logger },
+      { provide: Lifecycle, useValue: lifecycle },
+      ...[Addresses, Metrics, MetricsServer, NestHost, Outages],
+    ];
+    return { module: RuntimeModule, global: true, providers, exports: providers };
+  }
+}

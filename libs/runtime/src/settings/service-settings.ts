@@ -1,0 +1,67 @@
+import { z } from 'zod';
+import { boundedInteger, choice, integer, port, text } from './fields.js';
+
+export const serviceSettings = {
+  TB_SERVICE_TYPE: choice(
+    ['monolith', 'tb-core', 'tb-rule-engine', 'tb-transport'],
+    'The roles that `thornbill start` runs.',
+  ),
+  TB_SERVICE_ID: z
+    .string()
+    .regex(/^[\w.-]{1,100}$/, 'must be up to 100 letters, digits, dots, hyphens and underscores')
+    .optional()
+    .describe('Names this process; unique in a cluster. The host name if unset.'),
+  TB_SERVICE_TENANT_ID: z
+    .guid('must be a UUID')
+    .toLowerCase()
+    .optional()
+    .describe('Dedicates a rule engine to one isolated tenant.'),
+  HTTP_BIND_ADDRESS: text('0.0.0.0', 'Address of the REST API, the HTTP device API and health.'),
+  HTTP_BIND_PORT: port(8080, 'Their port. Here and elsewhere, 0 picks a free one.'),
+  THORNBILL_METRICS_PORT: boundedInteger(0, 65535)
+    .optional()
+    .describe('Serves Prometheus `/metrics` on this port. Off if unset.'),
+  THORNBILL_LOG_LEVEL: choice(
+    ['info', 'debug', 'warn', 'error', 'silent'],
+    'The least level logged.',
+  ),
+  THORNBILL_SHUTDOWN_TIMEOUT_MS: integer(25_000, 'How long a graceful stop may take.'),
+};
+
+export const storageSettings = {
+  THORNBILL_DATA_DIR: text('./data', 'Holds the embedded database and the generated secret key.'),
+  DATABASE_URL: z
+    .url({ protocol: /^postgres(ql)?$/, error: 'must look like postgres://user:password@host/db' })
+    .optional()
+    .describe('A PostgreSQL server, version 15 or later. The embedded database if unset.'),
+  THORNBILL_DATABASE_POOL_SIZE: integer(10, 'Connections to the server, per process.', { min: 2 }),
+  THORNBILL_SECRET_KEY: z
+    .string()
+    .min(32, 'must have at least 32 characters')
+    .optional()
+    .describe('All signing and encryption keys derive from it. Required in a cluster.'),
+  THORNBILL_DEAD_LETTER_TTL_DAYS: integer(30, 'How long a dead letter is kept.'),
+};
+
+export const queueSettings = {
+  TB_QUEUE_TYPE: choice(
+    ['in-memory', 'kafka'],
+    'The `in-memory` queue is journalled in the database.',
+  ),
+  TB_QUEUE_CORE_PARTITIONS: integer(10, 'Partitions of `tb_core`; the same on every service.', {
+    max: 1000,
+  }),
+  TB_QUEUE_PARTITIONS_HASH_FUNCTION_NAME: choice(
+    ['murmur3_128', 'murmur3_32', 'sha256'],
+    'Maps an entity to its partition; the same on every service.',
+  ),
+  THORNBILL_QUEUE_MAX_BACKLOG: integer(
+    1_000_000,
+    'Unprocessed messages in a partition at which transports stop acknowledging.',
+  ),
+  CACHE_TYPE: choice(
+    ['caffeine', 'redis'],
+    '`caffeine` is in-process; `redis` adds a shared cache.',
+  ),
+  THORNBILL_CACHE_MAX_ENTRIES: integer(200_000, 'Entries in the in-process cache.'),
+};

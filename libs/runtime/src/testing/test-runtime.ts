@@ -1,0 +1,42 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Addresses } from '../addresses.js';
+import { Lifecycle } from '../lifecycle.js';
+import { createLogger } from '../logger.js';
+import { Metrics } from '../metrics.js';
+import { Outages } from '../outages.js';
+import { readSettings } from '../settings/settings.js';
+import type { Self } from '../service/self.js';
+
+/** What `RuntimeModule` provides, for tests that build a library's classes by hand. */
+export function testRuntime(environment: NodeJS.ProcessEnv = {}, identity: Partial<Self> = {}) {
+  const settings = readSettings({ THORNBILL_LOG_LEVEL: 'silent', ...environment });
+  const self: Self = {
+    serviceId: 'test',
+    roles: ['tb-core', 'tb-rule-engine'],
+    transports: [],
+    ...identity,
+  };
+  const logger = createLogger(settings.THORNBILL_LOG_LEVEL, self.serviceId);
+  return {
+    settings,
+    self,
+    logger,
+    lifecycle: new Lifecycle(logger),
+    metrics: new Metrics(),
+    outages: new Outages(logger),
+    addresses: new Addresses(logger),
+  };
+}
+
+/** Repeats a check until it stops throwing, and throws its last error at the deadline. */
+export async function eventually<T>(check: () => T | Promise<T>, timeoutMs = 20_000): Promise<T> {
+  const deadline = Date.now() + timeoutMs;
+  for (let pauseMs = 5; ; pauseMs = Math.min(pauseMs * 2, 100)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+    await sleep(pauseMs);
+  }
+}
