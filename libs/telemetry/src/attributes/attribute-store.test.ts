@@ -1,0 +1,51 @@
+import { openTestDatabase } from '@thornbill/database/testing';
+import { whenDone } from '@thornbill/runtime';
+import { randomUUID } from 'node:crypto';
+import { telemetrySchema } from '../schema.js';
+import { AttributeStore } from './attribute-store.js';
+
+let context, store, owner;
+beforeAll(async () => {
+  context = await openTestDatabase([telemetrySchema]);
+  store = new AttributeStore(context.database, context.metrics, context.lifecycle);
+}, 60_000);
+afterAll(() => context.close());
+beforeEach(() => {
+  owner = { tenantId: randomUUID(), entityId: randomUUID() };
+});
+
+const save = (ms, value, extra = {}) =>
+  whenDone((done) =>
+    store.save({ ...owner, scope: 'CLIENT_SCOPE', receivedUs: ms * 1000, values: new Map([['a', value]]), ...extra }, done),
+  );
+const read = async (reader = owner) => (await store.find(reader, ['CLIENT_SCOPE']))[0];
+
+test('the later receive time wins, whichever arrives last', async () => {
+  await Promise.all([save(3, 'new'), save(2, 'old')]);
+  await save(1, 'older');
+  expect(await read()).toMatchObject({ value: 'new', lastUpdateTs: 3 });
+});
+
+test('an unchanged value keeps its time, and still outranks a replay', async () => {
+  await save(1, 25n, { onlyOnChange: true });
+  await save(3, 25n, { onlyOnChange: true });
+  await save(2, 'replayed', { onlyOnChange: true });
+  expect(await read()).toMatchObject({ value: 25n, lastUpdateTs: 1 });
+  await save(4, 25.0, { onlyOnChange: true });
+  expect(await read()).toMatchObject({ value: 25, lastUpdateTs: 4 });
+});
+
+test('a replay does not bring a deleted attribute back', async () => {
+  await save(1, 'x');
+  await save(2, null);
+  await save(1, 'x');
+  expect(await read()).toBeUndefined();
+});
+
+test('another tenant can neither read nor overwrite it', async () => {
+  const tenantId = randomUUID();
+  await save(1, 'mine');
+  await save(2, 'theirs', { tenantId });
+  expect(await read({ ...owner, tenantId })).toBeUndefined();
+  expect(await read()).toMatchObject({ value: 'mine' });
+});

@@ -1,0 +1,17 @@
+import { JsonText, type Value } from '@thornbill/model';
+
+const POINT_BYTES = 64;
+
+/** About 8,000 small values: enough to spread the cost of a commit, and over in a few dozen milliseconds. */
+export const BATCH_WEIGHT = 512 * 1024;
+
+/** Roughly the bytes that values add to a statement. */
+export function weightOf(values: Iterable<Value | null>): number {
+  let weight = 0;
+  for (const value of values) {
+    weight += POINT_BYTES;
+    if (typeof value === 'string') weight += value.length;
+    else if (value instanceof JsonText) weight += value.text.length;
+  }
+  return weight;
+}

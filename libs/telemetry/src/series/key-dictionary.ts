@@ -1,0 +1,62 @@
+import type { Sql } from '@thornbill/database';
+import type { Uuid } from '@thornbill/model';
+import { LRUCache } from 'lru-cache';
+import type { SeriesWrite } from './time-series-store.js';
+
+export type KeyIds = ReadonlyMap<string, number>;
+
+const MAX_CACHED_KEYS = 200_000;
+
+/** Keys that a tenant first sends together get neighbouring ids, and so share a page of latest values. */
+export function pageOf(keyId: number): number {
+  return keyId >> 4;
+}
+
+/** Each tenant's key names as small numbers. An id never changes, so the cache needs no invalidation. */
+export class KeyDictionary {
+  private readonly tenants = new LRUCache<Uuid, Map<string, number>>({ maxSize: MAX_CACHED_KEYS });
+
+  constructor(private readonly sql: Sql) {}
+
+  /** The ids of those names that have one. */
+  async find(tenantId: Uuid, names: readonly string[]): Promise<KeyIds> {
+    const rows = await this.sql.query<{ name: string; id: number }>(
+      'SELECT name, id FROM ts_key WHERE tenant_id = $1 AND name = ANY($2)',
+      [tenantId, names],
+    );
+    return new Map(rows.map(({ name, id }) => [name, id]));
+  }
+
+  /** By tenant, ids for at least every key of the writes. */
+  async ensure(writes: readonly SeriesWrite[]): Promise<ReadonlyMap<Uuid, KeyIds>> {
+    const known = new Map<Uuid, Map<string, number>>();
+    const missing = new Map<Uuid, Set<string>>();
+    for (const { tenantId, values } of writes) {
+      let ids = known.get(tenantId);
+      if (ids === undefined) known.set(tenantId, (ids = this.tenants.get(tenantId) ?? new Map<string, number>()));
+      for (const name of values.keys()) {
+        if (!ids.has(name)) missing.set(tenantId, (missing.get(tenantId) ?? new Set<string>()).add(name));
+      }
+    }
+    for (const [tenantId, names] of missing) {
+      const ids = known.get(tenantId) ?? new Map<string, number>();
+      for (const [name, id] of await this.create(tenantId, [...names])) ids.set(name, id);
+      // Put in afresh, so that the cache weighs it again.
+      this.tenants.delete(tenantId);
+      this.tenants.set(tenantId, ids, { size: ids.size });
+    }
+    return known;
+  }
+
+  private async create(tenantId: Uuid, names: readonly string[]): Promise<KeyIds> {
+    // Sorted, so that two writers cannot deadlock; filtered, because a conflict would burn an id.
+    await this.sql.query(
+      `INSERT INTO ts_key (tenant_id, name)
+       SELECT $1, wanted FROM unnest($2::text[]) AS wanted
+       WHERE NOT EXISTS (SELECT FROM ts_key WHERE tenant_id = $1 AND name = wanted)
+       ORDER BY wanted ON CONFLICT DO NOTHING`,
+      [tenantId, names],
+    );
+    return this.find(tenantId, names);
+  }
+}

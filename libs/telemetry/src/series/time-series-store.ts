@@ -1,0 +1,56 @@
+import type { Uuid, Value, Values } from '@thornbill/model';
+import type { Done } from '@thornbill/runtime';
+import type { Owner } from '../owner.js';
+import type { Aggregation } from './aggregation.js';
+
+export interface Point {
+  readonly ts: number;
+  readonly value: Value;
+}
+
+export interface SeriesWrite extends Owner {
+  readonly ts: number;
+  /** Between two writes to one key and `ts`, the higher wins, whichever arrives last. */
+  readonly receivedUs: number;
+  /** The caller has checked the keys with `keyProblem`. */
+  readonly values: Values;
+  /** Both, if absent. */
+  readonly only?: 'history' | 'latest' | undefined;
+}
+
+/** Start included, end excluded. */
+export interface TimeRange {
+  readonly startTs: number;
+  readonly endTs: number;
+}
+
+export interface RangeQuery extends TimeRange {
+  readonly limit: number;
+  readonly order: 'ASC' | 'DESC';
+}
+
+export interface Deletion extends TimeRange {
+  /** What becomes of a latest value inside the range. `rewrite` puts the newest earlier point there. */
+  readonly latest: 'keep' | 'delete' | 'rewrite';
+}
+
+/** All that the rest of the platform knows of how time series are kept. */
+export abstract class TimeSeriesStore {
+  /** Batched. `done` gets no error only once the write is durable. An outage is waited out. */
+  abstract save(write: SeriesWrite, done: Done): void;
+
+  /** By key, sorted. Without `keys`, every key that has a latest value. */
+  abstract latest(owner: Owner, keys?: readonly string[]): Promise<Map<string, Point>>;
+
+  abstract range(owner: Owner, key: string, query: RangeQuery): Promise<Point[]>;
+
+  /** A point at the middle of each bucket that has data, oldest first. See `bucketBounds`. */
+  abstract aggregate(owner: Owner, key: string, bounds: readonly number[], aggregation: Aggregation): Promise<Point[]>;
+
+  abstract delete(owner: Owner, keys: readonly string[], deletion: Deletion): Promise<void>;
+
+  /** Removes everything of an entity, in short steps. Safe to repeat. */
+  abstract purge(owner: Owner): Promise<void>;
+
+  abstract purgeTenant(tenantId: Uuid): Promise<void>;
+}

@@ -1,0 +1,109 @@
+import type { Sql } from '@thornbill/database';
+import type { Uuid } from '@thornbill/model';
+import { arrayLiteral } from '../array-literal.js';
+import { toStored } from '../stored-value.js';
+import { type KeyIds, pageOf } from './key-dictionary.js';
+import type { SeriesWrite } from './time-series-store.js';
+
+// One statement, so one round trip and one commit. Latest rows are locked in key order, so that
+// writers cannot deadlock. Points that are all newer than a row's replace its own unexamined.
+const WRITE = {
+  name: 'series_write',
+  text: `
+    WITH head AS (
+      INSERT INTO ts_head (entity_id, ts, received_us, data)
+      SELECT * FROM ROWS FROM (unnest($1::uuid[]), unnest($2::bigint[]), unnest($3::bigint[]), jsonb_array_elements($4))
+    )
+    INSERT INTO ts_latest AS held (entity_id, page, tenant_id, min_ts, max_ts, data)
+    SELECT * FROM ROWS FROM (
+      unnest($5::uuid[]), unnest($6::int[]), unnest($7::uuid[]), unnest($8::bigint[]), unnest($9::bigint[]),
+      jsonb_array_elements($10)
+    ) ORDER BY 1, 2
+    ON CONFLICT (entity_id, page) DO UPDATE SET
+      min_ts = least(held.min_ts, excluded.min_ts),
+      max_ts = greatest(held.max_ts, excluded.max_ts),
+      data = CASE WHEN excluded.min_ts > held.max_ts THEN held.data || excluded.data
+                  ELSE merge_latest(held.data, excluded.data) END`,
+};
+
+interface Cell {
+  readonly keyId: number;
+  readonly write: SeriesWrite;
+  readonly stored: string;
+}
+
+/** The newest cell of each key in one page of one entity. */
+interface LatestRow {
+  readonly entityId: Uuid;
+  readonly tenantId: Uuid;
+  readonly page: number;
+  readonly cells: Cell[];
+}
+
+export async function writeBatch(sql: Sql, writes: readonly SeriesWrite[], keyIds: ReadonlyMap<Uuid, KeyIds>): Promise<void> {
+  const history: SeriesWrite[] = [];
+  const historyData: string[] = [];
+  const latest = new LatestRows();
+  for (const write of writes) {
+    const ids = keyIds.get(write.tenantId);
+    let members = '';
+    for (const [name, value] of write.values) {
+      const keyId = ids?.get(name);
+      if (keyId === undefined) throw new Error(`The key ${name} has no id`);
+      const stored = toStored(value);
+      members += `${members && ','}"${keyId}":${stored}`;
+      // Even an empty row tells the purge of a tenant that the entity has history.
+      if (write.only === 'history') latest.rowOf(write, pageOf(keyId));
+      else latest.add({ keyId, write, stored });
+    }
+    if (write.only === 'latest' || members === '') continue;
+    history.push(write);
+    historyData.push(`{${members}}`);
+  }
+  const { rows } = latest;
+  await sql.query(WRITE, [
+    arrayLiteral(history.map(({ entityId }) => entityId)),
+    arrayLiteral(history.map(({ ts }) => ts)),
+    arrayLiteral(history.map(({ receivedUs }) => receivedUs)),
+    `[${historyData.join()}]`,
+    arrayLiteral(rows.map(({ entityId }) => entityId)),
+    arrayLiteral(rows.map(({ page }) => page)),
+    arrayLiteral(rows.map(({ tenantId }) => tenantId)),
+    arrayLiteral(rows.map(({ cells }) => cells.reduce((min, { write }) => Math.min(min, write.ts), Number.MAX_SAFE_INTEGER))),
+    arrayLiteral(rows.map(({ cells }) => cells.reduce((max, { write }) => Math.max(max, write.ts), Number.MIN_SAFE_INTEGER))),
+    `[${rows.map(latestData).join()}]`,
+  ]);
+}
+
+function latestData({ cells }: LatestRow): string {
+  let members = '';
+  for (const { keyId, write, stored } of cells) {
+    members += `${members && ','}"${keyId}":[${write.ts},${write.receivedUs},${stored}]`;
+  }
+  return `{${members}}`;
+}
+
+/** An upsert may touch each row only once, so a batch is merged here first. */
+class LatestRows {
+  readonly rows: LatestRow[] = [];
+  private readonly byPage = new Map<number, Map<Uuid, LatestRow>>();
+
+  add(cell: Cell): void {
+    const { cells } = this.rowOf(cell.write, pageOf(cell.keyId));
+    const at = cells.findIndex(({ keyId }) => keyId === cell.keyId);
+    const held = at < 0 ? undefined : cells[at]?.write;
+    if (held === undefined) cells.push(cell);
+    else if ((cell.write.ts - held.ts || cell.write.receivedUs - held.receivedUs) >= 0) cells[at] = cell;
+  }
+
+  rowOf({ entityId, tenantId }: SeriesWrite, page: number): LatestRow {
+    let entities = this.byPage.get(page);
+    if (entities === undefined) this.byPage.set(page, (entities = new Map<Uuid, LatestRow>()));
+    let row = entities.get(entityId);
+    if (row === undefined) {
+      entities.set(entityId, (row = { entityId, tenantId, page, cells: [] }));
+      this.rows.push(row);
+    }
+    return row;
+  }
+}

@@ -1,0 +1,11 @@
+import { Global, Module } from '@nestjs/common';
+import { AttributeStore } from './attributes/attribute-store.js';
+import { PostgresTimeSeriesStore } from './series/postgres-time-series-store.js';
+import { TimeSeriesStore } from './series/time-series-store.js';
+
+@Global()
+@Module({
+  providers: [{ provide: TimeSeriesStore, useClass: PostgresTimeSeriesStore }, AttributeStore],
+  exports: [TimeSeriesStore, AttributeStore],
+})
+export class TelemetryModule {}
