@@ -8,7 +8,12 @@ export const common = {
   rootDir: import.meta.dirname,
   roots: ['apps', 'libs', 'bench', 'e2e'].map((folder) => `<rootDir>/${folder}`),
   extensionsToTreatAsEsm: ['.ts'],
-  transform: { '\\.ts$': ['@swc/jest', { ...readJson('./.swcrc'), swcrc: false }] },
+  transform: {
+    '\\.ts$': ['@swc/jest', { ...readJson('./.swcrc'), swcrc: false }],
+    // These are ES modules that CommonJS packages require, which Jest allows only from Node 24.
+    'node_modules/(path-to-regexp|cookie)/.*\\.js$': ['@swc/jest', { swcrc: false }],
+  },
+  transformIgnorePatterns: ['^(?!.*node_modules/(path-to-regexp|cookie)/).*node_modules/'],
   moduleNameMapper: {
     ...Object.fromEntries(
       Object.entries(paths).map(([name, [file]]) => [`^${name}$`, `<rootDir>/${file}`]),

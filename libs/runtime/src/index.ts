@@ -10,7 +10,6 @@ export * from './logger.js';
 export * from './metrics.js';
 export * from './outages.js';
 export * from './service/nest-host.js';
-export * from './service/run-service.js';
 export * from './service/self.js';
 export * from './settings/settings.js';
 export * from './startup-error.js';

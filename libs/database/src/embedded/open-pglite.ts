@@ -33,31 +33,25 @@ interface HostFileSystem {
 /** Opens PGlite so that a commit reaches the disk, which as shipped it does not. */
 export async function openPglite(directory: string): Promise<PGlite> {
   if (!existsSync(directory)) await initialise(directory);
-  const database = await PGlite.create({
+  return PGlite.create({
     dataDir: directory,
     startParams: [
       ...PGlite.defaultStartParams.filter((parameter) => parameter !== '-F'),
       ...Object.entries(SETTINGS).flatMap(([name, value]) => ['-c', `${name}=${value}`]),
     ],
     extensions: {
-      // Set up before PostgreSQL starts, so that crash recovery syncs what it repairs.
+      // This runs before PostgreSQL starts, so that crash recovery syncs what it repairs.
       sync: {
         name: 'sync',
-        setup: (_database, options: { preRun?: ((module: { FS: unknown }) => void)[] }) =>
-          Promise.resolve({
-            emscriptenOpts: {
-              ...options,
-              preRun: [...(options.preRun ?? []), ({ FS }: { FS: unknown }) => addFsync(FS)],
-            },
-          }),
+        setup: (_database, options: object) =>
+          Promise.resolve({ emscriptenOpts: { ...options, postRun: [addFsync] } }),
       },
     },
   });
-  return database;
 }
 
-function addFsync(fileSystem: unknown): void {
-  const { NODEFS } = (fileSystem as HostFileSystem).filesystems;
+function addFsync({ FS }: { FS: HostFileSystem }): void {
+  const { NODEFS } = FS.filesystems;
   NODEFS.stream_ops.fsync = ({ nfd, node }) => {
     try {
       // A directory has no descriptor of the host's.

@@ -16,7 +16,16 @@ beforeEach(() => {
 
 const save = (ms, value, extra = {}) =>
   whenDone((done) =>
-    store.save({ ...owner, scope: 'CLIENT_SCOPE', receivedUs: ms * 1000, values: new Map([['a', value]]), ...extra }, done),
+    store.save(
+      {
+        ...owner,
+        scope: 'CLIENT_SCOPE',
+        receivedUs: ms * 1000,
+        values: new Map([['a', value]]),
+        ...extra,
+      },
+      done,
+    ),
   );
 const read = async (reader = owner) => (await store.find(reader, ['CLIENT_SCOPE']))[0];
 

@@ -52,7 +52,9 @@ export class AttributeStore {
     private readonly metrics: Metrics,
     lifecycle: Lifecycle,
   ) {
-    lifecycle.add('services', { stop: () => Promise.all([this.everyWrite.idle(), this.changesOnly.idle()]) });
+    lifecycle.add('services', {
+      stop: () => Promise.all([this.everyWrite.idle(), this.changesOnly.idle()]),
+    });
   }
 
   /** Batched. `done` gets no error only once the write is durable. An outage is waited out. */
@@ -61,7 +63,11 @@ export class AttributeStore {
   }
 
   /** Sorted by scope (client, server, shared), then key. Without `keys`, all. */
-  async find({ tenantId, entityId }: Owner, scopes: readonly AttributeScope[], keys?: readonly string[]): Promise<Attribute[]> {
+  async find(
+    { tenantId, entityId }: Owner,
+    scopes: readonly AttributeScope[],
+    keys?: readonly string[],
+  ): Promise<Attribute[]> {
     const rows = await this.database.query<Omit<Attribute, 'value'> & { stored: string }>(
       `SELECT scope, key, last_update_ts AS "lastUpdateTs", value::text AS stored FROM attribute
        WHERE entity_id = $1 AND tenant_id = $2 AND scope = ANY($3) AND ($4::text[] IS NULL OR key = ANY($4))
@@ -72,7 +78,10 @@ export class AttributeStore {
   }
 
   async purge({ tenantId, entityId }: Owner): Promise<void> {
-    await this.database.query('DELETE FROM attribute WHERE entity_id = $1 AND tenant_id = $2', [entityId, tenantId]);
+    await this.database.query('DELETE FROM attribute WHERE entity_id = $1 AND tenant_id = $2', [
+      entityId,
+      tenantId,
+    ]);
   }
 
   async purgeTenant(tenantId: Uuid): Promise<void> {
@@ -116,7 +125,8 @@ function newestOfEach(batch: readonly AttributeWrite[]): Row[] {
   for (const write of batch) {
     for (const [key, value] of write.values) {
       const identity = write.entityId + write.scope + key;
-      if (write.receivedUs >= (rows.get(identity)?.write.receivedUs ?? 0)) rows.set(identity, { write, key, value });
+      if (write.receivedUs >= (rows.get(identity)?.write.receivedUs ?? 0))
+        rows.set(identity, { write, key, value });
     }
   }
   return [...rows.values()];

@@ -23,28 +23,46 @@ interface Calendar {
 }
 
 const CALENDARS: Record<Exclude<IntervalType, 'MILLISECONDS'>, Calendar> = {
-  WEEK: { nominalMs: 7 * DAY_MS, next: (time) => time.plus({ days: 7 - (time.weekday % 7) }).startOf('day') },
+  WEEK: {
+    nominalMs: 7 * DAY_MS,
+    next: (time) => time.plus({ days: 7 - (time.weekday % 7) }).startOf('day'),
+  },
   WEEK_ISO: { nominalMs: 7 * DAY_MS, next: (time) => time.plus({ weeks: 1 }).startOf('week') },
   MONTH: { nominalMs: 30 * DAY_MS, next: (time) => time.plus({ months: 1 }).startOf('month') },
-  QUARTER: { nominalMs: 90 * DAY_MS, next: (time) => time.plus({ quarters: 1 }).startOf('quarter') },
+  QUARTER: {
+    nominalMs: 90 * DAY_MS,
+    next: (time) => time.plus({ quarters: 1 }).startOf('quarter'),
+  },
 };
 
 /** Bucket `i` runs from `bounds[i]` to `bounds[i + 1]`. Throws a `BadInputError` past the limit. */
-export function bucketBounds({ startTs, endTs, intervalType, interval, timeZone }: Bucketing): number[] {
+export function bucketBounds({
+  startTs,
+  endTs,
+  intervalType,
+  interval,
+  timeZone,
+}: Bucketing): number[] {
   const calendar = intervalType === 'MILLISECONDS' ? undefined : CALENDARS[intervalType];
   const widthMs = calendar?.nominalMs ?? interval;
   if (endTs < startTs) throw new BadInputError('endTs is before startTs');
   if (widthMs < 1) throw new BadInputError('interval must be above 0');
   if (Math.floor((endTs - startTs) / Math.max(widthMs, 1000)) > MAX_BUCKETS) {
-    throw new BadInputError(`The range holds over ${MAX_BUCKETS} intervals: widen the interval or shorten the range`);
+    throw new BadInputError(
+      `The range holds over ${MAX_BUCKETS} intervals: widen the interval or shorten the range`,
+    );
   }
   if (calendar && timeZone && !Info.normalizeZone(timeZone).isValid) {
-    throw new BadInputError(`Unknown timeZone ${JSON.stringify(timeZone)}: use a name such as Europe/Kyiv`);
+    throw new BadInputError(
+      `Unknown timeZone ${JSON.stringify(timeZone)}: use a name such as Europe/Kyiv`,
+    );
   }
   const bounds: number[] = [];
-  for (let bound = startTs; bound < endTs; ) {
+  for (let bound = startTs; bound < endTs;) {
     bounds.push(bound);
-    bound = calendar ? calendar.next(DateTime.fromMillis(bound, { zone: timeZone })).toMillis() : bound + interval;
+    bound = calendar
+      ? calendar.next(DateTime.fromMillis(bound, { zone: timeZone })).toMillis()
+      : bound + interval;
   }
   return [...bounds, endTs];
 }

@@ -33,9 +33,11 @@ export class KeyDictionary {
     const missing = new Map<Uuid, Set<string>>();
     for (const { tenantId, values } of writes) {
       let ids = known.get(tenantId);
-      if (ids === undefined) known.set(tenantId, (ids = this.tenants.get(tenantId) ?? new Map<string, number>()));
+      if (ids === undefined)
+        known.set(tenantId, (ids = this.tenants.get(tenantId) ?? new Map<string, number>()));
       for (const name of values.keys()) {
-        if (!ids.has(name)) missing.set(tenantId, (missing.get(tenantId) ?? new Set<string>()).add(name));
+        if (!ids.has(name))
+          missing.set(tenantId, (missing.get(tenantId) ?? new Set<string>()).add(name));
       }
     }
     for (const [tenantId, names] of missing) {

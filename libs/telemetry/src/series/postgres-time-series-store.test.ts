@@ -16,7 +16,9 @@ afterAll(() => context.close());
 const newOwner = () => ({ tenantId: randomUUID(), entityId: randomUUID() });
 const EVERYTHING = { startTs: -1, endTs: 1e15, limit: 1e6, order: 'ASC' };
 const save = (owner, ts, receivedUs, values: Record<string, Value>, only?) =>
-  whenDone((done) => store.save({ ...owner, ts, receivedUs, only, values: new Map(Object.entries(values)) }, done));
+  whenDone((done) =>
+    store.save({ ...owner, ts, receivedUs, only, values: new Map(Object.entries(values)) }, done),
+  );
 
 test('every type of value comes back exactly', async () => {
   const owner = newOwner();
@@ -35,19 +37,36 @@ test('every type of value comes back exactly', async () => {
 
 test('writes in any order and batching, some twice, give what a sorted map gives', async () => {
   const keys = Array.from({ length: 20 }, (_, index) => `k${index}`);
-  const write = fc.record({ ts: fc.nat(6), keys: fc.subarray(keys, { minLength: 1 }), arrivals: fc.array(fc.nat(3), { minLength: 1, maxLength: 2 }) });
+  const write = fc.record({
+    ts: fc.nat(6),
+    keys: fc.subarray(keys, { minLength: 1 }),
+    arrivals: fc.array(fc.nat(3), { minLength: 1, maxLength: 2 }),
+  });
   await fc.assert(
     fc.asyncProperty(fc.array(write, { minLength: 1, maxLength: 12 }), async (writes) => {
       const owner = newOwner();
       for (const batch of [0, 1, 2, 3]) {
-        const due = [...writes.entries()].filter(([, { arrivals }]) => arrivals.includes(batch)).reverse();
+        const due = [...writes.entries()]
+          .filter(([, { arrivals }]) => arrivals.includes(batch))
+          .reverse();
         await Promise.all(
-          due.map(([order, each]) => save(owner, each.ts, order, Object.fromEntries(each.keys.map((key) => [key, BigInt(order)])))),
+          due.map(([order, each]) =>
+            save(
+              owner,
+              each.ts,
+              order,
+              Object.fromEntries(each.keys.map((key) => [key, BigInt(order)])),
+            ),
+          ),
         );
       }
       const latest = await store.latest(owner, keys);
       for (const key of keys) {
-        const model = new Map(writes.flatMap((each, order) => (each.keys.includes(key) ? [[each.ts, BigInt(order)]] : [])));
+        const model = new Map(
+          writes.flatMap((each, order) =>
+            each.keys.includes(key) ? [[each.ts, BigInt(order)]] : [],
+          ),
+        );
         const points = [...model].sort(([a], [b]) => a - b).map(([ts, value]) => ({ ts, value }));
         expect(await store.range(owner, key, EVERYTHING)).toEqual(points);
         expect(latest.get(key)).toEqual(points.at(-1));
@@ -59,14 +78,26 @@ test('writes in any order and batching, some twice, give what a sorted map gives
 
 test('a value that the database refuses fails alone, not its batch', async () => {
   const owner = newOwner();
-  const outcomes = await Promise.allSettled([1, 2, 3, 4, 5].map((ts) => save(owner, ts, ts, { x: ts === 3 ? '\0' : 'ok' })));
-  expect(outcomes.map(({ status }) => status === 'fulfilled')).toEqual([true, true, false, true, true]);
+  const outcomes = await Promise.allSettled(
+    [1, 2, 3, 4, 5].map((ts) => save(owner, ts, ts, { x: ts === 3 ? '\0' : 'ok' })),
+  );
+  expect(outcomes.map(({ status }) => status === 'fulfilled')).toEqual([
+    true,
+    true,
+    false,
+    true,
+    true,
+  ]);
   expect(await store.range(owner, 'x', EVERYTHING)).toHaveLength(4);
 });
 
 test('aggregates and deletes cross the slices in which they read', async () => {
   const owner = newOwner();
-  await Promise.all(Array.from({ length: 12_000 }, (_, ts) => save(owner, ts, ts, ts % 2 ? { x: 1n } : { x: 1n, y: 2n })));
+  await Promise.all(
+    Array.from({ length: 12_000 }, (_, ts) =>
+      save(owner, ts, ts, ts % 2 ? { x: 1n } : { x: 1n, y: 2n }),
+    ),
+  );
   expect(await store.aggregate(owner, 'x', [0, 7000, 12_000], 'SUM')).toEqual([
     { ts: 3500, value: 7000n },
     { ts: 9500, value: 5000n },
@@ -74,7 +105,9 @@ test('aggregates and deletes cross the slices in which they read', async () => {
   await store.delete(owner, ['x'], { startTs: 2, endTs: 12_000, latest: 'rewrite' });
   expect((await store.range(owner, 'x', EVERYTHING)).map(({ ts }) => ts)).toEqual([0, 1]);
   expect((await store.latest(owner)).get('x')).toEqual({ ts: 1, value: 1n });
-  expect(await store.aggregate(owner, 'y', [0, 12_000], 'COUNT')).toEqual([{ ts: 6000, value: 6000n }]);
+  expect(await store.aggregate(owner, 'y', [0, 12_000], 'COUNT')).toEqual([
+    { ts: 6000, value: 6000n },
+  ]);
 });
 
 test("another tenant's entity id finds nothing", async () => {
@@ -88,10 +121,15 @@ test("another tenant's entity id finds nothing", async () => {
 
 test('purging a tenant also removes history that has no latest value', async () => {
   const [owner, other] = [newOwner(), newOwner()];
-  await Promise.all([save(owner, 1, 1, { x: 1n }, 'history'), save(other, 1, 1, { x: 1n }, 'latest')]);
+  await Promise.all([
+    save(owner, 1, 1, { x: 1n }, 'history'),
+    save(other, 1, 1, { x: 1n }, 'latest'),
+  ]);
   expect((await store.latest(owner)).size).toBe(0);
   expect(await store.range(other, 'x', EVERYTHING)).toEqual([]);
   await store.purgeTenant(owner.tenantId);
-  expect(await context.database.query('SELECT FROM ts_head WHERE entity_id = $1', [owner.entityId])).toEqual([]);
+  expect(
+    await context.database.query('SELECT FROM ts_head WHERE entity_id = $1', [owner.entityId]),
+  ).toEqual([]);
   expect((await store.latest(other)).size).toBe(1);
 });

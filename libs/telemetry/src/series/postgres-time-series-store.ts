@@ -8,7 +8,13 @@ import { BATCH_WEIGHT, weightOf } from '../batch-weight.js';
 import { aggregatePoints, type Aggregation } from './aggregation.js';
 import { deleteFromHead, purgeHead, readHead, scanHead } from './head-table.js';
 import { KeyDictionary, pageOf } from './key-dictionary.js';
-import { type Deletion, type Point, type RangeQuery, type SeriesWrite, TimeSeriesStore } from './time-series-store.js';
+import {
+  type Deletion,
+  type Point,
+  type RangeQuery,
+  type SeriesWrite,
+  TimeSeriesStore,
+} from './time-series-store.js';
 import { writeBatch } from './write-batch.js';
 
 const ALL_LATEST = `
@@ -53,7 +59,10 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
     this.writes.add(write, done);
   }
 
-  async latest({ tenantId, entityId }: Owner, keys?: readonly string[]): Promise<Map<string, Point>> {
+  async latest(
+    { tenantId, entityId }: Owner,
+    keys?: readonly string[],
+  ): Promise<Map<string, Point>> {
     const rows = await this.database.query<{ name: string; ts: number; stored: string }>(
       keys ? NAMED_LATEST : ALL_LATEST,
       keys ? [entityId, tenantId, keys] : [entityId, tenantId],
@@ -63,18 +72,32 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
 
   async range(owner: Owner, key: string, query: RangeQuery): Promise<Point[]> {
     const keyId = await this.keyId(owner, key);
-    const points = keyId === undefined ? [] : await readHead(this.database, owner.entityId, keyId, query);
+    const points =
+      keyId === undefined ? [] : await readHead(this.database, owner.entityId, keyId, query);
     return points.map(({ ts, value }) => ({ ts, value }));
   }
 
-  async aggregate(owner: Owner, key: string, bounds: readonly number[], aggregation: Aggregation): Promise<Point[]> {
+  async aggregate(
+    owner: Owner,
+    key: string,
+    bounds: readonly number[],
+    aggregation: Aggregation,
+  ): Promise<Point[]> {
     const keyId = await this.keyId(owner, key);
     if (keyId === undefined) return [];
     const range = { startTs: bounds[0] ?? 0, endTs: bounds.at(-1) ?? 0 };
-    return aggregatePoints(scanHead(this.database, owner.entityId, keyId, range), bounds, aggregation);
+    return aggregatePoints(
+      scanHead(this.database, owner.entityId, keyId, range),
+      bounds,
+      aggregation,
+    );
   }
 
-  async delete({ tenantId, entityId }: Owner, keys: readonly string[], deletion: Deletion): Promise<void> {
+  async delete(
+    { tenantId, entityId }: Owner,
+    keys: readonly string[],
+    deletion: Deletion,
+  ): Promise<void> {
     const keyIds = [...(await this.keys.find(tenantId, keys)).values()];
     await deleteFromHead(this.database, entityId, keyIds, deletion);
     if (deletion.latest === 'keep') return;
@@ -97,15 +120,37 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
 
   private async write(batch: readonly SeriesWrite[]): Promise<void> {
     this.metrics.recordBatch('time_series', batch.length);
-    await this.database.patiently(async () => writeBatch(this.database, batch, await this.keys.ensure(batch)));
+    await this.database.patiently(async () =>
+      writeBatch(this.database, batch, await this.keys.ensure(batch)),
+    );
     this.savedWrites.count += batch.length;
   }
 
-  private async deleteLatest(entityId: Uuid, keyId: number, { startTs, endTs, latest }: Deletion): Promise<void> {
-    const before: RangeQuery = { startTs: Number.MIN_SAFE_INTEGER, endTs: startTs, order: 'DESC', limit: 1 };
-    const [heir] = latest === 'rewrite' ? await readHead(this.database, entityId, keyId, before) : [];
-    const cell = heir ? `{"${keyId}":[${heir.ts},${heir.receivedUs},${toStored(heir.value)}]}` : '{}';
-    await this.database.query(REPLACE_LATEST, [entityId, pageOf(keyId), keyId, startTs, endTs, cell, heir?.ts]);
+  private async deleteLatest(
+    entityId: Uuid,
+    keyId: number,
+    { startTs, endTs, latest }: Deletion,
+  ): Promise<void> {
+    const before: RangeQuery = {
+      startTs: Number.MIN_SAFE_INTEGER,
+      endTs: startTs,
+      order: 'DESC',
+      limit: 1,
+    };
+    const [heir] =
+      latest === 'rewrite' ? await readHead(this.database, entityId, keyId, before) : [];
+    const cell = heir
+      ? `{"${keyId}":[${heir.ts},${heir.receivedUs},${toStored(heir.value)}]}`
+      : '{}';
+    await this.database.query(REPLACE_LATEST, [
+      entityId,
+      pageOf(keyId),
+      keyId,
+      startTs,
+      endTs,
+      cell,
+      heir?.ts,
+    ]);
   }
 
   private async keyId({ tenantId }: Owner, key: string): Promise<number | undefined> {

@@ -45,7 +45,12 @@ export abstract class TimeSeriesStore {
   abstract range(owner: Owner, key: string, query: RangeQuery): Promise<Point[]>;
 
   /** A point at the middle of each bucket that has data, oldest first. See `bucketBounds`. */
-  abstract aggregate(owner: Owner, key: string, bounds: readonly number[], aggregation: Aggregation): Promise<Point[]>;
+  abstract aggregate(
+    owner: Owner,
+    key: string,
+    bounds: readonly number[],
+    aggregation: Aggregation,
+  ): Promise<Point[]>;
 
   abstract delete(owner: Owner, keys: readonly string[], deletion: Deletion): Promise<void>;
 

@@ -40,7 +40,11 @@ interface LatestRow {
   readonly cells: Cell[];
 }
 
-export async function writeBatch(sql: Sql, writes: readonly SeriesWrite[], keyIds: ReadonlyMap<Uuid, KeyIds>): Promise<void> {
+export async function writeBatch(
+  sql: Sql,
+  writes: readonly SeriesWrite[],
+  keyIds: ReadonlyMap<Uuid, KeyIds>,
+): Promise<void> {
   const history: SeriesWrite[] = [];
   const historyData: string[] = [];
   const latest = new LatestRows();
@@ -69,8 +73,16 @@ export async function writeBatch(sql: Sql, writes: readonly SeriesWrite[], keyId
     arrayLiteral(rows.map(({ entityId }) => entityId)),
     arrayLiteral(rows.map(({ page }) => page)),
     arrayLiteral(rows.map(({ tenantId }) => tenantId)),
-    arrayLiteral(rows.map(({ cells }) => cells.reduce((min, { write }) => Math.min(min, write.ts), Number.MAX_SAFE_INTEGER))),
-    arrayLiteral(rows.map(({ cells }) => cells.reduce((max, { write }) => Math.max(max, write.ts), Number.MIN_SAFE_INTEGER))),
+    arrayLiteral(
+      rows.map(({ cells }) =>
+        cells.reduce((min, { write }) => Math.min(min, write.ts), Number.MAX_SAFE_INTEGER),
+      ),
+    ),
+    arrayLiteral(
+      rows.map(({ cells }) =>
+        cells.reduce((max, { write }) => Math.max(max, write.ts), Number.MIN_SAFE_INTEGER),
+      ),
+    ),
     `[${rows.map(latestData).join()}]`,
   ]);
 }
@@ -93,7 +105,8 @@ class LatestRows {
     const at = cells.findIndex(({ keyId }) => keyId === cell.keyId);
     const held = at < 0 ? undefined : cells[at]?.write;
     if (held === undefined) cells.push(cell);
-    else if ((cell.write.ts - held.ts || cell.write.receivedUs - held.receivedUs) >= 0) cells[at] = cell;
+    else if ((cell.write.ts - held.ts || cell.write.receivedUs - held.receivedUs) >= 0)
+      cells[at] = cell;
   }
 
   rowOf({ entityId, tenantId }: SeriesWrite, page: number): LatestRow {

@@ -1,0 +1,47 @@
+import { Fifo } from '@thornbill/runtime';
+
+export interface Runnable {
+  /** Handles up to `throughput` messages, and says whether more are waiting. */
+  run(throughput: number): boolean;
+}
+
+export interface DispatcherOptions {
+  /** Messages that an actor handles before the next gets its turn. */
+  readonly throughput: number;
+  /** How long actors run before sockets and other dispatchers get theirs. */
+  readonly timeSliceMs: number;
+}
+
+const TURNS_PER_CLOCK_READING = 8;
+
+/** Runs actors round-robin in a plain loop: a hop costs no promise, timer or turn of the event loop. */
+export class Dispatcher {
+  /** Messages waiting in the mailboxes of its actors. */
+  depth = 0;
+  private readonly runnable = new Fifo<Runnable>();
+  private isScheduled = false;
+
+  constructor(private readonly options: DispatcherOptions) {}
+
+  schedule(actor: Runnable): void {
+    this.runnable.push(actor);
+    if (this.isScheduled) return;
+    this.isScheduled = true;
+    setImmediate(this.runSlice);
+  }
+
+  private readonly runSlice = (): void => {
+    const { throughput, timeSliceMs } = this.options;
+    const endsAt = performance.now() + timeSliceMs;
+    for (
+      let turn = 1, actor = this.runnable.shift();
+      actor;
+      turn++, actor = this.runnable.shift()
+    ) {
+      if (actor.run(throughput)) this.runnable.push(actor);
+      if (turn % TURNS_PER_CLOCK_READING === 0 && performance.now() >= endsAt) break;
+    }
+    this.isScheduled = this.runnable.length > 0;
+    if (this.isScheduled) setImmediate(this.runSlice);
+  };
+}
