@@ -1,0 +1,17 @@
+import type { Schema } from '@thornbill/database';
+import { credentialsTable } from './devices/device-credentials.js';
+import { ENTITY_KINDS } from './entity-kinds.js';
+import { createEntities } from './migrations/create-entities.js';
+import { ruleLinkTable, ruleNodeTable } from './rule-chains/rule-chain.js';
+import { userCredentialsTable } from './users/user.js';
+
+export const entitiesSchema: Schema = {
+  entities: [
+    ...ENTITY_KINDS.map(({ table }) => table),
+    credentialsTable,
+    ruleLinkTable,
+    ruleNodeTable,
+    userCredentialsTable,
+  ],
+  migrations: [createEntities],
+};

@@ -1,0 +1,46 @@
+import { Global, Module } from '@nestjs/common';
+import { Database, DatabaseModule } from '@thornbill/database';
+import { Settings } from '@thornbill/runtime';
+import { TelemetryModule, telemetrySchema } from '@thornbill/telemetry';
+import { Changes } from './common/changes.js';
+import { Persistence } from './common/entity-service.js';
+import { DeviceProfileService } from './device-profiles/device-profile.service.js';
+import { DeviceService } from './devices/device.service.js';
+import { entitiesSchema } from './entities-schema.js';
+import { EntityDirectory } from './entity-directory.js';
+import { Installation } from './installation/installation.js';
+import { loadSecretKey, SecretKey } from './installation/secret-key.js';
+import { QueueService } from './queues/queue.service.js';
+import { RuleChainService } from './rule-chains/rule-chain.service.js';
+import { TenantProfileService } from './tenant-profiles/tenant-profile.service.js';
+import { TenantService } from './tenants/tenant.service.js';
+import { UsageService } from './usage/usage.service.js';
+import { AccountService } from './users/account.service.js';
+import { UserService } from './users/user.service.js';
+
+const services = [
+  AccountService,
+  DeviceProfileService,
+  DeviceService,
+  EntityDirectory,
+  Installation,
+  QueueService,
+  RuleChainService,
+  TenantProfileService,
+  TenantService,
+  UsageService,
+  UserService,
+];
+
+@Global()
+@Module({
+  imports: [DatabaseModule.with([telemetrySchema, entitiesSchema]), TelemetryModule],
+  providers: [
+    { provide: SecretKey, useFactory: loadSecretKey, inject: [Settings, Database] },
+    Changes,
+    Persistence,
+    ...services,
+  ],
+  exports: [SecretKey, ...services],
+})
+export class EntitiesModule {}

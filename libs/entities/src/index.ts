@@ -1,0 +1,32 @@
+export type { Operation } from './common/access.js';
+export type { Contact } from './common/contact.js';
+export * from './common/errors.js';
+export { mapPage, type Page, type PageLink } from './common/paging.js';
+export { type Scope, systemScope, tenantIdOf, tenantScope } from './common/scope.js';
+export type { Document, Entity } from './common/table.js';
+export * from './device-profiles/device-profile.js';
+export * from './device-profiles/device-profile.service.js';
+export { CREDENTIALS_TYPES, type DeviceCredentials } from './devices/device-credentials.js';
+export * from './devices/device.js';
+export * from './devices/device.service.js';
+export * from './entities-schema.js';
+export * from './entities.module.js';
+export * from './entity-directory.js';
+export * from './installation/installation.js';
+export { SecretKey } from './installation/secret-key.js';
+export * from './queues/queue.js';
+export { QueueService } from './queues/queue.service.js';
+export type {
+  RuleChain,
+  RuleChainDefinition,
+  RuleNodeDefinition,
+} from './rule-chains/rule-chain.js';
+export * from './rule-chains/rule-chain.service.js';
+export type { TenantProfile } from './tenant-profiles/tenant-profile.js';
+export * from './tenant-profiles/tenant-profile.service.js';
+export type { Tenant } from './tenants/tenant.js';
+export * from './tenants/tenant.service.js';
+export * from './usage/usage.service.js';
+export * from './users/account.service.js';
+export { AUTHORITIES, type Authority, type User, userScope } from './users/user.js';
+export * from './users/user.service.js';

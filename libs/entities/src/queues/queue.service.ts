@@ -1,0 +1,148 @@
+import { Injectable } from '@nestjs/common';
+import type { Transaction } from '@thornbill/database';
+import { BadInputError, type QueueRoute, type Uuid } from '@thornbill/model';
+import { isDeepStrictEqual } from 'node:util';
+import { IsNull, MoreThan, Raw } from 'typeorm';
+import type { EntityReader } from '../common/entity-reader.js';
+import { EntityService, Persistence } from '../common/entity-service.js';
+import { NotFoundError } from '../common/errors.js';
+import { takeTurns } from '../common/locks.js';
+import type { Page, PageLink } from '../common/paging.js';
+import { requireSystem, type Scope, systemScope } from '../common/scope.js';
+import { tenantCacheKeys } from '../tenants/tenant.js';
+import {
+  fullTopicOf,
+  type QueueDefinition,
+  queueKind,
+  type QueueSettings,
+  type StoredQueue,
+} from './queue.js';
+
+const ASSIGNMENT = systemScope('queue assignment');
+
+/** A tenant's queues follow from the tenant and its profile. Whoever changes either takes this first. */
+export function lockQueueAssignment(transaction: Transaction): Promise<void> {
+  return takeTurns(transaction, 'queue assignment');
+}
+
+@Injectable()
+export class QueueService extends EntityService<StoredQueue> {
+  constructor(persistence: Persistence) {
+    super(queueKind, persistence);
+  }
+
+  /** Every queue that must be read, retired ones included. */
+  async consumed(scope: Scope): Promise<QueueDefinition[]> {
+    requireSystem(scope);
+    return (await this.list(scope, { consumedPartitions: MoreThan(0) })).map((queue) => ({
+      id: queue.id,
+      name: queue.name,
+      topic: fullTopicOf(queue),
+      partitions: queue.consumedPartitions,
+      tenantId: queue.tenantId ?? undefined,
+      packProcessingTimeout: queue.packProcessingTimeout,
+      submitStrategy: queue.submitStrategy,
+      processingStrategy: queue.processingStrategy,
+    }));
+  }
+
+  /** Where a tenant's messages may be sent: its own queues first, then the system's. */
+  async routes(scope: Scope): Promise<QueueRoute[]> {
+    return (await inUse(this, scope)).map((queue) => ({
+      name: queue.name,
+      topic: fullTopicOf(queue),
+      partitions: queue.partitions,
+    }));
+  }
+
+  async getByName(scope: Scope, name: string): Promise<StoredQueue> {
+    const queue = (await inUse(this, scope)).find((each) => each.name === name);
+    if (queue === undefined) throw new NotFoundError();
+    return queue;
+  }
+
+  /** An isolated tenant's own queues, and for anyone else the system's. */
+  async pageInUse(scope: Scope, link: PageLink): Promise<Page<StoredQueue>> {
+    const [first] = await inUse(this, scope);
+    return this.page(scope, link, { tenantId: first?.tenantId ?? IsNull() });
+  }
+
+  /** Makes these the queues of a tenant, or of the system, and retires its others. */
+  async assign(
+    transaction: Transaction,
+    tenantId: Uuid | null,
+    wanted: readonly QueueSettings[],
+  ): Promise<void> {
+    const stored = await this.within(transaction).list(ASSIGNMENT, {
+      tenantId: tenantId ?? IsNull(),
+    });
+    for (const old of stored) {
+      if (wanted.some(({ topic }) => topic === old.topic)) continue;
+      await this.configure(transaction, tenantId, old, { ...old, partitions: 0 });
+    }
+    for (const settings of wanted) {
+      const old = stored.find(({ topic }) => topic === settings.topic);
+      await this.configure(transaction, tenantId, old, settings);
+    }
+  }
+
+  /** Queues with partitions that nothing new is sent to. */
+  shrunk(scope: Scope): Promise<StoredQueue[]> {
+    requireSystem(scope);
+    return this.list(scope, { existingPartitions: Raw((column) => `${column} > partitions`) });
+  }
+
+  /** Ends the reading of retired partitions. Fails if the queue has changed since it was read. */
+  async markDrained(scope: Scope, queue: StoredQueue): Promise<void> {
+    await this.database.transaction(async (transaction) => {
+      await lockQueueAssignment(transaction);
+      await this.amend(transaction, scope, queue, { consumedPartitions: queue.partitions });
+    });
+  }
+
+  /** The broker no longer has the partitions that were drained. */
+  async markRemoved(scope: Scope, queue: StoredQueue): Promise<void> {
+    const { id, consumedPartitions: existingPartitions } = queue;
+    await this.database.transaction(async (transaction) => {
+      await lockQueueAssignment(transaction);
+      if (existingPartitions === 0) await this.remove(transaction, scope, id);
+      else await this.amend(transaction, scope, { id }, { existingPartitions });
+    });
+  }
+
+  protected override async cacheKeysOf(
+    transaction: Transaction,
+    { tenantId }: StoredQueue,
+  ): Promise<string[]> {
+    if (tenantId !== null) return tenantCacheKeys(tenantId);
+    const tenants = await transaction.query<{ id: Uuid }>('SELECT id FROM tenant');
+    return tenants.flatMap(({ id }) => tenantCacheKeys(id));
+  }
+
+  private async configure(
+    transaction: Transaction,
+    tenantId: Uuid | null,
+    old: StoredQueue | undefined,
+    settings: QueueSettings,
+  ): Promise<void> {
+    if (old && isDeepStrictEqual({ ...old, ...settings }, { ...old })) return;
+    const { partitions } = settings;
+    if (old && old.consumedPartitions < Math.min(partitions, old.existingPartitions)) {
+      throw new BadInputError(
+        `Former partitions of queue ${old.name} are being removed. Try again in a minute`,
+      );
+    }
+    await this.write(transaction, ASSIGNMENT, { id: old?.id }, () => ({
+      ...settings,
+      tenantId,
+      consumedPartitions: Math.max(partitions, old?.consumedPartitions ?? 0),
+      existingPartitions: Math.max(partitions, old?.existingPartitions ?? 0),
+      shrunkTime: old && partitions >= old.partitions ? old.shrunkTime : Date.now(),
+    }));
+  }
+}
+
+async function inUse(reader: EntityReader<StoredQueue>, scope: Scope): Promise<StoredQueue[]> {
+  const queues = await reader.list(scope);
+  return queues.sort((a, b) => Number(a.tenantId === null) - Number(b.tenantId === null));
+}

@@ -1,0 +1,45 @@
+import type { EntityKind } from '../common/entity-kind.js';
+import type { MaybeDefault } from '../common/service-with-default.js';
+import { type Document, entityTable } from '../common/table.js';
+import type { QueueSettings } from '../queues/queue.js';
+
+export interface TenantProfile extends MaybeDefault {
+  readonly name: string;
+  readonly description: string | null;
+  readonly isolatedTbRuleEngine: boolean;
+  readonly profileData: {
+    readonly configuration: Document;
+    readonly queueConfiguration: readonly QueueSettings[] | null;
+  };
+}
+
+export const tenantProfileKind: EntityKind<TenantProfile> = {
+  type: 'TENANT_PROFILE',
+  label: 'Tenant profile',
+  table: entityTable<TenantProfile>('tenant_profile', {
+    name: 'text',
+    description: 'text',
+    isDefault: 'boolean',
+    isolatedTbRuleEngine: 'boolean',
+    profileData: 'json',
+  }),
+  access: {
+    permits: (scope) => scope.kind === 'sysadmin',
+    listable: (scope) => (scope.kind === 'sysadmin' ? [{}] : []),
+  },
+  nameProperty: 'name',
+  searched: ['name'],
+  conflicts: () => ({
+    tenant_profile_name: 'Tenant profile with such name already exists!',
+    tenant_profile_default: 'Another default tenant profile is present!',
+  }),
+  inUse: { tenant_has_profile: 'The tenant profile referenced by the tenants cannot be deleted!' },
+  tenantOf: () => null,
+};
+
+/** The queues of which each tenant on the profile has its own copy. */
+export function ownQueuesOf(
+  profile: Pick<TenantProfile, 'isolatedTbRuleEngine' | 'profileData'>,
+): readonly QueueSettings[] {
+  return profile.isolatedTbRuleEngine ? (profile.profileData.queueConfiguration ?? []) : [];
+}

@@ -1,0 +1,142 @@
+import { Injectable } from '@nestjs/common';
+import { Cache } from '@thornbill/cache';
+import type { Transaction } from '@thornbill/database';
+import { profileById } from '@thornbill/messages';
+import type { Uuid } from '@thornbill/model';
+import { Settings } from '@thornbill/runtime';
+import { EntityService, Persistence } from '../common/entity-service.js';
+import { requireSystem, type Scope, tenantIdOf, tenantScope } from '../common/scope.js';
+import type { Document, Fields, Target } from '../common/table.js';
+import { DeviceProfileService } from '../device-profiles/device-profile.service.js';
+import { credentialsCacheKeys } from '../devices/device-credentials.js';
+import { TENANT_OWNED_KINDS } from '../entity-kinds.js';
+import { lockQueueAssignment, QueueService } from '../queues/queue.service.js';
+import { RuleChainService } from '../rule-chains/rule-chain.service.js';
+import { ownQueuesOf } from '../tenant-profiles/tenant-profile.js';
+import { TenantProfileService } from '../tenant-profiles/tenant-profile.service.js';
+import { configurationCacheKey, type Tenant, tenantKind } from './tenant.js';
+
+export interface TenantDraft extends Target, Omit<Fields<Tenant>, 'tenantProfileId'> {
+  /** The default profile if null. */
+  readonly tenantProfileId: Uuid | null;
+}
+
+@Injectable()
+export class TenantService extends EntityService<Tenant> {
+  constructor(
+    persistence: Persistence,
+    private readonly tenantProfiles: TenantProfileService,
+    private readonly deviceProfiles: DeviceProfileService,
+    private readonly ruleChains: RuleChainService,
+    private readonly queues: QueueService,
+    private readonly cache: Cache,
+    private readonly settings: Settings,
+  ) {
+    super(tenantKind, persistence);
+  }
+
+  save(scope: Scope, draft: TenantDraft): Promise<Tenant> {
+    return this.database.transaction((transaction) => this.saveIn(transaction, scope, draft));
+  }
+
+  async saveIn(transaction: Transaction, scope: Scope, draft: TenantDraft): Promise<Tenant> {
+    await lockQueueAssignment(transaction);
+    const profile = draft.tenantProfileId
+      ? await this.tenantProfiles.within(transaction).get(scope, draft.tenantProfileId)
+      : await this.tenantProfiles.getDefault(scope, transaction);
+    const tenant = await this.write(transaction, scope, draft, () => ({
+      ...draft,
+      tenantProfileId: profile.id,
+    }));
+    await this.queues.assign(transaction, tenant.id, ownQueuesOf(profile));
+    if (!draft.id) {
+      await this.ruleChains.createRoot(transaction, tenantScope(tenant.id));
+      await this.deviceProfiles.createDefault(transaction, tenantScope(tenant.id));
+    }
+    return tenant;
+  }
+
+  async allIds(scope: Scope): Promise<Uuid[]> {
+    requireSystem(scope);
+    const rows = await this.database.query<{ id: Uuid }>('SELECT id FROM tenant ORDER BY id');
+    return rows.map(({ id }) => id);
+  }
+
+  /** The `configuration` of the tenant's profile, from the cache. Null if the tenant is gone. */
+  async configuration(scope: Scope): Promise<Document | null> {
+    const tenantId = tenantIdOf(scope);
+    return this.cache.get(configurationCacheKey(tenantId), async () => {
+      const [row] = await this.database.query<{ configuration: Document }>(
+        `SELECT profile_data -> 'configuration' AS configuration
+         FROM tenant JOIN tenant_profile ON tenant_profile.id = tenant_profile_id
+         WHERE tenant.id = $1`,
+        [tenantId],
+      );
+      return row?.configuration ?? null;
+    });
+  }
+
+  async castsNumericStrings(scope: Scope): Promise<boolean> {
+    const configuration = await this.configuration(scope);
+    return this.settings.JSON_TYPE_CAST_ENABLED || configuration?.jsonTypeCastEnabled === true;
+  }
+
+  async profileName(scope: Scope, tenants: readonly Tenant[]): Promise<(tenant: Tenant) => string> {
+    for (const tenant of tenants) this.authorized(scope, 'read', tenant);
+    const rows = await this.database.query<{ id: Uuid; name: string }>(
+      'SELECT id, name FROM tenant_profile WHERE id = ANY($1)',
+      [tenants.map(({ tenantProfileId }) => tenantProfileId)],
+    );
+    const names = new Map(rows.map(({ id, name }) => [id, name]));
+    return ({ tenantProfileId }) => names.get(tenantProfileId) ?? '';
+  }
+
+  override delete(scope: Scope, id: Uuid): Promise<void> {
+    return this.database.transaction(async (transaction) => {
+      await lockQueueAssignment(transaction);
+      await this.remove(transaction, scope, id);
+    });
+  }
+
+  /** Foreign keys remove what the tenant owns, but not those entities' time series. */
+  protected override async beforeDelete(
+    transaction: Transaction,
+    _scope: Scope,
+    tenant: Tenant,
+  ): Promise<void> {
+    await this.queues.assign(transaction, tenant.id, []);
+    for (const { type, table } of TENANT_OWNED_KINDS) {
+      for (const id of await idsOwnedBy(transaction, table.options.name, tenant.id)) {
+        this.changes.purge(transaction, tenant.id, { entityType: type, id });
+      }
+    }
+  }
+
+  protected override async cacheKeysOf(
+    transaction: Transaction,
+    tenant: Tenant,
+    isDeleted = false,
+  ): Promise<string[]> {
+    const own = await super.cacheKeysOf(transaction, tenant);
+    if (!isDeleted) return own;
+    const profileIds = await idsOwnedBy(transaction, 'device_profile', tenant.id);
+    const deviceIds = await idsOwnedBy(transaction, 'device', tenant.id);
+    return [
+      ...own,
+      ...profileIds.map((id) => profileById.cacheKey(id)),
+      ...(await credentialsCacheKeys(transaction, deviceIds)),
+    ];
+  }
+}
+
+async function idsOwnedBy(
+  transaction: Transaction,
+  table: string,
+  tenantId: Uuid,
+): Promise<Uuid[]> {
+  const rows = await transaction.query<{ id: Uuid }>(
+    `SELECT id FROM ${table} WHERE tenant_id = $1`,
+    [tenantId],
+  );
+  return rows.map(({ id }) => id);
+}

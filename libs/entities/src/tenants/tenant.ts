@@ -1,0 +1,43 @@
+import { tenantById } from '@thornbill/messages';
+import type { Uuid } from '@thornbill/model';
+import { type Contact, CONTACT_COLUMNS } from '../common/contact.js';
+import type { EntityKind } from '../common/entity-kind.js';
+import { type Document, type Entity, entityTable } from '../common/table.js';
+
+export interface Tenant extends Entity, Contact {
+  readonly title: string;
+  readonly tenantProfileId: Uuid;
+  readonly additionalInfo: Document | null;
+}
+
+export const tenantKind: EntityKind<Tenant> = {
+  type: 'TENANT',
+  label: 'Tenant',
+  table: entityTable<Tenant>('tenant', {
+    title: 'text',
+    tenantProfileId: 'uuid',
+    additionalInfo: 'json',
+    ...CONTACT_COLUMNS,
+  }),
+  access: {
+    permits: (scope, operation, { id }) =>
+      scope.kind === 'sysadmin' ||
+      (scope.tenantId === id && (operation === 'read' || operation === 'delete')),
+    listable: (scope) => [scope.kind === 'sysadmin' ? {} : { id: scope.tenantId }],
+  },
+  nameProperty: 'title',
+  searched: ['title'],
+  shortTexts: Object.keys(CONTACT_COLUMNS),
+  sortAliases: { name: 'title' },
+  tenantOf: ({ id }) => id,
+  cacheKeys: (_, { id }) => tenantCacheKeys(id),
+};
+
+export function configurationCacheKey(tenantId: Uuid): string {
+  return `tenantConfiguration:${tenantId}`;
+}
+
+/** What is cached of a tenant, its profile and its queues. */
+export function tenantCacheKeys(tenantId: Uuid): string[] {
+  return [tenantById.cacheKey(tenantId), configurationCacheKey(tenantId)];
+}

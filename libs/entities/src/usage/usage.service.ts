@@ -1,0 +1,67 @@
+import { Injectable } from '@nestjs/common';
+import { checkFence, Database, type Fence } from '@thornbill/database';
+import type { UsageReport } from '@thornbill/messages';
+import { requireSystem, type Scope, tenantIdOf } from '../common/scope.js';
+
+export interface QueuedReport {
+  readonly offset: number;
+  readonly report: UsageReport;
+}
+
+/** What each tenant has used, per counter and UTC month. */
+@Injectable()
+export class UsageService {
+  constructor(private readonly database: Database) {}
+
+  async thisMonth(scope: Scope): Promise<Map<string, number>> {
+    const rows = await this.database.query<{ counter: string; total: number }>(
+      'SELECT counter, total FROM tenant_usage WHERE tenant_id = $1 AND month = $2',
+      [tenantIdOf(scope), monthOf(Date.now())],
+    );
+    return new Map(rows.map(({ counter, total }) => [counter, total]));
+  }
+
+  /** Adds reports of the partition that `fence` names, in order. An offset is counted only once. */
+  async add(scope: Scope, fence: Fence, reports: readonly QueuedReport[]): Promise<void> {
+    requireSystem(scope);
+    await this.database.transaction(async (transaction) => {
+      await checkFence(transaction, fence);
+      const [counted] = await transaction.query<{ next: number }>(
+        `INSERT INTO usage_offset VALUES ($1, 0)
+         ON CONFLICT (topic) DO UPDATE SET topic = excluded.topic RETURNING next_offset AS next`,
+        [fence.name],
+      );
+      const fresh = reports.filter(({ offset }) => offset >= (counted?.next ?? 0));
+      const last = fresh.at(-1);
+      if (last === undefined) return;
+      const counts = fresh.flatMap(({ report: { tenantId, ts, counts } }) =>
+        Object.entries(counts).map(([counter, amount]) => ({
+          tenant_id: tenantId,
+          month: monthOf(ts),
+          counter,
+          amount,
+        })),
+      );
+      await transaction.query(
+        `WITH living AS (SELECT id FROM tenant WHERE id = ANY($2) FOR KEY SHARE)
+         INSERT INTO tenant_usage
+         SELECT tenant_id, month, counter, sum(amount)
+         FROM json_to_recordset($1) AS (tenant_id uuid, month int, counter text, amount bigint)
+         JOIN living ON id = tenant_id GROUP BY 1, 2, 3 ORDER BY 1, 2, 3
+         ON CONFLICT (tenant_id, month, counter)
+         DO UPDATE SET total = tenant_usage.total + excluded.total`,
+        [JSON.stringify(counts), fresh.map(({ report }) => report.tenantId)],
+      );
+      await transaction.query('UPDATE usage_offset SET next_offset = $2 WHERE topic = $1', [
+        fence.name,
+        last.offset + 1,
+      ]);
+    });
+  }
+}
+
+/** As `202701`. */
+function monthOf(ts: number): number {
+  const date = new Date(ts);
+  return date.getUTCFullYear() * 100 + date.getUTCMonth() + 1;
+}
