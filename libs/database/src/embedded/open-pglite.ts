@@ -22,12 +22,8 @@ const SETTINGS = {
 
 /** The parts of Emscripten's file system that PGlite's types leave out. */
 interface HostFileSystem {
-  filesystems: {
-    NODEFS: {
-      realPath(node: unknown): string;
-      stream_ops: { fsync?: (stream: { nfd?: number; node: unknown }) => number };
-    };
-  };
+  realPath(node: unknown): string;
+  stream_ops: { fsync?: (stream: { nfd?: number; node: unknown }) => number };
 }
 
 /** Opens PGlite so that a commit reaches the disk, which as shipped it does not. */
@@ -50,8 +46,7 @@ export async function openPglite(directory: string): Promise<PGlite> {
   });
 }
 
-function addFsync({ FS }: { FS: HostFileSystem }): void {
-  const { NODEFS } = FS.filesystems;
+function addFsync({ NODEFS }: { NODEFS: HostFileSystem }): void {
   NODEFS.stream_ops.fsync = ({ nfd, node }) => {
     try {
       // A directory has no descriptor of the host's.
