@@ -1,6 +1,6 @@
 import type { Codec } from '@thornbill/messages';
 import { LRUCache } from 'lru-cache';
-import type { SharedCache } from './shared-cache.js';
+import type { Lookup, SharedCache } from './shared-cache.js';
 
 /** Changes invalidate entries at once. Expiry only bounds the harm of an invalidation gone missing. */
 export const CACHE_TTL_MS = 10 * 60_000;
@@ -47,6 +47,7 @@ export class Cache {
   clear(): void {
     this.entries.clear();
     this.loads.clear();
+    this.shared?.invalidateAll();
   }
 
   private startLoad<Value extends object>(
@@ -56,13 +57,13 @@ export class Cache {
   ): Promise<Value | null> {
     const isCurrent = (): boolean => this.loads.get(key) === loading;
     const loading: Promise<Value | null> = this.read(key, load, codec).then(
-      ({ value, isShared }) => {
+      ({ value, fill }) => {
         // Invalidated while it was on its way, so it may be the old value.
         if (!isCurrent()) return this.get(key, load, codec);
         this.loads.delete(key);
         if (value === null) return null;
         this.entries.set(key, value);
-        if (codec !== undefined && !isShared) this.shared?.fill(key, codec.encode(value));
+        if (codec !== undefined) fill?.(codec.encode(value));
         return value;
       },
       (error: unknown) => {
@@ -78,9 +79,13 @@ export class Cache {
     key: string,
     load: () => Promise<Value | null>,
     codec: Codec<Value | null> | undefined,
-  ): Promise<{ value: Value | null; isShared: boolean }> {
-    const bytes = codec && (await this.shared?.get(key));
-    if (codec && bytes) return { value: codec.decode(bytes), isShared: true };
-    return { value: await load(), isShared: false };
+  ): Promise<{ value: Value | null; fill?: Lookup['fill'] }> {
+    const shared = codec && (await this.shared?.lookUp(key));
+    try {
+      if (codec && shared?.value) return { value: codec.decode(shared.value) };
+    } catch {
+      // Another version wrote it. The load replaces it.
+    }
+    return { value: await load(), fill: shared?.fill };
   }
 }

@@ -1,11 +1,17 @@
+export interface Lookup {
+  /** Absent on a miss, and whenever the value might be stale. */
+  readonly value?: Uint8Array | undefined;
+  /** Keeps a value loaded after this lookup, unless the key has been invalidated meanwhile. */
+  readonly fill?: (value: Uint8Array) => void;
+}
+
 /** A cache that all services share, behind each one's own. It never throws, and never waits long. */
 export abstract class SharedCache {
-  /** Undefined on a miss, and whenever the answer might be stale. */
-  abstract get(key: string): Promise<Uint8Array | undefined>;
+  abstract lookUp(key: string): Promise<Lookup>;
 
-  /** Keeps a value that was just loaded, unless the key was invalidated around the time of the load. */
-  abstract fill(key: string, value: Uint8Array): void;
-
-  /** From this call on, `get` does not return what the keys held before. */
+  /** From this call on, `lookUp` does not return what the keys held before. */
   abstract invalidate(keys: readonly string[]): void;
+
+  /** The same for every key. */
+  abstract invalidateAll(): void;
 }

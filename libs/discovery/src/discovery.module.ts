@@ -1,11 +1,20 @@
 import { Global, Module } from '@nestjs/common';
-import { Lifecycle, Self } from '@thornbill/runtime';
+import { Lifecycle, Logger, Self, Settings } from '@thornbill/runtime';
 import { Discovery } from './discovery.js';
 import { PartitionService } from './partition-service.js';
 import { SingleNodeDiscovery } from './single-node-discovery.js';
 
-function createDiscovery(self: Self, lifecycle: Lifecycle): Discovery {
-  const discovery = new SingleNodeDiscovery(self);
+async function createDiscovery(
+  self: Self,
+  lifecycle: Lifecycle,
+  settings: Settings,
+  logger: Logger,
+): Promise<Discovery> {
+  let discovery: Discovery = new SingleNodeDiscovery(self);
+  if (settings.ZOOKEEPER_ENABLED) {
+    const { ZooKeeperDiscovery } = await import('./zookeeper/zookeeper-discovery.js');
+    discovery = new ZooKeeperDiscovery(self, settings, logger);
+  }
   lifecycle.add('membership', { start: () => discovery.join(), stop: () => discovery.leave() });
   return discovery;
 }
@@ -13,7 +22,11 @@ function createDiscovery(self: Self, lifecycle: Lifecycle): Discovery {
 @Global()
 @Module({
   providers: [
-    { provide: Discovery, useFactory: createDiscovery, inject: [Self, Lifecycle] },
+    {
+      provide: Discovery,
+      useFactory: createDiscovery,
+      inject: [Self, Lifecycle, Settings, Logger],
+    },
     PartitionService,
   ],
   exports: [Discovery, PartitionService],

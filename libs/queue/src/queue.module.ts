@@ -1,7 +1,7 @@
 import { Global, Module } from '@nestjs/common';
 import { CacheModule } from '@thornbill/cache';
-import { DiscoveryModule } from '@thornbill/discovery';
-import { Lifecycle, Metrics, Settings } from '@thornbill/runtime';
+import { Discovery, DiscoveryModule } from '@thornbill/discovery';
+import { Lifecycle, Logger, Metrics, Outages, Self, Settings } from '@thornbill/runtime';
 import { OwnedPartitions } from './consuming/owned-partitions.js';
 import { InMemoryQueue } from './in-memory/in-memory-queue.js';
 import { Journal } from './in-memory/journal.js';
@@ -11,12 +11,20 @@ import { Topics } from './topics.js';
 
 const IN_MEMORY_BACKLOG_BYTES = 16 * 1024 * 1024;
 
-function createQueue(
+async function createQueue(
   settings: Settings,
   lifecycle: Lifecycle,
   metrics: Metrics,
+  self: Self,
+  logger: Logger,
+  outages: Outages,
+  discovery: Discovery,
   journal?: Journal,
-): Queue {
+): Promise<Queue> {
+  if (settings.TB_QUEUE_TYPE === 'kafka') {
+    const { addKafkaQueue } = await import('./kafka/add-kafka-queue.js');
+    return addKafkaQueue({ settings, self, logger, metrics, outages }, lifecycle, discovery);
+  }
   if (journal === undefined)
     throw new Error('This app supplies no journal for the in-memory queue');
   const queue = new InMemoryQueue(journal, metrics, {
@@ -35,7 +43,16 @@ function createQueue(
     {
       provide: Queue,
       useFactory: createQueue,
-      inject: [Settings, Lifecycle, Metrics, { token: Journal, optional: true }],
+      inject: [
+        Settings,
+        Lifecycle,
+        Metrics,
+        Self,
+        Logger,
+        Outages,
+        Discovery,
+        { token: Journal, optional: true },
+      ],
     },
     Notifications,
     OwnedPartitions,

@@ -1,0 +1,115 @@
+import { withTimeout } from '@thornbill/runtime';
+import type { Socket } from 'node:net';
+import zookeeper, { type Client, type Stat } from 'node-zookeeper-client';
+
+const RECONNECT_PAUSE_MS = 300;
+const CLOSE_TIMEOUT_MS = 1000;
+
+type Callback<Result> = (error: unknown, result: Result) => void;
+
+export class ZooKeeperError extends Error {
+  readonly isNoNode: boolean;
+
+  /** The library's exceptions are not `Error`s. */
+  constructor(exception: unknown) {
+    const { name, code } = exception as { name?: string; code?: number };
+    super(`ZooKeeper answered ${name ?? 'with an error'}`);
+    this.isNoNode = code === zookeeper.Exception.NO_NODE;
+  }
+}
+
+export function isNoNode(error: unknown): boolean {
+  return error instanceof ZooKeeperError && error.isNoNode;
+}
+
+/** One ZooKeeper session. Each call has a deadline: one made while disconnected may never return. */
+export class Session {
+  /** The library never recovers from an expiry. */
+  isOver = false;
+  private readonly client: Client;
+  private readonly pending = new Set<(error: Error) => void>();
+
+  constructor(url: string, timeoutMs: number, onStateChange: () => void) {
+    this.client = zookeeper.createClient(url, {
+      sessionTimeout: timeoutMs,
+      spinDelay: RECONNECT_PAUSE_MS,
+    });
+    this.client.on('expired', () => this.end());
+    this.client.on('state', onStateChange);
+    this.client.connect();
+  }
+
+  get id(): string {
+    return this.client.getSessionId().toString('hex');
+  }
+
+  /** As agreed with the server, which has bounds of its own. */
+  get timeoutMs(): number {
+    return this.client.getSessionTimeout();
+  }
+
+  makeDirectory(path: string): Promise<string> {
+    return this.call((done) => this.client.mkdirp(path, done));
+  }
+
+  /** Returns the new node's path. */
+  createEphemeralSequential(prefix: string, data: Uint8Array): Promise<string> {
+    const mode = zookeeper.CreateMode.EPHEMERAL_SEQUENTIAL;
+    return this.call((done) => this.client.create(prefix, Buffer.from(data), mode, done));
+  }
+
+  /** A write passes through the leader, so reads after it are not those of a server left behind. */
+  touch(path: string): Promise<Stat> {
+    return this.call((done) => this.client.setData(path, Buffer.alloc(0), done));
+  }
+
+  /** The watcher fires once. Passing the same function again does not add a second. */
+  children(path: string, watcher: () => void): Promise<string[]> {
+    return this.call((done) => this.client.getChildren(path, watcher, done));
+  }
+
+  read(path: string): Promise<{ data: Buffer | undefined; sessionId: string }> {
+    return this.call((done) =>
+      this.client.getData(path, (error, data, stat?: Stat) => {
+        // The typings say number, but it is eight bytes.
+        const owner = stat?.ephemeralOwner as unknown as Buffer | undefined;
+        done(error, { data, sessionId: owner?.toString('hex') ?? '' });
+      }),
+    );
+  }
+
+  remove(path: string): Promise<void> {
+    return this.call((done) => this.client.remove(path, (error) => done(error, undefined)));
+  }
+
+  /** Ends the session, and with it our node, at once if the server can be reached. */
+  async close(): Promise<void> {
+    this.end();
+    // The library makes its socket on the tick after `connect`, and `close` needs it.
+    await new Promise((resolve) => process.nextTick(resolve));
+    const wasConnected = this.client.getState() === zookeeper.State.SYNC_CONNECTED;
+    const closed = new Promise<void>((resolve) => this.client.once('disconnected', resolve));
+    this.client.close();
+    if (wasConnected) await withTimeout(closed, CLOSE_TIMEOUT_MS, 'Closing').catch(() => undefined);
+    // It would wait for ever for a silent server to close the socket.
+    const internals = this.client as unknown as { connectionManager: { socket?: Socket } };
+    internals.connectionManager.socket?.destroy();
+  }
+
+  private end(): void {
+    this.isOver = true;
+    for (const fail of this.pending) fail(new Error('The ZooKeeper session is over'));
+  }
+
+  private call<Result>(start: (done: Callback<Result>) => void): Promise<Result> {
+    if (this.isOver) return Promise.reject(new Error('The ZooKeeper session is over'));
+    let fail: (error: Error) => void;
+    const answer = new Promise<Result>((resolve, reject) => {
+      this.pending.add((fail = reject));
+      start((error, result) => (error ? reject(new ZooKeeperError(error)) : resolve(result)));
+    });
+    return withTimeout(answer, this.timeoutMs / 2, 'A call to ZooKeeper').finally(() =>
+      this.pending.delete(fail),
+    );
+  }
+}

@@ -1,0 +1,173 @@
+import { type ServiceInfo, toError } from '@thornbill/model';
+import {
+  type Log,
+  type Logger,
+  type Settings,
+  Signal,
+  StartupError,
+  throttledWarning,
+} from '@thornbill/runtime';
+import { Discovery } from '../discovery.js';
+import { MemberLease } from './member-lease.js';
+import { holdersOf, Registry } from './registry.js';
+
+const PROBES_PER_SESSION_TIMEOUT = 5;
+/** We give our partitions up a little before ZooKeeper can give them to others. */
+const LEASE_SHARE = 0.9;
+/** ZooKeeper expires sessions on a tick, of 2 or 3 s as usually set, so up to a tick late. */
+const EXPIRY_MARGIN_MS = 4000;
+const RETRY_PAUSE_MS = 250;
+const REMEMBERED_SESSIONS = 16;
+
+/** Membership by an ephemeral node, proven again and again: the client misses a silent partition. */
+export class ZooKeeperDiscovery extends Discovery {
+  private readonly lease: MemberLease;
+  private readonly warn: Log;
+  private readonly probed = new Signal();
+  private registry: Registry | undefined;
+  /** The sessions in which we registered. An earlier one's node can outlive our use of it. */
+  private sessionIds: string[] = [];
+  private lastError: unknown;
+  /** Since when another process has held our service id. */
+  private contestedSince: number | undefined;
+  private running: Promise<void> | undefined;
+  private isLeaving = false;
+  private isProbeDue = false;
+  private endPause: (() => void) | undefined;
+
+  constructor(
+    private readonly self: ServiceInfo,
+    private readonly settings: Settings,
+    logger: Logger,
+  ) {
+    super();
+    this.warn = throttledWarning(logger);
+    this.lease = new MemberLease(settings.ZOOKEEPER_RECALCULATE_DELAY_MS, () => {
+      logger.info({ members: this.members.map(({ serviceId }) => serviceId) }, 'Members changed');
+      this.changed.emit();
+    });
+  }
+
+  get members(): readonly ServiceInfo[] {
+    return this.lease.members;
+  }
+
+  async freshMembers(): Promise<readonly ServiceInfo[]> {
+    // Changes are also published before joining and after leaving.
+    const shared = this.registry;
+    const registry = shared ?? new Registry(this.settings, () => undefined);
+    try {
+      return holdersOf(await registry.list()).map(({ info }) => info);
+    } finally {
+      if (shared === undefined) await registry.session.close();
+    }
+  }
+
+  async join(): Promise<void> {
+    const deadline = performance.now() + this.settings.THORNBILL_ZOOKEEPER_START_TIMEOUT_MS;
+    this.isLeaving = false;
+    this.running = this.stayRegistered();
+    await this.probed.until(() => {
+      if (this.members.length > 0) return true;
+      if (this.contestedSince === undefined) return performance.now() > deadline;
+      // The other may be a killed predecessor, whose node goes when its session does.
+      return performance.now() - this.contestedSince > this.sessionTimeoutMs + EXPIRY_MARGIN_MS;
+    });
+    if (this.members.length > 0) return;
+    const reason =
+      this.contestedSince === undefined
+        ? `Cannot use ZooKeeper: ${toError(this.lastError).message}. See ZOOKEEPER_URL.`
+        : `A running service already has the id ${this.self.serviceId}. Give each its own TB_SERVICE_ID.`;
+    await this.leave();
+    throw new StartupError(reason);
+  }
+
+  async leave(): Promise<void> {
+    this.isLeaving = true;
+    this.probeSoon();
+    await this.endSession();
+    await this.running;
+  }
+
+  private get sessionTimeoutMs(): number {
+    return this.registry?.session.timeoutMs ?? this.settings.ZOOKEEPER_SESSION_TIMEOUT_MS;
+  }
+
+  private async stayRegistered(): Promise<void> {
+    const isWanted = (): boolean => !this.isLeaving;
+    let answeredAt = 0;
+    while (isWanted()) {
+      if (this.registry === undefined) {
+        this.registry = new Registry(this.settings, () => this.probeSoon());
+        answeredAt = performance.now();
+      }
+      const { registry } = this;
+      let pauseMs = RETRY_PAUSE_MS;
+      this.isProbeDue = false;
+      try {
+        await this.probe(registry);
+        answeredAt = performance.now();
+        pauseMs = this.sessionTimeoutMs / PROBES_PER_SESSION_TIMEOUT;
+      } catch (err) {
+        this.lastError = err;
+        if (isWanted()) this.warn({ err }, 'Waiting for ZooKeeper');
+        // A server that lost its data refuses the old session without ever calling it expired.
+        const isLost = performance.now() - answeredAt > this.sessionTimeoutMs;
+        if (registry.session.isOver || isLost) await this.endSession();
+      }
+      this.probed.emit();
+      await this.pause(pauseMs);
+    }
+  }
+
+  private async probe(registry: Registry): Promise<void> {
+    const askedAt = performance.now();
+    const registrations = await registry.list();
+    const { session } = registry;
+    if (session.isOver) return;
+    const ours = registrations.filter(({ sessionId }) => this.sessionIds.includes(sessionId));
+    if (!ours.some(({ sessionId }) => sessionId === session.id)) {
+      this.lease.revoke();
+      this.sessionIds = [session.id, ...this.sessionIds].slice(0, REMEMBERED_SESSIONS);
+      await registry.register(this.self);
+      return this.probeSoon();
+    }
+    const leftover = ours.find(({ sessionId }) => sessionId !== session.id);
+    if (leftover !== undefined) {
+      await session.remove(leftover.path);
+      return this.probeSoon();
+    }
+    const holders = holdersOf(registrations);
+    if (holders.some(({ sessionId }) => sessionId === session.id)) {
+      this.contestedSince = undefined;
+      const members = holders.map(({ info }) => info);
+      this.lease.renew(members, askedAt + session.timeoutMs * LEASE_SHARE);
+    } else {
+      this.contestedSince ??= performance.now();
+      this.warn({}, 'Waiting for another process with this TB_SERVICE_ID to leave');
+      this.lease.revoke();
+    }
+  }
+
+  private async endSession(): Promise<void> {
+    const { registry } = this;
+    this.registry = undefined;
+    this.lease.revoke();
+    await registry?.session.close();
+  }
+
+  private probeSoon(): void {
+    this.isProbeDue = true;
+    this.endPause?.();
+  }
+
+  private async pause(durationMs: number): Promise<void> {
+    if (this.isProbeDue || this.isLeaving) return;
+    let timer: NodeJS.Timeout | undefined;
+    await new Promise<void>((resolve) => {
+      this.endPause = resolve;
+      timer = setTimeout(resolve, durationMs);
+    });
+    clearTimeout(timer);
+  }
+}

@@ -1,0 +1,123 @@
+import { toError } from '@thornbill/model';
+import { type Done, GroupCommit } from '@thornbill/runtime';
+import { Partitioners, type Producer } from 'kafkajs';
+import { randomInt } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Connector } from './connector.js';
+import { Link } from './link.js';
+import { LENGTH_BYTES, pack } from './packs.js';
+import { type BrokerTopic, REQUEST_PARTITIONS, type TopicAdmin } from './topic-admin.js';
+
+const MAX_BATCH_BYTES = 512 * 1024;
+const ALL_REPLICAS = -1;
+
+/** A write costs as much as a hundred messages, so a steady stream is gathered, within these bounds. */
+const GATHER = { enoughMessages: 256, quietMs: 5, longestMs: 30 };
+
+export interface DeliveryPolicy {
+  readonly requestTimeoutMs: number;
+  /** Runs a write, as often as it is worth trying for messages that were sent at `sentAt`. */
+  persist<Result>(write: () => Promise<Result>, sentAt: number): Promise<Result>;
+  /** Whether CPU matters more than a few milliseconds. */
+  readonly gathers: boolean;
+  onBatch?(size: number): void;
+}
+
+interface Send {
+  readonly topic: BrokerTopic;
+  readonly bytes: Uint8Array;
+  readonly done: Done;
+  readonly sentAt: number;
+}
+
+/** What one batch holds for one topic. */
+interface Share {
+  readonly topic: BrokerTopic;
+  readonly sends: Send[];
+}
+
+const ignore = (): void => undefined;
+
+/** One batch in flight, so that a retry can repeat messages but never reorder them. */
+export class BatchProducer {
+  private readonly link: Link<Producer>;
+  private readonly sends = new GroupCommit<Send>({
+    maxWeight: MAX_BATCH_BYTES,
+    weigh: ({ bytes }) => LENGTH_BYTES + bytes.length,
+    write: (batch) => this.write(batch),
+  });
+  private waiting = 0;
+  private onEnoughWaiting = ignore;
+  private requestPartition = randomInt(REQUEST_PARTITIONS);
+
+  constructor(
+    connector: Connector,
+    private readonly admin: TopicAdmin,
+    private readonly policy: DeliveryPolicy,
+  ) {
+    const options = {
+      allowAutoTopicCreation: false,
+      createPartitioner: Partitioners.DefaultPartitioner,
+    };
+    this.link = new Link(connector, (kafka) => kafka.producer(options), policy.requestTimeoutMs);
+  }
+
+  send(topic: BrokerTopic, bytes: Uint8Array, done: Done): void {
+    this.sends.add({ topic, bytes, done, sentAt: performance.now() }, ignore);
+    if (++this.waiting === GATHER.enoughMessages) this.onEnoughWaiting();
+  }
+
+  async close(): Promise<void> {
+    await this.sends.idle();
+    this.link.close();
+  }
+
+  private async write(batch: Send[]): Promise<void> {
+    this.waiting -= batch.length;
+    this.policy.onBatch?.(batch.length);
+    const shares = new Map<string, Share>();
+    for (const send of batch) {
+      const share = shares.get(send.topic.name);
+      if (share === undefined) shares.set(send.topic.name, { topic: send.topic, sends: [send] });
+      else share.sends.push(send);
+    }
+    await this.deliver([...shares.values()], batch.at(-1)?.sentAt ?? 0);
+    if (this.policy.gathers && (batch.length > 1 || this.waiting > 0)) await this.gather();
+  }
+
+  /** After a failure each topic goes alone, or one that keeps failing would repeat the others. */
+  private async deliver(shares: readonly Share[], sentAt: number): Promise<void> {
+    const outcomeOf = (write: Promise<void>): Promise<Error | undefined> =>
+      write.then(() => undefined, toError);
+    const together = (): Promise<Error | undefined> => outcomeOf(this.produce(shares));
+    const failure = await this.policy.persist(together, sentAt).catch(toError);
+    for (const share of shares) {
+      const alone = (): Promise<void> =>
+        this.admin.withTopic(share.topic, () => this.produce([share]));
+      const error = failure && (await outcomeOf(this.policy.persist(alone, sentAt)));
+      for (const { done } of share.sends) done(error);
+    }
+  }
+
+  private async produce(shares: readonly Share[]): Promise<void> {
+    const topicMessages = shares.map(({ topic, sends }) => ({
+      topic: topic.name,
+      messages: pack(
+        sends.map(({ bytes }) => bytes),
+        topic.kind === 'requests' ? this.requestPartition++ % REQUEST_PARTITIONS : 0,
+      ),
+    }));
+    await this.link.use((producer) => producer.sendBatch({ acks: ALL_REPLICAS, topicMessages }));
+  }
+
+  /** Holds the next write back only while more messages keep coming. */
+  private async gather(): Promise<void> {
+    const until = performance.now() + GATHER.longestMs;
+    const enough = new Promise<void>((resolve) => (this.onEnoughWaiting = resolve));
+    for (let seen = -1; seen < this.waiting && this.waiting < GATHER.enoughMessages;) {
+      if (performance.now() >= until) return;
+      seen = this.waiting;
+      await Promise.race([enough, sleep(GATHER.quietMs)]);
+    }
+  }
+}

@@ -1,0 +1,111 @@
+import { toError } from '@thornbill/model';
+import type { Cluster } from 'kafkajs';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { clusterOf, type Connector } from './connector.js';
+import { type Fetched, fetchRecords } from './fetch-records.js';
+import { Link } from './link.js';
+
+/** The broker answers as soon as a record arrives. A topic that is added waits this long at most. */
+const LONGEST_POLL_MS = 500;
+const SHORTEST_POLL_MS = 5;
+
+export interface Follower {
+  readonly topic: string;
+  readonly signal: AbortSignal;
+  /** The Kafka offset to fetch next. */
+  next(): number;
+  /** Its topic is not fetched again until this resolves. */
+  take(fetched: Fetched): Promise<void>;
+}
+
+interface Seat {
+  readonly follower: Follower;
+  readonly leave: (error?: Error) => void;
+  busySince?: number | undefined;
+}
+
+/** One long poll for all the topics that a broker leads, so that its cost is paid once. */
+export class BrokerPoller {
+  private readonly link: Link<Cluster>;
+  private readonly seats = new Set<Seat>();
+  private isPolling = false;
+
+  constructor(
+    connector: Connector,
+    private readonly nodeId: string,
+  ) {
+    this.link = new Link(connector, clusterOf);
+  }
+
+  /** Resolves when the follower's signal aborts. Rejects if a poll fails, whichever topic caused it. */
+  follow(follower: Follower): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const onAbort = (): void => seat.leave();
+      const seat: Seat = {
+        follower,
+        leave: (error) => {
+          this.seats.delete(seat);
+          follower.signal.removeEventListener('abort', onAbort);
+          if (error === undefined) resolve();
+          else reject(error);
+        },
+      };
+      if (follower.signal.aborted) return resolve();
+      follower.signal.addEventListener('abort', onAbort);
+      this.seats.add(seat);
+      void this.pollWhileWanted();
+    });
+  }
+
+  close(): void {
+    this.link.close();
+  }
+
+  private async pollWhileWanted(): Promise<void> {
+    if (this.isPolling) return;
+    this.isPolling = true;
+    for (;;) {
+      // Followers that keep up have taken their records by then.
+      await nextTurn();
+      const ready = [...this.seats].filter(({ busySince }) => busySince === undefined);
+      if (ready.length === 0) break;
+      await this.poll(ready).catch((error: unknown) => {
+        for (const seat of ready) seat.leave(toError(error));
+      });
+    }
+    this.isPolling = false;
+  }
+
+  private async poll(ready: readonly Seat[]): Promise<void> {
+    const seats = new Map(ready.map((seat) => [seat.follower.topic, seat]));
+    const offsets = new Map(Array.from(seats, ([topic, seat]) => [topic, seat.follower.next()]));
+    const answers = await this.link.use(async (cluster) => {
+      if (cluster.getNodeIds().length === 0)
+        await cluster.addMultipleTargetTopics([...offsets.keys()]);
+      const broker = await cluster.findBroker({ nodeId: this.nodeId });
+      return fetchRecords(broker, offsets, this.pollMs());
+    });
+    for (const [topic, fetched] of answers) {
+      const seat = seats.get(topic);
+      if (seat !== undefined && this.seats.has(seat)) this.deliver(seat, fetched);
+    }
+  }
+
+  /** A poll cannot be interrupted, so it is short while a follower may be about to want more. */
+  private pollMs(): number {
+    const now = performance.now();
+    const waits = Array.from(this.seats, ({ busySince = -Infinity }) => now - busySince);
+    return Math.ceil(Math.max(SHORTEST_POLL_MS, Math.min(LONGEST_POLL_MS, ...waits)));
+  }
+
+  private deliver(seat: Seat, fetched: Fetched): void {
+    seat.busySince = performance.now();
+    seat.follower.take(fetched).then(
+      () => {
+        seat.busySince = undefined;
+        void this.pollWhileWanted();
+      },
+      (error: unknown) => seat.leave(toError(error)),
+    );
+  }
+}

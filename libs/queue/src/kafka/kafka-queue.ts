@@ -1,0 +1,235 @@
+import { toError } from '@thornbill/model';
+import {
+  type Done,
+  type Log,
+  type Logger,
+  type Metrics,
+  type Outages,
+  retry,
+  type Self,
+  type Settings,
+  StartupError,
+  throttledWarning,
+  TimeoutError,
+} from '@thornbill/runtime';
+import {
+  encodeMessage,
+  type PartitionReader,
+  Queue,
+  type QueueRecord,
+  type RecordSink,
+  type Subscription,
+  type Topic,
+} from '../queue.js';
+import { Backlogs } from './backlogs.js';
+import { BatchProducer } from './batch-producer.js';
+import { Connector } from './connector.js';
+import { isOutage, isRefusedLogin } from './errors.js';
+import { LogReader } from './log-reader.js';
+import { decodeRecords, PACK_SIZE, recordOffsetOf } from './packs.js';
+import { PartitionLogs } from './partition-logs.js';
+import { RequestConsumer } from './request-consumer.js';
+import { TopicAdmin } from './topic-admin.js';
+
+export interface KafkaQueueRuntime {
+  readonly settings: Settings;
+  readonly self: Self;
+  readonly logger: Logger;
+  readonly metrics: Metrics;
+  readonly outages: Outages;
+}
+
+const DURABLE_REQUEST_TIMEOUT_MS = 15_000;
+/** A notification, request or response that Kafka has not taken by then fails. */
+const TRANSIENT_TIMEOUT_MS = 5000;
+
+/** The cluster's queue. Everything below this class uses the topics' full names, with the prefix. */
+export class KafkaQueue extends Queue {
+  private readonly prefix: string;
+  private readonly warn: Log;
+  private readonly connector: Connector;
+  private readonly admin: TopicAdmin;
+  private readonly logs: PartitionLogs;
+  private readonly reader: LogReader;
+  private readonly backlogs: Backlogs;
+  /** Two producers, so that trouble with an inbox never holds a partition up. */
+  private readonly durable: BatchProducer;
+  private readonly transient: BatchProducer;
+  private readonly subscriptions = new Set<Subscription>();
+  private readonly untrimmed = new Map<string, number>();
+  private isClosed = false;
+
+  constructor(private readonly runtime: KafkaQueueRuntime) {
+    super();
+    const { settings, self, logger, metrics, outages } = runtime;
+    this.prefix = settings.TB_QUEUE_PREFIX === undefined ? '' : `${settings.TB_QUEUE_PREFIX}.`;
+    this.warn = throttledWarning(logger);
+    this.connector = new Connector(settings, self.serviceId);
+    this.admin = new TopicAdmin(this.connector, settings);
+    this.logs = new PartitionLogs(this.connector);
+    this.reader = new LogReader(this.connector, this.logs, this.admin, this.warn);
+    this.backlogs = new Backlogs(this.logs, settings.THORNBILL_QUEUE_MAX_BACKLOG, this.warn);
+    this.durable = new BatchProducer(this.connector, this.admin, {
+      requestTimeoutMs: DURABLE_REQUEST_TIMEOUT_MS,
+      gathers: true,
+      persist: (write) =>
+        outages.waitOut('Kafka', (error) => isOutage(error) && !this.isClosed, write),
+      onBatch: (size) => metrics.recordBatch('kafka', size),
+    });
+    this.transient = new BatchProducer(this.connector, this.admin, {
+      requestTimeoutMs: TRANSIENT_TIMEOUT_MS,
+      gathers: false,
+      persist: (write, sentAt) => tryUntil(sentAt + TRANSIENT_TIMEOUT_MS, write),
+    });
+  }
+
+  async open(): Promise<void> {
+    const { settings } = this.runtime;
+    const replicas = settings.TB_QUEUE_KAFKA_REPLICATION_FACTOR;
+    if ((settings.THORNBILL_KAFKA_MIN_INSYNC_REPLICAS ?? 1) > replicas) {
+      throw new StartupError(
+        'THORNBILL_KAFKA_MIN_INSYNC_REPLICAS cannot exceed TB_QUEUE_KAFKA_REPLICATION_FACTOR.',
+      );
+    }
+    await this.whileStarting(() => this.admin.countBrokers());
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.subscriptions].map((subscription) => subscription.close()));
+    await Promise.all([this.durable.close(), this.transient.close()]);
+    this.isClosed = true;
+    for (const part of [this.backlogs, this.reader, this.logs, this.admin]) part.close();
+  }
+
+  send<Message>(topic: Topic<Message>, message: Message, done: Done): void {
+    const bytes = encodeMessage(topic, message);
+    if (bytes instanceof Error) return done(bytes);
+    const target = this.onBroker(topic);
+    if (topic.kind !== 'partition') return this.transient.send(target, bytes, done);
+    this.backlogs.noteSend(target.name);
+    this.durable.send(target, bytes, done);
+  }
+
+  hasRoom(topicName: string): boolean {
+    return this.backlogs.hasRoom(this.prefix + topicName);
+  }
+
+  whenRoom(topicName: string): Promise<void> {
+    return this.backlogs.whenRoom(this.prefix + topicName);
+  }
+
+  read<Message>(topic: Topic<Message>, sink: RecordSink<Message>): Promise<PartitionReader> {
+    const source = this.onBroker(topic);
+    const commit = async (nextOffset: number): Promise<void> => {
+      await this.logs.commit(source.name, nextOffset);
+      this.untrimmed.set(source.name, recordOffsetOf(nextOffset));
+    };
+    return Promise.resolve({ ...this.startReading(source, 'committed', sink), commit });
+  }
+
+  async listen<Message>(
+    topic: Topic<Message>,
+    listener: (message: Message) => void,
+  ): Promise<Subscription> {
+    const source = this.onBroker(topic);
+    const hear = (records: readonly QueueRecord<Message>[]): void => {
+      for (const record of records) {
+        try {
+          if (record.undecodable) throw record.undecodable.error;
+          listener(record.message);
+        } catch (err) {
+          this.warn({ err, topic: source.name }, 'A message was skipped');
+        }
+      }
+    };
+    if (topic.kind === 'requests') {
+      return this.track(
+        new RequestConsumer(
+          this.connector,
+          this.admin,
+          source,
+          (records) => hear(decodeRecords(source, records)),
+          this.warn,
+        ),
+      );
+    }
+    const end = await this.whileStarting(() =>
+      this.admin.withTopic(source, () => this.logs.edge(source.name, 'end')),
+    );
+    return this.startReading(source, end * PACK_SIZE, (records) => Promise.resolve(hear(records)));
+  }
+
+  async backlog(topicNames: readonly string[]): Promise<Map<string, number>> {
+    const counts = new Map<string, number>();
+    for (const name of topicNames) counts.set(name, await this.backlogs.count(this.prefix + name));
+    return counts;
+  }
+
+  remove(topicNames: readonly string[]): Promise<void> {
+    const names = topicNames.map((name) => this.prefix + name);
+    for (const name of names) this.untrimmed.delete(name);
+    return this.admin.delete(names);
+  }
+
+  async topicNames(): Promise<string[]> {
+    return (await this.admin.list())
+      .filter((name) => name.startsWith(this.prefix))
+      .map((name) => name.slice(this.prefix.length));
+  }
+
+  /** Partitions never expire, so what this process has committed is deleted now and then. */
+  async trim(): Promise<void> {
+    for (const [topic, offset] of [...this.untrimmed]) {
+      this.untrimmed.delete(topic);
+      await this.admin.trim(topic, offset);
+    }
+  }
+
+  private onBroker<Message>(topic: Topic<Message>): Topic<Message> {
+    return this.prefix === '' ? topic : { ...topic, name: this.prefix + topic.name };
+  }
+
+  private startReading<Message>(
+    source: Topic<Message>,
+    from: number | 'committed',
+    sink: RecordSink<Message>,
+  ): Subscription {
+    const closed = new AbortController();
+    void this.reader.read(source, from, sink, closed.signal);
+    return this.track({ close: () => Promise.resolve(closed.abort()) });
+  }
+
+  private track(subscription: Subscription): Subscription {
+    this.subscriptions.add(subscription);
+    return {
+      close: () => {
+        this.subscriptions.delete(subscription);
+        return subscription.close();
+      },
+    };
+  }
+
+  private async whileStarting<Result>(work: () => Promise<Result>): Promise<Result> {
+    const deadline = performance.now() + this.runtime.settings.THORNBILL_KAFKA_START_TIMEOUT_MS;
+    try {
+      return await retry(work, (err) => {
+        if (isRefusedLogin(err) || this.isClosed) return false;
+        this.warn({ err }, 'Waiting for Kafka');
+        return performance.now() < deadline;
+      });
+    } catch (cause) {
+      const settings = isRefusedLogin(cause)
+        ? 'TB_QUEUE_KAFKA_CONFLUENT_USERNAME, _PASSWORD and _SASL_MECHANISM'
+        : 'TB_KAFKA_SERVERS, TB_KAFKA_SSL_ENABLED and TB_QUEUE_KAFKA_REPLICATION_FACTOR';
+      throw new StartupError(`Cannot use Kafka: ${toError(cause).message}. See ${settings}.`, {
+        cause,
+      });
+    }
+  }
+}
+
+function tryUntil<Result>(deadline: number, write: () => Promise<Result>): Promise<Result> {
+  const hasTime = (): boolean => performance.now() < deadline;
+  if (!hasTime()) return Promise.reject(new TimeoutError('Kafka is not answering'));
+  return retry(write, (error) => isOutage(error) && hasTime());
+}

@@ -1,0 +1,56 @@
+import { TimeoutError, withTimeout } from '@thornbill/runtime';
+import type { Kafka } from 'kafkajs';
+import type { Connection, Connector } from './connector.js';
+
+const DEFAULT_TIMEOUT_MS = 15_000;
+
+/**
+ * One kafkajs client, used by one caller at a time and replaced after any failure. kafkajs keeps
+ * state that a failure spoils: one deleted topic fails each later metadata request of that client.
+ */
+export class Link<Client extends { connect(): Promise<void> }> {
+  private current: { connection: Connection; client: Promise<Client> } | undefined;
+  private turn: Promise<unknown> = Promise.resolve();
+  private isClosed = false;
+
+  constructor(
+    private readonly connector: Connector,
+    private readonly create: (kafka: Kafka) => Client,
+    private readonly timeoutMs = DEFAULT_TIMEOUT_MS,
+  ) {}
+
+  use<Result>(work: (client: Client) => Promise<Result>): Promise<Result> {
+    const startBy = performance.now() + this.timeoutMs;
+    const result = this.turn.then(async () => {
+      if (this.isClosed) throw new Error('The queue is closed');
+      if (performance.now() > startBy) throw new TimeoutError('Kafka is not answering');
+      try {
+        return await withTimeout(this.client().then(work), this.timeoutMs, 'A request to Kafka');
+      } catch (error) {
+        this.discard();
+        throw error;
+      }
+    });
+    this.turn = result.catch(() => undefined);
+    return result;
+  }
+
+  close(): void {
+    this.isClosed = true;
+    this.discard();
+  }
+
+  private client(): Promise<Client> {
+    if (this.current === undefined) {
+      const connection = this.connector.open();
+      const client = this.create(connection.kafka);
+      this.current = { connection, client: client.connect().then(() => client) };
+    }
+    return this.current.client;
+  }
+
+  private discard(): void {
+    this.current?.connection.destroy();
+    this.current = undefined;
+  }
+}

@@ -1,0 +1,112 @@
+import type { Broker, Cluster } from 'kafkajs';
+import { clusterOf, type Connector } from './connector.js';
+import { isUnknownTopic } from './errors.js';
+import { type Fetched, fetchRecords } from './fetch-records.js';
+import { Link } from './link.js';
+import { PACK_SIZE, recordOffsetOf } from './packs.js';
+import { groupOf } from './topic-admin.js';
+
+/** A commit from outside a group's membership, which a broker takes while the group has no members. */
+const NON_MEMBER = { groupGenerationId: -1, memberId: '' };
+
+interface OffsetFetchResponse {
+  readonly responses: readonly {
+    readonly partitions: readonly { readonly offset: string; readonly metadata?: string | null }[];
+  }[];
+}
+
+/**
+ * Short requests about topics of one partition. Discovery decides who reads a partition, so nobody
+ * joins its group, and no hand-over waits for a rebalance or a dead member's session. A late commit
+ * by a former owner is harmless: it covers only what was settled.
+ */
+export class PartitionLogs {
+  private readonly link: Link<Cluster>;
+  private readonly coordinators = new WeakMap<Cluster, Map<string, Broker>>();
+
+  constructor(connector: Connector) {
+    this.link = new Link(connector, clusterOf);
+  }
+
+  /** The Kafka offset of the oldest record kept, or the one that the next record gets. */
+  edge(topic: string, edge: 'start' | 'end'): Promise<number> {
+    return this.use(topic, async (cluster) => {
+      const [found] = await cluster.fetchTopicsOffset([
+        { topic, partitions: [{ partition: 0 }], fromBeginning: edge === 'start' },
+      ]);
+      const offset = found?.partitions[0]?.offset;
+      if (offset === undefined) throw new Error(`Kafka knows no offsets of ${topic}`);
+      return Number(offset);
+    });
+  }
+
+  /** What is there now, and which broker to ask for more. */
+  peek(
+    topic: string,
+    offset: number,
+    maxBytes?: number,
+  ): Promise<{ leader: string; fetched: Fetched | undefined }> {
+    return this.use(topic, async (cluster) => {
+      const leader = String(cluster.findTopicPartitionMetadata(topic)[0]?.leader);
+      const broker = await cluster.findBroker({ nodeId: leader });
+      const fetched = await fetchRecords(broker, new Map([[topic, offset]]), 0, maxBytes);
+      return { leader, fetched: fetched.get(topic) };
+    });
+  }
+
+  /** The committed queue offset, or 0. */
+  committed(topic: string): Promise<number> {
+    return this.use(topic, async (cluster) => {
+      const coordinator = await this.coordinator(cluster, topic);
+      const { responses }: OffsetFetchResponse = await coordinator.offsetFetch({
+        groupId: groupOf(topic),
+        topics: [{ topic, partitions: [{ partition: 0, offset: '0' }] }],
+      });
+      const { offset = '-1', metadata } = responses[0]?.partitions[0] ?? {};
+      const withinPack = Number(metadata) % PACK_SIZE || 0;
+      return Math.max(0, Number(offset) * PACK_SIZE + withinPack);
+    });
+  }
+
+  /** Commits the record that holds a queue offset, with the place in that record as metadata. */
+  commit(topic: string, offset: number): Promise<void> {
+    const position = {
+      partition: 0,
+      offset: String(recordOffsetOf(offset)),
+      metadata: String(offset % PACK_SIZE),
+    };
+    return this.use(topic, async (cluster) => {
+      const coordinator = await this.coordinator(cluster, topic);
+      const topics = [{ topic, partitions: [position] }];
+      await coordinator.offsetCommit({ ...NON_MEMBER, groupId: groupOf(topic), topics });
+    });
+  }
+
+  close(): void {
+    this.link.close();
+  }
+
+  private async use<Result>(
+    topic: string,
+    work: (cluster: Cluster) => Promise<Result>,
+  ): Promise<Result> {
+    const attempt = (): Promise<Result> =>
+      this.link.use(async (cluster) => {
+        await cluster.addTargetTopic(topic);
+        return work(cluster);
+      });
+    // The missing topic may be one that this client was asked about earlier. The next knows none.
+    return attempt().catch((error: unknown) => {
+      if (isUnknownTopic(error)) return attempt();
+      throw error;
+    });
+  }
+
+  private async coordinator(cluster: Cluster, topic: string): Promise<Broker> {
+    const known = this.coordinators.get(cluster) ?? new Map<string, Broker>();
+    const broker =
+      known.get(topic) ?? (await cluster.findGroupCoordinator({ groupId: groupOf(topic) }));
+    this.coordinators.set(cluster, known.set(topic, broker));
+    return broker;
+  }
+}

@@ -1,0 +1,107 @@
+import { MAX_MESSAGE_BYTES } from '@thornbill/messages';
+import { retry, type Settings } from '@thornbill/runtime';
+import type { Admin } from 'kafkajs';
+import type { Topic } from '../queue.js';
+import type { Connector } from './connector.js';
+import { isKafkaError, isUnknownTopic } from './errors.js';
+import { Link } from './link.js';
+
+/** A topic under its full name on the broker. */
+export type BrokerTopic = Pick<Topic<unknown>, 'name' | 'kind'>;
+
+export const REQUEST_PARTITIONS = 10;
+
+const MIB = 1024 * 1024;
+const TRANSIENT_RETENTION_MS = 10 * 60_000;
+/** How long the brokers may take to learn of a new topic. */
+const NEW_TOPIC_DELAY_MS = 3000;
+
+const EVERY_TOPIC = {
+  'cleanup.policy': 'delete',
+  // kafkajs cannot read what a broker has compressed with Snappy, LZ4 or zstd.
+  'compression.type': 'producer',
+  // The largest message, and the rest of its batch.
+  'max.message.bytes': MAX_MESSAGE_BYTES + MIB,
+  // Disk is freed a segment at a time.
+  'segment.bytes': 32 * MIB,
+  'unclean.leader.election.enable': false,
+};
+const DURABLE = { 'retention.ms': -1, 'retention.bytes': -1 };
+const TRANSIENT = { 'retention.ms': TRANSIENT_RETENTION_MS, 'segment.ms': TRANSIENT_RETENTION_MS };
+
+/** A topic's offsets are kept under a consumer group of its own. */
+export function groupOf(topicName: string): string {
+  return `${topicName}-consumer`;
+}
+
+/** Creates, trims and deletes topics. */
+export class TopicAdmin {
+  private readonly link: Link<Admin>;
+
+  constructor(
+    connector: Connector,
+    private readonly settings: Settings,
+  ) {
+    this.link = new Link(connector, (kafka) => kafka.admin());
+  }
+
+  async countBrokers(): Promise<number> {
+    return (await this.link.use((admin) => admin.describeCluster())).brokers.length;
+  }
+
+  list(): Promise<string[]> {
+    return this.link.use((admin) => admin.listTopics());
+  }
+
+  /** Does the work and, if that finds the topic missing, creates it and does the work again. */
+  async withTopic<Result>(topic: BrokerTopic, work: () => Promise<Result>): Promise<Result> {
+    try {
+      return await work();
+    } catch (error) {
+      if (!isUnknownTopic(error)) throw error;
+    }
+    await this.create(topic);
+    const deadline = performance.now() + NEW_TOPIC_DELAY_MS;
+    const isTooNew = (error: unknown): boolean =>
+      isUnknownTopic(error) ||
+      isKafkaError(error, 'LEADER_NOT_AVAILABLE', 'NOT_LEADER_FOR_PARTITION');
+    return retry(work, (error) => isTooNew(error) && performance.now() < deadline);
+  }
+
+  /** Frees the records below a Kafka offset. */
+  trim(topic: string, offset: number): Promise<void> {
+    const partitions = [{ partition: 0, offset: String(offset) }];
+    return this.link.use((admin) => admin.deleteTopicRecords({ topic, partitions }));
+  }
+
+  /** The broker drops their committed offsets too, and then their empty groups. */
+  async delete(topicNames: readonly string[]): Promise<void> {
+    if (topicNames.length === 0) return;
+    await this.link
+      .use((admin) => admin.deleteTopics({ topics: [...topicNames] }))
+      .catch((error: unknown) => {
+        if (!isUnknownTopic(error)) throw error;
+      });
+  }
+
+  close(): void {
+    this.link.close();
+  }
+
+  private async create({ name, kind }: BrokerTopic): Promise<void> {
+    const replicationFactor = this.settings.TB_QUEUE_KAFKA_REPLICATION_FACTOR;
+    const majority = Math.floor(replicationFactor / 2) + 1;
+    const config = {
+      ...EVERY_TOPIC,
+      ...(kind === 'partition' ? DURABLE : TRANSIENT),
+      'min.insync.replicas': this.settings.THORNBILL_KAFKA_MIN_INSYNC_REPLICAS ?? majority,
+    };
+    const topic = {
+      topic: name,
+      numPartitions: kind === 'requests' ? REQUEST_PARTITIONS : 1,
+      replicationFactor,
+      configEntries: Object.entries(config).map(([name, value]) => ({ name, value: `${value}` })),
+    };
+    await this.link.use((admin) => admin.createTopics({ topics: [topic], waitForLeaders: false }));
+  }
+}
