@@ -1,0 +1,306 @@
+import { SingleNodeDiscovery } from '@thornbill/discovery';
+import type { Codec } from '@thornbill/messages';
+import { StartupError, whenDone } from '@thornbill/runtime';
+import { eventually, testRuntime } from '@thornbill/runtime/testing';
+import { ownServer, portAboveShared, silenceableProxy } from '@thornbill/runtime/testing/servers';
+import { createHook } from 'node:async_hooks';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import type { Kafka } from 'kafkajs';
+import type { QueueRecord, Topic } from '../queue.js';
+import { Connector } from './connector.js';
+import { InboxSweeper } from './inbox-sweeper.js';
+import { KafkaQueue } from './kafka-queue.js';
+
+const BASE_PORT = portAboveShared(100);
+const [PLAIN_PORT, CONTROLLER_PORT, SECURE_PORT] = [BASE_PORT + 1, BASE_PORT + 2, BASE_PORT + 5];
+const broker = ownServer('kafka', BASE_PORT);
+const files = {
+  certificate: `${broker.folder}/certificate.pem`,
+  key: `${broker.folder}/key.pem`,
+  identity: `${broker.folder}/identity.pem`,
+  properties: `${broker.folder}/extra.properties`,
+};
+const startBroker = () => broker.run('start', { THORNBILL_KAFKA_PROPERTIES: files.properties });
+
+const json: Codec<unknown> = {
+  encode: (message) => Buffer.from(JSON.stringify(message)),
+  decode: (bytes) => JSON.parse(Buffer.from(bytes).toString()),
+};
+const topicOf = (name: string, kind: Topic<unknown>['kind'] = 'partition'): Topic<unknown> => ({
+  name,
+  kind,
+  codec: json,
+});
+const range = (count: number) => Array.from({ length: count }, (_, n) => n);
+const send = (queue: KafkaQueue, topic: Topic<unknown>, ...messages: unknown[]) =>
+  Promise.all(messages.map((message) => whenDone((done) => queue.send(topic, message, done))));
+
+const cleanUps: (() => unknown)[] = [];
+const runtimeOf = (environment = {}) =>
+  testRuntime({ TB_KAFKA_SERVERS: `127.0.0.1:${PLAIN_PORT}`, ...environment });
+
+async function open(environment = {}) {
+  const runtime = runtimeOf(environment);
+  const queue = new KafkaQueue(runtime);
+  cleanUps.push(() => queue.close());
+  await queue.open();
+  return Object.assign(queue, { outages: runtime.outages });
+}
+
+async function read(queue: KafkaQueue, topic: Topic<unknown>) {
+  const records: QueueRecord<unknown>[] = [];
+  const reader = await queue.read(topic, async (batch) => void records.push(...batch));
+  return { ...reader, records, messages: () => records.map(({ message }) => message) };
+}
+
+async function listen(queue: KafkaQueue, topic: Topic<unknown>) {
+  const heard: unknown[] = [];
+  return { ...(await queue.listen(topic, (message) => heard.push(message))), heard };
+}
+
+async function outsider<Client extends { connect(): Promise<void> }>(of: (kafka: Kafka) => Client) {
+  const connection = new Connector(runtimeOf().settings, 'outsider').open();
+  cleanUps.push(connection.destroy);
+  const client = of(connection.kafka);
+  await client.connect();
+  return client;
+}
+
+beforeAll(async () => {
+  const request = 'req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=test'.split(' ');
+  const outputs = ['-keyout', files.key, '-out', files.certificate];
+  execFileSync('openssl', [...request, '-addext', 'subjectAltName=IP:127.0.0.1', ...outputs], {
+    stdio: 'pipe',
+  });
+  writeFileSync(files.identity, `${readFileSync(files.key)}${readFileSync(files.certificate)}`);
+  writeFileSync(
+    files.properties,
+    `listeners=PLAINTEXT://127.0.0.1:${PLAIN_PORT},CONTROLLER://127.0.0.1:${CONTROLLER_PORT},SASL_SSL://127.0.0.1:${SECURE_PORT}
+    sasl.enabled.mechanisms=PLAIN
+    listener.name.sasl_ssl.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required user_thornbill="right";
+    listener.name.sasl_ssl.ssl.client.auth=required
+    ssl.keystore.type=PEM
+    ssl.keystore.location=${files.identity}
+    ssl.truststore.type=PEM
+    ssl.truststore.location=${files.certificate}`,
+  );
+  await startBroker();
+}, 180_000);
+afterEach(async () => {
+  for (const cleanUp of cleanUps.splice(0)) await cleanUp();
+});
+afterAll(() => broker.destroy());
+
+describe('topics', () => {
+  it('are created under the prefix, and only partitions never expire', async () => {
+    const queue = await open({ TB_QUEUE_PREFIX: 'blue' });
+    await send(queue, topicOf('durable'), 1);
+    await send(queue, topicOf('asks', 'requests'), 1);
+
+    const admin = await outsider((kafka) => kafka.admin());
+    const retentionOf = async (name: string) => {
+      const resources = [{ type: 2, name, configNames: ['retention.ms', 'retention.bytes'] }];
+      const [found] = (await admin.describeConfigs({ resources, includeSynonyms: false })).resources;
+      return Object.fromEntries(found!.configEntries.map((it) => [it.configName, it.configValue]));
+    };
+    expect(await retentionOf('blue.durable')).toEqual({
+      'retention.ms': '-1',
+      'retention.bytes': '-1',
+    });
+    expect(await retentionOf('blue.asks')).toMatchObject({ 'retention.ms': '600000' });
+    expect(await admin.fetchTopicOffsets('blue.asks')).toHaveLength(10);
+  });
+
+  it('are trimmed below the commit, but not within a record that is partly settled', async () => {
+    const [queue, topic] = [await open(), topicOf('trimmed')];
+    await send(queue, topic, 0, 1);
+    await send(queue, topic, 2, 3);
+    const reader = await read(queue, topic);
+    await eventually(() => expect(reader.records).toHaveLength(4));
+    await reader.commit(reader.records[2]!.offset + 1);
+    await reader.close();
+    await queue.trim();
+
+    const admin = await outsider((kafka) => kafka.admin());
+    expect(await admin.fetchTopicOffsets(topic.name)).toMatchObject([{ low: '1', high: '2' }]);
+    const next = await read(queue, topic);
+    await eventually(() => expect(next.messages()).toEqual([3]));
+  });
+
+  it('are read from the oldest record kept when a late commit points below it', async () => {
+    const [queue, topic] = [await open(), topicOf('late-commit')];
+    for (const n of range(3)) await send(queue, topic, n);
+    const reader = await read(queue, topic);
+    await eventually(() => expect(reader.records).toHaveLength(3));
+    await reader.commit(reader.records[1]!.offset + 1);
+    await queue.trim();
+    await reader.commit(reader.records[0]!.offset + 1);
+    await reader.close();
+
+    const next = await read(queue, topic);
+    await eventually(() => expect(next.messages()).toEqual([2]));
+    expect(await queue.backlog([topic.name])).toEqual(new Map([[topic.name, 1]]));
+  });
+
+  it("yield other programs' records as bare messages, or as undecodable", async () => {
+    const [queue, topic] = [await open(), topicOf('foreign')];
+    await send(queue, topic, 'first');
+    const producer = await outsider((kafka) => kafka.producer());
+    const messages = [
+      { value: '"bare"' },
+      { value: 'not json' },
+      { key: 'pack', value: 'not a pack' },
+      { value: null },
+    ];
+    await producer.send({ topic: topic.name, messages });
+    await send(queue, topic, 'last');
+
+    const { records } = await read(queue, topic);
+    await eventually(() =>
+      expect(records.map(({ message, undecodable }) => message ?? [`${undecodable?.bytes}`])).toEqual(
+        ['first', 'bare', ['not json'], ['not a pack'], [''], 'last'],
+      ),
+    );
+  });
+
+  it('have a long backlog estimated within a fifth', async () => {
+    const [queue, topic] = [await open(), topicOf('long')];
+    for (const n of range(60)) await send(queue, topic, ...range(100 + n).map(() => 'x'.repeat(250)));
+
+    const estimate = (await queue.backlog([topic.name])).get(topic.name)!;
+    expect(Math.abs(estimate / 7770 - 1)).toBeLessThan(0.2);
+  });
+
+  it('cost no timer while a connection is idle', async () => {
+    const admin = await outsider((kafka) => kafka.admin());
+    let timers = 0;
+    const hook = createHook({ init: (_id, type) => void (timers += Number(type === 'Timeout')) });
+    await admin.listTopics();
+    hook.enable();
+    await broker.run('pid');
+    hook.disable();
+
+    expect(timers).toBe(0);
+  });
+});
+
+describe('inboxes', () => {
+  it('of absent services are swept after a grace, and come back if still listened to', async () => {
+    const queue = await open({ TB_QUEUE_PREFIX: 'swept' });
+    const names = ['tb_core.notifications.test', 'tb_core.0', 'tb_transport.api.responses.gone'];
+    for (const name of names) await send(queue, topicOf(name, 'inbox'), 0);
+    const frozen = topicOf('tb_core.notifications.frozen', 'inbox');
+    const { heard } = await listen(queue, frozen);
+    const discovery = new SingleNodeDiscovery(runtimeOf().self);
+    await discovery.join();
+
+    await new InboxSweeper(queue, discovery, 'test', 60_000).sweep();
+    expect(await queue.topicNames()).toHaveLength(4);
+
+    const sweeper = new InboxSweeper(queue, discovery, 'test', 0);
+    const left = (...expected: string[]) =>
+      eventually(async () => expect((await queue.topicNames()).sort()).toEqual(expected));
+    await sweeper.sweep();
+    await left('tb_core.0', frozen.name, 'tb_core.notifications.test');
+    await send(queue, frozen, 'again');
+    await eventually(() => expect(heard).toEqual(['again']));
+    await sweeper.removeOwn();
+    await left('tb_core.0', frozen.name);
+  });
+});
+
+describe('requests', () => {
+  it('are shared among servers, and all go to the one that stays', async () => {
+    const topic = topicOf('shared.requests', 'requests');
+    const client = await open();
+    const [stays, leaves] = [await listen(await open(), topic), await listen(await open(), topic)];
+    await eventually(async () => {
+      for (const server of [stays, leaves]) server.heard.length = 0;
+      for (const n of range(10)) await send(client, topic, n);
+      await eventually(() => expect([stays.heard.length, leaves.heard.length]).toEqual([5, 5]), 500);
+    });
+
+    await leaves.close();
+    const later = range(10).map((n) => `later ${n}`);
+    for (const request of later) await send(client, topic, request);
+    await eventually(() => expect(stays.heard).toEqual(expect.arrayContaining(later)));
+  });
+});
+
+describe('a start', () => {
+  const secure = {
+    TB_KAFKA_SERVERS: `127.0.0.1:${SECURE_PORT}`,
+    TB_KAFKA_SSL_ENABLED: 'true',
+    TB_KAFKA_SSL_TRUSTSTORE_LOCATION: files.certificate,
+    TB_KAFKA_SSL_KEYSTORE_LOCATION: files.identity,
+    TB_QUEUE_KAFKA_CONFLUENT_USERNAME: 'thornbill',
+    TB_QUEUE_KAFKA_CONFLUENT_PASSWORD: 'right',
+  };
+  const impatient = { THORNBILL_KAFKA_START_TIMEOUT_MS: '200' };
+
+  it('works over TLS with a client certificate and SASL', async () => {
+    const [queue, topic] = [await open(secure), topicOf('secure')];
+    const reader = await read(queue, topic);
+    for (const n of range(3)) {
+      await send(queue, topic, n);
+      await eventually(() => expect(reader.messages()).toEqual(range(n + 1)));
+    }
+  });
+
+  it('is refused for a wrong password, naming the settings', async () => {
+    await expect(open({ ...secure, TB_QUEUE_KAFKA_CONFLUENT_PASSWORD: 'wrong' })).rejects.toThrow(
+      'TB_QUEUE_KAFKA_CONFLUENT_USERNAME',
+    );
+  });
+
+  it('is refused for a certificate that nobody vouches for', async () => {
+    await expect(
+      open({ ...secure, ...impatient, TB_KAFKA_SSL_TRUSTSTORE_LOCATION: '' }),
+    ).rejects.toThrow('self-signed certificate');
+  });
+
+  it('gives up on a broker that is absent, and passes over one that is not the only one', async () => {
+    const closed = await silenceableProxy(PLAIN_PORT);
+    closed.close();
+    const absent = `127.0.0.1:${closed.port}`;
+    const start = open({ ...impatient, TB_KAFKA_SERVERS: absent });
+
+    await expect(start).rejects.toBeInstanceOf(StartupError);
+    await expect(start).rejects.toThrow('TB_KAFKA_SERVERS');
+    const queue = await open({ TB_KAFKA_SERVERS: `${absent}, 127.0.0.1:${PLAIN_PORT}, ${absent}` });
+    await send(queue, topicOf('second-address'), 1);
+  });
+});
+
+describe('a broker that is killed and restarted', () => {
+  it('costs no partition message nor their order, and every listener comes back', async () => {
+    const queue = await open();
+    const topics = [topicOf('restart.0'), topicOf('restart.1')];
+    const readers = await Promise.all(topics.map((topic) => read(queue, topic)));
+    const transient = [topicOf('restart.inbox', 'inbox'), topicOf('restart.asks', 'requests')];
+    const listeners = await Promise.all(transient.map((topic) => listen(queue, topic)));
+    const sends: Promise<unknown>[] = [];
+    const traffic = setInterval(() => {
+      const n = sends.length;
+      sends.push(Promise.all(topics.map((topic) => send(queue, topic, n))));
+    }, 5);
+    cleanUps.unshift(() => clearInterval(traffic));
+    await eventually(() => expect(readers[1]!.records.length).toBeGreaterThan(50));
+
+    await broker.signal('SIGKILL');
+    await expect(send(queue, transient[0]!, 'in the outage')).rejects.toThrow();
+    expect(queue.outages.isOngoing).toBe(true);
+    await startBroker();
+    await sends.at(-1);
+    clearInterval(traffic);
+    await Promise.all(sends);
+
+    for (const { messages } of readers)
+      await eventually(() => expect([...new Set(messages())]).toEqual(range(sends.length)));
+    for (const topic of transient) await send(queue, topic, 'after');
+    for (const { heard } of listeners) await eventually(() => expect(heard).toContain('after'));
+    await eventually(() => readers[0]!.commit(readers[0]!.records.at(-1)!.offset + 1));
+    expect(await queue.backlog(['restart.0'])).toEqual(new Map([['restart.0', 0]]));
+  }, 120_000);
+});
