@@ -1,0 +1,1 @@
+export * from './coap-transport.module.js';

@@ -1,0 +1,67 @@
+import { Injectable } from '@nestjs/common';
+import { Queue } from '@thornbill/queue';
+import { Fifo, Metrics, Settings } from '@thornbill/runtime';
+import type { Device } from './device.js';
+import { Refusal } from './refusals.js';
+
+export interface Waiter {
+  /** There may be room now. */
+  retry(): void;
+}
+
+/** Takes no new uploads while too many await their write, or while their partition is full. */
+@Injectable()
+export class Admission {
+  private pendingBytes = 0;
+  private readonly maxPendingBytes: number;
+  private readonly waitingForMemory = new Fifo<Waiter>();
+  private readonly waitingForPartition = new Map<string, Waiter[]>();
+
+  constructor(
+    private readonly queue: Queue,
+    settings: Settings,
+    metrics: Metrics,
+  ) {
+    this.maxPendingBytes = settings.THORNBILL_TRANSPORT_MAX_PENDING_BYTES;
+    metrics.gauge('transport_pending_bytes', 'Memory held by uploads not yet durable.', [], () => [
+      [{}, this.pendingBytes],
+    ]);
+  }
+
+  admits(device: Device): boolean {
+    return this.pendingBytes < this.maxPendingBytes && this.queue.hasRoom(device.topic.name);
+  }
+
+  /** For protocols that cannot pause their sender. */
+  refusalFor(device: Device): Refusal | undefined {
+    return this.admits(device)
+      ? undefined
+      : new Refusal('busy', 'The server has too much unprocessed data. Try again later');
+  }
+
+  /** For a device that was just not admitted. Waiters are called once, in the order they came. */
+  wait({ topic: { name } }: Device, waiter: Waiter): void {
+    if (this.pendingBytes >= this.maxPendingBytes) {
+      this.waitingForMemory.push(waiter);
+      return;
+    }
+    const waiters = this.waitingForPartition.get(name) ?? [];
+    if (waiters.push(waiter) > 1) return;
+    this.waitingForPartition.set(name, waiters);
+    void this.queue.whenRoom(name).then(() => {
+      this.waitingForPartition.delete(name);
+      for (const each of waiters) each.retry();
+    });
+  }
+
+  hold(bytes: number): void {
+    this.pendingBytes += bytes;
+  }
+
+  release(bytes: number): void {
+    this.pendingBytes -= bytes;
+    while (this.waitingForMemory.length > 0 && this.pendingBytes < this.maxPendingBytes) {
+      this.waitingForMemory.shift()?.retry();
+    }
+  }
+}

@@ -1,0 +1,74 @@
+import { Injectable } from '@nestjs/common';
+import { Queue } from '@thornbill/queue';
+import { afterAll, Metrics, Settings, type Tally } from '@thornbill/runtime';
+import { Admission } from './admission.js';
+import type { Device, Protocol } from './device.js';
+import { DeviceClocks } from './device-clocks.js';
+import { type Refusal, toRefusal } from './refusals.js';
+import { type Converted, toRuleMessages, type Upload } from './to-rule-messages.js';
+import { UsageReporter } from './usage-reporter.js';
+
+export interface Receipt {
+  /** Called once. Without a refusal, the whole upload is durable and may be acknowledged. */
+  settle(refusal?: Refusal): void;
+}
+
+/** About what a message costs in memory beside its data, which is held as text and as bytes. */
+const MESSAGE_OVERHEAD_BYTES = 1024;
+
+/** Takes telemetry and attributes from a device to its rule engine queue. */
+@Injectable()
+export class Uploads {
+  private readonly clocks = new DeviceClocks();
+  private readonly accepted: Record<Protocol, Tally>;
+
+  constructor(
+    private readonly queue: Queue,
+    private readonly admission: Admission,
+    private readonly usage: UsageReporter,
+    private readonly settings: Settings,
+    metrics: Metrics,
+  ) {
+    const tally = (protocol: Protocol): Tally =>
+      metrics.counter('transport_messages_total', 'Device messages made durable.', { protocol });
+    this.accepted = { mqtt: tally('mqtt'), http: tally('http'), coap: tally('coap') };
+  }
+
+  /** For protocols that answer each request, and cannot pause their sender. */
+  offer(device: Device, upload: Upload, receipt: Receipt): void {
+    const refusal = this.admission.refusalFor(device);
+    if (refusal === undefined) this.take(device, upload, receipt);
+    else receipt.settle(refusal);
+  }
+
+  /** The caller has asked `Admission`. A bad payload is refused before this returns. */
+  take(device: Device, upload: Upload, receipt: Receipt): void {
+    const now = Date.now();
+    const castsStrings = this.settings.JSON_TYPE_CAST_ENABLED || device.tenant.castNumericStrings;
+    let converted: Converted;
+    try {
+      converted = toRuleMessages(device, upload, castsStrings, this.clocks, now);
+    } catch (error) {
+      receipt.settle(toRefusal(error));
+      return;
+    }
+    const { messages, dataPoints, dataLength } = converted;
+    const { length: count } = messages;
+    const { protocol } = upload;
+    const bytes = count * MESSAGE_OVERHEAD_BYTES + dataLength * 2;
+    const delayMs = this.clocks.delayMs(device.id, now);
+
+    this.admission.hold(bytes);
+    const done = afterAll(count, (error) => {
+      if (error === undefined) {
+        this.accepted[protocol].count += count;
+        this.usage.add(device.tenantId, count, dataPoints);
+      }
+      if (error !== undefined) receipt.settle(toRefusal(error));
+      else if (delayMs === 0) receipt.settle();
+      else setTimeout(() => receipt.settle(), delayMs);
+      this.admission.release(bytes);
+    });
+    for (const message of messages) this.queue.send(device.topic, message, done);
+  }
+}
