@@ -35,16 +35,15 @@ export class DeviceRoutes {
   ) {
     if (!settings.HTTP_ENABLED) return;
     host.extend(async (app) => {
-      await app
-        .getHttpAdapter()
-        .getInstance<FastifyInstance>()
-        .register(
-          (plugin, _options, done) => {
-            this.addTo(plugin);
-            done();
-          },
-          { prefix: '/api/v1/:token' },
-        );
+      // Nest brings its own copy of Fastify, whose types differ from ours only in where they live.
+      const fastify = app.getHttpAdapter().getInstance() as unknown as FastifyInstance;
+      await fastify.register(
+        (plugin, _options, done) => {
+          this.addTo(plugin);
+          done();
+        },
+        { prefix: '/api/v1/:token' },
+      );
     });
   }
 

@@ -10,6 +10,7 @@ import {
   Logger,
   Metrics,
   NestHost,
+  Outages,
   Self,
   Settings,
 } from '@thornbill/runtime';
@@ -44,6 +45,7 @@ export async function startTransport(module: Type, environment: NodeJS.ProcessEn
     { provide: Addresses, useValue: addresses },
     { provide: Journal, useValue: journal },
     NestHost,
+    Outages,
   ];
   const app = await NestFactory.create<NestFastifyApplication>(
     {
