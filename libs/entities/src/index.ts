@@ -24,6 +24,7 @@ export type {
 export * from './rule-chains/rule-chain.service.js';
 export type { TenantProfile } from './tenant-profiles/tenant-profile.js';
 export * from './tenant-profiles/tenant-profile.service.js';
+export type { RuleGraph, RuleNodeDraft } from './rule-chains/rule-graph.js';
 export type { Tenant } from './tenants/tenant.js';
 export * from './tenants/tenant.service.js';
 export * from './usage/usage.service.js';

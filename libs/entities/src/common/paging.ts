@@ -15,6 +15,8 @@ export interface PageLink {
   readonly pageSize: number;
   readonly page: number;
   readonly textSearch?: string | undefined;
+  /** Properties to search besides those of the entity type. */
+  readonly alsoSearched?: readonly string[];
   readonly sortProperty?: string | undefined;
   readonly sortOrder?: 'ASC' | 'DESC' | undefined;
 }
@@ -58,9 +60,11 @@ export async function readPage<Row extends Entity>(
   where: FindOptionsWhere<Row>[],
   link: PageLink,
 ): Promise<Page<Row>> {
-  const { page, pageSize, textSearch } = link;
+  const { page, pageSize, textSearch, alsoSearched = [] } = link;
   const [data, totalElements] = await sql.manager.findAndCount(kind.table, {
-    where: textSearch ? both(where, matching(kind, textSearch)) : where,
+    where: textSearch
+      ? both(where, matching<Row>([...kind.searched, ...alsoSearched], textSearch))
+      : where,
     order: orderOf(kind, link),
     skip: page * pageSize,
     take: pageSize,
@@ -69,12 +73,9 @@ export async function readPage<Row extends Entity>(
   return { data, totalPages, totalElements, hasNext: page + 1 < totalPages };
 }
 
-function matching<Row extends Entity>(
-  kind: EntityKind<Row>,
-  text: string,
-): FindOptionsWhere<Row>[] {
+function matching<Row>(properties: readonly string[], text: string): FindOptionsWhere<Row>[] {
   const pattern = `%${text.replace(/[\\%_]/g, '\\$&')}%`;
-  return kind.searched.map((property) => ({ [property]: ILike(pattern) }) as FindOptionsWhere<Row>);
+  return properties.map((property) => ({ [property]: ILike(pattern) }) as FindOptionsWhere<Row>);
 }
 
 function orderOf<Row extends Entity>(

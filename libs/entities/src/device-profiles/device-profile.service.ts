@@ -14,6 +14,15 @@ import { type DeviceProfile, deviceProfileKind } from './device-profile.js';
 
 export type DeviceProfileDraft = Target & Omit<Fields<DeviceProfile>, 'tenantId'>;
 
+const SAMPLED_DEVICES = 100;
+
+const KEYS = {
+  timeseries: `SELECT name FROM ts_key WHERE tenant_id = $1 AND id IN (
+    SELECT jsonb_object_keys(data)::int FROM ts_latest JOIN devices ON devices.id = entity_id)`,
+  attributes: `SELECT DISTINCT key AS name FROM attribute JOIN devices ON id = entity_id
+    WHERE value IS NOT NULL`,
+};
+
 @Injectable()
 export class DeviceProfileService extends ServiceWithDefault<DeviceProfile> {
   protected readonly defaultIsKept = 'Deletion of Default Device Profile is prohibited!';
@@ -57,6 +66,23 @@ export class DeviceProfileService extends ServiceWithDefault<DeviceProfile> {
     return this.list(scope, {
       id: Raw((id) => `EXISTS (SELECT FROM device WHERE device_profile_id = ${id})`),
     });
+  }
+
+  /** The names of the time series or attributes of a profile's devices, or of all the tenant's. */
+  async keysOfDevices(
+    scope: Scope,
+    id: Uuid | undefined,
+    of: keyof typeof KEYS,
+  ): Promise<string[]> {
+    if (id) await this.get(scope, id);
+    const rows = await this.database.query<{ name: string }>(
+      `WITH devices AS (
+         SELECT id FROM device WHERE tenant_id = $1 AND ($2::uuid IS NULL OR device_profile_id = $2)
+         LIMIT ${SAMPLED_DEVICES}
+       ) ${KEYS[of]} ORDER BY 1`,
+      [tenantIdOf(scope), id],
+    );
+    return rows.map(({ name }) => name);
   }
 
   private saveIn(

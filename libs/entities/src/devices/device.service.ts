@@ -3,9 +3,11 @@ import type { Transaction } from '@thornbill/database';
 import { deviceByToken, type TransportDevice } from '@thornbill/messages';
 import { BadInputError, type Uuid } from '@thornbill/model';
 import { randomUUID } from 'node:crypto';
+import { And, Any, type FindOperator, Not, Raw } from 'typeorm';
 import { EntityService, explained, Persistence } from '../common/entity-service.js';
 import { NotFoundError, StaleVersionError } from '../common/errors.js';
 import { type NameConflictPolicy, resolveName } from '../common/name-conflicts.js';
+import type { Page, PageLink } from '../common/paging.js';
 import { randomAlphanumerics } from '../common/random-text.js';
 import { requireSystem, type Scope, tenantIdOf } from '../common/scope.js';
 import type { Document, Target } from '../common/table.js';
@@ -35,7 +37,16 @@ export interface DeviceSaveOptions extends NameConflictPolicy {
   readonly credentials?: CredentialsDraft;
 }
 
+export interface DeviceWithState extends Device {
+  readonly active: boolean;
+}
+
 const TOKEN_LENGTH = 20;
+
+const IS_ACTIVE = Raw(
+  (id) => `EXISTS (SELECT FROM attribute WHERE entity_id = ${id}
+             AND scope = 'SERVER_SCOPE' AND key = 'active' AND value = 'true')`,
+) as FindOperator<Uuid>;
 
 @Injectable()
 export class DeviceService extends EntityService<Device> {
@@ -83,6 +94,29 @@ export class DeviceService extends EntityService<Device> {
     return device;
   }
 
+  /** A page of devices, each with its `active` attribute. The search covers the profile's name. */
+  async pageWithState(
+    scope: Scope,
+    link: PageLink,
+    {
+      active,
+      ...where
+    }: {
+      type?: string | undefined;
+      deviceProfileId?: Uuid | undefined;
+      active?: boolean | undefined;
+    },
+  ): Promise<Page<DeviceWithState>> {
+    const id = active === undefined ? undefined : active ? IS_ACTIVE : Not(IS_ACTIVE);
+    const page = await this.page(scope, { ...link, alsoSearched: ['type'] }, { ...where, id });
+    return { ...page, data: await this.withState(scope, page.data) };
+  }
+
+  async getWithState(scope: Scope, id: Uuid): Promise<DeviceWithState> {
+    const [device] = await this.withState(scope, [await this.get(scope, id)]);
+    return device as DeviceWithState;
+  }
+
   async credentials(scope: Scope, deviceId: Uuid): Promise<DeviceCredentials> {
     return credentialsOf(this.database, await this.get(scope, deviceId));
   }
@@ -116,6 +150,12 @@ export class DeviceService extends EntityService<Device> {
       [tokens.filter((token) => !token.includes('\0'))],
     );
     return new Map(rows.map(({ token, ...device }) => [token, device]));
+  }
+
+  private async withState(scope: Scope, devices: Device[]): Promise<DeviceWithState[]> {
+    const active = await this.list(scope, { id: And(Any(devices.map(({ id }) => id)), IS_ACTIVE) });
+    const activeIds = new Set(active.map(({ id }) => id));
+    return devices.map((device) => ({ ...device, active: activeIds.has(device.id) }));
   }
 
   private async storeCredentials(

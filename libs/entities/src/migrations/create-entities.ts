@@ -157,7 +157,11 @@ export const createEntities = sqlMigration(
     total bigint NOT NULL,
     PRIMARY KEY (tenant_id, month, counter)
   );
-  CREATE TABLE usage_offset (topic text PRIMARY KEY, next_offset bigint NOT NULL);
+  CREATE TABLE usage_offset (
+    topic text PRIMARY KEY,
+    next_offset bigint NOT NULL,
+    newest_ts bigint NOT NULL
+  );
 
   CREATE TABLE installation (
     is_only_row boolean PRIMARY KEY DEFAULT true CHECK (is_only_row),

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Cache } from '@thornbill/cache';
 import type { Transaction } from '@thornbill/database';
-import { profileById } from '@thornbill/messages';
+import { profileById, type TransportTenant } from '@thornbill/messages';
 import type { Uuid } from '@thornbill/model';
 import { Settings } from '@thornbill/runtime';
 import { EntityService, Persistence } from '../common/entity-service.js';
@@ -62,26 +62,35 @@ export class TenantService extends EntityService<Tenant> {
     return rows.map(({ id }) => id);
   }
 
-  /** The `configuration` of the tenant's profile, from the cache. Null if the tenant is gone. */
+  /** The `configuration` of the tenant's profile. Null if the tenant is gone. */
   async configuration(scope: Scope): Promise<Document | null> {
-    const tenantId = tenantIdOf(scope);
-    return this.cache.get(configurationCacheKey(tenantId), async () => {
-      const [row] = await this.database.query<{ configuration: Document }>(
-        `SELECT profile_data -> 'configuration' AS configuration
-         FROM tenant JOIN tenant_profile ON tenant_profile.id = tenant_profile_id
-         WHERE tenant.id = $1`,
-        [tenantId],
-      );
-      return row?.configuration ?? null;
-    });
+    const [row] = await this.database.query<{ configuration: Document }>(
+      `SELECT profile_data -> 'configuration' AS configuration
+       FROM tenant JOIN tenant_profile ON tenant_profile.id = tenant_profile_id
+       WHERE tenant.id = $1`,
+      [tenantIdOf(scope)],
+    );
+    return row?.configuration ?? null;
   }
 
+  /** From the cache. */
   async castsNumericStrings(scope: Scope): Promise<boolean> {
-    const configuration = await this.configuration(scope);
-    return this.settings.JSON_TYPE_CAST_ENABLED || configuration?.jsonTypeCastEnabled === true;
+    const key = configurationCacheKey(tenantIdOf(scope));
+    return this.casts(await this.cache.get(key, () => this.configuration(scope)));
   }
 
-  async profileName(scope: Scope, tenants: readonly Tenant[]): Promise<(tenant: Tenant) => string> {
+  /** Never from the cache: a transport may hear of a change, and ask, before this process has. */
+  async forTransport(scope: Scope): Promise<TransportTenant | null> {
+    const configuration = await this.configuration(scope);
+    if (configuration === null) return null;
+    const queues = await this.queues.routes(scope);
+    return { id: tenantIdOf(scope), castNumericStrings: this.casts(configuration), queues };
+  }
+
+  async profileNames(
+    scope: Scope,
+    tenants: readonly Tenant[],
+  ): Promise<(tenant: Tenant) => string> {
     for (const tenant of tenants) this.authorized(scope, 'read', tenant);
     const rows = await this.database.query<{ id: Uuid; name: string }>(
       'SELECT id, name FROM tenant_profile WHERE id = ANY($1)',
@@ -126,6 +135,10 @@ export class TenantService extends EntityService<Tenant> {
       ...profileIds.map((id) => profileById.cacheKey(id)),
       ...(await credentialsCacheKeys(transaction, deviceIds)),
     ];
+  }
+
+  private casts(configuration: Document | null): boolean {
+    return this.settings.JSON_TYPE_CAST_ENABLED || configuration?.jsonTypeCastEnabled === true;
   }
 }
 

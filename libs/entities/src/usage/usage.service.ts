@@ -26,12 +26,16 @@ export class UsageService {
     requireSystem(scope);
     await this.database.transaction(async (transaction) => {
       await checkFence(transaction, fence);
-      const [counted] = await transaction.query<{ next: number }>(
-        `INSERT INTO usage_offset VALUES ($1, 0)
-         ON CONFLICT (topic) DO UPDATE SET topic = excluded.topic RETURNING next_offset AS next`,
-        [fence.name],
+      const [counted = { next: 0, newest: 0 }] = await transaction.query<{
+        next: number;
+        newest: number;
+      }>('SELECT next_offset AS next, newest_ts AS newest FROM usage_offset WHERE topic = $1', [
+        fence.name,
+      ]);
+      // A low offset with a newer time is no replay: the topic was made anew, or the broker changed.
+      const fresh = reports.filter(
+        ({ offset, report }) => offset >= counted.next || report.ts > counted.newest,
       );
-      const fresh = reports.filter(({ offset }) => offset >= (counted?.next ?? 0));
       const last = fresh.at(-1);
       if (last === undefined) return;
       const counts = fresh.flatMap(({ report: { tenantId, ts, counts } }) =>
@@ -52,10 +56,15 @@ export class UsageService {
          DO UPDATE SET total = tenant_usage.total + excluded.total`,
         [JSON.stringify(counts), fresh.map(({ report }) => report.tenantId)],
       );
-      await transaction.query('UPDATE usage_offset SET next_offset = $2 WHERE topic = $1', [
-        fence.name,
-        last.offset + 1,
-      ]);
+      await transaction.query(
+        `INSERT INTO usage_offset VALUES ($1, $2, $3)
+         ON CONFLICT (topic) DO UPDATE SET next_offset = $2, newest_ts = $3`,
+        [
+          fence.name,
+          last.offset + 1,
+          Math.max(counted.newest, ...fresh.map(({ report }) => report.ts)),
+        ],
+      );
     });
   }
 }

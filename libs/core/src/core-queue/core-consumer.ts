@@ -1,0 +1,75 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '@thornbill/database';
+import { type CoreMessage, coreMessageCodec } from '@thornbill/messages';
+import {
+  type OwnedPartition,
+  OwnedPartitions,
+  type PartitionHandler,
+  Topics,
+} from '@thornbill/queue';
+import { Lifecycle, type Log, Logger, retry, throttledWarning } from '@thornbill/runtime';
+import { AttributeStore, TimeSeriesStore } from '@thornbill/telemetry';
+
+/** Does the work of the `tb_core` partitions that this process owns. */
+@Injectable()
+export class CoreConsumer {
+  private readonly warn: Log;
+  /** Purges take turns, so that deleting a large tenant holds one connection and not all. */
+  private purging: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly database: Database,
+    private readonly series: TimeSeriesStore,
+    private readonly attributes: AttributeStore,
+    private readonly logger: Logger,
+    partitions: OwnedPartitions,
+    topics: Topics,
+    lifecycle: Lifecycle,
+  ) {
+    this.warn = throttledWarning(logger);
+    lifecycle.add('consumers', {
+      start: () =>
+        partitions.follow(topics.coreQueue, coreMessageCodec, (partition) =>
+          Promise.resolve(this.handlerFor(partition)),
+        ),
+    });
+  }
+
+  private handlerFor({ name: topic }: OwnedPartition): PartitionHandler<CoreMessage> {
+    let isOpen = true;
+    const goesOn = (err: unknown): boolean => {
+      if (isOpen) this.warn({ err, topic }, 'A purge failed, and is tried again');
+      return isOpen;
+    };
+    return {
+      handle: ({ message, undecodable, offset }, settle) => {
+        if (message === undefined) {
+          this.logger.error(
+            { err: undecodable.error, topic, offset },
+            'Skipped an undecodable record',
+          );
+          settle();
+          return;
+        }
+        this.purging = this.purging
+          .then(async () => {
+            if (!isOpen) return;
+            await retry(() => this.database.patiently(() => this.purge(message)), goesOn);
+            settle();
+          })
+          // The partition was given up, and the purge is its next owner's.
+          .catch(() => undefined);
+      },
+      close: () => {
+        isOpen = false;
+      },
+    };
+  }
+
+  private async purge({ tenantId, entityId }: CoreMessage): Promise<void> {
+    for (const store of [this.series, this.attributes]) {
+      await store.purge({ tenantId, entityId: entityId.id });
+      if (entityId.entityType === 'TENANT') await store.purgeTenant(tenantId);
+    }
+  }
+}

@@ -1,0 +1,160 @@
+import { Body, Controller, Delete, Get, Post, Query } from '@nestjs/common';
+import {
+  type DeviceProfileDraft,
+  DeviceProfileService,
+  mapPage,
+  type Page,
+  type Scope,
+  TRANSPORT_TYPES,
+} from '@thornbill/entities';
+import type { Uuid } from '@thornbill/model';
+import { z } from 'zod';
+import { Allow, IdParam, Returns, Scoped } from '../rest/decorators.js';
+import {
+  optionalPageQuery,
+  pageOf,
+  type PageQuery,
+  pageQuery,
+  requirePage,
+} from '../rest/paging.js';
+import { idAndName, idList, idOf, queryFlag, uuid } from '../rest/schemas.js';
+import {
+  type DeviceProfileInfoJson,
+  deviceProfileInfoJson,
+  deviceProfileInfoSchema,
+  type DeviceProfileJson,
+  deviceProfileJson,
+  deviceProfileSchema,
+} from './device-profile.schema.js';
+
+const byIds = z.object({ deviceProfileIds: idList });
+const pageOrIds = optionalPageQuery.extend({
+  ...byIds.partial().shape,
+  transportType: z.enum(TRANSPORT_TYPES).optional(),
+});
+const namesQuery = z.object({ activeOnly: queryFlag.optional() });
+const keysQuery = z.object({ deviceProfileId: uuid.optional() });
+
+@Controller('api')
+export class DeviceProfileController {
+  constructor(private readonly profiles: DeviceProfileService) {}
+
+  @Post('deviceProfile')
+  @Allow('TENANT_ADMIN')
+  @Returns(deviceProfileSchema)
+  async save(
+    @Scoped() scope: Scope,
+    @Body({ schema: deviceProfileSchema }) draft: DeviceProfileDraft,
+  ): Promise<DeviceProfileJson> {
+    return deviceProfileJson(await this.profiles.save(scope, draft));
+  }
+
+  @Post('deviceProfile/:deviceProfileId/default')
+  @Allow('TENANT_ADMIN')
+  @Returns(deviceProfileSchema)
+  async makeDefault(
+    @Scoped() scope: Scope,
+    @IdParam('deviceProfileId') id: Uuid,
+  ): Promise<DeviceProfileJson> {
+    return deviceProfileJson(await this.profiles.makeDefault(scope, id));
+  }
+
+  @Get('deviceProfile/names')
+  @Allow('TENANT_ADMIN')
+  @Returns(z.array(idAndName))
+  async names(
+    @Scoped() scope: Scope,
+    @Query({ schema: namesQuery }) { activeOnly }: z.output<typeof namesQuery>,
+  ): Promise<z.input<typeof idAndName>[]> {
+    const profiles = await (activeOnly
+      ? this.profiles.listInUse(scope)
+      : this.profiles.list(scope));
+    return profiles.map(({ id, name }) => ({ id: idOf('DEVICE_PROFILE', id), name }));
+  }
+
+  @Get('deviceProfile/devices/keys/timeseries')
+  @Allow('TENANT_ADMIN')
+  @Returns(z.array(z.string()))
+  timeSeriesKeys(
+    @Scoped() scope: Scope,
+    @Query({ schema: keysQuery }) query: z.output<typeof keysQuery>,
+  ): Promise<string[]> {
+    return this.profiles.keysOfDevices(scope, query.deviceProfileId, 'timeseries');
+  }
+
+  @Get('deviceProfile/devices/keys/attributes')
+  @Allow('TENANT_ADMIN')
+  @Returns(z.array(z.string()))
+  attributeKeys(
+    @Scoped() scope: Scope,
+    @Query({ schema: keysQuery }) query: z.output<typeof keysQuery>,
+  ): Promise<string[]> {
+    return this.profiles.keysOfDevices(scope, query.deviceProfileId, 'attributes');
+  }
+
+  @Get('deviceProfile/:deviceProfileId')
+  @Allow('TENANT_ADMIN')
+  @Returns(deviceProfileSchema)
+  async get(
+    @Scoped() scope: Scope,
+    @IdParam('deviceProfileId') id: Uuid,
+  ): Promise<DeviceProfileJson> {
+    return deviceProfileJson(await this.profiles.get(scope, id));
+  }
+
+  @Delete('deviceProfile/:deviceProfileId')
+  @Allow('TENANT_ADMIN')
+  delete(@Scoped() scope: Scope, @IdParam('deviceProfileId') id: Uuid): Promise<void> {
+    return this.profiles.delete(scope, id);
+  }
+
+  @Get('deviceProfiles')
+  @Allow('TENANT_ADMIN')
+  @Returns(pageOf(deviceProfileSchema))
+  async page(
+    @Scoped() scope: Scope,
+    @Query({ schema: pageQuery }) link: PageQuery,
+  ): Promise<Page<DeviceProfileJson>> {
+    return mapPage(await this.profiles.page(scope, link), deviceProfileJson);
+  }
+
+  @Get('deviceProfileInfo/default')
+  @Allow('TENANT_ADMIN')
+  @Returns(deviceProfileInfoSchema)
+  async defaultInfo(@Scoped() scope: Scope): Promise<DeviceProfileInfoJson> {
+    return deviceProfileInfoJson(await this.profiles.getDefault(scope));
+  }
+
+  @Get('deviceProfileInfo/:deviceProfileId')
+  @Allow('TENANT_ADMIN')
+  @Returns(deviceProfileInfoSchema)
+  async info(
+    @Scoped() scope: Scope,
+    @IdParam('deviceProfileId') id: Uuid,
+  ): Promise<DeviceProfileInfoJson> {
+    return deviceProfileInfoJson(await this.profiles.get(scope, id));
+  }
+
+  @Get('deviceProfileInfos')
+  @Allow('TENANT_ADMIN')
+  @Returns(z.union([pageOf(deviceProfileInfoSchema), z.array(deviceProfileInfoSchema)]))
+  async infoPageOrList(
+    @Scoped() scope: Scope,
+    @Query({ schema: pageOrIds }) query: z.output<typeof pageOrIds>,
+  ): Promise<Page<DeviceProfileInfoJson> | DeviceProfileInfoJson[]> {
+    const { deviceProfileIds, transportType, ...link } = query;
+    if (deviceProfileIds) return this.infoList(scope, { deviceProfileIds });
+    const page = await this.profiles.page(scope, requirePage(link), { transportType });
+    return mapPage(page, deviceProfileInfoJson);
+  }
+
+  @Get('deviceProfileInfos/list')
+  @Allow('TENANT_ADMIN')
+  @Returns(z.array(deviceProfileInfoSchema))
+  async infoList(
+    @Scoped() scope: Scope,
+    @Query({ schema: byIds }) query: z.output<typeof byIds>,
+  ): Promise<DeviceProfileInfoJson[]> {
+    return (await this.profiles.byIds(scope, query.deviceProfileIds)).map(deviceProfileInfoJson);
+  }
+}

@@ -1,0 +1,126 @@
+import { type DeviceProfile, PROVISION_TYPES, TRANSPORT_TYPES } from '@thornbill/entities';
+import { z } from 'zod';
+import {
+  flag,
+  idOf,
+  name,
+  noReference,
+  nullable,
+  optionalIdOf,
+  orElse,
+  reference,
+  tenantEntityFields,
+  text,
+  withIds,
+  without,
+} from '../rest/schemas.js';
+
+const ATTRIBUTES_TOPIC = 'v1/devices/me/attributes';
+
+const transportConfiguration = z.discriminatedUnion('type', [
+  z.looseObject({
+    type: z.literal('MQTT'),
+    deviceTelemetryTopic: orElse(z.string(), 'v1/devices/me/telemetry'),
+    deviceAttributesTopic: orElse(z.string(), ATTRIBUTES_TOPIC),
+    deviceAttributesSubscribeTopic: orElse(z.string(), ATTRIBUTES_TOPIC),
+    transportPayloadTypeConfiguration: orElse(
+      z.looseObject({ transportPayloadType: z.enum(['JSON', 'PROTOBUF']) }),
+      { transportPayloadType: 'JSON' },
+    ),
+    sendAckOnValidationException: flag,
+  }),
+  z.looseObject({ type: z.enum(TRANSPORT_TYPES).exclude(['MQTT']) }),
+]);
+
+const alarms = z
+  .array(z.looseObject({ alarmType: z.string().min(1) }))
+  .refine(
+    (rules) => new Set(rules.map(({ alarmType }) => alarmType)).size === rules.length,
+    'Each alarm rule needs an alarmType of its own',
+  );
+
+const fields = z.object({
+  ...tenantEntityFields,
+  name,
+  description: text,
+  image: text,
+  default: flag,
+  type: orElse(z.literal('DEFAULT'), 'DEFAULT'),
+  transportType: z.enum(TRANSPORT_TYPES),
+  provisionType: orElse(z.enum(PROVISION_TYPES), 'DISABLED'),
+  provisionDeviceKey: text.transform((key) => key || null),
+  profileData: z.object({
+    configuration: orElse(z.looseObject({ type: z.literal('DEFAULT') }), { type: 'DEFAULT' }),
+    transportConfiguration,
+    provisionConfiguration: nullable(z.looseObject({ type: z.enum(PROVISION_TYPES) })),
+    alarms: nullable(alarms),
+  }),
+  defaultRuleChainId: reference,
+  defaultQueueName: text.transform((queueName) => queueName || null),
+  defaultDashboardId: noReference,
+  defaultEdgeRuleChainId: noReference,
+  firmwareId: noReference,
+  softwareId: noReference,
+});
+
+const NO_REFERENCES = {
+  defaultDashboardId: null,
+  defaultEdgeRuleChainId: null,
+  firmwareId: null,
+  softwareId: null,
+};
+
+const toDraft = without(
+  'default',
+  'type',
+  'tenantId',
+  'defaultDashboardId',
+  'defaultEdgeRuleChainId',
+  'firmwareId',
+  'softwareId',
+);
+
+export const deviceProfileSchema = fields
+  .refine(
+    ({ transportType, profileData }) => profileData.transportConfiguration.type === transportType,
+    'profileData.transportConfiguration.type must equal transportType',
+  )
+  .transform((body) => ({ ...toDraft(body), isDefault: body.default }));
+
+export const deviceProfileInfoSchema = fields.pick({
+  id: true,
+  tenantId: true,
+  name: true,
+  image: true,
+  defaultDashboardId: true,
+  type: true,
+  transportType: true,
+});
+
+export type DeviceProfileJson = z.input<typeof deviceProfileSchema>;
+export type DeviceProfileInfoJson = z.input<typeof deviceProfileInfoSchema>;
+
+export function deviceProfileJson(profile: DeviceProfile): DeviceProfileJson {
+  const { isDefault, profileData, ...rest } = withIds('DEVICE_PROFILE', profile);
+  return {
+    ...rest,
+    ...NO_REFERENCES,
+    default: isDefault,
+    type: 'DEFAULT',
+    profileData: profileData as DeviceProfileJson['profileData'],
+    defaultRuleChainId: optionalIdOf('RULE_CHAIN', profile.defaultRuleChainId),
+    externalId: null,
+  };
+}
+
+export function deviceProfileInfoJson(profile: DeviceProfile): DeviceProfileInfoJson {
+  return {
+    id: idOf('DEVICE_PROFILE', profile.id),
+    tenantId: idOf('TENANT', profile.tenantId),
+    name: profile.name,
+    image: profile.image,
+    defaultDashboardId: null,
+    type: 'DEFAULT',
+    transportType: profile.transportType,
+  };
+}

@@ -1,0 +1,166 @@
+import { Body, Controller, Delete, Get, Post, Query } from '@nestjs/common';
+import {
+  type DeviceDraft,
+  DeviceProfileService,
+  DeviceService,
+  mapPage,
+  type Page,
+  type Scope,
+} from '@thornbill/entities';
+import type { Uuid } from '@thornbill/model';
+import { z } from 'zod';
+import { Allow, IdParam, Returns, Scoped } from '../rest/decorators.js';
+import { optionalPageQuery, pageOf, pageQuery, requirePage } from '../rest/paging.js';
+import { idList, idOf, queryFlag, reference, uuid } from '../rest/schemas.js';
+import {
+  type CredentialsJson,
+  credentialsJson,
+  credentialsSchema,
+  type DeviceInfoJson,
+  deviceInfoJson,
+  deviceInfoSchema,
+  type DeviceJson,
+  deviceJson,
+  deviceSchema,
+  deviceWithCredentialsSchema,
+  nameConflictQuery,
+} from './device.schema.js';
+
+const saveQuery = nameConflictQuery.extend({ accessToken: z.string().optional() });
+const byName = z.object({ deviceName: z.string() });
+const byIds = z.object({ deviceIds: idList });
+const ofType = { type: z.string().optional() };
+const pageOrName = optionalPageQuery.extend({ ...ofType, ...byName.partial().shape });
+const infoQuery = pageQuery.extend({
+  ...ofType,
+  deviceProfileId: uuid.optional(),
+  active: queryFlag.optional(),
+});
+const deviceTypes = z.array(
+  z.object({ tenantId: reference, entityType: z.string(), type: z.string() }),
+);
+
+@Controller('api')
+export class DeviceController {
+  constructor(
+    private readonly devices: DeviceService,
+    private readonly profiles: DeviceProfileService,
+  ) {}
+
+  @Post('device')
+  @Allow('TENANT_ADMIN')
+  @Returns(deviceSchema)
+  async save(
+    @Scoped() scope: Scope,
+    @Body({ schema: deviceSchema }) draft: DeviceDraft,
+    @Query({ schema: saveQuery }) options: z.output<typeof saveQuery>,
+  ): Promise<DeviceJson> {
+    return deviceJson(await this.devices.save(scope, draft, options));
+  }
+
+  @Post('device-with-credentials')
+  @Allow('TENANT_ADMIN')
+  @Returns(deviceSchema)
+  async saveWithCredentials(
+    @Scoped() scope: Scope,
+    @Body({ schema: deviceWithCredentialsSchema })
+    { device, credentials }: z.output<typeof deviceWithCredentialsSchema>,
+    @Query({ schema: nameConflictQuery }) options: z.output<typeof nameConflictQuery>,
+  ): Promise<DeviceJson> {
+    return deviceJson(await this.devices.save(scope, device, { ...options, credentials }));
+  }
+
+  @Get('device/types')
+  @Allow('TENANT_ADMIN')
+  @Returns(deviceTypes)
+  async types(@Scoped() scope: Scope): Promise<z.input<typeof deviceTypes>> {
+    return (await this.profiles.listInUse(scope)).map(({ tenantId, name }) => ({
+      tenantId: idOf('TENANT', tenantId),
+      entityType: 'DEVICE',
+      type: name,
+    }));
+  }
+
+  @Get('device/:deviceId')
+  @Allow('TENANT_ADMIN')
+  @Returns(deviceSchema)
+  async get(@Scoped() scope: Scope, @IdParam('deviceId') id: Uuid): Promise<DeviceJson> {
+    return deviceJson(await this.devices.get(scope, id));
+  }
+
+  @Get('device/info/:deviceId')
+  @Allow('TENANT_ADMIN')
+  @Returns(deviceInfoSchema)
+  async info(@Scoped() scope: Scope, @IdParam('deviceId') id: Uuid): Promise<DeviceInfoJson> {
+    return deviceInfoJson(await this.devices.getWithState(scope, id));
+  }
+
+  @Delete('device/:deviceId')
+  @Allow('TENANT_ADMIN')
+  delete(@Scoped() scope: Scope, @IdParam('deviceId') id: Uuid): Promise<void> {
+    return this.devices.delete(scope, id);
+  }
+
+  @Get('device/:deviceId/credentials')
+  @Allow('TENANT_ADMIN')
+  @Returns(credentialsSchema)
+  async credentials(
+    @Scoped() scope: Scope,
+    @IdParam('deviceId') id: Uuid,
+  ): Promise<CredentialsJson> {
+    return credentialsJson(await this.devices.credentials(scope, id));
+  }
+
+  @Post('device/credentials')
+  @Allow('TENANT_ADMIN')
+  @Returns(credentialsSchema)
+  async updateCredentials(
+    @Scoped() scope: Scope,
+    @Body({ schema: credentialsSchema }) draft: z.output<typeof credentialsSchema>,
+  ): Promise<CredentialsJson> {
+    return credentialsJson(await this.devices.updateCredentials(scope, draft));
+  }
+
+  @Get('tenant/device')
+  @Allow('TENANT_ADMIN')
+  @Returns(deviceSchema)
+  async byName(
+    @Scoped() scope: Scope,
+    @Query({ schema: byName }) { deviceName }: z.output<typeof byName>,
+  ): Promise<DeviceJson> {
+    return deviceJson(await this.devices.getBy(scope, { name: deviceName }));
+  }
+
+  @Get('tenant/devices')
+  @Allow('TENANT_ADMIN')
+  @Returns(z.union([pageOf(deviceSchema), deviceSchema]))
+  async pageOrOne(
+    @Scoped() scope: Scope,
+    @Query({ schema: pageOrName }) { deviceName, type, ...link }: z.output<typeof pageOrName>,
+  ): Promise<Page<DeviceJson> | DeviceJson> {
+    if (deviceName) return this.byName(scope, { deviceName });
+    return mapPage(await this.devices.page(scope, requirePage(link), { type }), deviceJson);
+  }
+
+  @Get('tenant/deviceInfos')
+  @Allow('TENANT_ADMIN')
+  @Returns(pageOf(deviceInfoSchema))
+  async infos(
+    @Scoped() scope: Scope,
+    @Query({ schema: infoQuery })
+    { type, deviceProfileId, active, ...link }: z.output<typeof infoQuery>,
+  ): Promise<Page<DeviceInfoJson>> {
+    const filter = type ? { type, active } : { deviceProfileId, active };
+    return mapPage(await this.devices.pageWithState(scope, link, filter), deviceInfoJson);
+  }
+
+  @Get('devices')
+  @Allow('TENANT_ADMIN')
+  @Returns(z.array(deviceSchema))
+  async list(
+    @Scoped() scope: Scope,
+    @Query({ schema: byIds }) { deviceIds }: z.output<typeof byIds>,
+  ): Promise<DeviceJson[]> {
+    return (await this.devices.byIds(scope, deviceIds)).map(deviceJson);
+  }
+}

@@ -1,0 +1,90 @@
+import {
+  CREDENTIALS_TYPES,
+  type Device,
+  type DeviceCredentials,
+  type DeviceWithState,
+} from '@thornbill/entities';
+import { z } from 'zod';
+import {
+  document,
+  entityFields,
+  idOf,
+  name,
+  noReference,
+  reference,
+  requiredReference,
+  tenantEntityFields,
+  text,
+  withIds,
+} from '../rest/schemas.js';
+
+export const deviceSchema = z.object({
+  ...tenantEntityFields,
+  customerId: noReference,
+  name,
+  type: text,
+  label: text,
+  deviceProfileId: reference,
+  deviceData: document,
+  firmwareId: noReference,
+  softwareId: noReference,
+  additionalInfo: document,
+});
+
+export const deviceInfoSchema = deviceSchema.extend({
+  customerTitle: text,
+  customerIsPublic: z.boolean(),
+  deviceProfileName: z.string(),
+  active: z.boolean(),
+});
+
+const credentialsFields = z.object({
+  credentialsType: z.enum(CREDENTIALS_TYPES),
+  credentialsId: text,
+  credentialsValue: text,
+});
+
+export const credentialsSchema = credentialsFields.extend({
+  ...entityFields,
+  deviceId: requiredReference,
+});
+
+export const deviceWithCredentialsSchema = z.object({
+  device: deviceSchema,
+  credentials: credentialsFields,
+});
+
+export const nameConflictQuery = z.object({
+  nameConflictPolicy: z.enum(['FAIL', 'UNIQUIFY']).optional(),
+  uniquifySeparator: z.string().optional(),
+  uniquifyStrategy: z.enum(['RANDOM', 'INCREMENTAL']).optional(),
+});
+
+export type DeviceJson = z.input<typeof deviceSchema>;
+export type DeviceInfoJson = z.input<typeof deviceInfoSchema>;
+export type CredentialsJson = z.input<typeof credentialsSchema>;
+
+export function deviceJson(device: Device): DeviceJson {
+  return {
+    ...withIds('DEVICE', device),
+    customerId: idOf('CUSTOMER', null),
+    deviceProfileId: idOf('DEVICE_PROFILE', device.deviceProfileId),
+    firmwareId: null,
+    softwareId: null,
+    externalId: null,
+  };
+}
+
+export function deviceInfoJson(device: DeviceWithState): DeviceInfoJson {
+  return {
+    ...deviceJson(device),
+    customerTitle: null,
+    customerIsPublic: false,
+    deviceProfileName: device.type,
+    active: device.active,
+  };
+}
+
+export function credentialsJson({ id, deviceId, ...fields }: DeviceCredentials): CredentialsJson {
+  return { ...fields, id: { id }, deviceId: idOf('DEVICE', deviceId) };
+}

@@ -1,0 +1,58 @@
+import { type ArgumentMetadata, StandardSchemaValidationPipe } from '@nestjs/common';
+import { toError } from '@thornbill/model';
+import { ApiError, ErrorCode } from './api-error.js';
+
+const MAX_DEPTH = 64;
+const REPORTED_ISSUES = 5;
+
+/**
+ * Turns raw input into what its schema describes. Bodies arrive as text and are parsed only here,
+ * after the caller is known. A body without a schema stays text.
+ */
+export class InputPipe extends StandardSchemaValidationPipe {
+  constructor() {
+    super({
+      exceptionFactory: (issues) =>
+        invalid(this.formatIssueMessages(issues.slice(0, REPORTED_ISSUES)).join('; ')),
+    });
+  }
+
+  override transform<Value>(value: Value, metadata: ArgumentMetadata): Promise<Value> {
+    if (metadata.schema === undefined) return Promise.resolve(value);
+    let input: unknown = value;
+    if (metadata.type === 'body') input = parseBody(value);
+    if (metadata.type === 'query') input = withoutBlanks(value as object);
+    checkStorable(input, 0);
+    return super.transform(input as Value, metadata);
+  }
+}
+
+function parseBody(body: unknown): unknown {
+  if (typeof body !== 'string' || body === '') throw invalid('The request needs a JSON body');
+  try {
+    return JSON.parse(body);
+  } catch (error) {
+    throw invalid(`The body is not valid JSON: ${toError(error).message}`);
+  }
+}
+
+/** Clients send `textSearch=` and the like for what they leave unset. */
+function withoutBlanks(query: object): object {
+  return Object.fromEntries(Object.entries(query).filter(([, value]) => value !== ''));
+}
+
+function checkStorable(value: unknown, depth: number): void {
+  if (typeof value === 'string' && (value.includes('\0') || !value.isWellFormed())) {
+    throw invalid('Text may not hold a NUL character or half of a surrogate pair');
+  }
+  if (typeof value !== 'object' || value === null) return;
+  if (depth === MAX_DEPTH) throw invalid(`JSON may be nested at most ${MAX_DEPTH} levels deep`);
+  for (const [key, member] of Object.entries(value)) {
+    checkStorable(key, depth);
+    checkStorable(member, depth + 1);
+  }
+}
+
+function invalid(message: string): ApiError {
+  return new ApiError(400, ErrorCode.badRequest, message);
+}

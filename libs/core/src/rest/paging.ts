@@ -1,0 +1,47 @@
+import type { PageLink } from '@thornbill/entities';
+import { BadInputError } from '@thornbill/model';
+import { z } from 'zod';
+import { queryInteger } from './schemas.js';
+
+const INT_MAX = 2 ** 31 - 1;
+
+export const pageQuery = z.object({
+  pageSize: queryInteger(1, INT_MAX),
+  page: queryInteger(0, INT_MAX),
+  textSearch: z.string().optional(),
+  sortProperty: z.string().optional(),
+  sortOrder: z
+    .string()
+    .toUpperCase()
+    .pipe(z.enum(['ASC', 'DESC']))
+    .optional(),
+});
+
+export type PageQuery = z.output<typeof pageQuery>;
+
+/** For a path that pages only when no other parameter picks its result. */
+export const optionalPageQuery = pageQuery.partial();
+
+export function requirePage(query: z.output<typeof optionalPageQuery>): PageLink {
+  const { page, pageSize } = query;
+  if (page === undefined || pageSize === undefined) {
+    throw new BadInputError('The parameters page and pageSize are required');
+  }
+  return { ...query, page, pageSize };
+}
+
+export function pageOf<Item extends z.ZodType>(
+  item: Item,
+): z.ZodObject<{
+  data: z.ZodArray<Item>;
+  totalPages: z.ZodNumber;
+  totalElements: z.ZodNumber;
+  hasNext: z.ZodBoolean;
+}> {
+  return z.object({
+    data: z.array(item),
+    totalPages: z.number(),
+    totalElements: z.number(),
+    hasNext: z.boolean(),
+  });
+}

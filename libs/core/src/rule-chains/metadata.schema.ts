@@ -1,0 +1,127 @@
+import type { Document, RuleChainMetadata, RuleGraph, RuleNodeDraft } from '@thornbill/entities';
+import type { Uuid } from '@thornbill/model';
+import { z } from 'zod';
+import {
+  document,
+  entityFields,
+  flag,
+  idOf,
+  name,
+  nullable,
+  orElse,
+  readOnly,
+  reference,
+  requiredReference,
+  text,
+} from '../rest/schemas.js';
+
+const INPUT_NODE = 'org.thingsboard.rule.engine.flow.TbRuleChainInputNode';
+const MAX_DEBUG_MS = 15 * 60_000;
+
+const index = z.int().min(0);
+
+const node = z.object({
+  id: reference,
+  createdTime: entityFields.createdTime,
+  ruleChainId: readOnly(reference),
+  externalId: readOnly(reference),
+  type: z.string().min(1),
+  name,
+  configuration: nullable(z.unknown()),
+  configurationVersion: orElse(z.int32().min(0), 0),
+  debugSettings: nullable(
+    z.object({ failuresEnabled: flag, allEnabled: flag, allEnabledUntil: orElse(z.number(), 0) }),
+  ),
+  /** How exports before ThingsBoard 3.9 turn debugging on. */
+  debugMode: flag,
+  singletonMode: flag,
+  queueName: text,
+  additionalInfo: document,
+});
+
+/** How exports before ThingsBoard 3.3.3 link to another chain. */
+const chainConnection = z.object({
+  fromIndex: index,
+  targetRuleChainId: requiredReference,
+  type: z.string(),
+  additionalInfo: document,
+});
+
+export const metadataSchema = z.object({
+  ruleChainId: requiredReference,
+  version: entityFields.version,
+  firstNodeIndex: nullable(index),
+  nodes: orElse(z.array(node), []),
+  connections: orElse(
+    z.array(z.object({ fromIndex: index, toIndex: index, type: z.string() })),
+    [],
+  ),
+  ruleChainConnections: orElse(z.array(chainConnection), []),
+});
+
+export type Metadata = z.output<typeof metadataSchema>;
+export type MetadataJson = z.input<typeof metadataSchema>;
+
+/** Each link to another chain becomes a node, named after that chain if it is known. */
+export function toGraph(
+  { firstNodeIndex, nodes, connections, ruleChainConnections }: Metadata,
+  chainNames: ReadonlyMap<Uuid, string>,
+): RuleGraph<RuleNodeDraft> {
+  const inputNodes = ruleChainConnections.map(({ targetRuleChainId, additionalInfo }) => ({
+    type: INPUT_NODE,
+    name: chainNames.get(targetRuleChainId) ?? 'Rule Chain Input',
+    configuration: { ruleChainId: targetRuleChainId },
+    configurationVersion: 0,
+    additionalInfo,
+  }));
+  const inputLinks = ruleChainConnections.map(({ fromIndex, type }, at) => ({
+    fromIndex,
+    toIndex: nodes.length + at,
+    type,
+  }));
+  return {
+    firstNodeIndex,
+    nodes: [...nodes.map(toNodeDraft), ...inputNodes],
+    connections: [...connections, ...inputLinks],
+  };
+}
+
+function toNodeDraft(given: z.output<typeof node>): RuleNodeDraft {
+  const { createdTime, ruleChainId, externalId, debugMode, ...draft } = given;
+  return { ...draft, debugSettings: debugSettingsOf(given) };
+}
+
+/** Debugging everything always has a deadline. */
+function debugSettingsOf({ debugSettings, debugMode }: z.output<typeof node>): Document | null {
+  if (debugSettings === null && !debugMode) return null;
+  const { failuresEnabled = true, allEnabled = true, allEnabledUntil = 0 } = debugSettings ?? {};
+  const latest = Date.now() + MAX_DEBUG_MS;
+  return {
+    failuresEnabled,
+    allEnabled: false,
+    allEnabledUntil: allEnabled ? latest : Math.min(allEnabledUntil, latest),
+  };
+}
+
+export function metadataJson({
+  chain,
+  firstNodeIndex,
+  nodes,
+  connections,
+}: RuleChainMetadata): MetadataJson {
+  const ruleChainId = idOf('RULE_CHAIN', chain.id);
+  return {
+    ruleChainId,
+    version: chain.version,
+    firstNodeIndex,
+    nodes: nodes.map(({ id, position, ...fields }) => ({
+      ...fields,
+      id: idOf('RULE_NODE', id),
+      ruleChainId,
+      externalId: null,
+    })),
+    connections: connections.length > 0 ? [...connections] : null,
+    // ThingsBoard writes null, which its own Python client refuses.
+    ruleChainConnections: [],
+  };
+}

@@ -1,0 +1,108 @@
+import { Body, Controller, Delete, Get, Post, Query } from '@nestjs/common';
+import {
+  mapPage,
+  type Page,
+  type RuleChainDraft,
+  RuleChainService,
+  type Scope,
+} from '@thornbill/entities';
+import type { Uuid } from '@thornbill/model';
+import { z } from 'zod';
+import { Allow, IdParam, Returns, Scoped } from '../rest/decorators.js';
+import { optionalPageQuery, pageOf, requirePage } from '../rest/paging.js';
+import { idList } from '../rest/schemas.js';
+import {
+  type Metadata,
+  type MetadataJson,
+  metadataJson,
+  metadataSchema,
+  toGraph,
+} from './metadata.schema.js';
+import {
+  type RuleChainJson,
+  ruleChainJson,
+  ruleChainSchema,
+  ruleChainType,
+} from './rule-chain.schema.js';
+
+const byIds = z.object({ ruleChainIds: idList });
+const pageOrIds = optionalPageQuery.extend({ ...byIds.partial().shape, type: ruleChainType });
+
+@Controller('api')
+export class RuleChainController {
+  constructor(private readonly chains: RuleChainService) {}
+
+  @Post('ruleChain')
+  @Allow('TENANT_ADMIN')
+  @Returns(ruleChainSchema)
+  async save(
+    @Scoped() scope: Scope,
+    @Body({ schema: ruleChainSchema }) draft: RuleChainDraft,
+  ): Promise<RuleChainJson> {
+    return ruleChainJson(await this.chains.save(scope, draft));
+  }
+
+  @Get('ruleChain/:ruleChainId')
+  @Allow('TENANT_ADMIN')
+  @Returns(ruleChainSchema)
+  async get(@Scoped() scope: Scope, @IdParam('ruleChainId') id: Uuid): Promise<RuleChainJson> {
+    return ruleChainJson(await this.chains.get(scope, id));
+  }
+
+  @Delete('ruleChain/:ruleChainId')
+  @Allow('TENANT_ADMIN')
+  delete(@Scoped() scope: Scope, @IdParam('ruleChainId') id: Uuid): Promise<void> {
+    return this.chains.delete(scope, id);
+  }
+
+  @Post('ruleChain/:ruleChainId/root')
+  @Allow('TENANT_ADMIN')
+  @Returns(ruleChainSchema)
+  async makeRoot(@Scoped() scope: Scope, @IdParam('ruleChainId') id: Uuid): Promise<RuleChainJson> {
+    return ruleChainJson(await this.chains.makeDefault(scope, id));
+  }
+
+  @Get('ruleChains')
+  @Allow('TENANT_ADMIN')
+  @Returns(z.union([pageOf(ruleChainSchema), z.array(ruleChainSchema)]))
+  async pageOrList(
+    @Scoped() scope: Scope,
+    @Query({ schema: pageOrIds }) { ruleChainIds, type, ...link }: z.output<typeof pageOrIds>,
+  ): Promise<Page<RuleChainJson> | RuleChainJson[]> {
+    if (ruleChainIds) return this.list(scope, { ruleChainIds });
+    return mapPage(await this.chains.page(scope, requirePage(link), { type }), ruleChainJson);
+  }
+
+  @Get('ruleChains/list')
+  @Allow('TENANT_ADMIN')
+  @Returns(z.array(ruleChainSchema))
+  async list(
+    @Scoped() scope: Scope,
+    @Query({ schema: byIds }) query: z.output<typeof byIds>,
+  ): Promise<RuleChainJson[]> {
+    return (await this.chains.byIds(scope, query.ruleChainIds)).map(ruleChainJson);
+  }
+
+  @Get('ruleChain/:ruleChainId/metadata')
+  @Allow('TENANT_ADMIN')
+  @Returns(metadataSchema)
+  async metadata(@Scoped() scope: Scope, @IdParam('ruleChainId') id: Uuid): Promise<MetadataJson> {
+    return metadataJson(await this.chains.metadata(scope, id));
+  }
+
+  @Post('ruleChain/metadata')
+  @Allow('TENANT_ADMIN')
+  @Returns(metadataSchema)
+  async saveMetadata(
+    @Scoped() scope: Scope,
+    @Body({ schema: metadataSchema }) metadata: Metadata,
+  ): Promise<MetadataJson> {
+    const { ruleChainId: id, version, ruleChainConnections } = metadata;
+    const targets = await this.chains.byIds(
+      scope,
+      ruleChainConnections.map(({ targetRuleChainId }) => targetRuleChainId),
+    );
+    const graph = toGraph(metadata, new Map(targets.map((chain) => [chain.id, chain.name])));
+    return metadataJson(await this.chains.saveMetadata(scope, { id, version }, graph));
+  }
+}

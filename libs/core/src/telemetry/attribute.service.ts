@@ -1,0 +1,73 @@
+import { Injectable } from '@nestjs/common';
+import type { Scope } from '@thornbill/entities';
+import {
+  type AttributeScope,
+  BadInputError,
+  type EntityId,
+  keyProblem,
+  parseJson,
+  toObject,
+} from '@thornbill/model';
+import { nextReceiveTimeUs } from '@thornbill/runtime';
+import {
+  type Attribute,
+  AttributeStore,
+  type AttributeWrite,
+  type Owner,
+} from '@thornbill/telemetry';
+import { DataAccess, durably, requireKeys } from './data-access.js';
+
+@Injectable()
+export class AttributeService {
+  constructor(
+    private readonly access: DataAccess,
+    private readonly store: AttributeStore,
+  ) {}
+
+  async find(
+    scope: Scope,
+    entity: EntityId,
+    attributeScopes: readonly AttributeScope[],
+    keys?: string[],
+  ): Promise<Attribute[]> {
+    return this.store.find(
+      await this.access.ownerFor(scope, entity, 'read'),
+      attributeScopes,
+      keys,
+    );
+  }
+
+  async save(
+    scope: Scope,
+    entity: EntityId,
+    attributeScope: AttributeScope,
+    body: string,
+  ): Promise<void> {
+    const owner = await this.access.ownerFor(scope, entity, 'writeData');
+    if (attributeScope === 'CLIENT_SCOPE') throw new BadInputError('Invalid scope: CLIENT_SCOPE');
+    const convert = await this.access.converterFor(owner);
+    const values = convert(toObject(parseJson(body), 'The request body'));
+    if (values.size === 0) throw new BadInputError('No attributes data found in request body!');
+    await this.write(owner, attributeScope, values);
+  }
+
+  async delete(
+    scope: Scope,
+    entity: EntityId,
+    attributeScope: AttributeScope,
+    keys: string[] | undefined,
+  ): Promise<void> {
+    const owner = await this.access.ownerFor(scope, entity, 'writeData');
+    const possible = requireKeys(keys).filter((key) => keyProblem(key) === undefined);
+    await this.write(owner, attributeScope, new Map(possible.map((key) => [key, null])));
+  }
+
+  private write(
+    owner: Owner,
+    scope: AttributeScope,
+    values: AttributeWrite['values'],
+  ): Promise<void> {
+    const write = { ...owner, scope, values, receivedUs: nextReceiveTimeUs() };
+    return durably((done) => this.store.save(write, done));
+  }
+}

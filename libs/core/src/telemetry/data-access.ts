@@ -1,0 +1,55 @@
+import { Injectable } from '@nestjs/common';
+import { EntityDirectory, type Scope, TenantService, tenantScope } from '@thornbill/entities';
+import {
+  BadInputError,
+  castNumericStrings,
+  type EntityId,
+  type JsonObject,
+  keyProblem,
+  NULL_ID,
+  toValues,
+  type Values,
+} from '@thornbill/model';
+import { type Done, whenDone, withTimeout } from '@thornbill/runtime';
+import type { Owner } from '@thornbill/telemetry';
+
+/** The stores wait out an outage, but a caller is told of it. */
+const WRITE_TIMEOUT_MS = 30_000;
+
+/** What the time series and attribute calls share. */
+@Injectable()
+export class DataAccess {
+  constructor(
+    private readonly directory: EntityDirectory,
+    private readonly tenants: TenantService,
+  ) {}
+
+  /** The only way for a request to come by an `Owner`. */
+  async ownerFor(scope: Scope, entity: EntityId, operation: 'read' | 'writeData'): Promise<Owner> {
+    const { tenantId } = await this.directory.authorize(scope, entity, operation);
+    return { tenantId: tenantId ?? NULL_ID, entityId: entity.id };
+  }
+
+  /** Checks members and converts them as the owner's tenant wants. One bad member refuses all. */
+  async converterFor({ tenantId }: Owner): Promise<(members: JsonObject) => Values> {
+    const casts = await this.tenants.castsNumericStrings(tenantScope(tenantId));
+    return (members) => {
+      for (const [key, json] of members) {
+        const problem =
+          keyProblem(key) ?? (json === null ? `key ${JSON.stringify(key)} is null` : undefined);
+        if (problem !== undefined) throw new BadInputError(`Nothing was saved: ${problem}`);
+      }
+      if (casts) castNumericStrings(members);
+      return toValues(members);
+    };
+  }
+}
+
+export function durably(write: (done: Done) => void): Promise<void> {
+  return withTimeout(whenDone(write), WRITE_TIMEOUT_MS, 'Writing');
+}
+
+export function requireKeys(keys: string[] | undefined): string[] {
+  if (keys === undefined) throw new BadInputError('The parameter keys is required');
+  return keys;
+}

@@ -1,0 +1,67 @@
+import { ATTRIBUTE_SCOPES, ENTITY_TYPES } from '@thornbill/model';
+import { AGGREGATIONS, INTERVAL_TYPES } from '@thornbill/telemetry';
+import { z } from 'zod';
+import { queryFlag, queryInteger, queryList, uuid } from '../rest/schemas.js';
+
+export const entityPath = z
+  .object({ entityType: z.enum(ENTITY_TYPES), entityId: uuid })
+  .transform(({ entityType, entityId }) => ({ entityType, id: entityId }));
+
+export const attributeScope = z.enum(ATTRIBUTE_SCOPES);
+
+const time = queryInteger(Number.MIN_SAFE_INTEGER);
+
+export const keysQuery = z.object({
+  keys: queryList.optional().describe('Comma-separated'),
+  key: z
+    .union([z.string(), z.array(z.string())])
+    .optional()
+    .describe('Repeatable, may hold commas, and overrides `keys`'),
+});
+
+export type KeysQuery = z.output<typeof keysQuery>;
+
+/** Undefined if none is named. */
+export function keysIn({ key, keys }: KeysQuery): string[] | undefined {
+  const named = (key === undefined ? (keys ?? []) : [key].flat()).filter((each) => each !== '');
+  return named.length > 0 ? [...new Set(named)] : undefined;
+}
+
+export const rangeQuery = keysQuery.extend({
+  startTs: time,
+  endTs: time,
+  agg: z.enum([...AGGREGATIONS, 'NONE']).default('NONE'),
+  interval: queryInteger(0).default(0),
+  intervalType: z.enum(INTERVAL_TYPES).default('MILLISECONDS'),
+  timeZone: z.string().optional(),
+  limit: queryInteger(1).default(100),
+  orderBy: z
+    .string()
+    .toUpperCase()
+    .pipe(z.enum(['ASC', 'DESC']))
+    .default('DESC'),
+  useStrictDataTypes: queryFlag.default(false),
+});
+
+export type RangeQuery = z.output<typeof rangeQuery>;
+
+export const latestOrRangeQuery = rangeQuery.partial({ startTs: true, endTs: true });
+
+export const deletionQuery = keysQuery.extend({
+  deleteAllDataForKeys: queryFlag.default(false),
+  startTs: time.optional(),
+  endTs: time.optional(),
+  deleteLatest: queryFlag.default(true),
+  rewriteLatestIfDeleted: queryFlag.default(false),
+});
+
+export type DeletionQuery = z.output<typeof deletionQuery>;
+
+export const seriesResponse = z.record(
+  z.string(),
+  z.array(z.object({ ts: z.number(), value: z.unknown() })),
+);
+
+export const attributesResponse = z.array(
+  z.object({ lastUpdateTs: z.number(), key: z.string(), value: z.unknown() }),
+);

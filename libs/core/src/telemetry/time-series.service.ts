@@ -1,0 +1,99 @@
+import { Injectable } from '@nestjs/common';
+import type { Scope } from '@thornbill/entities';
+import { BadInputError, type EntityId, parseJson, toSamples } from '@thornbill/model';
+import { afterAll, nextReceiveTimeUs } from '@thornbill/runtime';
+import {
+  bucketBounds,
+  type Owner,
+  type Point,
+  type TimeRange,
+  TimeSeriesStore,
+} from '@thornbill/telemetry';
+import { DataAccess, durably, requireKeys } from './data-access.js';
+import type { Series } from './responses.js';
+import { type DeletionQuery, keysIn, type RangeQuery } from './telemetry.schema.js';
+
+/** A response is built in memory. */
+const MAX_POINTS = 1_000_000;
+
+@Injectable()
+export class TimeSeriesService {
+  constructor(
+    private readonly access: DataAccess,
+    private readonly store: TimeSeriesStore,
+  ) {}
+
+  async keys(scope: Scope, entity: EntityId): Promise<string[]> {
+    return [...(await this.latest(scope, entity, undefined)).keys()];
+  }
+
+  async latest(scope: Scope, entity: EntityId, keys: string[] | undefined): Promise<Series> {
+    const found = await this.store.latest(await this.access.ownerFor(scope, entity, 'read'), keys);
+    const none = { ts: Date.now(), value: null };
+    return new Map((keys ?? [...found.keys()]).map((key) => [key, [found.get(key) ?? none]]));
+  }
+
+  async range(scope: Scope, entity: EntityId, query: RangeQuery): Promise<Series> {
+    const read = this.readerFor(await this.access.ownerFor(scope, entity, 'read'), query);
+    const series = new Map<string, Point[]>();
+    let room = MAX_POINTS;
+    for (const key of keysIn(query) ?? []) {
+      const points = await read(key, room + 1);
+      room -= points.length;
+      if (room < 0) {
+        throw new BadInputError(
+          `The result has over ${MAX_POINTS} points: lower the limit or shorten the range`,
+        );
+      }
+      if (points.length > 0) series.set(key, points);
+    }
+    return series;
+  }
+
+  async save(scope: Scope, entity: EntityId, body: string): Promise<void> {
+    const owner = await this.access.ownerFor(scope, entity, 'writeData');
+    const convert = await this.access.converterFor(owner);
+    const now = Date.now();
+    const samples = toSamples(parseJson(body))
+      .filter(({ members }) => members.size > 0)
+      .map(({ ts = now, members }) => ({ ts, values: convert(members) }));
+    if (samples.length === 0) throw new BadInputError('No timeseries data found in request body!');
+    await durably((done) => {
+      const saved = afterAll(samples.length, done);
+      for (const sample of samples) {
+        this.store.save({ ...owner, ...sample, receivedUs: nextReceiveTimeUs() }, saved);
+      }
+    });
+  }
+
+  async delete(scope: Scope, entity: EntityId, query: DeletionQuery): Promise<void> {
+    const owner = await this.access.ownerFor(scope, entity, 'writeData');
+    const whenDeleted = query.rewriteLatestIfDeleted ? 'rewrite' : 'delete';
+    await this.store.delete(owner, requireKeys(keysIn(query)), {
+      ...deletedRange(query),
+      latest: query.deleteLatest ? whenDeleted : 'keep',
+    });
+  }
+
+  private readerFor(
+    owner: Owner,
+    query: RangeQuery,
+  ): (key: string, atMost: number) => Promise<Point[]> {
+    const { startTs, endTs, agg, interval, intervalType, limit, orderBy: order } = query;
+    if (agg === 'NONE' || (interval === 0 && intervalType === 'MILLISECONDS')) {
+      return (key, atMost) =>
+        this.store.range(owner, key, { startTs, endTs, order, limit: Math.min(limit, atMost) });
+    }
+    const bounds = bucketBounds(query);
+    return (key) => this.store.aggregate(owner, key, bounds, agg);
+  }
+}
+
+function deletedRange({ deleteAllDataForKeys, startTs, endTs }: DeletionQuery): TimeRange {
+  // The end is excluded, and a point of this very millisecond must go too.
+  if (deleteAllDataForKeys) return { startTs: Number.MIN_SAFE_INTEGER, endTs: Date.now() + 1 };
+  if (startTs === undefined || endTs === undefined) {
+    throw new BadInputError('startTs and endTs are required unless deleteAllDataForKeys is true');
+  }
+  return { startTs, endTs };
+}

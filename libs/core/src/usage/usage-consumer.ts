@@ -1,0 +1,73 @@
+import { Injectable } from '@nestjs/common';
+import { claimFence, Database, isDataFault, isFencedOut } from '@thornbill/database';
+import { type QueuedReport, systemScope, UsageService } from '@thornbill/entities';
+import { type UsageReport, usageReportCodec } from '@thornbill/messages';
+import {
+  type OwnedPartition,
+  OwnedPartitions,
+  type PartitionHandler,
+  Topics,
+} from '@thornbill/queue';
+import { GroupCommit, Lifecycle, Logger } from '@thornbill/runtime';
+
+const USAGE = systemScope('usage counting');
+const REPORTS_PER_WRITE = 500;
+
+/** Adds up what services report of each tenant's usage. */
+@Injectable()
+export class UsageConsumer {
+  constructor(
+    private readonly database: Database,
+    private readonly usage: UsageService,
+    private readonly logger: Logger,
+    partitions: OwnedPartitions,
+    topics: Topics,
+    lifecycle: Lifecycle,
+  ) {
+    lifecycle.add('consumers', {
+      start: () =>
+        partitions.follow(topics.usageQueue, usageReportCodec, (partition) => this.open(partition)),
+    });
+  }
+
+  private async open({
+    name: topic,
+    restart,
+  }: OwnedPartition): Promise<PartitionHandler<UsageReport>> {
+    const fence = await claimFence(this.database, topic);
+    // After a failure nothing more is written, or the stored offset would pass the failed reports.
+    let failure: Error | undefined;
+    const writes = new GroupCommit<QueuedReport>({
+      maxWeight: REPORTS_PER_WRITE,
+      isItemFault: isDataFault,
+      write: (reports) =>
+        failure
+          ? Promise.reject(failure)
+          : this.database.patiently(() => this.usage.add(USAGE, fence, reports)),
+    });
+    return {
+      handle: ({ message: report, undecodable, offset }, settle) => {
+        const skip = (err: Error): void => {
+          this.logger.error(
+            { err, topic, offset },
+            'Skipped a usage report that cannot be counted',
+          );
+          settle();
+        };
+        if (report === undefined) {
+          skip(undecodable.error);
+          return;
+        }
+        writes.add({ offset, report }, (err) => {
+          if (err === undefined) settle();
+          else if (isDataFault(err)) skip(err);
+          else if (failure === undefined) {
+            failure = err;
+            if (!isFencedOut(err)) this.logger.error({ err, topic }, 'Counting usage failed');
+            restart();
+          }
+        });
+      },
+    };
+  }
+}

@@ -1,0 +1,34 @@
+import { AUTHORITIES, type User } from '@thornbill/entities';
+import { z } from 'zod';
+import {
+  document,
+  entityFields,
+  idOf,
+  noReference,
+  readOnly,
+  reference,
+  text,
+  withIds,
+  without,
+} from '../rest/schemas.js';
+
+export const userSchema = z
+  .object({
+    ...entityFields,
+    tenantId: reference,
+    customerId: noReference,
+    email: z.email({ pattern: z.regexes.unicodeEmail }),
+    name: readOnly(z.string()),
+    authority: z.enum(AUTHORITIES),
+    firstName: text,
+    lastName: text,
+    phone: text,
+    additionalInfo: document,
+  })
+  .transform(without('customerId', 'name'));
+
+export type UserJson = z.input<typeof userSchema>;
+
+export function userJson(user: User): UserJson {
+  return { ...withIds('USER', user), customerId: idOf('CUSTOMER', null), name: user.email };
+}
