@@ -4,11 +4,14 @@ import type { Uuid } from '@thornbill/model';
 import { Notifications } from '@thornbill/queue';
 import { Metrics } from '@thornbill/runtime';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Admission } from './admission.js';
 import { Authenticator } from './authenticator.js';
 import type { Device, Protocol } from './device.js';
 import { Refusal } from './refusals.js';
 
 const RETRY_PAUSE_MS = 1000;
+/** A paused device may give up and connect again, each time leaving a connection with unread data. */
+const MAX_SESSIONS_WHILE_BUSY = 10;
 
 /** The connection that holds a session. */
 export interface SessionOwner {
@@ -45,6 +48,7 @@ export class Sessions {
 
   constructor(
     private readonly authenticator: Authenticator,
+    private readonly admission: Admission,
     notifications: Notifications,
     metrics: Metrics,
   ) {
@@ -66,7 +70,8 @@ export class Sessions {
     owner: SessionOwner,
     opened: (session: Session) => void,
   ): void {
-    void this.resolve(protocol, token, (device) => {
+    void this.resolve(protocol, token, (found) => {
+      const device = found instanceof Refusal ? found : (this.tooMany(found) ?? found);
       if (device instanceof Refusal) {
         owner.close(device);
         return;
@@ -86,6 +91,11 @@ export class Sessions {
     if (others.length === 0) this.byDevice.delete(id);
     else this.byDevice.set(id, others);
     this.count(open.protocol, -1);
+  }
+
+  private tooMany(device: Device): Refusal | undefined {
+    const hasMany = this.ofDevice(device.id).length >= MAX_SESSIONS_WHILE_BUSY;
+    return hasMany ? this.admission.refusalFor(device) : undefined;
   }
 
   /** `use` runs in the same tick as the check, so no change can slip in between. */

@@ -1,10 +1,7 @@
 import type { Refusal } from '@thornbill/transport-common';
 import type { PublishReceipt, Reply } from './device-topics.js';
+import { ackOf, Header } from './wire/packets.js';
 import type { Wire } from './wire/wire.js';
-
-const PUBACK = 0x40;
-const PUBREC = 0x50;
-const PUBCOMP = 0x70;
 
 export interface PublishOwner {
   readonly socket: { cork(): void; uncork(): void };
@@ -19,6 +16,7 @@ class InboundPublish implements PublishReceipt {
   reply: Reply | undefined = undefined;
   next: InboundPublish | undefined = undefined;
   isSettled = false;
+  hasFailed = false;
   ack: Buffer | undefined = undefined;
 
   constructor(
@@ -41,6 +39,7 @@ export class InboundPublishes {
   /** QoS 2 packet ids that were taken and not yet released. */
   private unreleased: Set<number> | undefined;
   private isCorked = false;
+  private hasFailed = false;
 
   constructor(
     private readonly owner: PublishOwner,
@@ -65,7 +64,7 @@ export class InboundPublishes {
 
   release(messageId: number): void {
     this.unreleased?.delete(messageId);
-    this.owner.write(ackOf(PUBCOMP, messageId));
+    this.owner.write(ackOf(Header.PUBCOMP, messageId));
   }
 
   settle(publish: InboundPublish, refusal: Refusal | undefined): void {
@@ -75,10 +74,12 @@ export class InboundPublishes {
     this.owner.proceed();
   }
 
-  private answer({ ack, reply, next }: InboundPublish): void {
+  private answer({ ack, reply, next, hasFailed }: InboundPublish): void {
     this.first = next;
     if (next === undefined) this.last = undefined;
     this.size--;
+    // Nothing is acknowledged after a failure: a later packet may be the failed one, sent again.
+    if ((this.hasFailed ||= hasFailed)) return;
     if (ack !== undefined) {
       if (next !== undefined) this.corkForThisTick();
       this.owner.write(ack);
@@ -111,21 +112,13 @@ export class InboundPublishes {
       ack = this.wire.negativeAck(qos, messageId, refusal);
       if (passesAnyway) ack ??= successOf(publish);
     }
-    if (ack !== undefined || isTopic) this.owner.record(refusal);
-    else this.owner.close(refusal);
+    publish.hasFailed = ack === undefined && !isTopic;
+    if (publish.hasFailed) this.owner.close(refusal);
+    else this.owner.record(refusal);
     return ack;
   }
 }
 
 function successOf({ qos, messageId }: InboundPublish): Buffer | undefined {
-  return qos === 0 ? undefined : ackOf(qos === 1 ? PUBACK : PUBREC, messageId);
-}
-
-/** The same four bytes in every version: MQTT 5 may leave out a reason code of success. */
-function ackOf(header: number, messageId: number): Buffer {
-  const bytes = Buffer.allocUnsafe(4);
-  bytes[0] = header;
-  bytes[1] = 2;
-  bytes.writeUInt16BE(messageId, 2);
-  return bytes;
+  return qos === 0 ? undefined : ackOf(qos === 1 ? Header.PUBACK : Header.PUBREC, messageId);
 }

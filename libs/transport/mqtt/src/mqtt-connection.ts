@@ -11,18 +11,13 @@ import type { Socket } from 'node:net';
 import { DeviceTopics } from './device-topics.js';
 import { InboundPublishes, type PublishOwner } from './inbound-publishes.js';
 import { chooseWire } from './wire/choose-wire.js';
-import { bodyOf, PacketReader } from './wire/packet-reader.js';
+import { PacketReader } from './wire/packet-reader.js';
+import { Header, isPublish, messageIdOf } from './wire/packets.js';
 import type { Connect, Farewell, Publish, Wire, WirePeer } from './wire/wire.js';
 
 export const MAX_IN_FLIGHT = 100;
 /** How long a client has to read the last packets and hang up. */
 const LINGER_MS = 1000;
-
-const CONNECT = 0x10;
-const PUBLISH = 0x30;
-const PUBACK = 0x40;
-const PUBREL = 0x62;
-const DISCONNECT = 0xe0;
 
 /** What all connections share. */
 export interface MqttContext {
@@ -177,7 +172,8 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner {
       }
       const packet = header === undefined || mustWait ? undefined : reader.next();
       if (packet === undefined) {
-        if (socket.readableEnded || socket.destroyed) this.close(undefined);
+        if (socket.destroyed || (socket.readableEnded && this.state !== 'connecting'))
+          this.close(undefined);
         else this.setPaused(false);
         return;
       }
@@ -190,12 +186,13 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner {
     const { session, publishes } = this;
     if (this.state === 'new') {
       // [MQTT-3.1.0-1]
-      if (header !== CONNECT) throw new Refusal('malformed', 'The first packet is not a CONNECT');
+      if (header !== Header.CONNECT)
+        throw new Refusal('malformed', 'The first packet is not a CONNECT');
       return true;
     }
     if (this.state !== 'open' || !session || !publishes || this.socket.writableNeedDrain)
       return false;
-    if ((header & 0xf0) !== PUBLISH) return true;
+    if (!isPublish(header)) return true;
     if (publishes.size >= MAX_IN_FLIGHT || session.isStale || this.awaitsAdmission) return false;
     const { admission } = this.context.service;
     if (admission.admits(session.device)) return true;
@@ -211,11 +208,20 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner {
       this.wire = chooseWire(packet, this.context.broker, this);
       this.publishes = new InboundPublishes(this, this.wire);
     }
-    const header = packet[0];
-    if (header === DISCONNECT) this.close(undefined);
-    else if (header === PUBREL) this.publishes?.release(messageIdOf(packet));
-    // Nothing that is sent to a device is sent again, so nothing waits for its PUBACK.
-    else if (header !== PUBACK) this.wire.read(packet);
+    switch (packet[0]) {
+      case Header.DISCONNECT:
+        return this.close(undefined);
+      case Header.PUBREL:
+        return this.publishes?.release(messageIdOf(packet));
+      case Header.PUBACK:
+        // Nothing that is sent to a device is sent again, so nothing waits for this.
+        return;
+      case Header.PUBREC:
+      case Header.PUBCOMP:
+        throw new Refusal('malformed', 'Nothing was sent at QoS 2');
+      default:
+        this.wire.read(packet);
+    }
   }
 
   private setPaused(isPaused: boolean): void {
@@ -237,10 +243,4 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner {
     const linger = setTimeout(() => socket.destroy(), LINGER_MS);
     socket.once('close', () => clearTimeout(linger));
   }
-}
-
-function messageIdOf(packet: Buffer): number {
-  const body = bodyOf(packet);
-  if (body.length < 2) throw new Refusal('malformed', 'The packet has no packet id');
-  return body.readUInt16BE(0);
 }

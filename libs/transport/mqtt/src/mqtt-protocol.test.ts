@@ -266,6 +266,7 @@ describe.each(VERSIONS)('MQTT protocol level %i', (version) => {
       ['a wildcard in the topic', () => publish(2, '{}', 1, 'v2/#'), 0x81, /wildcards/],
       ['packet id 0', () => publish(0, '{}'), 0x81, /packet id/],
       ['a PUBREL without an id', () => Buffer.of(0x62, 0), 0x81, /packet id/],
+      ['a PUBREC for nothing', () => ({ cmd: 'pubrec', messageId: 9 }), 0x81, /QoS 2/],
       ["a server's packet", () => ({ cmd: 'pingresp' }), 0x81, /PINGRESP/],
       ['a second CONNECT', (client) => client.connectPacket(device.token), 0x81, /CONNECT/],
     ])('%s closes, after earlier publishes are acknowledged', async (_name, bad, code, cause) => {

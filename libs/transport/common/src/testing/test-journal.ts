@@ -6,6 +6,7 @@ export class TestJournal extends Journal {
   private stalled: Promise<void> | undefined;
   /** Appends that have begun and not returned. */
   waiting = 0;
+  isBroken = false;
   resume = () => {};
 
   stall() {
@@ -20,6 +21,7 @@ export class TestJournal extends Journal {
     this.waiting++;
     await this.stalled;
     this.waiting--;
+    if (this.isBroken) throw new Error('The disk is gone');
     this.batches.push(...batches);
   }
 

@@ -3,7 +3,7 @@ import type { Aedes } from 'aedes';
 import { generate } from 'mqtt-packet';
 import { AedesWire } from './aedes-wire.js';
 import { Mqtt5Wire } from './mqtt5-wire.js';
-import { bodyOf } from './packet-reader.js';
+import { bodyOf } from './packets.js';
 import type { Wire, WirePeer } from './wire.js';
 
 const UNACCEPTABLE_VERSION = generate({ cmd: 'connack', returnCode: 1, sessionPresent: false });

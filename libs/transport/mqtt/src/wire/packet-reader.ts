@@ -53,8 +53,3 @@ export class PacketReader {
     throw new Refusal('malformed', 'The packet length takes more than four bytes');
   }
 }
-
-/** A whole packet without its type and length. */
-export function bodyOf(packet: Buffer): Buffer {
-  return packet.subarray(packet.findIndex((byte, index) => index > 0 && byte < 0x80) + 1);
-}
