@@ -30,7 +30,7 @@ const RECEIVE_BUFFER_BYTES = 4 * 1024 * 1024;
 export class CoapServer {
   private readonly server = createServer(
     { piggybackReplyMs: PIGGYBACK_MS, cacheSize: RESPONSE_CACHE_BYTES },
-    (message: IncomingMessage, response: OutgoingMessage) => this.serve(message, response),
+    (message, response) => this.serve(message, response),
   );
   private readonly requests = new WeakMap<object, CoapRequest>();
   private readonly responded = new Signal();
@@ -89,7 +89,7 @@ export class CoapServer {
     const request = this.requests.get(rsinfo);
     if (request === undefined) return;
     this.unanswered++;
-    response.on('error', (err) => this.warn({ err }, 'A CoAP response was not delivered'));
+    response.on('error', (err: unknown) => this.warn({ err }, 'A CoAP response was not delivered'));
     this.resources.serve(request, ({ code, options = {}, text }) => {
       response.code = code;
       for (const [name, value] of Object.entries(options)) response.setOption(name, value);

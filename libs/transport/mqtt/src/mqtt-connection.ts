@@ -210,9 +210,11 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner {
     }
     switch (packet[0]) {
       case Header.DISCONNECT:
-        return this.close(undefined);
+        this.close(undefined);
+        return;
       case Header.PUBREL:
-        return this.publishes?.release(messageIdOf(packet));
+        this.publishes?.release(messageIdOf(packet));
+        return;
       case Header.PUBACK:
         // Nothing that is sent to a device is sent again, so nothing waits for this.
         return;
