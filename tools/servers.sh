@@ -113,6 +113,7 @@ process.roles=broker,controller
 node.id=1
 controller.quorum.voters=1@127.0.0.1:$CONTROLLER_PORT
 controller.listener.names=CONTROLLER
+listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL
 listeners=PLAINTEXT://127.0.0.1:$KAFKA_PORT,CONTROLLER://127.0.0.1:$CONTROLLER_PORT
 log.dirs=$home/data
 auto.create.topics.enable=false
@@ -129,7 +130,7 @@ PROPERTIES
   if [[ ! -f $home/data/meta.properties ]]; then
     "${java[@]}" -XX:TieredStopAtLevel=1 kafka.tools.StorageTool format \
       --cluster-id dGhvcm5iaWxsLWthZmthAA --config "$home/server.properties" >"$home/log" 2>&1 ||
-      fail "Kafka's storage could not be formatted: $(cat "$home/log")"
+      fail "Kafka's storage could not be formatted: $(tail -n 20 "$home/log")"
   fi
   # Readiness is read from the log, so each start gets a new one.
   [[ ! -f $home/log ]] || mv "$home/log" "$home/log.previous"

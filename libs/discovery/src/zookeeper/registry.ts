@@ -27,7 +27,7 @@ export class Registry {
 
   async register(info: ServiceInfo): Promise<void> {
     const data = serviceInfoCodec.encode(info);
-    await this.session.createEphemeralSequential(`${this.directory}/`, data);
+    await this.session.createEphemeralSequential(`${this.directory}/service-`, data);
   }
 
   /** Everyone who registered before this call, oldest first. */
