@@ -4,9 +4,9 @@ const readJson = (path) => JSON.parse(readFileSync(new URL(path, import.meta.url
 const { paths } = readJson('./tsconfig.base.json').compilerOptions;
 
 /** What every suite shares. */
-export const common = {
+const common = {
   rootDir: import.meta.dirname,
-  roots: ['apps', 'libs', 'bench', 'e2e'].map((folder) => `<rootDir>/${folder}`),
+  roots: ['apps', 'libs', 'bench', 'tools', 'e2e'].map((folder) => `<rootDir>/${folder}`),
   extensionsToTreatAsEsm: ['.ts'],
   transform: {
     '\\.ts$': ['@swc/jest', { ...readJson('./.swcrc'), swcrc: false }],
@@ -22,10 +22,28 @@ export const common = {
   },
 };
 
-/** `npm test`: everything that needs only Node. A `*.servers.test.ts` needs real servers. */
+/** These folders test a running deployment, of the shape in THORNBILL_E2E_SHAPE. The rest start what they need. */
+const PLATFORM_TESTS = '/e2e/src/(api|devices|rules)/';
+
+/** A `*.servers.test.ts` needs more than Node, so `npm test` leaves it to `npm run test:cluster`. */
+const withServers = process.env.THORNBILL_E2E_SHAPE !== undefined;
+
 export default {
-  ...common,
-  testMatch: ['**/*.test.ts'],
-  testPathIgnorePatterns: ['\\.servers\\.test\\.ts$'],
   testTimeout: 30_000,
+  maxWorkers: 2,
+  projects: [
+    {
+      ...common,
+      displayName: 'standalone',
+      testRegex: withServers ? '\\.servers\\.test\\.ts$' : '(?<!\\.servers)\\.test\\.ts$',
+      testPathIgnorePatterns: [PLATFORM_TESTS],
+    },
+    {
+      ...common,
+      displayName: 'platform',
+      testRegex: `${PLATFORM_TESTS}.*${withServers ? '' : '(?<!\\.servers)'}\\.test\\.ts$`,
+      globalSetup: '<rootDir>/e2e/global-setup.mjs',
+      globalTeardown: '<rootDir>/e2e/global-teardown.mjs',
+    },
+  ],
 };

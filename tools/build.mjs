@@ -1,12 +1,18 @@
-// Bundles the named apps (all of them by default) into dist/<app>/.
-import { mkdirSync, readdirSync } from 'node:fs';
+// Bundles the named apps (by default all of them, and the tools) into dist/.
+import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { transformFile } from '@swc/core';
 import { build } from 'esbuild';
 import cli from 'protobufjs-cli';
 
 const GENERATED = 'libs/messages/src/generated';
-const APPS_WITH_EMBEDDED_DATABASE = ['thornbill'];
+const ENTRY_POINTS = {
+  thornbill: {
+    main: 'apps/thornbill/src/main.ts',
+    'embedded-worker': 'libs/database/src/embedded/embedded-worker.ts',
+  },
+  tools: ['tools/src/index.ts', 'tools/src/run-bench.ts', 'tools/src/run-cluster.ts'],
+};
 
 async function generateCodecs() {
   mkdirSync(GENERATED, { recursive: true });
@@ -20,24 +26,25 @@ async function generateCodecs() {
   await promisify(cli.pbts.main)(['--out', `${GENERATED}/proto.d.ts`, `${GENERATED}/proto.js`]);
 }
 
+const transformed = new Map();
+
 // esbuild alone drops the decorator metadata that Nest and TypeORM read.
 const swc = {
   name: 'swc',
   setup(bundler) {
-    bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
-      contents: (await transformFile(path, { sourceMaps: 'inline' })).code,
-    }));
+    bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => {
+      if (!transformed.has(path))
+        transformed.set(path, transformFile(path, { sourceMaps: 'inline' }));
+      return { contents: (await transformed.get(path)).code };
+    });
   },
 };
 
-function bundle(app) {
-  const entryPoints = { main: `apps/${app}/src/main.ts` };
-  if (APPS_WITH_EMBEDDED_DATABASE.includes(app)) {
-    entryPoints['embedded-worker'] = 'libs/database/src/embedded/embedded-worker.ts';
-  }
+function bundle(target) {
+  rmSync(`dist/${target}`, { recursive: true, force: true });
   return build({
-    entryPoints,
-    outdir: `dist/${app}`,
+    entryPoints: ENTRY_POINTS[target] ?? { main: `apps/${target}/src/main.ts` },
+    outdir: `dist/${target}`,
     bundle: true,
     splitting: true,
     packages: 'external',
@@ -53,4 +60,4 @@ function bundle(app) {
 
 await generateCodecs();
 const named = process.argv.slice(2);
-await Promise.all((named.length > 0 ? named : readdirSync('apps')).map(bundle));
+await Promise.all((named.length > 0 ? named : [...readdirSync('apps'), 'tools']).map(bundle));

@@ -30,7 +30,7 @@ runWhenChanged(
   'npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error',
 );
 runWhenChanged(
-  ['package-lock.json', '.swcrc', 'tools/build.mjs', 'proto', 'apps', 'libs', 'bench'],
+  ['package-lock.json', '.swcrc', 'tools', 'proto', 'apps', 'libs', 'bench'],
   'dist/.stamp',
   'Building…',
   'node tools/build.mjs',

@@ -1,1 +1,19 @@
-export {};
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { benchCommand } from './bench-command.js';
+
+// Each command loads only its own code, so that `start` is quick.
+await new Command('thornbill')
+  .description('A multi-tenant IoT platform. Settings are environment variables.')
+  .addCommand(
+    new Command('start')
+      .description('run every role in one process, or those of TB_SERVICE_TYPE')
+      .action(async () => (await import('./start.js')).start()),
+  )
+  .addCommand(
+    new Command('migrate')
+      .description("bring the database's tables up to date, and exit")
+      .action(async () => (await import('./migrate.js')).migrate()),
+  )
+  .addCommand(benchCommand())
+  .parseAsync();

@@ -1,4 +1,5 @@
 import type { Schema } from '@thornbill/database';
+import { createDeadLetters } from './dead-letters/dead-letter-table.js';
 import { credentialsTable } from './devices/device-credentials.js';
 import { ENTITY_KINDS } from './entity-kinds.js';
 import { createEntities } from './migrations/create-entities.js';
@@ -13,5 +14,5 @@ export const entitiesSchema: Schema = {
     ruleNodeTable,
     userCredentialsTable,
   ],
-  migrations: [createEntities],
+  migrations: [createEntities, createDeadLetters],
 };

@@ -4,6 +4,7 @@ import { Settings } from '@thornbill/runtime';
 import { TelemetryModule, telemetrySchema } from '@thornbill/telemetry';
 import { Changes } from './common/changes.js';
 import { Persistence } from './common/entity-service.js';
+import { DeadLetterService } from './dead-letters/dead-letter.service.js';
 import { DeviceProfileService } from './device-profiles/device-profile.service.js';
 import { DeviceService } from './devices/device.service.js';
 import { entitiesSchema } from './entities-schema.js';
@@ -20,6 +21,7 @@ import { UserService } from './users/user.service.js';
 
 const services = [
   AccountService,
+  DeadLetterService,
   DeviceProfileService,
   DeviceService,
   EntityDirectory,

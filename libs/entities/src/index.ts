@@ -4,6 +4,8 @@ export * from './common/errors.js';
 export { mapPage, type Page, type PageLink } from './common/paging.js';
 export { type Scope, systemScope, tenantIdOf, tenantScope } from './common/scope.js';
 export type { Document, Entity } from './common/table.js';
+export * from './dead-letters/dead-letter-writer.js';
+export * from './dead-letters/dead-letter.service.js';
 export * from './device-profiles/device-profile.js';
 export * from './device-profiles/device-profile.service.js';
 export { CREDENTIALS_TYPES, type DeviceCredentials } from './devices/device-credentials.js';

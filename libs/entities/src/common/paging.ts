@@ -69,6 +69,14 @@ export async function readPage<Row extends Entity>(
     skip: page * pageSize,
     take: pageSize,
   });
+  return pageOf(data, totalElements, link);
+}
+
+export function pageOf<Item>(
+  data: Item[],
+  totalElements: number,
+  { page, pageSize }: Pick<PageLink, 'page' | 'pageSize'>,
+): Page<Item> {
   const totalPages = Math.ceil(totalElements / pageSize);
   return { data, totalPages, totalElements, hasNext: page + 1 < totalPages };
 }

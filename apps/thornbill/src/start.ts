@@ -1,0 +1,65 @@
+import type { DynamicModule, Type } from '@nestjs/common';
+import { ROLES } from '@thornbill/model';
+import { QueueModule } from '@thornbill/queue';
+import { type Settings, StartupError } from '@thornbill/runtime';
+import { runService, type ServiceDefinition } from '@thornbill/runtime/service';
+
+type Modules = Promise<(Type | DynamicModule)[]>;
+
+// Loaded on demand, so that a process pays only for its own roles.
+
+async function storage(): Modules {
+  const [{ EntitiesModule }, { JournalModule }] = await Promise.all([
+    import('@thornbill/entities'),
+    import('@thornbill/database'),
+  ]);
+  return [EntitiesModule, JournalModule];
+}
+
+async function core(): Modules {
+  return [(await import('@thornbill/core')).CoreModule];
+}
+
+async function ruleEngine(): Modules {
+  const [{ RuleEngineModule }, { RULE_NODES }] = await Promise.all([
+    import('@thornbill/rule-engine'),
+    import('@thornbill/rule-nodes'),
+  ]);
+  return [RuleEngineModule.running(RULE_NODES)];
+}
+
+const PROTOCOLS = {
+  MQTT: async (): Modules => [(await import('@thornbill/transport-mqtt')).MqttTransportModule],
+  HTTP: async (): Modules => [(await import('@thornbill/transport-http')).HttpTransportModule],
+  COAP: async (): Modules => [(await import('@thornbill/transport-coap')).CoapTransportModule],
+};
+
+async function define(settings: Settings): Promise<ServiceDefinition> {
+  const type = settings.TB_SERVICE_TYPE;
+  const roles = type === 'monolith' ? ROLES : [type];
+  const enabled = (['MQTT', 'HTTP', 'COAP'] as const).filter(
+    (protocol) => settings[`${protocol}_ENABLED`],
+  );
+  const transports = roles.includes('tb-transport') ? enabled : [];
+  if (type === 'tb-transport' && transports.length === 0) {
+    throw new StartupError('A tb-transport needs MQTT_ENABLED, HTTP_ENABLED or COAP_ENABLED.');
+  }
+  const modules = await Promise.all([
+    type === 'tb-transport' ? [] : storage(),
+    roles.includes('tb-core') ? core() : [],
+    roles.includes('tb-rule-engine') ? ruleEngine() : [],
+    ...transports.map((protocol) => PROTOCOLS[protocol]()),
+  ]);
+  return {
+    roles,
+    transports,
+    modules: [QueueModule, ...modules.flat()],
+    onReady: async (app) => {
+      if (type === 'monolith') await (await import('./welcome.js')).printWelcome(app);
+    },
+  };
+}
+
+export function start(): Promise<void> {
+  return runService(define);
+}

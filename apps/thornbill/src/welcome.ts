@@ -1,0 +1,46 @@
+import type { INestApplicationContext } from '@nestjs/common';
+import { Installation, SYSADMIN_EMAIL, TENANT_EMAIL } from '@thornbill/entities';
+import { Addresses, type Listener, Settings } from '@thornbill/runtime';
+import { isIPv6 } from 'node:net';
+
+const READING = `'{temperature:25}'`;
+
+/** Where everything listens, and commands to paste for the sample device while it exists. */
+export async function printWelcome(app: INestApplicationContext): Promise<void> {
+  const { bound } = app.get(Addresses);
+  const settings = app.get(Settings);
+  const endpoint = (
+    listener: Listener,
+  ): { host: string; port: number; url: string } | undefined => {
+    const { address, port } = bound.get(listener) ?? {};
+    if (address === undefined || port === undefined) return undefined;
+    const host = address === '0.0.0.0' || address === '::' ? '127.0.0.1' : address;
+    return { host, port, url: `${listener}://${isIPv6(host) ? `[${host}]` : host}:${port}` };
+  };
+  const [http, mqtt, coap] = [endpoint('http'), endpoint('mqtt'), endpoint('coap')];
+  const lines = [
+    'Thornbill is running.',
+    http && `  REST API  ${http.url}/api, documented at ${http.url}/swagger-ui`,
+    mqtt && `  MQTT      ${mqtt.url}`,
+    coap && `  CoAP      ${coap.url}`,
+    `  Logins    ${SYSADMIN_EMAIL}, ${TENANT_EMAIL}`,
+  ];
+
+  // A cluster's logs are collected, and a token does not belong there.
+  const device = settings.ZOOKEEPER_ENABLED ? null : await app.get(Installation).sampleDevice();
+  // A token that a user chose could mean something to a shell.
+  if (http && device && /^[\w-]+$/.test(device.token)) {
+    const path = `/api/v1/${device.token}/telemetry`;
+    lines.push(
+      '\nSend a reading as the sample device:',
+      mqtt &&
+        `  mosquitto_pub -q 1 -h ${mqtt.host} -p ${mqtt.port} -t v1/devices/me/telemetry -u ${device.token} -m ${READING}`,
+      settings.HTTP_ENABLED ? `  curl -X POST ${http.url}${path} -d ${READING}` : undefined,
+      coap && `  coap-client -m post ${coap.url}${path} -e ${READING}`,
+      '\nRead it back, with the password of the tenant in $PASSWORD:',
+      `  JWT=$(curl -s ${http.url}/api/auth/login --json "{\\"username\\":\\"${TENANT_EMAIL}\\",\\"password\\":\\"$PASSWORD\\"}" | cut -d'"' -f4)`,
+      `  curl -H "X-Authorization: Bearer $JWT" ${http.url}/api/plugins/telemetry/DEVICE/${device.id}/values/timeseries`,
+    );
+  }
+  process.stdout.write(`\n${lines.filter(Boolean).join('\n')}\n\n`);
+}

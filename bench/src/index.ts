@@ -1,0 +1,6 @@
+export * from './baseline.js';
+export * from './in-parallel.js';
+export * from './ingest.js';
+export * from './process-usage.js';
+export * from './report.js';
+export * from './rest-client.js';

@@ -1,0 +1,18 @@
+// One deployment serves every test that only uses the platform. Each test works in a tenant of its own.
+import { Deployment } from '../dist/tools/index.js';
+
+export default async function startPlatform() {
+  const deployment = await Deployment.create(process.env.THORNBILL_E2E_SHAPE ?? 'embedded');
+  globalThis.deployment = deployment;
+  await deployment.start();
+  const endpoints = deployment.endpoints;
+  const login = await fetch(`${endpoints.restUrl}/api/auth/login`, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify({ username: 'sysadmin@thornbill.local', password: endpoints.password }),
+  });
+  process.env.THORNBILL_E2E = JSON.stringify({
+    ...endpoints,
+    sysadminToken: (await login.json()).token,
+  });
+}

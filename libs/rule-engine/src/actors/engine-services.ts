@@ -1,0 +1,28 @@
+import type { ActorRef } from '@thornbill/actors';
+import type { RuleChainDefinition } from '@thornbill/entities';
+import type { Uuid } from '@thornbill/model';
+import type { NodeCatalogue } from '../nodes/node-catalogue.js';
+import type { NodeContext, TenantOptions } from '../nodes/rule-node.js';
+import type { NodeStats } from './mail.js';
+
+export interface TenantDefinition extends TenantOptions {
+  readonly chains: readonly RuleChainDefinition[];
+}
+
+/** What the actors need from outside their tree. Loads wait out an outage. */
+export interface EngineServices {
+  readonly catalogue: NodeCatalogue;
+  readonly stats: ActorRef<NodeStats>;
+  readonly use: NodeContext['use'];
+  /** The tenants whose chains start at boot. */
+  tenantIds(): Promise<readonly Uuid[]>;
+  /** Null if the tenant is gone. */
+  loadTenant(tenantId: Uuid): Promise<TenantDefinition | null>;
+}
+
+/** What a tenant's chains and nodes share. */
+export interface TenantContext {
+  readonly tenantId: Uuid;
+  readonly services: EngineServices;
+  readonly options: TenantOptions;
+}

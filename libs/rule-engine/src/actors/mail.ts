@@ -1,0 +1,51 @@
+import type { RuleChainDefinition } from '@thornbill/entities';
+import type { RuleMessage, Uuid } from '@thornbill/model';
+import type { Delivery } from '../delivery.js';
+import type { Outcome } from '../nodes/outcome.js';
+
+/** One branch of a delivery, on its way to a node. */
+export interface Branch {
+  readonly kind: 'message';
+  readonly delivery: Delivery;
+  readonly message: RuleMessage;
+}
+
+export interface NodeResult {
+  readonly kind: 'result';
+  readonly branch: Branch;
+  readonly nodeId: Uuid;
+  readonly outcome: Outcome;
+}
+
+export interface ReportStats {
+  readonly kind: 'reportStats';
+}
+
+export type AppMail =
+  | Branch
+  | ReportStats
+  /** Without a tenant, every tenant. */
+  | { readonly kind: 'reload'; readonly tenantId?: Uuid };
+
+export type TenantMail = Branch | ReportStats | { readonly kind: 'reload' };
+
+export type ChainMail =
+  | Branch
+  | NodeResult
+  | ReportStats
+  | { readonly kind: 'update'; readonly chain: RuleChainDefinition };
+
+export type NodeMail = Branch | ReportStats;
+
+export interface NodeStats {
+  readonly tenantId: Uuid;
+  readonly nodeId: Uuid;
+  readonly nodeType: string;
+  readonly processed: number;
+  readonly failed: number;
+}
+
+/** For an actor's `undelivered`: a branch that it cannot take further fails. */
+export function failIfBranch(mail: AppMail | ChainMail, cause: Error): void {
+  if (mail.kind === 'message') mail.delivery.failBranch(mail.message, cause);
+}

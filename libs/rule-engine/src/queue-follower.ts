@@ -1,0 +1,73 @@
+import { Injectable } from '@nestjs/common';
+import type { ActorRef } from '@thornbill/actors';
+import { Database } from '@thornbill/database';
+import {
+  DeadLetterService,
+  type QueueDefinition,
+  QueueService,
+  systemScope,
+} from '@thornbill/entities';
+import { ruleMessageCodec } from '@thornbill/messages';
+import { OwnedPartitions } from '@thornbill/queue';
+import { Metrics, Outages } from '@thornbill/runtime';
+import type { Branch } from './actors/mail.js';
+import { PartitionProcessor } from './partition-processor.js';
+
+/** Consumes this engine's share of every rule engine queue that the database lists. */
+@Injectable()
+export class QueueFollower {
+  /** By topic. */
+  private queues = new Map<string, QueueDefinition>();
+  private refreshing: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly database: Database,
+    private readonly queueService: QueueService,
+    private readonly partitions: OwnedPartitions,
+    private readonly deadLetters: DeadLetterService,
+    private readonly outages: Outages,
+    private readonly metrics: Metrics,
+  ) {}
+
+  /** One at a time, so that an older list never replaces a newer. */
+  refresh(app: ActorRef<Branch>): Promise<void> {
+    const refreshed = this.refreshing.then(async () => {
+      this.apply(
+        await this.database.patiently(() => this.queueService.consumed(systemScope('rule engine'))),
+        app,
+      );
+    });
+    this.refreshing = refreshed.catch(() => undefined);
+    return refreshed;
+  }
+
+  private apply(queues: readonly QueueDefinition[], app: ActorRef<Branch>): void {
+    const previous = this.queues;
+    this.queues = new Map(queues.map((queue) => [queue.topic, queue]));
+    for (const topic of previous.keys())
+      if (!this.queues.has(topic)) this.partitions.unfollow(topic);
+    for (const queue of queues)
+      if (previous.get(queue.topic)?.partitions !== queue.partitions) this.follow(queue, app);
+  }
+
+  private follow(queue: QueueDefinition, app: ActorRef<Branch>): void {
+    const { topic, partitions, tenantId } = queue;
+    const processed = this.metrics.counter(
+      'rule_engine_messages_total',
+      'Messages taken through rule chains.',
+      { queue: queue.name },
+    );
+    this.partitions.follow(
+      { role: 'tb-rule-engine', topic, partitions, tenantId },
+      ruleMessageCodec,
+      async (partition) =>
+        new PartitionProcessor({
+          app,
+          processed,
+          outages: this.outages,
+          deadLetters: await this.deadLetters.writerFor(partition),
+          deadlineMs: () => (this.queues.get(topic) ?? queue).packProcessingTimeout,
+        }),
+    );
+  }
+}

@@ -1,0 +1,112 @@
+import { Injectable } from '@nestjs/common';
+import { ModuleRef } from '@nestjs/core';
+import { type ActorRef, ActorSystem } from '@thornbill/actors';
+import { Database } from '@thornbill/database';
+import { RuleChainService, systemScope, TenantService, tenantScope } from '@thornbill/entities';
+import type { EntityChanged } from '@thornbill/messages';
+import type { Uuid } from '@thornbill/model';
+import { Notifications } from '@thornbill/queue';
+import { Lifecycle, Logger, Metrics, Self } from '@thornbill/runtime';
+import { AppActor } from './actors/app-actor.js';
+import type { EngineServices, TenantDefinition } from './actors/engine-services.js';
+import type { AppMail, NodeStats } from './actors/mail.js';
+import { StatsActor } from './actors/stats-actor.js';
+import { NodeCatalogue } from './nodes/node-catalogue.js';
+import { QueueFollower } from './queue-follower.js';
+
+const STATS_PAUSE_MS = 15_000;
+
+/** Starts the actors and the consumers, and tells them what changes in the database. */
+@Injectable()
+export class RuleEngine {
+  private app: ActorRef<AppMail> | undefined;
+  private stats: ActorRef<NodeStats> | undefined;
+
+  constructor(
+    private readonly actors: ActorSystem,
+    private readonly catalogue: NodeCatalogue,
+    private readonly queues: QueueFollower,
+    private readonly database: Database,
+    private readonly tenants: TenantService,
+    private readonly chains: RuleChainService,
+    private readonly modules: ModuleRef,
+    private readonly self: Self,
+    private readonly metrics: Metrics,
+    private readonly logger: Logger,
+    notifications: Notifications,
+    lifecycle: Lifecycle,
+  ) {
+    lifecycle.add('consumers', { start: () => this.start() });
+    // Only once the consumers have drained.
+    lifecycle.add('membership', { stop: () => this.stop() });
+    lifecycle.repeat('rule node statistics', STATS_PAUSE_MS, () =>
+      Promise.resolve(this.app?.tellFirst({ kind: 'reportStats' })),
+    );
+    notifications.on('entityChanged', (change) => this.onChange(change));
+    notifications.missed.on(() => {
+      this.app?.tellFirst({ kind: 'reload' });
+      this.refreshQueues();
+    });
+  }
+
+  private async start(): Promise<void> {
+    this.stats = this.actors.spawn(
+      'rule engine stats',
+      'app',
+      () => new StatsActor(this.metrics, this.logger),
+    );
+    const { tenantId: onlyTenant } = this.self;
+    const services: EngineServices = {
+      catalogue: this.catalogue,
+      stats: this.stats,
+      use: (service) => this.modules.get(service, { strict: false }),
+      tenantIds: async () =>
+        onlyTenant
+          ? [onlyTenant]
+          : this.database.patiently(() => this.tenants.allIds(systemScope('rule engine'))),
+      loadTenant: (tenantId) => this.database.patiently(() => this.loadTenant(tenantId)),
+    };
+    this.app = this.actors.spawn('rule engine', 'app', (self) => new AppActor(self, services));
+    await this.queues.refresh(this.app);
+  }
+
+  private async stop(): Promise<void> {
+    await this.app?.stop();
+    await this.stats?.stop();
+    this.app = undefined;
+  }
+
+  private async loadTenant(tenantId: Uuid): Promise<TenantDefinition | null> {
+    const scope = tenantScope(tenantId);
+    const chains = await this.chains.definitions(scope);
+    return chains && { chains, castNumericStrings: await this.tenants.castsNumericStrings(scope) };
+  }
+
+  private onChange({ tenantId, entityId }: EntityChanged): void {
+    switch (entityId.entityType) {
+      case 'TENANT':
+        this.refreshQueues();
+        return this.reload(entityId.id);
+      case 'RULE_CHAIN':
+        return this.reload(tenantId);
+      case 'TENANT_PROFILE':
+        this.refreshQueues();
+        return this.app?.tellFirst({ kind: 'reload' });
+      case 'QUEUE':
+        return this.refreshQueues();
+      default:
+    }
+  }
+
+  private reload(tenantId: Uuid): void {
+    if ((this.self.tenantId ?? tenantId) === tenantId)
+      this.app?.tellFirst({ kind: 'reload', tenantId });
+  }
+
+  private refreshQueues(): void {
+    if (this.app === undefined) return;
+    this.queues
+      .refresh(this.app)
+      .catch((err: unknown) => this.logger.error({ err }, 'The queues could not be read'));
+  }
+}

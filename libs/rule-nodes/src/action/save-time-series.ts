@@ -1,0 +1,124 @@
+import {
+  eventTimeOf,
+  type Json,
+  JsonNumber,
+  type JsonObject,
+  parseJson,
+  POST_TELEMETRY,
+  type RuleMessage,
+  type Sample,
+  stringifyJson,
+  toSamples,
+} from '@thornbill/model';
+import {
+  failure,
+  type NodeBehaviour,
+  type NodeContext,
+  type Outcome,
+  RuleNode,
+  SUCCESS,
+} from '@thornbill/rule-engine';
+import { afterAll } from '@thornbill/runtime';
+import { TimeSeriesStore } from '@thornbill/telemetry';
+import { z } from 'zod';
+import { booleanField, integerField } from '../configuration-fields.js';
+import { type Gate, gateFor, processingSettings } from './processing-settings.js';
+import { storableValues } from './storable-values.js';
+
+const configuration = z.object({
+  defaultTTL: integerField,
+  useServerTs: booleanField,
+  processingSettings,
+});
+
+@RuleNode({
+  type: 'org.thingsboard.rule.engine.telemetry.TbMsgTimeseriesNode',
+  name: 'save time series',
+  category: 'ACTION',
+  description: "Stores the body as the originator's time series.",
+  labels: SUCCESS.labels,
+  configuration,
+})
+export class SaveTimeSeries implements NodeBehaviour {
+  private readonly store: TimeSeriesStore;
+  private readonly savesHistory: Gate;
+  private readonly savesLatest: Gate;
+
+  constructor(
+    private readonly settings: z.output<typeof configuration>,
+    private readonly context: NodeContext,
+  ) {
+    this.store = context.use(TimeSeriesStore);
+    this.savesHistory = gateFor(settings.processingSettings, 'timeseries');
+    this.savesLatest = gateFor(settings.processingSettings, 'latest');
+  }
+
+  onMessage(message: RuleMessage): Outcome | Promise<Outcome> {
+    if (message.type !== POST_TELEMETRY)
+      return failure(new Error(`Unsupported message type ${message.type}`));
+    // The server's time is the message's own, not now, so that a replay writes the same points.
+    const eventTs = this.settings.useServerTs ? message.ts : eventTimeOf(message);
+    const [history, latest] = [
+      this.savesHistory(message, eventTs),
+      this.savesLatest(message, eventTs),
+    ];
+    if (!history && !latest) return SUCCESS;
+    const only = history === latest ? undefined : history ? 'history' : 'latest';
+    const samples = byTimestamp(toSamples(parseJson(message.data)), eventTs);
+    if (samples.size === 0) return failure(new Error('The message holds no values'));
+
+    const { tenantId, tenant } = this.context;
+    const { receivedUs, originator } = message;
+    const refusals: Refusal[] = [];
+    return new Promise((resolve) => {
+      const saved = afterAll(samples.size, (error) =>
+        resolve(error ? failure(error) : outcomeOf(message, refusals)),
+      );
+      for (const [ts, members] of samples) {
+        const { values, refused } = storableValues(members, tenant);
+        if (refused) refusals.push({ ts, ...refused });
+        if (values.size === 0) saved();
+        else
+          this.store.save(
+            { tenantId, entityId: originator.id, ts, receivedUs, values, only },
+            saved,
+          );
+      }
+    });
+  }
+}
+
+interface Refusal {
+  readonly ts: number;
+  readonly members: JsonObject;
+  readonly problem: string;
+}
+
+/** Samples of one message share its receive time, so those of one `ts` are merged to make the last win. */
+function byTimestamp(samples: readonly Sample[], eventTs: number): Map<number, JsonObject> {
+  const merged = new Map<number, JsonObject>();
+  for (const { ts = eventTs, members } of samples) {
+    const earlier = merged.get(ts);
+    if (earlier)
+      for (const [key, json] of members) earlier.set(key, json ?? earlier.get(key) ?? null);
+    else if (members.size > 0) merged.set(ts, members);
+  }
+  return merged;
+}
+
+/** What was refused fails by itself, so that its dead letter holds nothing that is stored. */
+function outcomeOf(message: RuleMessage, refusals: readonly Refusal[]): Outcome {
+  const [first] = refusals;
+  if (first === undefined) return SUCCESS;
+  const body = refusals.map(
+    ({ ts, members }) =>
+      new Map<string, Json>([
+        ['ts', new JsonNumber(String(ts))],
+        ['values', members],
+      ]),
+  );
+  return failure(new Error(`Not stored, because ${first.problem}`), {
+    ...message,
+    data: stringifyJson(body),
+  });
+}

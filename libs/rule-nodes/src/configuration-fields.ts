@@ -1,0 +1,17 @@
+import { z } from 'zod';
+
+// Exports spell numbers and booleans as strings too, and a key that is missing or null is 0 or false.
+
+export const booleanField = z
+  .union([z.boolean(), z.stringbool()])
+  .nullish()
+  .transform((value) => value ?? false);
+
+export const integerField = z.coerce
+  .number()
+  .int()
+  .nullish()
+  .transform((value) => value ?? 0);
+
+/** For a node that never reads its configuration. */
+export const noConfiguration = z.unknown();

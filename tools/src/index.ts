@@ -1,0 +1,3 @@
+export * from './deployment.js';
+export * from './servers.js';
+export * from './service-process.js';

@@ -1,0 +1,111 @@
+// `npm run bench`: a fresh deployment under load, then the baseline on the same database.
+import { cpuMicros, formatReport, measureBaseline, readStat, runIngest } from '@thornbill/bench';
+import { startEmbeddedServer } from '@thornbill/database';
+import { Command, Option } from 'commander';
+import pg from 'pg';
+import { Deployment, type Shape, SHAPES } from './deployment.js';
+import { withOwnServers } from './own-servers.js';
+import { type ServerName, servers, withClient } from './servers.js';
+
+interface Options {
+  readonly shape: Shape;
+  readonly devices: number;
+  readonly seconds: number;
+  readonly rate?: number;
+}
+
+const BASE_PORT = 24_010;
+const givenServer = process.env.DATABASE_URL;
+
+const options = new Command('npm run bench --')
+  .addOption(
+    new Option(
+      '--shape <shape>',
+      'postgres and cluster start their servers, or use the local one of DATABASE_URL',
+    )
+      .choices(SHAPES)
+      .default(givenServer ? 'postgres' : 'embedded'),
+  )
+  .option('--devices <count>', 'devices, each with a connection', Number, 5000)
+  .option('--seconds <count>', 'how long to measure', Number, 20)
+  .option('--rate <count>', 'messages a second (default: as fast as they are acknowledged)', Number)
+  .parse()
+  .opts<Options>();
+
+const brokers: ServerName[] = options.shape === 'cluster' ? ['kafka', 'zookeeper', 'redis'] : [];
+const ownDatabase: ServerName[] = options.shape === 'embedded' || givenServer ? [] : ['postgres'];
+
+await withOwnServers(BASE_PORT, [...ownDatabase, ...brokers], async (interrupted) => {
+  const deployment = await Deployment.create(
+    options.shape,
+    options.shape !== 'embedded' && givenServer ? { DATABASE_URL: givenServer } : {},
+  );
+  await Promise.race([bench(deployment), interrupted]).finally(() => deployment.destroy());
+});
+
+async function bench(deployment: Deployment): Promise<void> {
+  console.log(
+    `Measuring the ${options.shape} shape for ${options.seconds} s, after creating ${options.devices} devices…\n`,
+  );
+  await deployment.start();
+  const { DATABASE_URL: url, THORNBILL_DATA_DIR: dataDir = '' } = deployment.environment;
+  const processes = new Map<string, number[]>(
+    deployment.running().map(({ app, pid }) => [app, [pid]]),
+  );
+  const postgres = url === undefined ? [] : [await withClient(url, postmasterPid)];
+  if (url !== undefined) processes.set('postgres', postgres);
+  for (const name of brokers) processes.set(name, [Number(await servers('pid', name))]);
+
+  const result = await runIngest({
+    ...options,
+    ...deployment.endpoints,
+    username: 'tenant@thornbill.local',
+    processes,
+    deleteDevices: false,
+  });
+  await Promise.all(deployment.running().map((service) => service.stop()));
+
+  const load = { devices: options.devices, messages: result.stored };
+  const baseline =
+    url === undefined
+      ? await embeddedBaseline(dataDir, load)
+      : await withClient(url, async (client) => {
+          // Or the baseline would pay for cleaning up after the first run.
+          await client.query('VACUUM ANALYZE');
+          await client.query('CHECKPOINT');
+          return measureBaseline(client, load, () => cpuMicros(postgres));
+        });
+  console.log(formatReport(result, baseline));
+  if (result.stored < result.acknowledged) throw new Error('Acknowledged messages are missing');
+}
+
+async function postmasterPid(client: pg.Client): Promise<number> {
+  const { rows } = await client.query<{ pid: number }>('SELECT pg_backend_pid() AS pid');
+  const parent = readStat(rows[0]?.pid ?? 0)?.parent;
+  if (parent === undefined)
+    throw new Error('The database must run on this machine for its CPU to be measured');
+  return parent;
+}
+
+async function embeddedBaseline(
+  dataDir: string,
+  load: { devices: number; messages: number },
+): Promise<number> {
+  const server = await startEmbeddedServer(
+    dataDir,
+    console.error,
+    './dist/thornbill/embedded-worker.js',
+  );
+  const client = new pg.Client(server.poolConfig);
+  await client.connect();
+  // The database is every thread of this process but the main one.
+  const ownUs = (path: string): number => readStat(path)?.ownUs ?? 0;
+  const micros = await measureBaseline(
+    client,
+    load,
+    () => ownUs('self') - ownUs(`self/task/${process.pid}`),
+  );
+  await client.end();
+  await server.close();
+  return micros;
+}
