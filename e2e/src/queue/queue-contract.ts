@@ -1,6 +1,12 @@
 import { type Call, type Codec, MAX_MESSAGE_BYTES } from '@thornbill/messages';
 import { TooLargeError } from '@thornbill/model';
-import { type Queue, QueueClient, type QueueRecord, QueueServer, type Topic } from '@thornbill/queue';
+import {
+  type Queue,
+  QueueClient,
+  type QueueRecord,
+  QueueServer,
+  type Topic,
+} from '@thornbill/queue';
 import { whenDone } from '@thornbill/runtime';
 import { eventually } from '@thornbill/runtime/testing';
 import { throwError } from 'rxjs';

@@ -1,0 +1,27 @@
+import type { Shape } from '@thornbill/tools';
+import { ownDeployment, tenantOf } from '../harness/own-deployment.js';
+import { Traffic } from '../harness/traffic.js';
+
+export function crashSuite(shape: Shape) {
+  test('nothing acknowledged is lost to SIGKILL under load, or to a graceful stop', async () => {
+    const deployment = await ownDeployment(shape);
+    let traffic;
+    try {
+      await deployment.start();
+      const tenant = await tenantOf(deployment);
+      let { mqttUrl } = deployment.endpoints;
+      traffic = await Traffic.start(tenant, 40, () => mqttUrl);
+      for (const signal of ['SIGKILL', 'SIGKILL', 'SIGTERM', 'SIGKILL'] as const) {
+        await traffic.flowing(40);
+        expect(await deployment.running()[0].stop(signal)).toBe(signal === 'SIGTERM' ? 0 : null);
+        ({ mqttUrl } = (await deployment.start()).endpoints);
+      }
+      await traffic.stop();
+      await traffic.verify(tenant.at(deployment.endpoints.restUrl));
+      expect(deployment.logged('error')).toEqual([]);
+    } finally {
+      await deployment.destroy();
+      await traffic?.stop();
+    }
+  }, 180_000);
+}

@@ -1,0 +1,61 @@
+import { coreMessageCodec } from '@thornbill/messages';
+import { Lifecycle } from '@thornbill/runtime';
+import { eventually } from '@thornbill/runtime/testing';
+import { randomUUID } from 'node:crypto';
+import { Outbox } from './outbox.js';
+import { openTestDatabase } from './testing/test-database.js';
+
+let context;
+beforeAll(async () => {
+  context = await openTestDatabase();
+}, 60_000);
+afterAll(() => context.close());
+
+const topic = { name: 'tb_core.0', kind: 'partition', codec: coreMessageCodec };
+const message = {
+  tenantId: randomUUID(),
+  entityId: { entityType: 'DEVICE', id: randomUUID() },
+  task: { kind: 'purgeEntity' },
+};
+const whenEmpty = () =>
+  eventually(async () => expect(await context.database.query('SELECT FROM outbox')).toEqual([]));
+
+function newOutbox(sendError?) {
+  const sent = [];
+  const lifecycle = new Lifecycle(context.logger);
+  const queue = { send: ({ name }, each, done) => (sent.push([name, each]), done(sendError)) };
+  const outbox = new Outbox(
+    context.database,
+    queue,
+    { broadcast: async () => undefined },
+    lifecycle,
+    context.logger,
+  );
+  return { outbox, sent, lifecycle };
+}
+
+test('a message is published if its transaction commits, and not if it rolls back', async () => {
+  const { outbox, sent } = newOutbox();
+  const rolledBack = context.database.transaction(async (transaction) => {
+    outbox.send(transaction, topic, message);
+    throw new Error('changed my mind');
+  });
+  await expect(rolledBack).rejects.toThrow('changed my mind');
+  await context.database.transaction(async (transaction) =>
+    outbox.send(transaction, topic, message),
+  );
+  expect(sent).toEqual([[topic.name, message]]);
+  await whenEmpty();
+});
+
+test('what its writer could not publish, another process does', async () => {
+  const writer = newOutbox(new Error('gone'));
+  await context.database.transaction(async (transaction) =>
+    writer.outbox.send(transaction, topic, message),
+  );
+  const other = newOutbox();
+  await other.lifecycle.start();
+  await whenEmpty();
+  await other.lifecycle.stop();
+  expect(other.sent).toEqual([[topic.name, message]]);
+});

@@ -1,0 +1,75 @@
+import { ActorSystem } from '@thornbill/actors';
+import { eventually, testRuntime } from '@thornbill/runtime/testing';
+import { randomUUID } from 'node:crypto';
+import { AppActor } from '../actors/app-actor.js';
+import { NodeCatalogue } from '../nodes/node-catalogue.js';
+import { PartitionProcessor } from '../partition-processor.js';
+
+/** `nodes` is `{id: [type, configuration]}`, the first being the chain's first; a link is `from label to`. */
+export function chain(id, nodes, links = []) {
+  return {
+    id,
+    name: id,
+    root: id === 'root',
+    firstNodeId: Object.keys(nodes)[0],
+    nodes: Object.entries(nodes).map(([nodeId, [type, configuration]]) => ({
+      id: nodeId,
+      name: nodeId,
+      type,
+      configuration,
+    })),
+    links: links.map((link) => link.split(' ')).map(([from, label, to]) => ({ from, label, to })),
+  };
+}
+
+/** The real actors and processor for one tenant, over chains and dead letters kept in memory. */
+export function startEngine(nodeClasses, chains) {
+  const { logger, metrics } = testRuntime();
+  const state = { chains, deadlineMs: 60_000, isOngoing: false, settled: [], dead: [], stats: [] };
+  const services = {
+    catalogue: new NodeCatalogue(nodeClasses),
+    stats: { tell: (stats) => state.stats.push(stats) },
+    tenantIds: async () => ['tenant'],
+    loadTenant: async () => state.chains && { chains: state.chains, castNumericStrings: false },
+  };
+  const app = new ActorSystem(logger, metrics, { startRetryPauseMs: 1 }).spawn(
+    'app',
+    'app',
+    (self) => new AppActor(self, services),
+  );
+  const processor = new PartitionProcessor({
+    app,
+    outages: state,
+    processed: { count: 0 },
+    deadlineMs: () => state.deadlineMs,
+    deadLetters: {
+      addFailures(failures, settle) {
+        state.dead.push(
+          ...failures.map(({ message, error }) => [
+            message.data,
+            message.ruleNodeId,
+            error.message,
+          ]),
+        );
+        settle();
+      },
+    },
+  });
+  return Object.assign(state, {
+    app,
+    processor,
+    send(data, fields = {}) {
+      const message = { id: randomUUID(), tenantId: 'tenant', data, metadata: {}, ...fields };
+      processor.handle({ offset: 0, size: 1, message }, () => state.settled.push(data));
+    },
+    whenSettled: (count) => eventually(() => expect(state.settled).toHaveLength(count)),
+    change(next) {
+      state.chains = next;
+      app.tellFirst({ kind: 'reload', tenantId: 'tenant' });
+    },
+    stop() {
+      processor.close();
+      return app.stop();
+    },
+  });
+}
