@@ -20,7 +20,8 @@ function executeText(sql: string): void {
 
 /** There is one backend for ever, so a new connection gets the old one's session, wiped. */
 function greet(startup: Uint8Array): Uint8Array {
-  if (greeting === undefined) return (greeting = execute(startup));
+  // Copied, because PGlite writes its next answer over this one.
+  if (greeting === undefined) return (greeting = execute(startup).slice());
   for (const sql of ['ROLLBACK', 'DISCARD ALL']) executeText(sql);
   return greeting;
 }
