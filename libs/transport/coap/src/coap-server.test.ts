@@ -1,3 +1,4 @@
+import { jest } from '@jest/globals';
 import { eventually } from '@thornbill/runtime/testing';
 import { startTransport } from '@thornbill/transport-common/testing';
 import { generate, parse } from 'coap-packet';
@@ -51,6 +52,7 @@ const block = (number, hasMore) => ({
 });
 
 afterEach(async () => {
+  jest.restoreAllMocks();
   socket.close();
   await transport.stop();
 });
@@ -105,6 +107,22 @@ test('a stop answers the requests under way', async () => {
   transport.journal.resume();
   await stopped;
   expect(await next()).toMatchObject({ code: '2.01' });
+});
+
+test('a sender that waits for no answer cannot run far ahead of the clock', async () => {
+  await start();
+  jest.spyOn(Date, 'now').mockReturnValue(Date.now());
+  for (let sent = 1; sent <= 2002; sent++) {
+    send(request('{"n":1}', { confirmable: false }));
+    if (sent % 91 === 0) await eventually(() => expect(data()).toHaveLength(sent));
+  }
+  send(request('{"n":2}'));
+  const refusal = await eventually(() => {
+    const response = inbox.find(({ ack }) => ack);
+    expect(response).toMatchObject({ code: '5.03' });
+    return response;
+  });
+  expect(refusal.payload.toString()).toContain('"ts"');
 });
 
 describe('block-wise upload', () => {

@@ -59,6 +59,8 @@ export class Admission {
   }
 
   release(bytes: number): void {
+    // An empty upload ends inside a waiter's turn, and would start the next one's from there.
+    if (bytes === 0) return;
     this.pendingBytes -= bytes;
     while (this.waitingForMemory.length > 0 && this.pendingBytes < this.maxPendingBytes) {
       this.waitingForMemory.shift()?.retry();

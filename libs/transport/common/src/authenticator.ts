@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { deviceByToken, profileById, tenantById, type TransportDevice } from '@thornbill/messages';
-import { routeFor } from '@thornbill/model';
-import { Topics } from '@thornbill/queue';
+import { routeFor, type RuleMessage } from '@thornbill/model';
+import { type Topic, Topics } from '@thornbill/queue';
 import type { Device, Protocol } from './device.js';
 import { Refusal, toRefusal } from './refusals.js';
 import { TransportApi } from './transport-api.js';
@@ -13,6 +13,7 @@ const TYPES = { mqtt: 'MQTT', coap: 'COAP' };
 export class Authenticator {
   /** Keyed by the cache's own entry, and so forgotten with it. */
   private readonly devices = new WeakMap<TransportDevice, Device>();
+  private readonly partitions = new Map<string, Topic<RuleMessage>>();
 
   constructor(
     private readonly api: TransportApi,
@@ -49,9 +50,18 @@ export class Authenticator {
       originator: { entityType: 'DEVICE', id: found.id },
       profile,
       tenant,
-      topic: this.topics.ruleEngine(routeFor(tenant.queues, profile.queueName), found.id),
+      topic: this.shared(
+        this.topics.ruleEngine(routeFor(tenant.queues, profile.queueName), found.id),
+      ),
     };
     this.devices.set(found, device);
     return device;
+  }
+
+  /** The queue looks up a topic's name for every message, which is fastest with the very same string. */
+  private shared(topic: Topic<RuleMessage>): Topic<RuleMessage> {
+    const shared = this.partitions.get(topic.name) ?? topic;
+    this.partitions.set(topic.name, shared);
+    return shared;
   }
 }

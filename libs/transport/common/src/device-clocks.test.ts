@@ -24,6 +24,6 @@ test('a clock that is set back an hour holds no device for an hour', () => {
   const clocks = new DeviceClocks();
   clocks.next('a', NOW);
   const earlier = NOW - 3_600_000;
-  expect(clocks.next('a', earlier)).toBe(earlier);
   expect(clocks.delayMs('a', earlier)).toBe(0);
+  expect(clocks.next('a', earlier)).toBe(earlier);
 });

@@ -10,14 +10,7 @@ export class DeviceClocks {
   private latestNow = 0;
 
   next(deviceId: Uuid, now: number): number {
-    // The system clock was set back. Devices must not wait for it to catch up.
-    if (now < this.latestNow - MAX_LEAD_MS) {
-      this.clocks.clear();
-      this.forgottenAt = now;
-    }
-    this.latestNow = now;
-    if (now - this.forgottenAt > FORGET_EVERY_MS) this.forgetQuietDevices(now);
-
+    this.advanceTo(now);
     const clock = this.clocks.get(deviceId);
     if (clock !== undefined) return (clock.last = Math.max(now, clock.last + 1));
     this.clocks.set(deviceId, { last: now });
@@ -26,10 +19,15 @@ export class DeviceClocks {
 
   /** How long the answer to a device must wait, so that its timestamps stay near the truth. */
   delayMs(deviceId: Uuid, now: number): number {
+    this.advanceTo(now);
     return Math.max(0, (this.clocks.get(deviceId)?.last ?? now) - now - MAX_LEAD_MS);
   }
 
-  private forgetQuietDevices(now: number): void {
+  private advanceTo(now: number): void {
+    // The system clock was set back. Devices must not wait for it to catch up.
+    if (now < this.latestNow - MAX_LEAD_MS) this.clocks.clear();
+    this.latestNow = now;
+    if (Math.abs(now - this.forgottenAt) < FORGET_EVERY_MS) return;
     this.forgottenAt = now;
     for (const [id, { last }] of this.clocks) {
       if (last < now - FORGET_EVERY_MS) this.clocks.delete(id);

@@ -4,7 +4,7 @@ import { afterAll, Metrics, Settings, type Tally } from '@thornbill/runtime';
 import { Admission } from './admission.js';
 import type { Device, Protocol } from './device.js';
 import { DeviceClocks } from './device-clocks.js';
-import { type Refusal, toRefusal } from './refusals.js';
+import { Refusal, toRefusal } from './refusals.js';
 import { type Converted, toRuleMessages, type Upload } from './to-rule-messages.js';
 import { UsageReporter } from './usage-reporter.js';
 
@@ -15,6 +15,7 @@ export interface Receipt {
 
 /** About what a message costs in memory beside its data, which is held as text and as bytes. */
 const MESSAGE_OVERHEAD_BYTES = 1024;
+const MAX_DELAY_MS = 1000;
 
 /** Takes telemetry and attributes from a device to its rule engine queue. */
 @Injectable()
@@ -36,7 +37,7 @@ export class Uploads {
 
   /** For protocols that answer each request, and cannot pause their sender. */
   offer(device: Device, upload: Upload, receipt: Receipt): void {
-    const refusal = this.admission.refusalFor(device);
+    const refusal = this.admission.refusalFor(device) ?? this.tooFast(device);
     if (refusal === undefined) this.take(device, upload, receipt);
     else receipt.settle(refusal);
   }
@@ -70,5 +71,12 @@ export class Uploads {
       this.admission.release(bytes);
     });
     for (const message of messages) this.queue.send(device.topic, message, done);
+  }
+
+  /** A sender that does not wait for its answers is not slowed by their delay. */
+  private tooFast(device: Device): Refusal | undefined {
+    return this.clocks.delayMs(device.id, Date.now()) > MAX_DELAY_MS
+      ? new Refusal('busy', 'Over 1,000 uploads a second need a "ts" of their own')
+      : undefined;
   }
 }
