@@ -1,0 +1,114 @@
+import { newTenant, sysadmin } from '../harness/index.js';
+import { anonymous } from './calls.js';
+
+/** Every operation of the OpenAPI document. */
+export async function operationsOf() {
+  const { paths } = await anonymous.get('/v3/api-docs');
+  return Object.entries(paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, operation]) => ({
+      name: `${method.toUpperCase()} ${path}`,
+      method: method.toUpperCase(),
+      path,
+      access: operation['x-access'],
+      parameters: operation.parameters ?? [],
+      hasBody: operation.requestBody !== undefined,
+    })),
+  );
+}
+
+/** The operation's URL, with each parameter that has a value. */
+export function urlOf({ name, path, parameters }, values) {
+  const query = parameters
+    .filter((parameter) => parameter.in === 'query' && values[parameter.name] !== undefined)
+    .map((parameter) => `${parameter.name}=${encodeURIComponent(values[parameter.name])}`);
+  const filled = path.replace(/\{(\w+)\}/g, (_, parameter) => {
+    if (values[parameter] === undefined) throw new Error(`No value for ${parameter} in ${name}`);
+    return encodeURIComponent(values[parameter]);
+  });
+  return `${filled}?${query.join('&')}`;
+}
+
+/** A tenant with one of everything, and valid parameters and bodies that refer to it. */
+export async function furnishedTenant() {
+  const queueConfiguration = [
+    {
+      name: 'Main',
+      topic: 'own',
+      pollInterval: 25,
+      partitions: 1,
+      packProcessingTimeout: 5000,
+      submitStrategy: { type: 'BURST' },
+      processingStrategy: { type: 'SKIP_ALL_FAILURES' },
+    },
+  ];
+  const tenantProfile = await sysadmin.post('/api/tenantProfile', {
+    name: crypto.randomUUID(),
+    isolatedTbRuleEngine: true,
+    profileData: { configuration: { type: 'DEFAULT' }, queueConfiguration },
+  });
+  const tenant = await newTenant({ tenantProfileId: tenantProfile.id });
+  const user = await tenant.post('/api/user', {
+    email: `new-${tenant.email}`,
+    authority: 'TENANT_ADMIN',
+  });
+  const chain = await tenant.post('/api/ruleChain', { name: 'Chain' });
+  const device = await tenant.post('/api/device', { name: 'Device', type: 'Profile' });
+  const deviceId = device.id.id;
+  const deviceProfileId = device.deviceProfileId.id;
+  const profile = await tenant.get(`/api/deviceProfile/${deviceProfileId}`);
+  const credentials = await tenant.get(`/api/device/${deviceId}/credentials`);
+  const ids = {
+    tenantId: tenant.tenantId,
+    tenantProfileId: tenantProfile.id.id,
+    userId: user.id.id,
+    deviceId,
+    entityId: deviceId,
+    deviceProfileId,
+    ruleChainId: chain.id.id,
+    queueId: (await tenant.get('/api/queues/name/Main')).id.id,
+  };
+  const idLists = {
+    tenantIds: ids.tenantId,
+    ids: ids.tenantProfileId,
+    deviceIds: deviceId,
+    deviceProfileIds: deviceProfileId,
+    ruleChainIds: ids.ruleChainId,
+  };
+  const others = {
+    entityType: 'DEVICE',
+    scope: 'SERVER_SCOPE',
+    ignored: 'ANY',
+    ttl: 0,
+    queueName: 'Main',
+    keys: 'x',
+    startTs: 0,
+    endTs: 1,
+    page: 0,
+    pageSize: 100,
+  };
+  const bodies = {
+    '/api/tenant': [await tenant.get(`/api/tenant/${tenant.tenantId}`)],
+    '/api/tenantProfile': [tenantProfile],
+    '/api/user': [user],
+    '/api/device': [device, { name: 'New', deviceProfileId: profile.id }],
+    '/api/device-with-credentials': [{ device, credentials }],
+    '/api/device/credentials': [credentials],
+    '/api/deviceProfile': [profile, { ...profile, id: null, defaultRuleChainId: chain.id }],
+    '/api/ruleChain': [chain],
+    '/api/ruleChain/metadata': [
+      {
+        ruleChainId: chain.id,
+        firstNodeIndex: 0,
+        nodes: [{ type: 'a', name: 'a' }],
+        connections: [],
+      },
+    ],
+  };
+  const bodiesFor = ({ name, path, hasBody }) => {
+    if (!hasBody) return [undefined];
+    if (path.startsWith('/api/plugins/telemetry/')) return [{ x: 1 }];
+    if (bodies[path] === undefined) throw new Error(`No sample body for ${name}`);
+    return bodies[path];
+  };
+  return { tenant, ids, idLists, values: { ...ids, ...others }, bodiesFor };
+}

@@ -1,0 +1,38 @@
+import 'reflect-metadata';
+import { NestFactory } from '@nestjs/core';
+import { Database, JournalModule, Outbox } from '@thornbill/database';
+import { openTestDatabase } from '@thornbill/database/testing';
+import { QueueModule } from '@thornbill/queue';
+import { Lifecycle, Logger, Metrics, Outages, Self, Settings } from '@thornbill/runtime';
+import { TelemetryModule, telemetrySchema } from '@thornbill/telemetry';
+import { entitiesSchema } from '../entities-schema.js';
+import { EntitiesModule } from '../entities.module.js';
+
+/** The entity services and the in-memory queue, installed on a new embedded database. */
+export async function openTestEntities(extraProviders = []) {
+  const context = await openTestDatabase([telemetrySchema, entitiesSchema]);
+  const settings = {
+    ...context.settings,
+    THORNBILL_SYSADMIN_PASSWORD: 'sysadmin password',
+    THORNBILL_TENANT_PASSWORD: 'tenant password',
+  };
+  const providers = [
+    { provide: Settings, useValue: settings },
+    { provide: Self, useValue: context.self },
+    { provide: Logger, useValue: context.logger },
+    { provide: Lifecycle, useValue: context.lifecycle },
+    { provide: Metrics, useValue: context.metrics },
+    { provide: Outages, useValue: context.outages },
+    { provide: Database, useValue: context.database },
+    Outbox,
+    ...Reflect.getMetadata('providers', EntitiesModule),
+    ...extraProviders,
+  ];
+  const testModule = { module: class TestModule {}, global: true, providers, exports: providers };
+  const app = await NestFactory.createApplicationContext(
+    { module: class Root {}, imports: [testModule, QueueModule, JournalModule, TelemetryModule] },
+    { logger: false, abortOnError: false },
+  );
+  await context.lifecycle.start();
+  return { ...context, settings, get: (token) => app.get(token) };
+}
