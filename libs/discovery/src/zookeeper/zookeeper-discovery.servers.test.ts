@@ -41,7 +41,10 @@ async function joined(serviceId: string, environment = {}) {
 async function behindProxy(serviceId: string) {
   const proxy = await silenceableProxy(PORT);
   cleanUps.push(proxy.close);
-  return { proxy, discovery: await joined(serviceId, { ZOOKEEPER_URL: `127.0.0.1:${proxy.port}` }) };
+  return {
+    proxy,
+    discovery: await joined(serviceId, { ZOOKEEPER_URL: `127.0.0.1:${proxy.port}` }),
+  };
 }
 
 function outsider() {
@@ -51,7 +54,9 @@ function outsider() {
 }
 
 const allSee = (expected: string, ...services: { sees(): string }[]) =>
-  eventually(() => expect(services.map(({ sees }) => sees())).toEqual(services.map(() => expected)));
+  eventually(() =>
+    expect(services.map(({ sees }) => sees())).toEqual(services.map(() => expected)),
+  );
 
 beforeAll(() => server.run('start'), 120_000);
 beforeEach(() => {
@@ -85,7 +90,10 @@ it('lists the members for a process that has not joined', async () => {
 it("ignores nodes that are not a service's", async () => {
   const a = await joined('a');
   for (const data of ['', 'not protobuf'])
-    await outsider().session.createEphemeralSequential(`${directory}/nodes/other-`, Buffer.from(data));
+    await outsider().session.createEphemeralSequential(
+      `${directory}/nodes/other-`,
+      Buffer.from(data),
+    );
 
   expect(await a.freshMembers()).toHaveLength(1);
 });
@@ -166,14 +174,18 @@ it('refuses to start without ZooKeeper, naming the setting', async () => {
 it.each([
   ['keeps', 'stop'],
   ['loses', 'clean'],
-])('comes back when ZooKeeper restarts and %s its data', async (_, command) => {
-  const [a, b] = [await joined('a'), await joined('b')];
-  await server.run(command);
-  await allSee('', a, b);
-  await server.run('start');
+])(
+  'comes back when ZooKeeper restarts and %s its data',
+  async (_, command) => {
+    const [a, b] = [await joined('a'), await joined('b')];
+    await server.run(command);
+    await allSee('', a, b);
+    await server.run('start');
 
-  await allSee('a,b', a, b);
-  expect(await outsider().list()).toHaveLength(2);
-  await b.leave();
-  await allSee('a', a);
-}, 60_000);
+    await allSee('a,b', a, b);
+    expect(await outsider().list()).toHaveLength(2);
+    await b.leave();
+    await allSee('a', a);
+  },
+  60_000,
+);

@@ -12,7 +12,7 @@ const MAX_BATCH_BYTES = 512 * 1024;
 const ALL_REPLICAS = -1;
 
 /** A write costs as much as a hundred messages, so a steady stream is gathered, within these bounds. */
-const GATHER = { enoughMessages: 256, quietMs: 5, longestMs: 30 };
+const GATHER = { enoughMessages: 512, quietMs: 5, longestMs: 50 };
 
 export interface DeliveryPolicy {
   readonly requestTimeoutMs: number;
@@ -36,7 +36,10 @@ interface Share {
   readonly sends: Send[];
 }
 
-const ignore = (): void => undefined;
+/** `deliver` tells each sender itself, so a failed write can only be a bug, and must not pass unseen. */
+const rethrow: Done = (error) => {
+  if (error !== undefined) throw error;
+};
 
 /** One batch in flight, so that a retry can repeat messages but never reorder them. */
 export class BatchProducer {
@@ -47,7 +50,7 @@ export class BatchProducer {
     write: (batch) => this.write(batch),
   });
   private waiting = 0;
-  private onEnoughWaiting = ignore;
+  private onEnoughWaiting: (() => void) | undefined;
   private requestPartition = randomInt(REQUEST_PARTITIONS);
 
   constructor(
@@ -63,8 +66,8 @@ export class BatchProducer {
   }
 
   send(topic: BrokerTopic, bytes: Uint8Array, done: Done): void {
-    this.sends.add({ topic, bytes, done, sentAt: performance.now() }, ignore);
-    if (++this.waiting === GATHER.enoughMessages) this.onEnoughWaiting();
+    this.sends.add({ topic, bytes, done, sentAt: performance.now() }, rethrow);
+    if (++this.waiting === GATHER.enoughMessages) this.onEnoughWaiting?.();
   }
 
   async close(): Promise<void> {

@@ -15,6 +15,7 @@ import { KafkaQueue } from './kafka-queue.js';
 const BASE_PORT = portAboveShared(100);
 const [PLAIN_PORT, CONTROLLER_PORT, SECURE_PORT] = [BASE_PORT + 1, BASE_PORT + 2, BASE_PORT + 5];
 const broker = ownServer('kafka', BASE_PORT);
+const addedBrokers: (typeof broker)[] = [];
 const files = {
   certificate: `${broker.folder}/certificate.pem`,
   key: `${broker.folder}/key.pem`,
@@ -67,6 +68,22 @@ async function outsider<Client extends { connect(): Promise<void> }>(of: (kafka:
   return client;
 }
 
+async function addBroker(nodeId: number) {
+  const basePort = portAboveShared(110 + 10 * nodeId);
+  const added = ownServer('kafka', basePort);
+  addedBrokers.push(added);
+  const properties = `${added.folder}/extra.properties`;
+  writeFileSync(
+    properties,
+    `process.roles=broker
+    node.id=${nodeId}
+    controller.quorum.voters=1@127.0.0.1:${CONTROLLER_PORT}
+    listeners=PLAINTEXT://127.0.0.1:${basePort + 1}`,
+  );
+  await added.run('start', { THORNBILL_KAFKA_PROPERTIES: properties });
+  return added;
+}
+
 beforeAll(async () => {
   const request = 'req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=test'.split(' ');
   const outputs = ['-keyout', files.key, '-out', files.certificate];
@@ -90,7 +107,7 @@ beforeAll(async () => {
 afterEach(async () => {
   for (const cleanUp of cleanUps.splice(0)) await cleanUp();
 });
-afterAll(() => broker.destroy());
+afterAll(() => Promise.all([broker, ...addedBrokers].map((each) => each.destroy())));
 
 describe('topics', () => {
   it('are created under the prefix, and only partitions never expire', async () => {
@@ -101,7 +118,8 @@ describe('topics', () => {
     const admin = await outsider((kafka) => kafka.admin());
     const retentionOf = async (name: string) => {
       const resources = [{ type: 2, name, configNames: ['retention.ms', 'retention.bytes'] }];
-      const [found] = (await admin.describeConfigs({ resources, includeSynonyms: false })).resources;
+      const [found] = (await admin.describeConfigs({ resources, includeSynonyms: false }))
+        .resources;
       return Object.fromEntries(found!.configEntries.map((it) => [it.configName, it.configValue]));
     };
     expect(await retentionOf('blue.durable')).toEqual({
@@ -158,15 +176,16 @@ describe('topics', () => {
 
     const { records } = await read(queue, topic);
     await eventually(() =>
-      expect(records.map(({ message, undecodable }) => message ?? [`${undecodable?.bytes}`])).toEqual(
-        ['first', 'bare', ['not json'], ['not a pack'], [''], 'last'],
-      ),
+      expect(
+        records.map(({ message, undecodable }) => message ?? [`${undecodable?.bytes}`]),
+      ).toEqual(['first', 'bare', ['not json'], ['not a pack'], [''], 'last']),
     );
   });
 
   it('have a long backlog estimated within a fifth', async () => {
     const [queue, topic] = [await open(), topicOf('long')];
-    for (const n of range(60)) await send(queue, topic, ...range(100 + n).map(() => 'x'.repeat(250)));
+    for (const n of range(60))
+      await send(queue, topic, ...range(100 + n).map(() => 'x'.repeat(250)));
 
     const estimate = (await queue.backlog([topic.name])).get(topic.name)!;
     expect(Math.abs(estimate / 7770 - 1)).toBeLessThan(0.2);
@@ -218,7 +237,10 @@ describe('requests', () => {
     await eventually(async () => {
       for (const server of [stays, leaves]) server.heard.length = 0;
       for (const n of range(10)) await send(client, topic, n);
-      await eventually(() => expect([stays.heard.length, leaves.heard.length]).toEqual([5, 5]), 500);
+      await eventually(
+        () => expect([stays.heard.length, leaves.heard.length]).toEqual([5, 5]),
+        500,
+      );
     });
 
     await leaves.close();
@@ -273,10 +295,9 @@ describe('a start', () => {
   });
 });
 
-describe('a broker that is killed and restarted', () => {
-  it('costs no partition message nor their order, and every listener comes back', async () => {
-    const queue = await open();
-    const topics = [topicOf('restart.0'), topicOf('restart.1')];
+describe('no partition message or order is lost, and every listener comes back, when', () => {
+  async function survives(queue: KafkaQueue, fault: (inbox: Topic<unknown>) => Promise<unknown>) {
+    const topics = range(6).map((n) => topicOf(`restart.${n}`));
     const readers = await Promise.all(topics.map((topic) => read(queue, topic)));
     const transient = [topicOf('restart.inbox', 'inbox'), topicOf('restart.asks', 'requests')];
     const listeners = await Promise.all(transient.map((topic) => listen(queue, topic)));
@@ -284,14 +305,11 @@ describe('a broker that is killed and restarted', () => {
     const traffic = setInterval(() => {
       const n = sends.length;
       sends.push(Promise.all(topics.map((topic) => send(queue, topic, n))));
-    }, 5);
+    }, 10);
     cleanUps.unshift(() => clearInterval(traffic));
     await eventually(() => expect(readers[1]!.records.length).toBeGreaterThan(50));
 
-    await broker.signal('SIGKILL');
-    await expect(send(queue, transient[0]!, 'in the outage')).rejects.toThrow();
-    expect(queue.outages.isOngoing).toBe(true);
-    await startBroker();
+    await fault(transient[0]!);
     await sends.at(-1);
     clearInterval(traffic);
     await Promise.all(sends);
@@ -302,5 +320,22 @@ describe('a broker that is killed and restarted', () => {
     for (const { heard } of listeners) await eventually(() => expect(heard).toContain('after'));
     await eventually(() => readers[0]!.commit(readers[0]!.records.at(-1)!.offset + 1));
     expect(await queue.backlog(['restart.0'])).toEqual(new Map([['restart.0', 0]]));
+  }
+
+  it('the only broker is killed and restarted', async () => {
+    const queue = await open();
+    await survives(queue, async (inbox) => {
+      await broker.signal('SIGKILL');
+      await expect(send(queue, inbox, 'in the outage')).rejects.toThrow();
+      expect(queue.outages.isOngoing).toBe(true);
+      await startBroker();
+    });
+  }, 120_000);
+
+  it('one of three brokers is killed', async () => {
+    const [second] = await Promise.all([addBroker(2), addBroker(3)]);
+    const queue = await open({ TB_QUEUE_PREFIX: 'three', TB_QUEUE_KAFKA_REPLICATION_FACTOR: '3' });
+
+    await survives(queue, () => second.signal('SIGKILL'));
   }, 120_000);
 });

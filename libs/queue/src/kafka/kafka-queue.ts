@@ -181,7 +181,7 @@ export class KafkaQueue extends Queue {
   async trim(): Promise<void> {
     for (const [topic, offset] of [...this.untrimmed]) {
       this.untrimmed.delete(topic);
-      await this.admin.trim(topic, offset);
+      await this.logs.trim(topic, offset);
     }
   }
 

@@ -1,4 +1,4 @@
-import type { Broker, Cluster } from 'kafkajs';
+import type { Broker, Cluster, TopicOffsets } from 'kafkajs';
 import { clusterOf, type Connector } from './connector.js';
 import { isUnknownTopic } from './errors.js';
 import { type Fetched, fetchRecords } from './fetch-records.js';
@@ -8,6 +8,11 @@ import { groupOf } from './topic-admin.js';
 
 /** A commit from outside a group's membership, which a broker takes while the group has no members. */
 const NON_MEMBER = { groupGenerationId: -1, memberId: '' };
+
+/** Missing from kafkajs's typings. */
+interface DeletesRecords {
+  deleteRecords(request: { topics: TopicOffsets[] }): Promise<unknown>;
+}
 
 interface OffsetFetchResponse {
   readonly responses: readonly {
@@ -47,7 +52,7 @@ export class PartitionLogs {
     maxBytes?: number,
   ): Promise<{ leader: string; fetched: Fetched | undefined }> {
     return this.use(topic, async (cluster) => {
-      const leader = String(cluster.findTopicPartitionMetadata(topic)[0]?.leader);
+      const leader = leaderOf(cluster, topic);
       const broker = await cluster.findBroker({ nodeId: leader });
       const fetched = await fetchRecords(broker, new Map([[topic, offset]]), 0, maxBytes);
       return { leader, fetched: fetched.get(topic) };
@@ -82,6 +87,15 @@ export class PartitionLogs {
     });
   }
 
+  /** Frees the records below a Kafka offset. */
+  trim(topic: string, offset: number): Promise<void> {
+    const topics = [{ topic, partitions: [{ partition: 0, offset: String(offset) }] }];
+    return this.use(topic, async (cluster) => {
+      const broker = await cluster.findBroker({ nodeId: leaderOf(cluster, topic) });
+      await (broker as Broker & DeletesRecords).deleteRecords({ topics });
+    });
+  }
+
   close(): void {
     this.link.close();
   }
@@ -109,4 +123,8 @@ export class PartitionLogs {
     this.coordinators.set(cluster, known.set(topic, broker));
     return broker;
   }
+}
+
+function leaderOf(cluster: Cluster, topic: string): string {
+  return String(cluster.findTopicPartitionMetadata(topic)[0]?.leader);
 }

@@ -34,7 +34,7 @@ export function groupOf(topicName: string): string {
   return `${topicName}-consumer`;
 }
 
-/** Creates, trims and deletes topics. */
+/** Creates and deletes topics. */
 export class TopicAdmin {
   private readonly link: Link<Admin>;
 
@@ -66,12 +66,6 @@ export class TopicAdmin {
       isUnknownTopic(error) ||
       isKafkaError(error, 'LEADER_NOT_AVAILABLE', 'NOT_LEADER_FOR_PARTITION');
     return retry(work, (error) => isTooNew(error) && performance.now() < deadline);
-  }
-
-  /** Frees the records below a Kafka offset. */
-  trim(topic: string, offset: number): Promise<void> {
-    const partitions = [{ partition: 0, offset: String(offset) }];
-    return this.link.use((admin) => admin.deleteTopicRecords({ topic, partitions }));
   }
 
   /** The broker drops their committed offsets too, and then their empty groups. */
