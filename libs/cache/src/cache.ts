@@ -31,8 +31,8 @@ export class Cache {
     codec?: Codec<Value | null>,
   ): Promise<Value | null> {
     // Each key is always read with the same type of value.
-    const known = this.entries.get(key) ?? this.loads.get(key) ?? this.startLoad(key, load, codec);
-    return (await known) as Value | null;
+    return (this.entries.get(key) ??
+      (await (this.loads.get(key) ?? this.startLoad(key, load, codec)))) as Value | null;
   }
 
   invalidate(keys: readonly string[]): void {

@@ -71,9 +71,7 @@ export class Session {
   read(path: string): Promise<{ data: Buffer | undefined; sessionId: string }> {
     return this.call((done) =>
       this.client.getData(path, (error, data, stat?: Stat) => {
-        // The typings say number, but it is eight bytes.
-        const owner = stat?.ephemeralOwner as unknown as Buffer | undefined;
-        done(error, { data, sessionId: owner?.toString('hex') ?? '' });
+        done(error, { data, sessionId: stat?.ephemeralOwner.toString('hex') ?? '' });
       }),
     );
   }

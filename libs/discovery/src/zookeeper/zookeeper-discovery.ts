@@ -130,12 +130,14 @@ export class ZooKeeperDiscovery extends Discovery {
       this.lease.revoke();
       this.sessionIds = [session.id, ...this.sessionIds].slice(0, REMEMBERED_SESSIONS);
       await registry.register(this.self);
-      return this.probeSoon();
+      this.probeSoon();
+      return;
     }
     const leftover = ours.find(({ sessionId }) => sessionId !== session.id);
     if (leftover !== undefined) {
       await session.remove(leftover.path);
-      return this.probeSoon();
+      this.probeSoon();
+      return;
     }
     const holders = holdersOf(registrations);
     if (holders.some(({ sessionId }) => sessionId === session.id)) {

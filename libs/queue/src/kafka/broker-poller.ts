@@ -39,6 +39,7 @@ export class BrokerPoller {
 
   /** Resolves when the follower's signal aborts. Rejects if a poll fails, whichever topic caused it. */
   follow(follower: Follower): Promise<void> {
+    if (follower.signal.aborted) return Promise.resolve();
     return new Promise((resolve, reject) => {
       const onAbort = (): void => seat.leave();
       const seat: Seat = {
@@ -50,7 +51,6 @@ export class BrokerPoller {
           else reject(error);
         },
       };
-      if (follower.signal.aborted) return resolve();
       follower.signal.addEventListener('abort', onAbort);
       this.seats.add(seat);
       void this.pollWhileWanted();

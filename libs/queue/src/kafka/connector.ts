@@ -1,6 +1,6 @@
 import { toError } from '@thornbill/model';
 import { type Settings, StartupError } from '@thornbill/runtime';
-import { type Cluster, Kafka, type KafkaConfig, PartitionAssigners } from 'kafkajs';
+import kafkajs, { type Cluster, type Kafka, type KafkaConfig } from 'kafkajs';
 import { readFileSync } from 'node:fs';
 import { connect, isIP, type Socket } from 'node:net';
 import { type ConnectionOptions, connect as connectTls, createSecureContext } from 'node:tls';
@@ -40,7 +40,7 @@ export class Connector {
     let isDestroyed = false;
     // A client tries only its first address, so each client starts from the next.
     this.brokers.push(...this.brokers.splice(0, 1));
-    const kafka = new Kafka({
+    const kafka = new kafkajs.Kafka({
       clientId: this.clientId,
       brokers: [...this.brokers],
       sasl: saslOptions(this.settings),
@@ -48,8 +48,8 @@ export class Connector {
       // It polls ten times a second for each connection. Our callers have deadlines of their own.
       enforceRequestTimeout: false,
       retry: { retries: 0 },
-      // Every failure also reaches a caller, which logs it. The level is NOTHING.
-      logLevel: 0,
+      // Every failure also reaches a caller, which logs it.
+      logLevel: kafkajs.logLevel.NOTHING,
       socketFactory: ({ host, port, onConnect }) => {
         if (isDestroyed) throw new Error('The client is closed');
         const socket = this.connect(host, port, onConnect);
@@ -87,7 +87,7 @@ export function clusterOf(kafka: Kafka): Cluster {
     partitionAssigners: [
       (context) => {
         found = context.cluster;
-        return PartitionAssigners.roundRobin(context);
+        return kafkajs.PartitionAssigners.roundRobin(context);
       },
     ],
   });

@@ -103,11 +103,15 @@ export class KafkaQueue extends Queue {
 
   send<Message>(topic: Topic<Message>, message: Message, done: Done): void {
     const bytes = encodeMessage(topic, message);
-    if (bytes instanceof Error) return done(bytes);
     const target = this.onBroker(topic);
-    if (topic.kind !== 'partition') return this.transient.send(target, bytes, done);
-    this.backlogs.noteSend(target.name);
-    this.durable.send(target, bytes, done);
+    if (bytes instanceof Error) {
+      done(bytes);
+    } else if (topic.kind === 'partition') {
+      this.backlogs.noteSend(target.name);
+      this.durable.send(target, bytes, done);
+    } else {
+      this.transient.send(target, bytes, done);
+    }
   }
 
   hasRoom(topicName: string): boolean {
@@ -156,7 +160,10 @@ export class KafkaQueue extends Queue {
     const end = await this.whileStarting(() =>
       this.admin.withTopic(source, () => this.logs.edge(source.name, 'end')),
     );
-    return this.startReading(source, end * PACK_SIZE, (records) => Promise.resolve(hear(records)));
+    return this.startReading(source, end * PACK_SIZE, (records) => {
+      hear(records);
+      return Promise.resolve();
+    });
   }
 
   async backlog(topicNames: readonly string[]): Promise<Map<string, number>> {
@@ -196,7 +203,12 @@ export class KafkaQueue extends Queue {
   ): Subscription {
     const closed = new AbortController();
     void this.reader.read(source, from, sink, closed.signal);
-    return this.track({ close: () => Promise.resolve(closed.abort()) });
+    return this.track({
+      close: () => {
+        closed.abort();
+        return Promise.resolve();
+      },
+    });
   }
 
   private track(subscription: Subscription): Subscription {

@@ -69,7 +69,10 @@ export class RequestConsumer implements Subscription {
       // A new group must not miss what was asked while it formed. Servers skip what has expired.
       await consumer.subscribe({ topic: this.topic.name, fromBeginning: true });
       await consumer.run({
-        eachBatch: ({ batch }) => Promise.resolve(this.onRecords(batch.messages)),
+        eachBatch: ({ batch }) => {
+          this.onRecords(batch.messages);
+          return Promise.resolve();
+        },
       });
     };
     const joined = join();
