@@ -4,10 +4,12 @@ import { startEmbeddedServer } from '@thornbill/database';
 import { Command, Option } from 'commander';
 import pg from 'pg';
 import { Deployment, type Shape, SHAPES } from './deployment.js';
+import { measureRecovery } from './measure-recovery.js';
 import { withOwnServers } from './own-servers.js';
 import { type ServerName, servers, withClient } from './servers.js';
 
 interface Options {
+  readonly scenario: keyof typeof SCENARIOS;
   readonly shape: Shape;
   readonly devices: number;
   readonly seconds: number;
@@ -17,7 +19,14 @@ interface Options {
 const BASE_PORT = 24_010;
 const givenServer = process.env.DATABASE_URL;
 
+const SCENARIOS = { ingest, recovery };
+
 const options = new Command('npm run bench --')
+  .addOption(
+    new Option('--scenario <name>', 'what to measure')
+      .choices(Object.keys(SCENARIOS))
+      .default('ingest'),
+  )
   .addOption(
     new Option(
       '--shape <shape>',
@@ -40,10 +49,17 @@ await withOwnServers(BASE_PORT, [...ownDatabase, ...brokers], async (interrupted
     options.shape,
     options.shape !== 'embedded' && givenServer ? { DATABASE_URL: givenServer } : {},
   );
-  await Promise.race([bench(deployment), interrupted]).finally(() => deployment.destroy());
+  await Promise.race([SCENARIOS[options.scenario](deployment), interrupted]).finally(() =>
+    deployment.destroy(),
+  );
 });
 
-async function bench(deployment: Deployment): Promise<void> {
+async function recovery(deployment: Deployment): Promise<void> {
+  for await (const [label, value] of measureRecovery(deployment))
+    console.log(`${label.padEnd(24)}${value}`);
+}
+
+async function ingest(deployment: Deployment): Promise<void> {
   console.log(
     `Measuring the ${options.shape} shape for ${options.seconds} s, after creating ${options.devices} devices…\n`,
   );

@@ -4,7 +4,9 @@ import { AccessGuard } from './auth/access-guard.js';
 import { AuthController } from './auth/auth.controller.js';
 import { LoginLimiter } from './auth/login-limiter.js';
 import { Tokens } from './auth/tokens.js';
+import { ClusterController } from './cluster/cluster.controller.js';
 import { CoreConsumer } from './core-queue/core-consumer.js';
+import { DeadLetterController } from './dead-letters/dead-letter.controller.js';
 import { DeviceProfileController } from './device-profiles/device-profile.controller.js';
 import { DeviceController } from './devices/device.controller.js';
 import { QueueRetirement } from './queues/queue-retirement.js';
@@ -30,6 +32,8 @@ import { UserController } from './users/user.controller.js';
   controllers: [
     AttributeController,
     AuthController,
+    ClusterController,
+    DeadLetterController,
     DeviceController,
     DeviceProfileController,
     QueueController,

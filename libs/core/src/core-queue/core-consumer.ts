@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
+import { DeadLetterService } from '@thornbill/entities';
 import { type CoreMessage, coreMessageCodec } from '@thornbill/messages';
 import {
   type OwnedPartition,
@@ -21,7 +22,8 @@ export class CoreConsumer {
     private readonly database: Database,
     private readonly series: TimeSeriesStore,
     private readonly attributes: AttributeStore,
-    private readonly logger: Logger,
+    private readonly deadLetters: DeadLetterService,
+    logger: Logger,
     partitions: OwnedPartitions,
     topics: Topics,
     lifecycle: Lifecycle,
@@ -30,25 +32,22 @@ export class CoreConsumer {
     lifecycle.add('consumers', {
       start: () =>
         partitions.follow(topics.coreQueue, coreMessageCodec, (partition) =>
-          Promise.resolve(this.handlerFor(partition)),
+          this.handlerFor(partition),
         ),
     });
   }
 
-  private handlerFor({ name: topic }: OwnedPartition): PartitionHandler<CoreMessage> {
+  private async handlerFor(partition: OwnedPartition): Promise<PartitionHandler<CoreMessage>> {
+    const deadLetters = await this.deadLetters.writerFor(partition);
     let isOpen = true;
     const goesOn = (err: unknown): boolean => {
-      if (isOpen) this.warn({ err, topic }, 'A purge failed, and is tried again');
+      if (isOpen) this.warn({ err, topic: partition.name }, 'A purge failed, and is tried again');
       return isOpen;
     };
     return {
       handle: ({ message, undecodable, offset }, settle) => {
         if (message === undefined) {
-          this.logger.error(
-            { err: undecodable.error, topic, offset },
-            'Skipped an undecodable record',
-          );
-          settle();
+          deadLetters.addUndecodable(offset, undecodable, settle);
           return;
         }
         this.purging = this.purging

@@ -1,6 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { claimFence, Database, isDataFault, isFencedOut } from '@thornbill/database';
-import { type QueuedReport, systemScope, UsageService } from '@thornbill/entities';
+import { Database, isDataFault, isFencedOut } from '@thornbill/database';
+import {
+  DeadLetterService,
+  type QueuedReport,
+  systemScope,
+  UsageService,
+} from '@thornbill/entities';
 import { type UsageReport, usageReportCodec } from '@thornbill/messages';
 import {
   type OwnedPartition,
@@ -19,6 +24,7 @@ export class UsageConsumer {
   constructor(
     private readonly database: Database,
     private readonly usage: UsageService,
+    private readonly deadLetters: DeadLetterService,
     private readonly logger: Logger,
     partitions: OwnedPartitions,
     topics: Topics,
@@ -30,11 +36,10 @@ export class UsageConsumer {
     });
   }
 
-  private async open({
-    name: topic,
-    restart,
-  }: OwnedPartition): Promise<PartitionHandler<UsageReport>> {
-    const fence = await claimFence(this.database, topic);
+  private async open(partition: OwnedPartition): Promise<PartitionHandler<UsageReport>> {
+    const { name: topic, restart } = partition;
+    const deadLetters = await this.deadLetters.writerFor(partition);
+    const { fence } = deadLetters;
     // After a failure nothing more is written, or the stored offset would pass the failed reports.
     let failure: Error | undefined;
     const writes = new GroupCommit<QueuedReport>({
@@ -55,7 +60,7 @@ export class UsageConsumer {
           settle();
         };
         if (report === undefined) {
-          skip(undecodable.error);
+          deadLetters.addUndecodable(offset, undecodable, settle);
           return;
         }
         writes.add({ offset, report }, (err) => {

@@ -1,0 +1,112 @@
+import { eventually } from '@thornbill/runtime/testing';
+import { metric, ownDeployment, refusal, sysadminOf, tenantOf } from '../harness/own-deployment.js';
+import { upload } from '../harness/rule-chains.js';
+import { Traffic } from '../harness/traffic.js';
+
+let deployment, sysadmin;
+beforeAll(async () => {
+  deployment = await (await ownDeployment('cluster')).start(['thornbill', 'thornbill']);
+  sysadmin = await sysadminOf(deployment);
+}, 120_000);
+afterAll(() => deployment.destroy());
+
+const ownersOf = async (prefix) => {
+  const { partitions } = await sysadmin.get('/api/cluster');
+  return [
+    ...new Set(
+      partitions.filter(({ topic }) => topic.startsWith(prefix)).map(({ owner }) => owner),
+    ),
+  ].sort();
+};
+
+test('two monoliths form a cluster, and both store', async () => {
+  const [first, second] = deployment.running();
+  await eventually(async () =>
+    expect(await ownersOf('tb_rule_engine.main')).toEqual(['thornbill-0', 'thornbill-1']),
+  );
+  const tenant = await tenantOf(deployment);
+  const traffic = await Traffic.start(tenant, 30, () => second.url('mqtt'), 10);
+  await traffic.flowing().finally(() => traffic.stop());
+  await traffic.verify(tenant);
+  for (const each of [first, second])
+    expect(await metric(each, 'thornbill_samples_stored_total')).toBeGreaterThan(0);
+}, 60_000);
+
+test('a service shows its rates, lag, mailboxes, partitions, dead letters, batches and event loop', async () => {
+  const names = [
+    'transport_messages_total',
+    'rule_engine_messages_total',
+    'consumer_lag',
+    'mailbox_depth',
+    'owned_partitions',
+    'dead_letters_total',
+    'batch_size_count',
+  ];
+  for (const name of [
+    ...names.map((each) => `thornbill_${each}`),
+    'nodejs_eventloop_lag_p99_seconds',
+  ]) {
+    expect(await metric(deployment.running()[0], name)).toBeGreaterThanOrEqual(0);
+  }
+});
+
+test("an isolated tenant's messages go to its dedicated engine, and to the others when that is gone", async () => {
+  const main = await sysadmin.get('/api/queues/name/Main');
+  const profile = await sysadmin.post('/api/tenantProfile', {
+    name: 'Isolated',
+    isolatedTbRuleEngine: true,
+    profileData: {
+      configuration: { type: 'DEFAULT' },
+      queueConfiguration: [{ ...main, partitions: 2 }],
+    },
+  });
+  const [isolated, ordinary] = [
+    await tenantOf(deployment, { tenantProfileId: profile.id }),
+    await tenantOf(deployment),
+  ];
+  const dedicated = await deployment.launch('thornbill', {
+    TB_SERVICE_TYPE: 'tb-rule-engine',
+    TB_SERVICE_ID: 'dedicated',
+    TB_SERVICE_TENANT_ID: isolated.tenantId,
+  }).ready;
+  const ownQueue = `tb_rule_engine.main.isolated.${isolated.tenantId}`;
+  await eventually(async () => {
+    expect(await ownersOf(ownQueue)).toEqual(['dedicated']);
+    for (const each of deployment.running()) {
+      expect(await metric(each, `thornbill_owned_partitions{queue="${ownQueue}"}`)).toBe(
+        each === dedicated ? 2 : 0,
+      );
+    }
+  });
+
+  const roundTrip = async (tenant) => {
+    const device = await tenant.newDevice();
+    await upload(deployment.endpoints.httpUrl, device, { n: 1 });
+    await eventually(async () => expect(await tenant.latest(device.id)).toEqual({ n: 1 }));
+  };
+  for (const tenant of [ordinary, isolated, ordinary, ordinary]) await roundTrip(tenant);
+  await eventually(async () =>
+    expect(await metric(dedicated, 'thornbill_samples_stored_total')).toBe(1),
+  );
+  expect(await dedicated.stop()).toBe(0);
+  await roundTrip(isolated);
+}, 90_000);
+
+test.each([
+  ['another secret key', { THORNBILL_SECRET_KEY: 'x'.repeat(32) }, 'not the one of this database'],
+  ['a service id in use', { TB_SERVICE_ID: 'thornbill-0' }, 'TB_SERVICE_ID'],
+  [
+    'a monolith outside the cluster',
+    { TB_QUEUE_TYPE: 'in-memory', ZOOKEEPER_ENABLED: 'false' },
+    'Another Thornbill is using',
+  ],
+])(
+  '%s is refused',
+  async (_, overrides, reason) => {
+    expect(await refusal(deployment, 'thornbill', overrides)).toContain(reason);
+    await upload(deployment.endpoints.httpUrl, await (await tenantOf(deployment)).newDevice(), {
+      n: 1,
+    });
+  },
+  90_000,
+);

@@ -1,0 +1,52 @@
+import { type TenantAdmin, unique } from './tenant.js';
+
+export const nodeType = (name: string) => `org.thingsboard.rule.engine.${name}`;
+export const SAVE_SERIES = 'telemetry.TbMsgTimeseriesNode';
+export const SAVE_ATTRIBUTES = 'telemetry.TbMsgAttributesNode';
+
+/** `nodes` is `{name: [type, configuration, fields]}`, the first being the chain's first. A link is `[from, label, to]`. */
+export async function saveNodes(tenant: TenantAdmin, ruleChainId, nodes, links = []) {
+  const names = Object.keys(nodes);
+  return tenant.post('/api/ruleChain/metadata', {
+    ruleChainId,
+    firstNodeIndex: 0,
+    nodes: Object.entries(nodes).map(([name, [type, configuration = {}, fields = {}]]) => ({
+      name,
+      type: nodeType(type),
+      configuration,
+      ...fields,
+    })),
+    connections: links.map(([from, type, to]) => ({
+      fromIndex: names.indexOf(from),
+      toIndex: names.indexOf(to),
+      type,
+    })),
+  });
+}
+
+/** A new chain, and a device whose profile sends its messages there. */
+export async function deviceWithChain(tenant: TenantAdmin, nodes, links = [], profileFields = {}) {
+  const chain = await tenant.post('/api/ruleChain', { name: unique('chain') });
+  await saveNodes(tenant, chain.id, nodes, links);
+  const profile = await tenant.post('/api/deviceProfile', {
+    name: unique('profile'),
+    type: 'DEFAULT',
+    transportType: 'DEFAULT',
+    profileData: { transportConfiguration: { type: 'DEFAULT' } },
+    defaultRuleChainId: chain.id,
+    ...profileFields,
+  });
+  return { ...(await tenant.newDevice({ deviceProfileId: profile.id })), chain, profile };
+}
+
+export async function deadLetters(user) {
+  return (await user.get('/api/deadLetters?pageSize=1000&page=0')).data;
+}
+
+export async function upload(httpUrl: string, { token }, body, kind = 'telemetry') {
+  const reply = await fetch(`${httpUrl}/api/v1/${token}/${kind}`, {
+    method: 'POST',
+    body: JSON.stringify(body),
+  });
+  expect([reply.status, await reply.text()]).toEqual([200, '']);
+}
