@@ -106,3 +106,13 @@ test('there is always exactly one root', async () => {
   expect(await roots()).toMatchObject([{ id: chain.id }]);
   expect(await remove(former)).toBe(200);
 });
+
+test('a chain at the limits is saved whole, and one past them is refused', async () => {
+  const nodes = Array.from({ length: 2000 }, (_, at) => node(`n${at}`));
+  const connections = Array.from({ length: 10_000 }, (_, at) =>
+    link(at % 1999, (at % 1999) + 1, `label ${at}`),
+  );
+  const { body } = await save({ nodes, connections });
+  expect([body.nodes?.length, body.connections?.length]).toEqual([2000, 10_000]);
+  expect((await save({ nodes: [...nodes, node('more')] })).status).toBe(400);
+});

@@ -8,22 +8,17 @@ import { tenantProfileKind } from './tenant-profiles/tenant-profile.js';
 import { tenantKind } from './tenants/tenant.js';
 import { userKind } from './users/user.js';
 
-/** A kind is only ever handed rows of its own table. */
-function erased<Row extends Entity>(kind: EntityKind<Row>): EntityKind<Entity> {
-  return kind as unknown as EntityKind<Entity>;
-}
-
 /** What is deleted with its tenant. */
-export const TENANT_OWNED_KINDS = [
-  erased(userKind),
-  erased(ruleChainKind),
-  erased(deviceProfileKind),
-  erased(deviceKind),
+export const TENANT_OWNED_KINDS: readonly EntityKind<Entity>[] = [
+  userKind,
+  ruleChainKind,
+  deviceProfileKind,
+  deviceKind,
 ];
 
-export const ENTITY_KINDS = [
-  erased(tenantProfileKind),
-  erased(tenantKind),
-  erased(queueKind),
+export const ENTITY_KINDS: readonly EntityKind<Entity>[] = [
+  tenantProfileKind,
+  tenantKind,
+  queueKind,
   ...TENANT_OWNED_KINDS,
 ];

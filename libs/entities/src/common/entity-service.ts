@@ -107,12 +107,12 @@ export abstract class EntityService<Row extends Entity> extends EntityReader<Row
 }
 
 /** Turns the breach of a named constraint into the message for it. */
-export async function explained<Result>(
-  statement: Promise<Result>,
+export async function explained(
+  statement: Promise<unknown>,
   messages: Readonly<Record<string, string>> = {},
-): Promise<Result> {
+): Promise<void> {
   try {
-    return await statement;
+    await statement;
   } catch (error) {
     const message = messages[brokenConstraintOf(error) ?? ''];
     throw message === undefined ? error : new BadInputError(message);

@@ -90,11 +90,11 @@ function orderOf<Row extends Entity>(
   { table, sortAliases = {} }: EntityKind<Row>,
   { sortProperty, sortOrder = 'ASC' }: PageLink,
 ): FindOptionsOrder<Row> {
-  const order: Record<string, string> = {};
+  const order: Record<string, string | undefined> = {};
   if (sortProperty) {
     const property = new Map(Object.entries(sortAliases)).get(sortProperty) ?? sortProperty;
-    const column = Object.entries(table.options.columns).find(([name]) => name === property)?.[1];
-    if (column === undefined || (column as { type: unknown }).type === 'json') {
+    const columns = table.options.columns as Record<string, { type: unknown }>;
+    if (!Object.hasOwn(columns, property) || columns[property]?.type === 'json') {
       throw new BadInputError(`Cannot sort by '${sortProperty}'`);
     }
     order[property] = sortOrder;

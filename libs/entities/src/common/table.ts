@@ -45,6 +45,7 @@ export function table<Row>(
       },
     ],
   );
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- TypeORM's options are a class in name only.
   return new EntitySchema<Row>({
     name,
     tableName: name,
