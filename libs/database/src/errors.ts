@@ -1,5 +1,5 @@
 import pg from 'pg';
-import { QueryFailedError } from 'typeorm';
+import { QueryFailedError, QueryRunnerAlreadyReleasedError } from 'typeorm';
 
 /** Connection, authorisation, missing database, rollback, resources, shutdown, system; read-only, idle, lock. */
 const OUTAGE_STATES = /^(08|28|3D|40|53|57|58|25006|25P03|55P03|55000)/;
@@ -20,6 +20,8 @@ export function serverErrorOf(error: unknown): pg.DatabaseError | undefined {
 
 /** The same statement can be expected to work later. */
 export function isOutage(error: unknown): boolean {
+  // TypeORM releases a connection that breaks between two statements of a transaction.
+  if (error instanceof QueryRunnerAlreadyReleasedError) return true;
   const state = serverErrorOf(error)?.code;
   if (state !== undefined) return OUTAGE_STATES.test(state);
   const { code, message } = (driverErrorOf(error) ?? {}) as Partial<NodeJS.ErrnoException>;
