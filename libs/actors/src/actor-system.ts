@@ -10,7 +10,7 @@ export interface ActorSystemOptions extends DispatcherOptions {
 
 const DEFAULTS: ActorSystemOptions = {
   throughput: 32,
-  timeSliceMs: 5,
+  timeSliceMs: 20,
   maxStartAttempts: 10,
   startRetryPauseMs: 5000,
 };

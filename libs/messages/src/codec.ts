@@ -1,4 +1,4 @@
-import type { Writer } from 'protobufjs';
+import protobuf, { type Writer } from 'protobufjs/minimal.js';
 
 export interface Codec<Message> {
   encode(message: Message): Uint8Array;
@@ -7,9 +7,12 @@ export interface Codec<Message> {
 }
 
 interface Generated<Fields, Decoded> {
-  encode(fields: Fields): Writer;
+  encode(fields: Fields, writer: Writer): Writer;
   decode(bytes: Uint8Array): Decoded;
 }
+
+/** Used again, so that its buffer need not grow anew for each message. One that threw is dropped. */
+let spareWriter: Writer | undefined;
 
 /** Joins a generated class to our own type, which tells "absent" from "empty" and is checked. */
 export function codecOf<Message, Fields, Decoded>(
@@ -18,7 +21,14 @@ export function codecOf<Message, Fields, Decoded>(
   fromDecoded: (decoded: Decoded) => Message,
 ): Codec<Message> {
   return {
-    encode: (message) => generated.encode(toFields(message)).finish(),
+    encode: (message) => {
+      const fields = toFields(message);
+      const writer = spareWriter ?? protobuf.Writer.create();
+      spareWriter = undefined;
+      const bytes = generated.encode(fields, writer).finish();
+      spareWriter = writer.reset();
+      return bytes;
+    },
     decode: (bytes) => fromDecoded(generated.decode(bytes)),
   };
 }

@@ -2,8 +2,8 @@ import { JsonText, type Value } from '@thornbill/model';
 
 const POINT_BYTES = 64;
 
-/** About 8,000 small values: enough to spread the cost of a commit, and over in a few dozen milliseconds. */
-export const BATCH_WEIGHT = 512 * 1024;
+/** About 30,000 small values. Storing must outrun ingest, which gathers as much while one write is under way. */
+export const BATCH_WEIGHT = 2 * 1024 * 1024;
 
 /** Roughly the bytes that values add to a statement. */
 export function weightOf(values: Iterable<Value | null>): number {

@@ -4,6 +4,7 @@ import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { Role } from '@thornbill/model';
 import { hostname } from 'node:os';
+import { setFlagsFromString } from 'node:v8';
 import { Lifecycle } from '../lifecycle.js';
 import { createLogger, type Logger } from '../logger.js';
 import { checkShape } from '../settings/check-shape.js';
@@ -28,6 +29,7 @@ class ServiceModule {}
 export async function runService(
   define: (settings: Settings) => ServiceDefinition | Promise<ServiceDefinition>,
 ): Promise<void> {
+  tuneGarbageCollector();
   let running: Process | undefined;
   try {
     const settings = readSettings(process.env);
@@ -41,6 +43,15 @@ export async function runService(
     if (running === undefined) process.exit(1);
     await stopAndExit(running, 1);
   }
+}
+
+/**
+ * A message outlives a few young collections while it waits for its write, and then dies. V8 takes
+ * that for long life and allocates the next ones in the old space, which doubles the heap. Its
+ * parallel scavenges cost more CPU than they save time.
+ */
+function tuneGarbageCollector(): void {
+  setFlagsFromString('--no-allocation-site-pretenuring --no-parallel-scavenge');
 }
 
 function createProcess(settings: Settings, { roles, transports = [] }: ServiceDefinition): Process {

@@ -12,8 +12,8 @@ import { DeviceTopics } from './device-topics.js';
 import { InboundPublishes, type PublishOwner } from './inbound-publishes.js';
 import { chooseWire } from './wire/choose-wire.js';
 import { PacketReader } from './wire/packet-reader.js';
-import { Header, isPublish, messageIdOf } from './wire/packets.js';
-import type { Connect, Farewell, Publish, Wire, WirePeer } from './wire/wire.js';
+import { Header, isPublish, messageIdOf, type Publish, readPublish } from './wire/packets.js';
+import type { Connect, Farewell, Wire, WirePeer } from './wire/wire.js';
 
 export const MAX_IN_FLIGHT = 100;
 /** How long a client has to read the last packets and hang up. */
@@ -129,18 +129,6 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner {
     this.proceed();
   }
 
-  onPublish({ topic, payload, qos, messageId = 0 }: Publish): void {
-    const device = this.session?.device;
-    // [MQTT-2.3.1-1]
-    if (device === undefined || (qos > 0 && messageId <= 0)) {
-      this.close(new Refusal('malformed', 'The PUBLISH has no packet id'));
-      return;
-    }
-    const receipt = this.publishes?.add(qos, messageId, device.profile.ackInvalidPayloads);
-    // Only a packet that is being written can hold a string.
-    if (receipt !== undefined) this.topics.publish(device, topic, payload as Buffer, receipt);
-  }
-
   onSubscribe(filter: string, qos: number): number | undefined {
     return this.topics.subscribe(filter, qos);
   }
@@ -201,14 +189,19 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner {
     return false;
   }
 
-  /** The delivery handshakes and the goodbye are alike in all versions. The wire reads the rest. */
+  /** Publishes, their handshakes and the goodbye are alike in all versions. The wire reads the rest. */
   private handle(packet: Buffer): void {
     if (this.wire === undefined) {
       this.state = 'connecting';
       this.wire = chooseWire(packet, this.context.broker, this);
       this.publishes = new InboundPublishes(this, this.wire);
     }
-    switch (packet[0]) {
+    const header = packet.readUInt8(0);
+    if (isPublish(header) && this.session) {
+      this.takePublish(readPublish(packet, this.wire.hasProperties), this.session);
+      return;
+    }
+    switch (header) {
       case Header.DISCONNECT:
         this.close(undefined);
         return;
@@ -224,6 +217,11 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner {
       default:
         this.wire.read(packet);
     }
+  }
+
+  private takePublish({ topic, payload, qos, messageId }: Publish, { device }: Session): void {
+    const receipt = this.publishes?.add(qos, messageId, device.profile.ackInvalidPayloads);
+    if (receipt !== undefined) this.topics.publish(device, topic, payload, receipt);
   }
 
   private setPaused(isPaused: boolean): void {

@@ -45,11 +45,6 @@ export async function startAedes(): Promise<Aedes> {
       if (pipe.connect !== undefined) pipe.peer.onConnect(pipe.connect);
       pipe.connect = undefined;
     },
-    // Never calls back, so aedes neither retains nor acknowledges. It would drop the
-    // acknowledgements still due when a later packet makes it close the client.
-    authorizePublish(client, packet) {
-      if (client !== null) pipeOf(client).peer.onPublish(packet);
-    },
     authorizeSubscribe(client, subscription, done) {
       const granted = pipeOf(client).peer.onSubscribe(subscription.topic, subscription.qos);
       done(null, granted === undefined ? null : subscription);
@@ -65,6 +60,7 @@ export async function startAedes(): Promise<Aedes> {
 
 /** MQTT 3.1 and 3.1.1. */
 export class AedesWire implements Wire {
+  readonly hasProperties = false;
   private readonly pipe: Pipe;
   private readonly client: Client;
 

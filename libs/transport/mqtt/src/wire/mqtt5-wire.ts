@@ -34,6 +34,7 @@ const PUBACK_CODES = { ...REASON_CODES, tooLarge: REASON_CODES.badPayload };
 
 /** MQTT 5, which aedes does not speak. */
 export class Mqtt5Wire implements Wire {
+  readonly hasProperties = true;
   private readonly parser = parser(VERSION);
   private wishes: IConnectPacket['properties'];
   private state: 'new' | 'connecting' | 'accepted' = 'new';
@@ -88,13 +89,7 @@ export class Mqtt5Wire implements Wire {
   private handle(packet: Packet): void {
     const { peer } = this;
     const { cmd, messageId } = packet;
-    if (cmd === 'publish') {
-      if (/^$|[#+]/.test(packet.topic)) {
-        peer.close(new Refusal('malformed', 'A PUBLISH needs a topic without wildcards'));
-      } else {
-        peer.onPublish(packet);
-      }
-    } else if (cmd === 'pingreq') {
+    if (cmd === 'pingreq') {
       this.send({ cmd: 'pingresp' });
     } else if (cmd === 'subscribe' && packet.subscriptions.length > 0) {
       const granted = packet.subscriptions.map(

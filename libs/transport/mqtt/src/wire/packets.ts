@@ -17,7 +17,49 @@ export function isPublish(header: number): boolean {
 
 /** A whole packet without its type and length. */
 export function bodyOf(packet: Buffer): Buffer {
-  return packet.subarray(packet.findIndex((byte, index) => index > 0 && byte < 0x80) + 1);
+  return packet.subarray(endOfVarint(packet, 1));
+}
+
+export interface Publish {
+  readonly topic: string;
+  readonly payload: Buffer;
+  readonly qos: number;
+  /** 0 at QoS 0. */
+  readonly messageId: number;
+}
+
+/**
+ * A PUBLISH is the same in every version but for MQTT 5's properties, which the device API ignores.
+ * It is read here, once, because the general parsers cost a tenth of a message's CPU.
+ */
+export function readPublish(packet: Buffer, hasProperties: boolean): Publish {
+  const qos = (packet.readUInt8(0) >> 1) & 3;
+  const topicAt = endOfVarint(packet, 1) + 2;
+  const idAt = topicAt + (topicAt > packet.length ? 0 : packet.readUInt16BE(topicAt - 2));
+  let payloadAt = qos === 0 ? idAt : idAt + 2;
+  if (hasProperties) payloadAt = endOfVarint(packet, payloadAt) + valueOfVarint(packet, payloadAt);
+  if (payloadAt > packet.length) throw new Refusal('malformed', 'The PUBLISH is cut short');
+  const topic = packet.toString('utf8', topicAt, idAt);
+  const messageId = qos === 0 ? 0 : packet.readUInt16BE(idAt);
+  // [MQTT-3.3.1-4], [MQTT-2.3.1-1], [MQTT-3.3.2-2]
+  if (qos === 3) throw new Refusal('malformed', 'There is no QoS 3');
+  if (qos > 0 && messageId === 0) throw new Refusal('malformed', 'The PUBLISH has no packet id');
+  if (/^$|[#+]/.test(topic))
+    throw new Refusal('malformed', 'A PUBLISH needs a topic without wildcards');
+  return { topic, payload: packet.subarray(payloadAt), qos, messageId };
+}
+
+function endOfVarint(bytes: Buffer, start: number): number {
+  let at = start;
+  while ((bytes[at] ?? 0) >= 0x80 && at < start + 3) at++;
+  return at + 1;
+}
+
+function valueOfVarint(bytes: Buffer, start: number): number {
+  let value = 0;
+  for (let at = endOfVarint(bytes, start) - 1; at >= start; at--)
+    value = value * 0x80 + ((bytes[at] ?? 0) & 0x7f);
+  return value;
 }
 
 export function messageIdOf(ack: Buffer): number {

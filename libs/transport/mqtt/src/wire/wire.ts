@@ -9,18 +9,12 @@ export interface Connect {
   readonly keepalive?: number | undefined;
 }
 
-export interface Publish {
-  readonly topic: string;
-  readonly payload: Buffer | string;
-  readonly qos: number;
-  readonly messageId?: number | undefined;
-}
-
 /** Why the server ends a connection. Undefined when the client asked for it. */
 export type Farewell = Refusal | 'stopping' | undefined;
 
 /** What differs between MQTT versions: reading packets, and what a client can be told. */
 export interface Wire {
+  readonly hasProperties: boolean;
   /** Takes one whole packet, and reports it to the peer before returning, CONNECT aside. */
   read(packet: Buffer): void;
   /** Sends a CONNACK that accepts. */
@@ -39,7 +33,6 @@ export interface WirePeer {
   onConnect(connect: Connect): void;
   /** The CONNACK is out, and the wire is ready for more packets. */
   onAccepted(): void;
-  onPublish(publish: Publish): void;
   /** The QoS granted, or undefined for a filter that is refused. */
   onSubscribe(filter: string, qos: number): number | undefined;
   /** Whether there was such a subscription. */
