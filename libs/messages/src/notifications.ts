@@ -12,29 +12,47 @@ export interface EntityChanged {
   readonly staleCacheKeys: readonly string[];
 }
 
-/** A message for a process, not for the owner of a partition. */
-export type Notification = EntityChanged;
+/** A message for a process, not for the owner of a partition. `kind` is its field in the schema. */
+// prettier-ignore
+export type Notification =
+  | EntityChanged;
 
-export const notificationCodec: Codec<Notification> = codecOf(
-  thornbill.Notification,
-  ({ tenantId, entityId, deleted, staleCacheKeys }: Notification) => ({
-    entityChanged: {
+type Kind = Notification['kind'];
+type Fields = Parameters<typeof thornbill.Notification.encode>[0];
+type Decoded = ReturnType<typeof thornbill.Notification.decode>;
+
+interface Conversion<Each extends Kind> {
+  toFields(notification: Extract<Notification, { kind: Each }>): NonNullable<Fields[Each]>;
+  fromDecoded(
+    decoded: NonNullable<Decoded[Each]>,
+  ): Omit<Extract<Notification, { kind: Each }>, 'kind'>;
+}
+
+const KINDS: { readonly [Each in Kind]: Conversion<Each> } = {
+  entityChanged: {
+    toFields: ({ tenantId, entityId, deleted, staleCacheKeys }) => ({
       tenantId,
       entityType: entityId.entityType,
       entityId: entityId.id,
       deleted,
       staleCacheKeys: [...staleCacheKeys],
-    },
-  }),
-  ({ entityChanged }): Notification => {
-    if (entityChanged === null) throw new Error('The record holds no known notification');
-    const { tenantId, entityType, entityId, deleted, staleCacheKeys } = entityChanged;
-    return {
-      kind: 'entityChanged',
+    }),
+    fromDecoded: ({ tenantId, entityType, entityId, deleted, staleCacheKeys }) => ({
       tenantId: uuidOf(tenantId),
       entityId: entityIdOf(entityType, entityId),
       deleted,
       staleCacheKeys,
-    };
+    }),
+  },
+};
+
+export const notificationCodec: Codec<Notification> = codecOf(
+  thornbill.Notification,
+  (notification: Notification) =>
+    ({ [notification.kind]: KINDS[notification.kind].toFields(notification as never) }) as Fields,
+  (decoded) => {
+    const kind = decoded.event;
+    if (kind === undefined) throw new Error('The record holds no known notification');
+    return { ...KINDS[kind].fromDecoded(decoded[kind] as never), kind } as Notification;
   },
 );

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Cache } from '@thornbill/cache';
 import { Discovery } from '@thornbill/discovery';
 import type { Notification } from '@thornbill/messages';
+import type { ServiceInfo } from '@thornbill/model';
 import { Lifecycle, Logger, Self, Signal, whenDone } from '@thornbill/runtime';
 import { Queue, type Subscription } from './queue.js';
 import { notificationsTopic } from './topics.js';
@@ -54,6 +55,24 @@ export class Notifications {
         this.logger.error({ err, kind }, 'A notification listener failed');
       }
     });
+  }
+
+  /**
+   * To one service, which may be this one. Resolves once it is on its way, or with false if there is
+   * no such service. Calls for a known member keep their order.
+   */
+  async send(serviceId: string, notification: Notification): Promise<boolean> {
+    if (serviceId === this.self.serviceId) {
+      this.received.emit(notification);
+      return true;
+    }
+    const isAddressee = (member: ServiceInfo): boolean => member.serviceId === serviceId;
+    const member =
+      this.discovery.members.find(isAddressee) ??
+      (await this.discovery.freshMembers()).find(isAddressee);
+    if (member === undefined) return false;
+    await whenDone((done) => this.queue.send(notificationsTopic(member), notification, done));
+    return true;
   }
 
   /** This process hears them before the call returns. Resolves once they are on their way to all others. */

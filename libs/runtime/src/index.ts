@@ -9,6 +9,7 @@ export * from './lifecycle.js';
 export * from './logger.js';
 export * from './metrics.js';
 export * from './outages.js';
+export * from './rate-limit.js';
 export * from './service/nest-host.js';
 export * from './service/self.js';
 export * from './settings/settings.js';

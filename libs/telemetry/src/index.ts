@@ -4,4 +4,5 @@ export * from './schema.js';
 export { type Aggregation, AGGREGATIONS } from './series/aggregation.js';
 export * from './series/buckets.js';
 export * from './series/time-series-store.js';
+export * from './telemetry-writer.js';
 export * from './telemetry.module.js';

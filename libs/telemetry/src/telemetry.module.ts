@@ -2,10 +2,15 @@ import { Global, Module } from '@nestjs/common';
 import { AttributeStore } from './attributes/attribute-store.js';
 import { PostgresTimeSeriesStore } from './series/postgres-time-series-store.js';
 import { TimeSeriesStore } from './series/time-series-store.js';
+import { TelemetryWriter } from './telemetry-writer.js';
 
 @Global()
 @Module({
-  providers: [{ provide: TimeSeriesStore, useClass: PostgresTimeSeriesStore }, AttributeStore],
-  exports: [TimeSeriesStore, AttributeStore],
+  providers: [
+    { provide: TimeSeriesStore, useClass: PostgresTimeSeriesStore },
+    AttributeStore,
+    TelemetryWriter,
+  ],
+  exports: [TimeSeriesStore, AttributeStore, TelemetryWriter],
 })
 export class TelemetryModule {}

@@ -14,6 +14,7 @@ import {
   AttributeStore,
   type AttributeWrite,
   type Owner,
+  TelemetryWriter,
 } from '@thornbill/telemetry';
 import { DataAccess, durably, requireKeys } from './data-access.js';
 
@@ -22,6 +23,7 @@ export class AttributeService {
   constructor(
     private readonly access: DataAccess,
     private readonly store: AttributeStore,
+    private readonly writer: TelemetryWriter,
   ) {}
 
   async find(
@@ -48,7 +50,7 @@ export class AttributeService {
     const convert = await this.access.converterFor(owner);
     const values = convert(toObject(parseJson(body), 'The request body'));
     if (values.size === 0) throw new BadInputError('No attributes data found in request body!');
-    await this.write(owner, attributeScope, values);
+    await this.write(owner, entity, attributeScope, values);
   }
 
   async delete(
@@ -59,15 +61,23 @@ export class AttributeService {
   ): Promise<void> {
     const owner = await this.access.ownerFor(scope, entity, 'writeData');
     const possible = requireKeys(keys).filter((key) => keyProblem(key) === undefined);
-    await this.write(owner, attributeScope, new Map(possible.map((key) => [key, null])));
+    await this.write(owner, entity, attributeScope, new Map(possible.map((key) => [key, null])));
   }
 
   private write(
     owner: Owner,
+    { entityType }: EntityId,
     scope: AttributeScope,
     values: AttributeWrite['values'],
   ): Promise<void> {
-    const write = { ...owner, scope, values, receivedUs: nextReceiveTimeUs() };
-    return durably((done) => this.store.save(write, done));
+    const write = {
+      ...owner,
+      entityType,
+      scope,
+      values,
+      notifyDevice: true,
+      receivedUs: nextReceiveTimeUs(),
+    };
+    return durably((done) => this.writer.saveAttributes(write, done));
   }
 }

@@ -6,6 +6,7 @@ import {
   bucketBounds,
   type Owner,
   type Point,
+  TelemetryWriter,
   type TimeRange,
   TimeSeriesStore,
 } from '@thornbill/telemetry';
@@ -21,6 +22,7 @@ export class TimeSeriesService {
   constructor(
     private readonly access: DataAccess,
     private readonly store: TimeSeriesStore,
+    private readonly writer: TelemetryWriter,
   ) {}
 
   async keys(scope: Scope, entity: EntityId): Promise<string[]> {
@@ -61,7 +63,7 @@ export class TimeSeriesService {
     await durably((done) => {
       const saved = afterAll(samples.length, done);
       for (const sample of samples) {
-        this.store.save({ ...owner, ...sample, receivedUs: nextReceiveTimeUs() }, saved);
+        this.writer.saveSeries({ ...owner, ...sample, receivedUs: nextReceiveTimeUs() }, saved);
       }
     });
   }
@@ -69,7 +71,7 @@ export class TimeSeriesService {
   async delete(scope: Scope, entity: EntityId, query: DeletionQuery): Promise<void> {
     const owner = await this.access.ownerFor(scope, entity, 'writeData');
     const whenDeleted = query.rewriteLatestIfDeleted ? 'rewrite' : 'delete';
-    await this.store.delete(owner, requireKeys(keysIn(query)), {
+    await this.writer.deleteSeries(owner, requireKeys(keysIn(query)), {
       ...deletedRange(query),
       latest: query.deleteLatest ? whenDeleted : 'keep',
     });

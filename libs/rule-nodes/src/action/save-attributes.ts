@@ -15,7 +15,7 @@ import {
   SUCCESS,
 } from '@thornbill/rule-engine';
 import { whenDone } from '@thornbill/runtime';
-import { AttributeStore } from '@thornbill/telemetry';
+import { TelemetryWriter } from '@thornbill/telemetry';
 import { z } from 'zod';
 import { booleanField } from '../configuration-fields.js';
 import { type Gate, gateFor, processingSettings } from './processing-settings.js';
@@ -23,6 +23,7 @@ import { storableValues } from './storable-values.js';
 
 const configuration = z.object({
   scope: z.enum(ATTRIBUTE_SCOPES),
+  notifyDevice: booleanField,
   updateAttributesOnlyOnValueChange: booleanField,
   processingSettings,
 });
@@ -37,14 +38,14 @@ const configuration = z.object({
   configuration,
 })
 export class SaveAttributes implements NodeBehaviour {
-  private readonly store: AttributeStore;
+  private readonly writer: TelemetryWriter;
   private readonly saves: Gate;
 
   constructor(
     private readonly settings: z.output<typeof configuration>,
     private readonly context: NodeContext,
   ) {
-    this.store = context.use(AttributeStore);
+    this.writer = context.use(TelemetryWriter);
     this.saves = gateFor(settings.processingSettings, 'attributes');
   }
 
@@ -62,11 +63,17 @@ export class SaveAttributes implements NodeBehaviour {
       tenant,
     );
     if (values.size > 0 && this.saves(message, message.ts)) {
-      const { originator, receivedUs } = message;
+      const { originator, receivedUs, metadata } = message;
+      const { id: entityId, entityType } = originator;
+      // Only the metadata of a device's own upload says `false`, and spares it the echo.
+      const notifyDevice =
+        this.settings.notifyDevice ||
+        !metadata.notifyDevice ||
+        metadata.notifyDevice.toLowerCase() === 'true';
       const onlyOnChange = this.settings.updateAttributesOnlyOnValueChange;
       await whenDone((done) =>
-        this.store.save(
-          { tenantId, entityId: originator.id, scope, receivedUs, values, onlyOnChange },
+        this.writer.saveAttributes(
+          { tenantId, entityId, entityType, scope, receivedUs, values, onlyOnChange, notifyDevice },
           done,
         ),
       );

@@ -19,7 +19,7 @@ import {
   SUCCESS,
 } from '@thornbill/rule-engine';
 import { afterAll } from '@thornbill/runtime';
-import { TimeSeriesStore } from '@thornbill/telemetry';
+import { TelemetryWriter } from '@thornbill/telemetry';
 import { z } from 'zod';
 import { booleanField, integerField } from '../configuration-fields.js';
 import { type Gate, gateFor, processingSettings } from './processing-settings.js';
@@ -40,7 +40,7 @@ const configuration = z.object({
   configuration,
 })
 export class SaveTimeSeries implements NodeBehaviour {
-  private readonly store: TimeSeriesStore;
+  private readonly writer: TelemetryWriter;
   private readonly savesHistory: Gate;
   private readonly savesLatest: Gate;
 
@@ -48,7 +48,7 @@ export class SaveTimeSeries implements NodeBehaviour {
     private readonly settings: z.output<typeof configuration>,
     private readonly context: NodeContext,
   ) {
-    this.store = context.use(TimeSeriesStore);
+    this.writer = context.use(TelemetryWriter);
     this.savesHistory = gateFor(settings.processingSettings, 'timeseries');
     this.savesLatest = gateFor(settings.processingSettings, 'latest');
   }
@@ -79,7 +79,7 @@ export class SaveTimeSeries implements NodeBehaviour {
         if (refused) refusals.push({ ts, ...refused });
         if (values.size === 0) saved();
         else
-          this.store.save(
+          this.writer.saveSeries(
             { tenantId, entityId: originator.id, ts, receivedUs, values, only },
             saved,
           );

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database, isDataFault } from '@thornbill/database';
 import type { AttributeScope, Uuid, Value } from '@thornbill/model';
-import { type Done, GroupCommit, Lifecycle, Metrics } from '@thornbill/runtime';
+import { GroupCommit, Lifecycle, Metrics } from '@thornbill/runtime';
 import { arrayLiteral } from '../array-literal.js';
 import { BATCH_WEIGHT, weightOf } from '../batch-weight.js';
 import type { Owner } from '../owner.js';
@@ -24,7 +24,16 @@ export interface AttributeWrite extends Owner {
   readonly onlyOnChange?: boolean;
 }
 
+/** `applied` leaves out the values that lost to a later write or, with `onlyOnChange`, were equal. */
+export type AttributesSaved = (error: Error | undefined, applied: AttributeWrite['values']) => void;
+
+interface PendingWrite {
+  readonly write: AttributeWrite;
+  readonly applied: Map<string, Value | null>;
+}
+
 // An unchanged value still moves received_us, or a replay of the write before it would win.
+// A replay of the write that changed it counts as a change again: nobody may have been told yet.
 const WRITE = {
   name: 'attribute_write',
   text: `
@@ -39,7 +48,8 @@ const WRITE = {
       received_us = excluded.received_us,
       last_update_ts = CASE WHEN $7 AND held.value::text = excluded.value::text
                             THEN held.last_update_ts ELSE excluded.last_update_ts END
-    WHERE excluded.received_us >= held.received_us AND excluded.tenant_id = held.tenant_id`,
+    WHERE excluded.received_us >= held.received_us AND excluded.tenant_id = held.tenant_id
+    RETURNING CASE WHEN last_update_ts = received_us / 1000 THEN entity_id || scope || key END AS changed`,
 };
 
 @Injectable()
@@ -58,8 +68,10 @@ export class AttributeStore {
   }
 
   /** Batched. `done` gets no error only once the write is durable. An outage is waited out. */
-  save(write: AttributeWrite, done: Done): void {
-    (write.onlyOnChange ? this.changesOnly : this.everyWrite).add(write, done);
+  save(write: AttributeWrite, done: AttributesSaved): void {
+    const applied = new Map<string, Value | null>();
+    const writes = write.onlyOnChange ? this.changesOnly : this.everyWrite;
+    writes.add({ write, applied }, (error) => done(error, applied));
   }
 
   /** Sorted by scope (client, server, shared), then key. Without `keys`, all. */
@@ -88,18 +100,19 @@ export class AttributeStore {
     await this.database.query('DELETE FROM attribute WHERE tenant_id = $1', [tenantId]);
   }
 
-  private writer(onlyOnChange: boolean): GroupCommit<AttributeWrite> {
-    return new GroupCommit<AttributeWrite>({
+  private writer(onlyOnChange: boolean): GroupCommit<PendingWrite> {
+    return new GroupCommit<PendingWrite>({
       maxWeight: BATCH_WEIGHT,
-      weigh: ({ values }) => weightOf(values.values()),
+      weigh: ({ write }) => weightOf(write.values.values()),
       isItemFault: isDataFault,
       write: (batch) => this.write(batch, onlyOnChange),
     });
   }
 
-  private async write(batch: readonly AttributeWrite[], onlyOnChange: boolean): Promise<void> {
+  private async write(batch: readonly PendingWrite[], onlyOnChange: boolean): Promise<void> {
     this.metrics.recordBatch('attributes', batch.length);
-    const rows = newestOfEach(batch);
+    const newest = newestOfEach(batch);
+    const rows = [...newest.values()];
     const values = [
       arrayLiteral(rows.map(({ write }) => write.entityId)),
       arrayLiteral(rows.map(({ write }) => write.scope)),
@@ -109,25 +122,33 @@ export class AttributeStore {
       `[${rows.map(({ value }) => (value === null ? 'null' : toStored(value))).join()}]`,
       onlyOnChange,
     ];
-    await this.database.patiently(() => this.database.query(WRITE, values));
+    const written = await this.database.patiently(() =>
+      this.database.query<{ changed: string | null }>(WRITE, values),
+    );
+    for (const { changed } of written) {
+      for (let row = newest.get(changed ?? ''); row; row = row.superseded)
+        row.applied.set(row.key, row.value);
+    }
   }
 }
 
-interface Row {
-  readonly write: AttributeWrite;
+interface Row extends PendingWrite {
   readonly key: string;
   readonly value: Value | null;
+  /** The value that held just before, within the same batch. */
+  readonly superseded: Row | undefined;
 }
 
 /** An upsert may touch each row only once. */
-function newestOfEach(batch: readonly AttributeWrite[]): Row[] {
+function newestOfEach(batch: readonly PendingWrite[]): Map<string, Row> {
   const rows = new Map<string, Row>();
-  for (const write of batch) {
+  for (const { write, applied } of batch) {
     for (const [key, value] of write.values) {
       const identity = write.entityId + write.scope + key;
-      if (write.receivedUs >= (rows.get(identity)?.write.receivedUs ?? 0))
-        rows.set(identity, { write, key, value });
+      const superseded = rows.get(identity);
+      if (write.receivedUs >= (superseded?.write.receivedUs ?? 0))
+        rows.set(identity, { write, applied, key, value, superseded });
     }
   }
-  return [...rows.values()];
+  return rows;
 }
