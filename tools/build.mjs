@@ -11,7 +11,12 @@ const ENTRY_POINTS = {
     main: 'apps/thornbill/src/main.ts',
     'embedded-worker': 'libs/database/src/embedded/embedded-worker.ts',
   },
-  tools: ['tools/src/index.ts', 'tools/src/run-bench.ts', 'tools/src/run-cluster.ts'],
+  tools: [
+    'tools/src/index.ts',
+    'tools/src/run-bench.ts',
+    'tools/src/run-cluster.ts',
+    'tools/src/write-docs.ts',
+  ],
 };
 
 async function generateCodecs() {

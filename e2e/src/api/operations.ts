@@ -77,6 +77,7 @@ export async function furnishedTenant() {
   const others = {
     entityType: 'DEVICE',
     scope: 'SERVER_SCOPE',
+    eventType: 'ERROR',
     ignored: 'ANY',
     ttl: 0,
     queueName: 'Main',
@@ -107,6 +108,7 @@ export async function furnishedTenant() {
   const bodiesFor = ({ name, path, hasBody }) => {
     if (!hasBody) return [undefined];
     if (path.startsWith('/api/plugins/telemetry/')) return [{ x: 1 }];
+    if (path.startsWith('/api/events/')) return [{ eventType: 'ERROR' }];
     if (bodies[path] === undefined) throw new Error(`No sample body for ${name}`);
     return bodies[path];
   };

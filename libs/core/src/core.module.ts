@@ -9,6 +9,7 @@ import { CoreConsumer } from './core-queue/core-consumer.js';
 import { DeadLetterController } from './dead-letters/dead-letter.controller.js';
 import { DeviceProfileController } from './device-profiles/device-profile.controller.js';
 import { DeviceController } from './devices/device.controller.js';
+import { EventController } from './events/event.controller.js';
 import { QueueRetirement } from './queues/queue-retirement.js';
 import { QueueController } from './queues/queue.controller.js';
 import { ErrorFilter } from './rest/error-filters.js';
@@ -36,6 +37,7 @@ import { UserController } from './users/user.controller.js';
     DeadLetterController,
     DeviceController,
     DeviceProfileController,
+    EventController,
     QueueController,
     RuleChainController,
     TenantController,

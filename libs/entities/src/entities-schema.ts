@@ -2,6 +2,7 @@ import type { Schema } from '@thornbill/database';
 import { createDeadLetters } from './dead-letters/dead-letter-table.js';
 import { credentialsTable } from './devices/device-credentials.js';
 import { ENTITY_KINDS } from './entity-kinds.js';
+import { createEvents } from './events/event-table.js';
 import { createEntities } from './migrations/create-entities.js';
 import { ruleLinkTable, ruleNodeTable } from './rule-chains/rule-chain.js';
 import { userCredentialsTable } from './users/user.js';
@@ -14,5 +15,5 @@ export const entitiesSchema: Schema = {
     ruleNodeTable,
     userCredentialsTable,
   ],
-  migrations: [createEntities, createDeadLetters],
+  migrations: [createEntities, createDeadLetters, createEvents],
 };

@@ -9,6 +9,8 @@ import { DeviceProfileService } from './device-profiles/device-profile.service.j
 import { DeviceService } from './devices/device.service.js';
 import { entitiesSchema } from './entities-schema.js';
 import { EntityDirectory } from './entity-directory.js';
+import { EventRecorder } from './events/event-recorder.js';
+import { EventService } from './events/event.service.js';
 import { Installation } from './installation/installation.js';
 import { loadSecretKey, SecretKey } from './installation/secret-key.js';
 import { QueueService } from './queues/queue.service.js';
@@ -25,6 +27,8 @@ const services = [
   DeviceProfileService,
   DeviceService,
   EntityDirectory,
+  EventRecorder,
+  EventService,
   Installation,
   QueueService,
   RuleChainService,

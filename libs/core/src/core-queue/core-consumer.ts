@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
-import { DeadLetterService } from '@thornbill/entities';
+import { DeadLetterService, EventService } from '@thornbill/entities';
 import { type CoreMessage, coreMessageCodec } from '@thornbill/messages';
 import {
   type OwnedPartition,
@@ -22,6 +22,7 @@ export class CoreConsumer {
     private readonly database: Database,
     private readonly series: TimeSeriesStore,
     private readonly attributes: AttributeStore,
+    private readonly events: EventService,
     private readonly deadLetters: DeadLetterService,
     logger: Logger,
     partitions: OwnedPartitions,
@@ -66,7 +67,7 @@ export class CoreConsumer {
   }
 
   private async purge({ tenantId, entityId }: CoreMessage): Promise<void> {
-    for (const store of [this.series, this.attributes]) {
+    for (const store of [this.series, this.attributes, this.events]) {
       await store.purge({ tenantId, entityId: entityId.id });
       if (entityId.entityType === 'TENANT') await store.purgeTenant(tenantId);
     }

@@ -16,19 +16,17 @@ export const processingSettings = z
   .discriminatedUnion('type', [
     z.object({ type: z.enum(['ON_EVERY_MESSAGE', 'WEBSOCKETS_ONLY']) }),
     deduplicate,
-    z
-      .object({ type: z.literal('ADVANCED') })
-      .extend(
-        z
-          .object({
-            timeseries: strategy,
-            latest: strategy,
-            attributes: strategy,
-            webSockets: strategy,
-            calculatedFields: strategy,
-          })
-          .partial().shape,
-      ),
+    z.object({ type: z.literal('ADVANCED') }).extend(
+      z
+        .object({
+          timeseries: strategy,
+          latest: strategy,
+          attributes: strategy,
+          webSockets: strategy,
+          calculatedFields: strategy,
+        })
+        .partial().shape,
+    ),
   ])
   .nullish();
 

@@ -34,6 +34,8 @@ export interface Publish {
  */
 export function readPublish(packet: Buffer, hasProperties: boolean): Publish {
   const qos = (packet.readUInt8(0) >> 1) & 3;
+  // [MQTT-3.3.1-4]
+  if (qos === 3) throw new Refusal('malformed', 'There is no QoS 3');
   const topicAt = endOfVarint(packet, 1) + 2;
   const idAt = topicAt + (topicAt > packet.length ? 0 : packet.readUInt16BE(topicAt - 2));
   let payloadAt = qos === 0 ? idAt : idAt + 2;
@@ -41,8 +43,7 @@ export function readPublish(packet: Buffer, hasProperties: boolean): Publish {
   if (payloadAt > packet.length) throw new Refusal('malformed', 'The PUBLISH is cut short');
   const topic = packet.toString('utf8', topicAt, idAt);
   const messageId = qos === 0 ? 0 : packet.readUInt16BE(idAt);
-  // [MQTT-3.3.1-4], [MQTT-2.3.1-1], [MQTT-3.3.2-2]
-  if (qos === 3) throw new Refusal('malformed', 'There is no QoS 3');
+  // [MQTT-2.3.1-1], [MQTT-3.3.2-2]
   if (qos > 0 && messageId === 0) throw new Refusal('malformed', 'The PUBLISH has no packet id');
   if (/^$|[#+]/.test(topic))
     throw new Refusal('malformed', 'A PUBLISH needs a topic without wildcards');

@@ -1,0 +1,14 @@
+// `npm run docs` writes the generated pages. With --check it only fails if one is stale.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { settingsPage } from './settings-page.js';
+
+const pages = { 'docs/settings.md': settingsPage() };
+
+for (const [file, text] of Object.entries(pages)) {
+  if (!process.argv.includes('--check')) {
+    writeFileSync(file, text);
+  } else if (readFileSync(file, 'utf8') !== text) {
+    console.error(`${file} is stale: run npm run docs`);
+    process.exitCode = 1;
+  }
+}
