@@ -1,6 +1,6 @@
 // `npm run bench`: a fresh deployment under load, then the baseline on the same database.
 import { cpuMicros, formatReport, measureBaseline, readStat, runIngest } from '@thornbill/bench';
-import { startEmbeddedServer } from '@thornbill/database';
+import { startEmbeddedServer } from '@thornbill/database/embedded';
 import { Command, Option } from 'commander';
 import pg from 'pg';
 import { Deployment, type Shape, SHAPES } from './deployment.js';

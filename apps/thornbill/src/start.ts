@@ -1,12 +1,16 @@
 import type { DynamicModule, Type } from '@nestjs/common';
+import { bootEmbeddedServerEarly } from '@thornbill/database/embedded';
 import { ROLES } from '@thornbill/model';
-import { QueueModule } from '@thornbill/queue';
 import { type Settings, StartupError } from '@thornbill/runtime';
 import { runService, type ServiceDefinition } from '@thornbill/runtime/service';
 
 type Modules = Promise<(Type | DynamicModule)[]>;
 
 // Loaded on demand, so that a process pays only for its own roles.
+
+async function queue(): Modules {
+  return [(await import('@thornbill/queue')).QueueModule];
+}
 
 async function storage(): Modules {
   const [{ EntitiesModule }, { JournalModule }] = await Promise.all([
@@ -44,7 +48,11 @@ async function define(settings: Settings): Promise<ServiceDefinition> {
   if (type === 'tb-transport' && transports.length === 0) {
     throw new StartupError('A tb-transport needs MQTT_ENABLED, HTTP_ENABLED or COAP_ENABLED.');
   }
+  if (type === 'monolith' && settings.DATABASE_URL === undefined && !settings.ZOOKEEPER_ENABLED) {
+    await bootEmbeddedServerEarly(settings.THORNBILL_DATA_DIR);
+  }
   const modules = await Promise.all([
+    queue(),
     type === 'tb-transport' ? [] : storage(),
     roles.includes('tb-core') ? core() : [],
     roles.includes('tb-rule-engine') ? ruleEngine() : [],
@@ -53,7 +61,7 @@ async function define(settings: Settings): Promise<ServiceDefinition> {
   return {
     roles,
     transports,
-    modules: [QueueModule, ...modules.flat()],
+    modules: modules.flat(),
     onReady: async (app) => {
       if (type === 'monolith') await (await import('./welcome.js')).printWelcome(app);
     },

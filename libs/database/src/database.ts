@@ -1,7 +1,6 @@
 import type { Outages } from '@thornbill/runtime';
 import type pg from 'pg';
 import type { DataSource, EntityManager } from 'typeorm';
-import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 import { isOutage } from './errors.js';
 
 /** A named statement is planned once per connection. Name those on the per-message path. */
@@ -33,7 +32,7 @@ export class Database implements Sql {
     private readonly outages: Outages,
   ) {
     this.manager = dataSource.manager;
-    this.pool = (dataSource.driver as PostgresDriver).master as pg.Pool;
+    this.pool = poolOf(dataSource);
   }
 
   async query<Row = unknown>(statement: Statement, values?: unknown[]): Promise<Row[]> {
@@ -72,6 +71,10 @@ export class Database implements Sql {
   patiently<Result>(work: () => Promise<Result>): Promise<Result> {
     return this.outages.waitOut('the database', isOutage, work);
   }
+}
+
+export function poolOf({ driver }: DataSource): pg.Pool {
+  return (driver as typeof driver & { master: pg.Pool }).master;
 }
 
 async function run<Row>(

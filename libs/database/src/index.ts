@@ -6,4 +6,3 @@ export * from './fence.js';
 export * from './open-database.js';
 export * from './outbox.js';
 export * from './schema.js';
-export * from './embedded/embedded-server.js';

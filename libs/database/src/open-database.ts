@@ -8,8 +8,7 @@ import {
 } from '@thornbill/runtime';
 import pg from 'pg';
 import { DataSource } from 'typeorm';
-import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
-import { Database } from './database.js';
+import { Database, poolOf } from './database.js';
 import { startEmbeddedServer } from './embedded/embedded-server.js';
 import { maintain, MAINTENANCE_PAUSE_MS } from './embedded/maintenance.js';
 import { isOutage } from './errors.js';
@@ -61,7 +60,7 @@ export async function openDatabase(
   });
   lifecycle.add('connections', { stop: () => dataSource.destroy() });
   // A connection in use reports its loss to the statement, and also as an event that must have a listener.
-  ((dataSource.driver as PostgresDriver).master as pg.Pool).on('acquire', (client) => {
+  poolOf(dataSource).on('acquire', (client) => {
     if (!client.listeners('error').includes(ignore)) client.on('error', ignore);
   });
 

@@ -39,9 +39,10 @@ export class RuleEngine {
     lifecycle.add('consumers', { start: () => this.start() });
     // Only once the consumers have drained.
     lifecycle.add('membership', { stop: () => this.stop() });
-    lifecycle.repeat('rule node statistics', STATS_PAUSE_MS, () =>
-      Promise.resolve(this.app?.tellFirst({ kind: 'reportStats' })),
-    );
+    lifecycle.repeat('rule node statistics', STATS_PAUSE_MS, () => {
+      this.app?.tellFirst({ kind: 'reportStats' });
+      return Promise.resolve();
+    });
     notifications.on('entityChanged', (change) => this.onChange(change));
     notifications.missed.on(() => {
       this.app?.tellFirst({ kind: 'reload' });

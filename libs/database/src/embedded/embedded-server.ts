@@ -16,19 +16,43 @@ export interface EmbeddedServer {
 /** The build puts the worker beside the bundle. */
 const BUNDLED_WORKER = new URL('embedded-worker.js', import.meta.url);
 
-export async function startEmbeddedServer(
-  dataDir: string,
-  onCrash: (error: Error) => void,
-  workerFile: URL | string = BUNDLED_WORKER,
-): Promise<EmbeddedServer> {
+interface Boot {
+  readonly worker: Worker;
+  readonly ready: Promise<unknown>;
+  readonly exited: Promise<unknown>;
+  readonly unlock: () => Promise<void>;
+}
+
+const earlyBoots = new Map<string, Boot>();
+
+/** Lets the database start in its thread while the process is still loading code. It saves a second. */
+export async function bootEmbeddedServerEarly(dataDir: string): Promise<void> {
+  earlyBoots.set(dataDir, await boot(dataDir, BUNDLED_WORKER));
+}
+
+async function boot(dataDir: string, workerFile: URL | string): Promise<Boot> {
   await mkdir(dataDir, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
     throw new StartupError(`THORNBILL_DATA_DIR cannot be used: ${toError(error).message}`);
   });
   const unlock = await lockDirectory(dataDir);
   const worker = new Worker(workerFile, { workerData: resolve(dataDir, 'postgres') });
   const exited = new Promise((done) => worker.once('exit', done));
+  const ready = once(worker, 'message');
+  // Whoever takes the boot hears of its failure.
+  ready.catch(() => undefined);
+  return { worker, ready, exited, unlock };
+}
+
+export async function startEmbeddedServer(
+  dataDir: string,
+  onCrash: (error: Error) => void,
+  workerFile: URL | string = BUNDLED_WORKER,
+): Promise<EmbeddedServer> {
+  const { worker, ready, exited, unlock } =
+    earlyBoots.get(dataDir) ?? (await boot(dataDir, workerFile));
+  earlyBoots.delete(dataDir);
   let isClosing = false;
-  await once(worker, 'message');
+  await ready;
   worker.on('error', onCrash);
   void exited.then(() => {
     if (!isClosing) onCrash(new Error('The embedded database stopped'));

@@ -36,7 +36,9 @@ const INSERT = `
 export class EventRecorder {
   private readonly rows = new GroupCommit<object>({
     maxWeight: 500,
-    write: async (rows) => void (await this.database.query(INSERT, [JSON.stringify(rows)])),
+    write: async (rows) => {
+      await this.database.query(INSERT, [JSON.stringify(rows)]);
+    },
   });
   private readonly recentErrors = expiring<true>(ERROR_PAUSE_MS);
   private readonly debugCounts = expiring<{ count: number }>(HOUR_MS);

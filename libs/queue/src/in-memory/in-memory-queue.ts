@@ -92,7 +92,10 @@ export class InMemoryQueue extends Queue {
     });
     return Promise.resolve({
       commit: (nextOffset) => this.commit(topic.name, nextOffset),
-      close: () => Promise.resolve(closed.abort()),
+      close: () => {
+        closed.abort();
+        return Promise.resolve();
+      },
     });
   }
 

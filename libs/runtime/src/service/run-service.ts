@@ -66,6 +66,7 @@ async function start(running: Process, definition: ServiceDefinition): Promise<v
   const app = await NestFactory.create<NestFastifyApplication>(
     { module: ServiceModule, imports: [RuntimeModule.of(running), ...definition.modules] },
     createHttpAdapter(),
+    // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- Nest declares its options as a class.
     { logger: false, abortOnError: false, bodyParser: false },
   );
   app.useLogger(nestLogger(logger));

@@ -1,4 +1,5 @@
 import { type DynamicModule, Module } from '@nestjs/common';
+import type { ServiceInfo } from '@thornbill/model';
 import { Addresses } from '../addresses.js';
 import { Lifecycle } from '../lifecycle.js';
 import { Logger } from '../logger.js';
@@ -12,7 +13,7 @@ import { Self } from './self.js';
 /** What exists before Nest does, so that a failed start can still be logged and undone. */
 export interface Process {
   readonly settings: Settings;
-  readonly self: Self;
+  readonly self: ServiceInfo;
   readonly logger: Logger;
   readonly lifecycle: Lifecycle;
 }
