@@ -35,6 +35,11 @@ export class Cache {
       (await (this.loads.get(key) ?? this.startLoad(key, load, codec)))) as Value | null;
   }
 
+  /** What this process holds, without loading or waiting. */
+  peek(key: string): object | undefined {
+    return this.entries.get(key);
+  }
+
   invalidate(keys: readonly string[]): void {
     for (const key of keys) {
       this.entries.delete(key);

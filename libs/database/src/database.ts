@@ -21,6 +21,8 @@ export interface Transaction extends Sql {
   beforeCommit(step: () => Promise<void>): void;
   /** Runs once the connection is free again, before `transaction` resolves. */
   afterCommit(step: () => void | Promise<void>): void;
+  /** The same for a failure, before `transaction` rejects. */
+  afterRollback(step: (error: unknown) => Promise<void>): void;
 }
 
 export class Database implements Sql {
@@ -52,16 +54,22 @@ export class Database implements Sql {
   async transaction<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
     const before: (() => Promise<void>)[] = [];
     const after: (() => void | Promise<void>)[] = [];
-    const result = await this.dataSource.transaction(async (manager) => {
+    const afterFailure: ((error: unknown) => Promise<void>)[] = [];
+    const outcome = this.dataSource.transaction(async (manager) => {
       const client = (await manager.queryRunner?.connect()) as pg.PoolClient;
-      const outcome = await work({
+      const value = await work({
         manager,
         query: (statement, values) => run(client, statement, values),
         beforeCommit: (step) => before.push(step),
         afterCommit: (step) => after.push(step),
+        afterRollback: (step) => afterFailure.push(step),
       });
       for (const step of before) await step();
-      return outcome;
+      return value;
+    });
+    const result = await outcome.catch(async (error: unknown) => {
+      for (const step of afterFailure) await step(error);
+      throw error;
     });
     for (const step of after) await step();
     return result;

@@ -1,19 +1,24 @@
 import type { Schema } from '@thornbill/database';
+import { commentTable } from './alarms/alarm-comment.js';
+import { auditTable } from './audit/action.js';
 import { createDeadLetters } from './dead-letters/dead-letter-table.js';
 import { credentialsTable } from './devices/device-credentials.js';
 import { ENTITY_KINDS } from './entity-kinds.js';
 import { createEvents } from './events/event-table.js';
 import { createEntities } from './migrations/create-entities.js';
+import { createTenantEntities } from './migrations/create-tenant-entities.js';
 import { ruleLinkTable, ruleNodeTable } from './rule-chains/rule-chain.js';
 import { userCredentialsTable } from './users/user.js';
 
 export const entitiesSchema: Schema = {
   entities: [
     ...ENTITY_KINDS.map(({ table }) => table),
+    auditTable,
+    commentTable,
     credentialsTable,
     ruleLinkTable,
     ruleNodeTable,
     userCredentialsTable,
   ],
-  migrations: [createEntities, createDeadLetters, createEvents],
+  migrations: [createTenantEntities, createEntities, createDeadLetters, createEvents],
 };

@@ -2,6 +2,15 @@ import { Global, Module } from '@nestjs/common';
 import { Database, DatabaseModule } from '@thornbill/database';
 import { Settings } from '@thornbill/runtime';
 import { TelemetryModule, telemetrySchema } from '@thornbill/telemetry';
+import { AlarmService } from './alarms/alarm.service.js';
+import { AssetProfileService } from './asset-profiles/asset-profile.service.js';
+import { AssetService } from './assets/asset.service.js';
+import { Actions } from './audit/actions.js';
+import { Lookups } from './common/lookups.js';
+import { Quotas } from './common/quotas.js';
+import { CustomerService } from './customers/customer.service.js';
+import { RelationService } from './relations/relation.service.js';
+import { RuleMessages } from './rule-messages/rule-messages.js';
 import { Changes } from './common/changes.js';
 import { Persistence } from './common/entity-service.js';
 import { DeadLetterService } from './dead-letters/dead-letter.service.js';
@@ -23,6 +32,15 @@ import { UserService } from './users/user.service.js';
 
 const services = [
   AccountService,
+  Actions,
+  AlarmService,
+  AssetProfileService,
+  AssetService,
+  CustomerService,
+  Lookups,
+  Quotas,
+  RelationService,
+  RuleMessages,
   DeadLetterService,
   DeviceProfileService,
   DeviceService,

@@ -1,9 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '@thornbill/database';
-import { BadInputError, type EntityId, type Uuid } from '@thornbill/model';
+import { Database, type Transaction } from '@thornbill/database';
+import { BadInputError, type EntityId, type EntityType, type Uuid } from '@thornbill/model';
 import type { Operation } from './common/access.js';
+import { type EntitySummary, summaryOf } from './common/entity-json.js';
+import type { EntityKind } from './common/entity-kind.js';
 import { EntityReader } from './common/entity-reader.js';
 import type { Scope } from './common/scope.js';
+import type { Entity } from './common/table.js';
 import { ENTITY_KINDS } from './entity-kinds.js';
 
 /** For calls that take an entity of any type. */
@@ -11,15 +14,38 @@ import { ENTITY_KINDS } from './entity-kinds.js';
 export class EntityDirectory {
   constructor(private readonly database: Database) {}
 
-  /** Throws unless the entity exists and the scope may do that to it. Null is the system's tenant. */
+  /**
+   * Throws unless the entity exists and the scope may do that to it.
+   * In a transaction, the entity then cannot be deleted before the commit.
+   */
   async authorize(
     scope: Scope,
     { entityType, id }: EntityId,
     operation: Operation,
-  ): Promise<{ readonly tenantId: Uuid | null }> {
-    const kind = ENTITY_KINDS.find(({ type }) => type === entityType);
-    if (kind === undefined) throw new BadInputError(`Entity type ${entityType} is not supported`);
-    const row = await new EntityReader(kind, this.database).get(scope, id, operation);
-    return { tenantId: kind.tenantOf(row) };
+    transaction?: Transaction,
+  ): Promise<EntitySummary> {
+    const kind = kindOf(entityType);
+    const reader = new EntityReader(kind, transaction ?? this.database);
+    return summaryOf(kind, await reader[transaction ? 'hold' : 'get'](scope, id, operation));
   }
+
+  /** Those of the entities that exist and that the scope may read, by id. */
+  async readable(scope: Scope, entities: readonly EntityId[]): Promise<Map<Uuid, EntitySummary>> {
+    const found = new Map<Uuid, EntitySummary>();
+    for (const kind of ENTITY_KINDS) {
+      const ids = entities.filter(({ entityType }) => entityType === kind.type).map(({ id }) => id);
+      if (ids.length === 0) continue;
+      if (scope.kind !== 'system' && kind.access.listable(scope).length === 0) continue;
+      for (const row of await new EntityReader(kind, this.database).byIds(scope, ids)) {
+        found.set(row.id, summaryOf(kind, row));
+      }
+    }
+    return found;
+  }
+}
+
+function kindOf(entityType: EntityType): EntityKind<Entity> {
+  const kind = ENTITY_KINDS.find(({ type }) => type === entityType);
+  if (kind === undefined) throw new BadInputError(`Entity type ${entityType} is not supported`);
+  return kind;
 }

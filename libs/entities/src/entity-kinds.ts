@@ -1,5 +1,10 @@
+import { alarmKind } from './alarms/alarm.js';
+import { assetProfileKind } from './asset-profiles/asset-profile.js';
+import { assetKind } from './assets/asset.js';
 import type { EntityKind } from './common/entity-kind.js';
 import type { Entity } from './common/table.js';
+import { customerKind } from './customers/customer.js';
+import { dashboardKind } from './dashboards/dashboard.js';
 import { deviceProfileKind } from './device-profiles/device-profile.js';
 import { deviceKind } from './devices/device.js';
 import { queueKind } from './queues/queue.js';
@@ -14,6 +19,11 @@ export const TENANT_OWNED_KINDS: readonly EntityKind<Entity>[] = [
   ruleChainKind,
   deviceProfileKind,
   deviceKind,
+  customerKind,
+  assetProfileKind,
+  assetKind,
+  dashboardKind,
+  alarmKind,
 ];
 
 export const ENTITY_KINDS: readonly EntityKind<Entity>[] = [

@@ -1,8 +1,34 @@
+export * from './alarms/alarm.js';
+export * from './alarms/alarm.service.js';
+export * from './asset-profiles/asset-profile.js';
+export * from './asset-profiles/asset-profile.service.js';
+export * from './assets/asset.js';
+export * from './assets/asset.service.js';
+export * from './audit/action.js';
+export * from './audit/actions.js';
+export * from './common/entity-json.js';
+export * from './common/lookups.js';
+export * from './customers/customer.js';
+export * from './customers/customer.service.js';
+export * from './dashboards/dashboard.js';
+export * from './profiles/profile.js';
+export * from './profiles/profiled-service.js';
+export * from './relations/relation.js';
+export * from './relations/relation-walk.js';
+export * from './relations/relation.service.js';
+export * from './rule-messages/rule-messages.js';
 export type { Operation } from './common/access.js';
 export type { Contact } from './common/contact.js';
 export * from './common/errors.js';
-export { mapPage, type Page, type PageLink } from './common/paging.js';
-export { type Scope, systemScope, tenantIdOf, tenantScope } from './common/scope.js';
+export { containsPattern, mapPage, type Page, type PageLink } from './common/paging.js';
+export {
+  type Actor,
+  homeTenantOf,
+  type Scope,
+  systemScope,
+  tenantIdOf,
+  tenantScope,
+} from './common/scope.js';
 export type { Document, Entity } from './common/table.js';
 export * from './dead-letters/dead-letter-writer.js';
 export * from './dead-letters/dead-letter.service.js';

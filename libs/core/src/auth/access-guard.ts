@@ -4,7 +4,12 @@ import { AccessDeniedError } from '@thornbill/entities';
 import { TooLargeError } from '@thornbill/model';
 import type { FastifyRequest } from 'fastify';
 import { unauthenticated } from '../rest/api-error.js';
-import { ACCESS_RULE, type AccessRule, type AuthenticatedRequest } from '../rest/decorators.js';
+import {
+  ACCESS_RULE,
+  type AccessRule,
+  type AuthenticatedRequest,
+  FOR_READERS,
+} from '../rest/decorators.js';
 import { Tokens } from './tokens.js';
 
 const BEARER = 'Bearer ';
@@ -33,6 +38,10 @@ export class AccessGuard implements CanActivate {
     }
     request.user = await this.tokens.userOf(header.slice(BEARER.length), 'access');
     if (!rule?.includes(request.user.authority)) throw new AccessDeniedError();
+    const isForReaders =
+      this.reflector.get<boolean | undefined>(FOR_READERS, context.getHandler()) ??
+      (request.method === 'GET' || request.method === 'HEAD');
+    if (request.user.readOnly && !isForReaders) throw new AccessDeniedError();
     return true;
   }
 }

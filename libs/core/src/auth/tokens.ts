@@ -49,7 +49,7 @@ export class Tokens {
         lastName: user.lastName ?? undefined,
         enabled: true,
         tenantId: user.tenantId ?? NULL_ID,
-        customerId: NULL_ID,
+        customerId: user.customerId ?? NULL_ID,
       }),
       refreshToken: this.signRefresh({ ...shared, scopes: [REFRESH_SCOPE], jti: randomUUID() }),
     };

@@ -57,14 +57,13 @@ const fields = z.object({
   }),
   defaultRuleChainId: reference,
   defaultQueueName: text.transform((queueName) => queueName || null),
-  defaultDashboardId: noReference,
+  defaultDashboardId: reference,
   defaultEdgeRuleChainId: noReference,
   firmwareId: noReference,
   softwareId: noReference,
 });
 
 const NO_REFERENCES = {
-  defaultDashboardId: null,
   defaultEdgeRuleChainId: null,
   firmwareId: null,
   softwareId: null,
@@ -74,7 +73,6 @@ const toDraft = without(
   'default',
   'type',
   'tenantId',
-  'defaultDashboardId',
   'defaultEdgeRuleChainId',
   'firmwareId',
   'softwareId',
@@ -109,6 +107,7 @@ export function deviceProfileJson(profile: DeviceProfile): DeviceProfileJson {
     type: 'DEFAULT',
     profileData: profileData as DeviceProfileJson['profileData'],
     defaultRuleChainId: optionalIdOf('RULE_CHAIN', profile.defaultRuleChainId),
+    defaultDashboardId: optionalIdOf('DASHBOARD', profile.defaultDashboardId),
     externalId: null,
   };
 }
@@ -119,7 +118,7 @@ export function deviceProfileInfoJson(profile: DeviceProfile): DeviceProfileInfo
     tenantId: idOf('TENANT', profile.tenantId),
     name: profile.name,
     image: profile.image,
-    defaultDashboardId: null,
+    defaultDashboardId: optionalIdOf('DASHBOARD', profile.defaultDashboardId),
     type: 'DEFAULT',
     transportType: profile.transportType,
   };

@@ -20,7 +20,7 @@ import {
 
 export const deviceSchema = z.object({
   ...tenantEntityFields,
-  customerId: noReference,
+  customerId: reference,
   name,
   type: text,
   label: text,
@@ -67,7 +67,7 @@ export type CredentialsJson = z.input<typeof credentialsSchema>;
 export function deviceJson(device: Device): DeviceJson {
   return {
     ...withIds('DEVICE', device),
-    customerId: idOf('CUSTOMER', null),
+    customerId: idOf('CUSTOMER', device.customerId),
     deviceProfileId: idOf('DEVICE_PROFILE', device.deviceProfileId),
     firmwareId: null,
     softwareId: null,
@@ -78,8 +78,8 @@ export function deviceJson(device: Device): DeviceJson {
 export function deviceInfoJson(device: DeviceWithState): DeviceInfoJson {
   return {
     ...deviceJson(device),
-    customerTitle: null,
-    customerIsPublic: false,
+    customerTitle: device.customerTitle,
+    customerIsPublic: device.customerIsPublic,
     deviceProfileName: device.type,
     active: device.active,
   };

@@ -1,6 +1,11 @@
 import { HttpException } from '@nestjs/common';
 import { isDataFault, isOutage } from '@thornbill/database';
-import { AccessDeniedError, NotFoundError, StaleVersionError } from '@thornbill/entities';
+import {
+  AccessDeniedError,
+  NotFoundError,
+  QuotaError,
+  StaleVersionError,
+} from '@thornbill/entities';
 import { BadInputError, TooLargeError } from '@thornbill/model';
 import { TimeoutError } from '@thornbill/runtime';
 
@@ -14,6 +19,7 @@ export const ErrorCode = {
   notFound: 32,
   tooManyRequests: 33,
   versionConflict: 35,
+  entitiesLimit: 41,
   database: 46,
 } as const;
 
@@ -23,6 +29,8 @@ export class ApiError extends Error {
     readonly status: number,
     readonly errorCode: number,
     message: string,
+    /** More fields for the body. */
+    readonly details: object = {},
   ) {
     super(message);
   }
@@ -39,6 +47,10 @@ export function toApiError(error: unknown): ApiError {
   if (error instanceof NotFoundError) return new ApiError(404, ErrorCode.notFound, error.message);
   if (error instanceof AccessDeniedError) {
     return new ApiError(403, ErrorCode.permissionDenied, error.message);
+  }
+  if (error instanceof QuotaError) {
+    const { message, entityType, limit } = error;
+    return new ApiError(403, ErrorCode.entitiesLimit, message, { entityType, limit });
   }
   if (error instanceof StaleVersionError) {
     return new ApiError(409, ErrorCode.versionConflict, error.message);

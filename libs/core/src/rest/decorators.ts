@@ -7,11 +7,12 @@ import {
   SetMetadata,
 } from '@nestjs/common';
 import { ApiBearerAuth, ApiExtension, ApiOkResponse } from '@nestjs/swagger';
-import { type Authority, type Scope, type User, userScope } from '@thornbill/entities';
+import { AUTHORITIES, type Authority, type Scope, type User, userScope } from '@thornbill/entities';
 import type { z } from 'zod';
 import { uuid } from './schemas.js';
 
 export const ACCESS_RULE = 'thornbill:access';
+export const FOR_READERS = 'thornbill:for-readers';
 
 export type AccessRule = readonly Authority[] | 'public';
 
@@ -22,6 +23,20 @@ export interface AuthenticatedRequest {
 /** Who may call a route. One with neither this nor `Public` refuses everybody. */
 export function Allow(...authorities: Authority[]): MethodDecorator {
   return applyDecorators(route(authorities), ApiBearerAuth());
+}
+
+/** All three authorities. */
+export const EVERYONE = AUTHORITIES;
+
+/** Those who belong to a tenant. */
+export const MEMBERS = ['TENANT_ADMIN', 'CUSTOMER_USER'] as const;
+
+/**
+ * Whether read-only users and API keys may call a route. Without this, they may call exactly the
+ * GETs. So a POST that only reads says `true`, and a GET that hands out a secret says `false`.
+ */
+export function ForReaders(allowed: boolean): MethodDecorator {
+  return applyDecorators(SetMetadata(FOR_READERS, allowed), ApiExtension('x-for-readers', allowed));
 }
 
 export function Public(): MethodDecorator {

@@ -16,7 +16,7 @@ export class ErrorFilter implements ExceptionFilter {
 
   catch(err: unknown, host: ArgumentsHost): void {
     const reply = host.switchToHttp().getResponse<FastifyReply>();
-    const { status, message, errorCode } = toApiError(err);
+    const { status, message, errorCode, details } = toApiError(err);
     // The route, and not the URL, which may hold a token.
     const route = reply.request.routeOptions.url;
     if (status === 500) this.logger.error({ err, route }, 'A request failed');
@@ -25,7 +25,7 @@ export class ErrorFilter implements ExceptionFilter {
     void reply
       .code(status)
       .type('application/json')
-      .send({ status, message, errorCode, timestamp: Date.now() });
+      .send({ status, message, errorCode, timestamp: Date.now(), ...details });
   }
 }
 

@@ -4,7 +4,6 @@ import {
   document,
   entityFields,
   idOf,
-  noReference,
   readOnly,
   reference,
   text,
@@ -16,19 +15,24 @@ export const userSchema = z
   .object({
     ...entityFields,
     tenantId: reference,
-    customerId: noReference,
+    customerId: reference,
     email: z.email({ pattern: z.regexes.unicodeEmail }),
     name: readOnly(z.string()),
     authority: z.enum(AUTHORITIES),
+    readOnly: z.boolean().nullish(),
     firstName: text,
     lastName: text,
     phone: text,
     additionalInfo: document,
   })
-  .transform(without('customerId', 'name'));
+  .transform(without('name'));
 
 export type UserJson = z.input<typeof userSchema>;
 
 export function userJson(user: User): UserJson {
-  return { ...withIds('USER', user), customerId: idOf('CUSTOMER', null), name: user.email };
+  return {
+    ...withIds('USER', user),
+    customerId: idOf('CUSTOMER', user.customerId),
+    name: user.email,
+  };
 }

@@ -21,3 +21,44 @@ export function ownedByTenant<Row extends { readonly tenantId: string }>(): Acce
       scope.kind === 'tenant' ? [{ tenantId: scope.tenantId } as FindOptionsWhere<Row>] : [],
   };
 }
+
+/** Also, a customer may do the `granted` things with what is assigned to it. */
+export function assignedToCustomer<
+  Row extends { readonly tenantId: string; readonly customerId: string | null },
+>(...granted: Operation[]): AccessRule<Row> {
+  return withCustomers(ownedByTenant<Row>(), {
+    permits: (scope, operation, row) =>
+      granted.includes(operation) && scope.customerId === row.customerId,
+    listable: ({ customerId }) => ({ customerId }) as FindOptionsWhere<Row>,
+  });
+}
+
+/** Also, each of the tenant's customers may read it. */
+export function readableInTenant<Row extends { readonly tenantId: string }>(): AccessRule<Row> {
+  return withCustomers(ownedByTenant<Row>(), {
+    permits: (_, operation) => operation === 'read',
+    listable: () => ({}),
+  });
+}
+
+type CustomerScope = Extract<Scope, { kind: 'customer' }>;
+
+/** Adds the rights of customers to a rule. They never reach outside the customer's tenant. */
+export function withCustomers<Row extends { readonly tenantId: string | null }>(
+  others: AccessRule<Row>,
+  customers: {
+    permits(scope: CustomerScope, operation: Operation, row: Row): boolean;
+    listable(scope: CustomerScope): FindOptionsWhere<Row>;
+  },
+): AccessRule<Row> {
+  return {
+    permits: (scope, operation, row) =>
+      scope.kind === 'customer'
+        ? scope.tenantId === row.tenantId && customers.permits(scope, operation, row)
+        : others.permits(scope, operation, row),
+    listable: (scope) =>
+      scope.kind === 'customer'
+        ? [{ ...customers.listable(scope), tenantId: scope.tenantId }]
+        : others.listable(scope),
+  };
+}

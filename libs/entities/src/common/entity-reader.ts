@@ -4,9 +4,11 @@ import { Any, type FindOptionsOrder, type FindOptionsWhere } from 'typeorm';
 import type { Operation } from './access.js';
 import type { EntityKind } from './entity-kind.js';
 import { AccessDeniedError, NotFoundError } from './errors.js';
-import { both, type Page, type PageLink, readPage } from './paging.js';
+import { both, listedColumns, type Page, type PageLink, readPage } from './paging.js';
 import type { Scope } from './scope.js';
 import type { Entity } from './table.js';
+
+type LockMode = 'pessimistic_write' | 'for_no_key_update' | 'for_key_share';
 
 /** Scoped reads of one entity type. Inside a transaction, read through `within`. */
 export class EntityReader<Row extends Entity> {
@@ -26,11 +28,29 @@ export class EntityReader<Row extends Entity> {
 
   /** Keeps other writers of the row waiting until the transaction ends. */
   async lock(scope: Scope, id: Uuid, operation: Operation): Promise<Row> {
-    const row = await this.sql.manager.findOne(this.kind.table, {
-      where: byId<Row>(id),
-      lock: { mode: operation === 'delete' ? 'pessimistic_write' : 'for_no_key_update' },
+    return (await this.lockAll(scope, [id], operation)).get(id) as Row;
+  }
+
+  /** Keeps the row from being deleted until the transaction ends. */
+  async hold(scope: Scope, id: Uuid, operation: Operation): Promise<Row> {
+    return (await this.lockAll(scope, [id], operation, 'for_key_share')).get(id) as Row;
+  }
+
+  async lockAll(
+    scope: Scope,
+    ids: readonly Uuid[],
+    operation: Operation,
+    mode: LockMode = operation === 'delete' ? 'pessimistic_write' : 'for_no_key_update',
+  ): Promise<Map<Uuid, Row>> {
+    if (ids.length === 0) return new Map();
+    const rows = await this.sql.manager.find(this.kind.table, {
+      where: { id: Any(ids) } as FindOptionsWhere<Row>,
+      order: { id: 'ASC' } as FindOptionsOrder<Row>,
+      lock: { mode },
     });
-    return this.authorized(scope, operation, row ?? this.missing(id));
+    const locked = new Map(rows.map((row) => [row.id, row]));
+    for (const id of ids) this.authorized(scope, operation, locked.get(id) ?? this.missing(id));
+    return locked;
   }
 
   async find(scope: Scope, where: FindOptionsWhere<Row>): Promise<Row | null> {
@@ -46,6 +66,7 @@ export class EntityReader<Row extends Entity> {
   /** In order of name. */
   async list(scope: Scope, where: FindOptionsWhere<Row> = {}): Promise<Row[]> {
     return this.sql.manager.find(this.kind.table, {
+      select: listedColumns(this.kind),
       where: this.narrowed(scope, where),
       order: { [this.kind.nameProperty]: 'ASC' } as FindOptionsOrder<Row>,
     });
@@ -60,8 +81,14 @@ export class EntityReader<Row extends Entity> {
     return this.sql.manager.countBy(this.kind.table, this.narrowed(scope, where));
   }
 
-  async page(scope: Scope, link: PageLink, where: FindOptionsWhere<Row> = {}): Promise<Page<Row>> {
-    return readPage(this.sql, this.kind, this.narrowed(scope, where), link);
+  /** With a `textSearch`, rows that meet one of `alsoMatching` count as found too. */
+  async page(
+    scope: Scope,
+    link: PageLink,
+    where: FindOptionsWhere<Row> = {},
+    alsoMatching: readonly FindOptionsWhere<Row>[] = [],
+  ): Promise<Page<Row>> {
+    return readPage(this.sql, this.kind, this.narrowed(scope, where), link, alsoMatching);
   }
 
   protected authorized(scope: Scope, operation: Operation, row: Row): Row {

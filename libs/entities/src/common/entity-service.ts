@@ -1,14 +1,19 @@
 import { Injectable } from '@nestjs/common';
 import { brokenConstraintOf, Database, type Transaction } from '@thornbill/database';
-import { BadInputError, type Uuid } from '@thornbill/model';
+import { BadInputError, type Metadata, NULL_ID, type Uuid } from '@thornbill/model';
 import { randomUUID } from 'node:crypto';
-import type { EntitySchema } from 'typeorm';
+import type { ActionType } from '../audit/action.js';
+import { Actions } from '../audit/actions.js';
+import { removeBelongings } from './belongings.js';
 import { Changes } from './changes.js';
+import { entityJson, nameOf, summaryOf } from './entity-json.js';
 import type { EntityKind } from './entity-kind.js';
 import { EntityReader } from './entity-reader.js';
 import { StaleVersionError } from './errors.js';
+import { Quotas } from './quotas.js';
+import { insertRows, updateRows } from './rows.js';
 import type { Scope } from './scope.js';
-import type { Entity, Fields, Target } from './table.js';
+import type { Document, Entity, Fields, Target } from './table.js';
 import { checkTexts } from './text-checks.js';
 
 /** What every entity service is built on, as one dependency. */
@@ -17,18 +22,45 @@ export class Persistence {
   constructor(
     readonly database: Database,
     readonly changes: Changes,
+    readonly actions: Actions,
+    readonly quotas: Quotas,
   ) {}
+}
+
+/** What a change is called in the audit log, and what its entry and its message add. */
+export interface Deed {
+  readonly type: ActionType;
+  readonly data?: Document;
+  readonly metadata?: Metadata;
+}
+
+export interface Write<Row> {
+  readonly target: Target;
+  /** Gets the stored row, locked and authorised, or nothing when the save creates one. */
+  readonly build: (old: Row | undefined) => Fields<Row> | Promise<Fields<Row>>;
+  /** In place of `ADDED` or `UPDATED`. */
+  readonly deed?: Deed | undefined;
+  /** For a new row, in place of a random one. */
+  readonly newId?: Uuid | undefined;
 }
 
 /** The one path by which an entity is created, changed or deleted. */
 export abstract class EntityService<Row extends Entity> extends EntityReader<Row> {
+  /** For the calls that show only an entity's "info", which more callers may see. */
+  readonly infos: EntityReader<Row>;
   protected readonly database: Database;
   protected readonly changes: Changes;
+  protected readonly actions: Actions;
+  protected readonly quotas: Quotas;
 
-  protected constructor(kind: EntityKind<Row>, { database, changes }: Persistence) {
-    super(kind, database);
-    this.database = database;
-    this.changes = changes;
+  protected constructor(kind: EntityKind<Row>, persistence: Persistence) {
+    super(kind, persistence.database);
+    this.database = persistence.database;
+    this.changes = persistence.changes;
+    this.actions = persistence.actions;
+    this.quotas = persistence.quotas;
+    const access = kind.infoAccess ?? kind.access;
+    this.infos = new EntityReader({ ...kind, access }, this.database);
   }
 
   delete(scope: Scope, id: Uuid): Promise<void> {
@@ -38,31 +70,48 @@ export abstract class EntityService<Row extends Entity> extends EntityReader<Row
   /** Refuses a deletion by throwing, or sees to what the foreign keys do not. */
   protected beforeDelete?(transaction: Transaction, scope: Scope, row: Row): void | Promise<void>;
 
-  /** `build` gets the stored row, locked and authorised, or nothing when the save creates one. */
   protected async write(
     transaction: Transaction,
     scope: Scope,
-    { id, version }: Target,
-    build: (old: Row | undefined) => Fields<Row> | Promise<Fields<Row>>,
+    target: Target,
+    build: Write<Row>['build'],
+    options: Pick<Write<Row>, 'deed' | 'newId'> = {},
   ): Promise<Row> {
-    const { kind } = this;
-    const old = id ? await this.within(transaction).lock(scope, id, 'update') : undefined;
-    if (old && (version ?? old.version) !== old.version) throw new StaleVersionError(kind.label);
-    const row = {
-      ...(await build(old)),
-      id: old?.id ?? randomUUID(),
-      createdTime: old?.createdTime ?? Date.now(),
-      version: (old?.version ?? 0) + 1,
-    } as Row;
-    this.authorized(scope, old ? 'update' : 'create', row);
-    checkTexts(kind, row);
+    const [row] = await this.writeAll(transaction, scope, [{ target, build, ...options }]);
+    return row as Row;
+  }
 
-    const { manager } = transaction;
-    const table = kind.table as EntitySchema<Entity>;
-    const statement = old ? manager.update(table, row.id, row) : manager.insert(table, row);
-    await explained(statement, kind.conflicts?.(row));
-    this.announce(transaction, row, await this.cacheKeysOf(transaction, row));
-    return row;
+  /** Rows of one tenant, in a number of statements that does not grow with the new ones. */
+  protected async writeAll(
+    transaction: Transaction,
+    scope: Scope,
+    writes: readonly Write<Row>[],
+  ): Promise<Row[]> {
+    const { kind } = this;
+    const [first] = writes;
+    if (first === undefined) return [];
+    if (writes.length > 1) this.actions.attempt(transaction, scope, null);
+    else this.attempt(transaction, scope, deedOf(first).type, first.target);
+
+    const ids = writes.flatMap(({ target }) => target.id ?? []);
+    if (new Set(ids).size < ids.length) throw new BadInputError('An entity is saved twice');
+    const stored = await this.within(transaction).lockAll(scope, ids, 'update');
+    const rows: Row[] = [];
+    for (const write of writes) {
+      rows.push(await this.built(scope, write, stored.get(write.target.id ?? '')));
+    }
+
+    const added = rows.filter(({ id }) => !stored.has(id));
+    const changed = rows.filter(({ id }) => stored.has(id));
+    if (added[0]) await this.quotas.admit(transaction, kind, kind.tenantOf(added[0]), added.length);
+    const conflicts = kind.conflicts?.(rows[0] as Row);
+    await explained(updateRows(transaction, kind.table, changed), conflicts);
+    await explained(insertRows(transaction, kind.table, added), conflicts);
+    for (const [index, row] of rows.entries()) {
+      this.announce(transaction, row, await this.cacheKeysOf(transaction, row));
+      await this.record(transaction, scope, row, deedOf(writes[index] as Write<Row>));
+    }
+    return rows;
   }
 
   /** Changes some fields, and keeps the rest. */
@@ -71,18 +120,36 @@ export abstract class EntityService<Row extends Entity> extends EntityReader<Row
     scope: Scope,
     target: Target & { readonly id: Uuid },
     fields: Partial<Fields<Row>>,
+    deed?: Deed,
   ): Promise<Row> {
-    return this.write(transaction, scope, target, (old) => ({ ...(old as Row), ...fields }));
+    const build = (old: Row | undefined): Fields<Row> => ({ ...(old as Row), ...fields });
+    return this.write(transaction, scope, target, build, { deed });
   }
 
-  protected async remove(transaction: Transaction, scope: Scope, id: Uuid): Promise<void> {
+  protected async remove(
+    transaction: Transaction,
+    scope: Scope,
+    id: Uuid,
+    type: ActionType = 'DELETED',
+  ): Promise<void> {
     const { kind } = this;
+    this.attempt(transaction, scope, type, { id });
     const row = await this.within(transaction).lock(scope, id, 'delete');
     await this.beforeDelete?.(transaction, scope, row);
     const staleCacheKeys = await this.cacheKeysOf(transaction, row, true);
+    await this.record(transaction, scope, row, { type, data: { entityId: id } });
+    await this.dropBelongings(transaction, row);
     await explained(transaction.manager.delete(kind.table, id), kind.inUse);
     this.announce(transaction, row, staleCacheKeys, true);
     this.changes.purge(transaction, kind.tenantOf(row), { entityType: kind.type, id });
+  }
+
+  protected async dropBelongings(transaction: Transaction, row: Row): Promise<void> {
+    const tenantId = this.kind.tenantOf(row);
+    for (const id of await removeBelongings(transaction, row.id)) {
+      const entityId = { entityType: 'ALARM', id } as const;
+      this.changes.announce(transaction, { tenantId, entityId, deleted: true, staleCacheKeys: [] });
+    }
   }
 
   /** The cache keys that a change of the row makes stale. */
@@ -104,6 +171,55 @@ export abstract class EntityService<Row extends Entity> extends EntityReader<Row
     const tenantId = this.kind.tenantOf(row);
     this.changes.announce(transaction, { tenantId, entityId, deleted, staleCacheKeys });
   }
+
+  /** Has the audit log say that this was tried, should the transaction fail. */
+  protected attempt(transaction: Transaction, scope: Scope, type: ActionType, of: Target): void {
+    const entityId = { entityType: this.kind.type, id: of.id ?? NULL_ID };
+    const entityName = nameOf(this.kind, of);
+    this.actions.attempt(transaction, scope, { type, entityId, entityName });
+  }
+
+  /** Audits what a user did to the row, and tells the rule engine. */
+  protected async record(
+    transaction: Transaction,
+    scope: Scope,
+    row: Row,
+    { type, data, metadata }: Deed,
+  ): Promise<void> {
+    if (scope.user === undefined) return;
+    const { name: entityName, entityId, ...owners } = summaryOf(this.kind, row);
+    const entity = entityJson(this.kind, row);
+    await this.actions.record(transaction, scope, {
+      ...owners,
+      type,
+      entityId: this.kind.subjectOf?.(row) ?? entityId,
+      entityName,
+      data: data ?? { entity },
+      message: {
+        data: JSON.stringify(entity),
+        metadata: { entityName, entityType: this.kind.type, ...metadata },
+      },
+    });
+  }
+
+  private async built(scope: Scope, write: Write<Row>, old: Row | undefined): Promise<Row> {
+    if (old && (write.target.version ?? old.version) !== old.version) {
+      throw new StaleVersionError(this.kind.label);
+    }
+    const row = {
+      ...(await write.build(old)),
+      id: old?.id ?? write.newId ?? randomUUID(),
+      createdTime: old?.createdTime ?? Date.now(),
+      version: (old?.version ?? 0) + 1,
+    } as Row;
+    this.authorized(scope, old ? 'update' : 'create', row);
+    checkTexts(this.kind, row);
+    return row;
+  }
+}
+
+function deedOf<Row>({ deed, target }: Write<Row>): Deed {
+  return deed ?? { type: target.id ? 'UPDATED' : 'ADDED' };
 }
 
 /** Turns the breach of a named constraint into the message for it. */

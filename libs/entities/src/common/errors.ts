@@ -1,3 +1,5 @@
+import { BadInputError, type EntityType } from '@thornbill/model';
+
 export class AccessDeniedError extends Error {
   constructor() {
     super("You don't have permission to perform this operation!");
@@ -14,4 +16,21 @@ export class StaleVersionError extends Error {
   constructor(label: string) {
     super(`${label} was already changed by someone else`);
   }
+}
+
+export class QuotaError extends Error {
+  constructor(
+    label: string,
+    readonly entityType: EntityType,
+    readonly limit: number,
+  ) {
+    super(`${label}s limit reached`);
+  }
+}
+
+/** Whether the caller brought the error about, so that its message is theirs to read. */
+export function isRefusal(error: unknown): error is Error {
+  return [BadInputError, AccessDeniedError, NotFoundError, StaleVersionError, QuotaError].some(
+    (type) => error instanceof type,
+  );
 }

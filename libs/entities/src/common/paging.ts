@@ -2,6 +2,8 @@ import type { Sql } from '@thornbill/database';
 import { BadInputError } from '@thornbill/model';
 import {
   And,
+  type EntitySchema,
+  type FindOptionsSelect,
   type FindOptionsOrder,
   type FindOptionsWhere,
   ILike,
@@ -11,12 +13,16 @@ import {
 import type { EntityKind } from './entity-kind.js';
 import type { Entity } from './table.js';
 
+/** What it takes to page through a table. */
+export type Listing<Row> = { readonly table: EntitySchema<Row> } & Pick<
+  EntityKind<Entity>,
+  'searched' | 'sortAliases' | 'unlisted'
+>;
+
 export interface PageLink {
   readonly pageSize: number;
   readonly page: number;
   readonly textSearch?: string | undefined;
-  /** Properties to search besides those of the entity type. */
-  readonly alsoSearched?: readonly string[];
   readonly sortProperty?: string | undefined;
   readonly sortOrder?: 'ASC' | 'DESC' | undefined;
 }
@@ -54,17 +60,17 @@ function toOperator(condition: unknown): FindOperator<unknown> {
   return condition instanceof FindOperator ? condition : Equal(condition);
 }
 
-export async function readPage<Row extends Entity>(
+export async function readPage<Row extends object>(
   sql: Sql,
-  kind: EntityKind<Row>,
+  kind: Listing<Row>,
   where: FindOptionsWhere<Row>[],
   link: PageLink,
+  alsoMatching: readonly FindOptionsWhere<Row>[] = [],
 ): Promise<Page<Row>> {
-  const { page, pageSize, textSearch, alsoSearched = [] } = link;
+  const { page, pageSize, textSearch } = link;
   const [data, totalElements] = await sql.manager.findAndCount(kind.table, {
-    where: textSearch
-      ? both(where, matching<Row>([...kind.searched, ...alsoSearched], textSearch))
-      : where,
+    select: listedColumns(kind),
+    where: textSearch ? both(where, [...matching(kind, textSearch), ...alsoMatching]) : where,
     order: orderOf(kind, link),
     skip: page * pageSize,
     take: pageSize,
@@ -81,13 +87,26 @@ export function pageOf<Item>(
   return { data, totalPages, totalElements, hasNext: page + 1 < totalPages };
 }
 
-function matching<Row>(properties: readonly string[], text: string): FindOptionsWhere<Row>[] {
-  const pattern = `%${text.replace(/[\\%_]/g, '\\$&')}%`;
-  return properties.map((property) => ({ [property]: ILike(pattern) }) as FindOptionsWhere<Row>);
+export function listedColumns<Row>({ table, unlisted = [] }: Listing<Row>): FindOptionsSelect<Row> {
+  const listed = Object.keys(table.options.columns).filter((each) => !unlisted.includes(each));
+  return Object.fromEntries(listed.map((property) => [property, true])) as FindOptionsSelect<Row>;
 }
 
-function orderOf<Row extends Entity>(
-  { table, sortAliases = {} }: EntityKind<Row>,
+/** For `LIKE`: anything that holds the text. */
+export function containsPattern(text: string): string {
+  return `%${text.replace(/[\\%_]/g, '\\$&')}%`;
+}
+
+export function textMatch(text: string): FindOperator<string> {
+  return ILike(containsPattern(text));
+}
+
+function matching<Row>({ searched }: Listing<Row>, text: string): FindOptionsWhere<Row>[] {
+  return searched.map((property) => ({ [property]: textMatch(text) }) as FindOptionsWhere<Row>);
+}
+
+function orderOf<Row>(
+  { table, sortAliases = {} }: Listing<Row>,
   { sortProperty, sortOrder = 'ASC' }: PageLink,
 ): FindOptionsOrder<Row> {
   const order: Record<string, string | undefined> = {};

@@ -1,11 +1,28 @@
 import type { Uuid } from '@thornbill/model';
 import { AccessDeniedError } from './errors.js';
 
-/** On whose behalf a call is made. Every read and write of an entity takes one. */
+/** Who made a request. A visitor of a public customer has the null id. */
+export interface Actor {
+  readonly id: Uuid;
+  readonly email: string;
+  readonly firstName: string | null;
+  readonly lastName: string | null;
+}
+
+/**
+ * On whose behalf a call is made. Every read and write of an entity takes one.
+ * What is done under a scope with a `user` is audited, and told to the rule engine.
+ */
 export type Scope =
-  | { readonly kind: 'system'; readonly job: string }
-  | { readonly kind: 'sysadmin'; readonly userId: Uuid }
-  | { readonly kind: 'tenant'; readonly tenantId: Uuid; readonly userId?: Uuid };
+  | { readonly kind: 'system'; readonly job: string; readonly user?: undefined }
+  | { readonly kind: 'sysadmin'; readonly user: Actor }
+  | { readonly kind: 'tenant'; readonly tenantId: Uuid; readonly user?: Actor }
+  | {
+      readonly kind: 'customer';
+      readonly tenantId: Uuid;
+      readonly customerId: Uuid;
+      readonly user?: Actor;
+    };
 
 /** May do anything. For named background jobs, never for a request. */
 export function systemScope(job: string): Scope {
@@ -16,10 +33,15 @@ export function tenantScope(tenantId: Uuid): Scope {
   return { kind: 'tenant', tenantId };
 }
 
-/** Denies a scope that is not one tenant's. */
+/** Denies a scope that does not cover one whole tenant. */
 export function tenantIdOf(scope: Scope): Uuid {
   if (scope.kind !== 'tenant') throw new AccessDeniedError();
   return scope.tenantId;
+}
+
+/** The tenant of a tenant's or a customer's scope. It gives no right to all of that tenant. */
+export function homeTenantOf(scope: Scope): Uuid {
+  return scope.kind === 'customer' ? scope.tenantId : tenantIdOf(scope);
 }
 
 /** Denies everyone but background jobs. */

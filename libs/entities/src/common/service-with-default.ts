@@ -16,7 +16,7 @@ export abstract class ServiceWithDefault<Row extends MaybeDefault> extends Entit
   protected abstract readonly defaultIsKept: string;
 
   getDefault(scope: Scope, transaction?: Transaction): Promise<Row> {
-    const reader = transaction ? this.within(transaction) : this;
+    const reader = transaction ? this.infos.within(transaction) : this.infos;
     return reader.getBy(scope, { isDefault: true } as FindOptionsWhere<Row>);
   }
 
@@ -24,6 +24,7 @@ export abstract class ServiceWithDefault<Row extends MaybeDefault> extends Entit
     const flagged = (isDefault: boolean): Partial<Fields<Row>> =>
       ({ isDefault }) as unknown as Partial<Fields<Row>>;
     return this.database.transaction(async (transaction) => {
+      this.attempt(transaction, scope, 'UPDATED', { id });
       const row = await this.within(transaction).get(scope, id, 'update');
       await takeTurns(transaction, 'default', this.kind.type, this.kind.tenantOf(row) ?? '');
       const old = await this.getDefault(scope, transaction);

@@ -11,9 +11,13 @@ export function checkTexts<Row extends Entity>(kind: EntityKind<Row>, row: Row):
   }
   for (const property of [nameProperty, ...shortTexts]) checkLength(property, values.get(property));
   for (const property of [nameProperty, ...shortTexts, 'description', 'additionalInfo']) {
-    if (holdsMarkup(values.get(property))) {
-      throw new BadInputError(`Validation error: ${property} is malformed`);
-    }
+    checkNoMarkup({ [property]: values.get(property) });
+  }
+}
+
+export function checkNoMarkup(properties: Readonly<Record<string, unknown>>): void {
+  for (const [property, value] of Object.entries(properties)) {
+    if (holdsMarkup(value)) throw new BadInputError(`Validation error: ${property} is malformed`);
   }
 }
 

@@ -1,9 +1,9 @@
 import { profileById } from '@thornbill/messages';
-import type { Uuid } from '@thornbill/model';
-import { ownedByTenant } from '../common/access.js';
+import { ownedByTenant, readableInTenant } from '../common/access.js';
 import type { EntityKind } from '../common/entity-kind.js';
-import type { MaybeDefault } from '../common/service-with-default.js';
-import { type Document, entityTable, type TenantEntity } from '../common/table.js';
+import { type Document, entityTable } from '../common/table.js';
+import { type Profile, PROFILE_COLUMNS } from '../profiles/profile.js';
+import { profileRouteCacheKey } from '../rule-messages/cache-keys.js';
 
 export const TRANSPORT_TYPES = ['DEFAULT', 'MQTT', 'COAP', 'LWM2M', 'SNMP'] as const;
 
@@ -14,35 +14,25 @@ export const PROVISION_TYPES = [
   'X509_CERTIFICATE_CHAIN',
 ] as const;
 
-export interface DeviceProfile extends TenantEntity, MaybeDefault {
-  readonly name: string;
-  readonly description: string | null;
-  readonly image: string | null;
+export interface DeviceProfile extends Profile {
   readonly transportType: (typeof TRANSPORT_TYPES)[number];
   readonly provisionType: (typeof PROVISION_TYPES)[number];
   readonly provisionDeviceKey: string | null;
   readonly profileData: Document & { readonly transportConfiguration: Document };
-  readonly defaultRuleChainId: Uuid | null;
-  readonly defaultQueueName: string | null;
 }
 
 export const deviceProfileKind: EntityKind<DeviceProfile> = {
   type: 'DEVICE_PROFILE',
   label: 'Device profile',
   table: entityTable<DeviceProfile>('device_profile', {
-    tenantId: 'uuid',
-    name: 'text',
-    description: 'text',
-    image: 'text',
-    isDefault: 'boolean',
+    ...PROFILE_COLUMNS,
     transportType: 'text',
     provisionType: 'text',
     provisionDeviceKey: 'text',
     profileData: 'json',
-    defaultRuleChainId: 'uuid',
-    defaultQueueName: 'text',
   }),
   access: ownedByTenant(),
+  infoAccess: readableInTenant(),
   nameProperty: 'name',
   searched: ['name'],
   shortTexts: ['provisionDeviceKey'],
@@ -55,5 +45,15 @@ export const deviceProfileKind: EntityKind<DeviceProfile> = {
   }),
   inUse: { device_has_profile: 'The device profile referenced by the devices cannot be deleted!' },
   tenantOf: ({ tenantId }) => tenantId,
-  cacheKeys: (_, { id }) => [profileById.cacheKey(id)],
+  cacheKeys: (_, { id }) => [profileById.cacheKey(id), profileRouteCacheKey(id)],
+  reshape: (json, profile) => ({ ...json, image: null, profileData: withoutSecret(profile) }),
 };
+
+/** The profile's data, less the secret that lets whoever knows it provision devices. */
+export function withoutSecret({ profileData }: DeviceProfile): DeviceProfile['profileData'] {
+  const provision = profileData.provisionConfiguration as Document | null | undefined;
+  return {
+    ...profileData,
+    provisionConfiguration: provision && { ...provision, provisionDeviceSecret: null },
+  };
+}

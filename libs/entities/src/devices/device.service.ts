@@ -4,14 +4,24 @@ import { deviceByToken, type TransportDevice } from '@thornbill/messages';
 import { BadInputError, type Uuid } from '@thornbill/model';
 import { randomUUID } from 'node:crypto';
 import { And, Any, type FindOperator, Not, Raw } from 'typeorm';
-import { EntityService, explained, Persistence } from '../common/entity-service.js';
+import { explained, Persistence } from '../common/entity-service.js';
 import { NotFoundError, StaleVersionError } from '../common/errors.js';
-import { type NameConflictPolicy, resolveName } from '../common/name-conflicts.js';
+import type { NameConflictPolicy } from '../common/name-conflicts.js';
 import type { Page, PageLink } from '../common/paging.js';
 import { randomAlphanumerics } from '../common/random-text.js';
-import { requireSystem, type Scope, tenantIdOf } from '../common/scope.js';
+import { insertRows, updateRows } from '../common/rows.js';
+import { requireSystem, type Scope } from '../common/scope.js';
 import type { Document, Target } from '../common/table.js';
+import { CustomerService } from '../customers/customer.service.js';
+import type { DeviceProfile } from '../device-profiles/device-profile.js';
 import { DeviceProfileService } from '../device-profiles/device-profile.service.js';
+import type { Profiled } from '../profiles/profile.js';
+import {
+  type CustomerInfo,
+  type ProfiledDraft,
+  ProfiledService,
+  type Save,
+} from '../profiles/profiled-service.js';
 import {
   type CredentialsDraft,
   credentialsTable,
@@ -20,14 +30,9 @@ import {
 } from './device-credentials.js';
 import { type Device, deviceKind } from './device.js';
 
-export interface DeviceDraft extends Target {
-  readonly name: string;
-  /** Names the profile if `deviceProfileId` does not. */
-  readonly type?: string | null;
-  readonly label?: string | null;
+export interface DeviceDraft extends ProfiledDraft {
   readonly deviceProfileId?: Uuid | null;
   readonly deviceData?: Document | null;
-  readonly additionalInfo?: Document | null;
 }
 
 export interface DeviceSaveOptions extends NameConflictPolicy {
@@ -37,11 +42,15 @@ export interface DeviceSaveOptions extends NameConflictPolicy {
   readonly credentials?: CredentialsDraft;
 }
 
-export interface DeviceWithState extends Device {
+export interface DeviceWithState extends Device, CustomerInfo {
   readonly active: boolean;
 }
 
 const TOKEN_LENGTH = 20;
+
+const CREDENTIALS_CONFLICTS = {
+  device_credentials_id: 'Device credentials are already assigned to another device!',
+};
 
 const IS_ACTIVE = Raw(
   (id) => `EXISTS (SELECT FROM attribute WHERE entity_id = ${id}
@@ -49,52 +58,23 @@ const IS_ACTIVE = Raw(
 ) as FindOperator<Uuid>;
 
 @Injectable()
-export class DeviceService extends EntityService<Device> {
+export class DeviceService extends ProfiledService<
+  Device,
+  DeviceProfile,
+  DeviceDraft,
+  DeviceSaveOptions
+> {
+  protected readonly profileProperty = 'deviceProfileId';
+
   constructor(
     persistence: Persistence,
-    private readonly profiles: DeviceProfileService,
+    profiles: DeviceProfileService,
+    customers: CustomerService,
   ) {
-    super(deviceKind, persistence);
+    super(deviceKind, persistence, profiles, customers);
   }
 
-  save(scope: Scope, draft: DeviceDraft, options: DeviceSaveOptions = {}): Promise<Device> {
-    return this.database.transaction((transaction) =>
-      this.saveIn(transaction, scope, draft, options),
-    );
-  }
-
-  async saveIn(
-    transaction: Transaction,
-    scope: Scope,
-    draft: DeviceDraft,
-    options: DeviceSaveOptions = {},
-  ): Promise<Device> {
-    const { name, type = null, label = null, deviceProfileId = null, deviceData } = draft;
-    const tenantId = tenantIdOf(scope);
-    const device = await this.write(transaction, scope, draft, async (old) => {
-      const profile = await this.profiles.choose(transaction, scope, deviceProfileId, type);
-      return {
-        tenantId,
-        name: await resolveName(transaction, deviceKind, { tenantId, id: old?.id, name }, options),
-        type: profile.name,
-        label,
-        deviceProfileId: profile.id,
-        deviceData: deviceDataFor(profile.transportType, deviceData),
-        additionalInfo: draft.additionalInfo ?? null,
-      };
-    });
-    if (draft.id && options.credentials === undefined) return device;
-    const old = draft.id ? await credentialsOf(transaction, device) : undefined;
-    const credentials = options.credentials ?? {
-      credentialsType: 'ACCESS_TOKEN',
-      credentialsId: options.accessToken || randomAlphanumerics(TOKEN_LENGTH),
-      credentialsValue: null,
-    };
-    await this.storeCredentials(transaction, device, old, credentials);
-    return device;
-  }
-
-  /** A page of devices, each with its `active` attribute. The search covers the profile's name. */
+  /** A page of devices, each with its `active` attribute. */
   async pageWithState(
     scope: Scope,
     link: PageLink,
@@ -102,18 +82,19 @@ export class DeviceService extends EntityService<Device> {
       active,
       ...where
     }: {
+      customerId?: Uuid | undefined;
       type?: string | undefined;
       deviceProfileId?: Uuid | undefined;
       active?: boolean | undefined;
     },
   ): Promise<Page<DeviceWithState>> {
     const id = active === undefined ? undefined : active ? IS_ACTIVE : Not(IS_ACTIVE);
-    const page = await this.page(scope, { ...link, alsoSearched: ['type'] }, { ...where, id });
+    const page = await this.pageOfInfos(scope, link, { ...where, id });
     return { ...page, data: await this.withState(scope, page.data) };
   }
 
   async getWithState(scope: Scope, id: Uuid): Promise<DeviceWithState> {
-    const [device] = await this.withState(scope, [await this.get(scope, id)]);
+    const [device] = await this.withState(scope, [await this.getInfo(scope, id)]);
     return device as DeviceWithState;
   }
 
@@ -126,6 +107,7 @@ export class DeviceService extends EntityService<Device> {
     draft: CredentialsDraft & Target & { readonly deviceId: Uuid },
   ): Promise<DeviceCredentials> {
     return this.database.transaction(async (transaction) => {
+      this.attempt(transaction, scope, 'CREDENTIALS_UPDATED', { id: draft.deviceId });
       const device = await this.within(transaction).lock(scope, draft.deviceId, 'update');
       const old = await credentialsOf(transaction, device);
       if (draft.id !== old.id) {
@@ -134,49 +116,96 @@ export class DeviceService extends EntityService<Device> {
       if ((draft.version ?? old.version) !== old.version) {
         throw new StaleVersionError('Device credentials');
       }
-      return this.storeCredentials(transaction, device, old, draft);
+      return this.replaceCredentials(transaction, scope, device, old, draft);
     });
   }
 
   /** The devices of those tokens that are known, by token. */
   async byTokens(scope: Scope, tokens: readonly string[]): Promise<Map<string, TransportDevice>> {
     requireSystem(scope);
-    const rows = await this.database.query<TransportDevice & { token: string }>(
+    const rows = await this.database.query<
+      Omit<TransportDevice, 'customerId'> & { token: string; customerId: Uuid | null }
+    >(
       `SELECT credentials_id AS token, device.id, tenant_id AS "tenantId", name,
-         device_profile_id AS "profileId"
+         customer_id AS "customerId", device_profile_id AS "profileId"
        FROM device_credentials JOIN device ON device.id = device_id
        WHERE credentials_id = ANY($1) AND credentials_type = 'ACCESS_TOKEN'`,
       // PostgreSQL refuses a NUL, which would fail the look-up of all the others.
       [tokens.filter((token) => !token.includes('\0'))],
     );
-    return new Map(rows.map(({ token, ...device }) => [token, device]));
+    return new Map(
+      rows.map(({ token, ...device }) => [
+        token,
+        { ...device, customerId: device.customerId ?? undefined },
+      ]),
+    );
   }
 
-  private async withState(scope: Scope, devices: Device[]): Promise<DeviceWithState[]> {
+  protected ownFields(draft: DeviceDraft, profile: DeviceProfile): Omit<Device, keyof Profiled> {
+    return {
+      deviceProfileId: profile.id,
+      deviceData: deviceDataFor(profile.transportType, draft.deviceData),
+    };
+  }
+
+  protected override async saveAllIn(
+    transaction: Transaction,
+    scope: Scope,
+    saves: readonly Save<DeviceDraft, DeviceSaveOptions>[],
+  ): Promise<Device[]> {
+    const devices = await super.saveAllIn(transaction, scope, saves);
+    const added: DeviceCredentials[] = [];
+    for (const [index, { draft, options = {} }] of saves.entries()) {
+      const device = devices[index] as Device;
+      if (!draft.id) {
+        added.push(credentialsFor(device, options.credentials ?? tokenCredentials(options)));
+      } else if (options.credentials) {
+        const old = await credentialsOf(transaction, device);
+        await this.replaceCredentials(transaction, scope, device, old, options.credentials);
+      }
+    }
+    await explained(insertRows(transaction, credentialsTable, added), CREDENTIALS_CONFLICTS);
+    return devices;
+  }
+
+  private async withState(
+    scope: Scope,
+    devices: (Device & CustomerInfo)[],
+  ): Promise<DeviceWithState[]> {
     const active = await this.list(scope, { id: And(Any(devices.map(({ id }) => id)), IS_ACTIVE) });
     const activeIds = new Set(active.map(({ id }) => id));
     return devices.map((device) => ({ ...device, active: activeIds.has(device.id) }));
   }
 
-  private async storeCredentials(
+  private async replaceCredentials(
     transaction: Transaction,
+    scope: Scope,
     device: Device,
-    old: DeviceCredentials | undefined,
+    old: DeviceCredentials,
     draft: CredentialsDraft,
   ): Promise<DeviceCredentials> {
-    const credentials: DeviceCredentials = {
-      ...normalizeCredentials(draft),
-      id: old?.id ?? randomUUID(),
-      createdTime: old?.createdTime ?? Date.now(),
-      version: (old?.version ?? 0) + 1,
-      deviceId: device.id,
-    };
-    await explained(transaction.manager.upsert(credentialsTable, credentials, ['id']), {
-      device_credentials_id: 'Device credentials are already assigned to another device!',
-    });
-    if (old) this.announce(transaction, device, [deviceByToken.cacheKey(old.credentialsId)]);
+    const credentials = { ...old, ...normalizeCredentials(draft), version: old.version + 1 };
+    await explained(
+      updateRows(transaction, credentialsTable, [credentials]),
+      CREDENTIALS_CONFLICTS,
+    );
+    this.announce(transaction, device, [deviceByToken.cacheKey(old.credentialsId)]);
+    const data = { credentials: { credentialsType: credentials.credentialsType } };
+    await this.record(transaction, scope, device, { type: 'CREDENTIALS_UPDATED', data });
     return credentials;
   }
+}
+
+function tokenCredentials({ accessToken }: DeviceSaveOptions): CredentialsDraft {
+  const credentialsId = accessToken || randomAlphanumerics(TOKEN_LENGTH);
+  return { credentialsType: 'ACCESS_TOKEN', credentialsId, credentialsValue: null };
+}
+
+function credentialsFor(
+  { id: deviceId, createdTime }: Device,
+  draft: CredentialsDraft,
+): DeviceCredentials {
+  return { ...normalizeCredentials(draft), id: randomUUID(), createdTime, version: 1, deviceId };
 }
 
 async function credentialsOf(

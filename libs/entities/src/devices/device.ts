@@ -1,32 +1,26 @@
 import type { Uuid } from '@thornbill/model';
-import { ownedByTenant } from '../common/access.js';
+import { assignedToCustomer } from '../common/access.js';
 import type { EntityKind } from '../common/entity-kind.js';
-import { type Document, entityTable, type TenantEntity } from '../common/table.js';
+import { type Document, entityTable } from '../common/table.js';
+import { type Profiled, PROFILED_COLUMNS } from '../profiles/profile.js';
+import { originatorCacheKey } from '../rule-messages/cache-keys.js';
 import { credentialsCacheKeys } from './device-credentials.js';
 
-export interface Device extends TenantEntity {
-  readonly name: string;
-  /** The name of its profile. */
-  readonly type: string;
-  readonly label: string | null;
+export interface Device extends Profiled {
   readonly deviceProfileId: Uuid;
   readonly deviceData: Document;
-  readonly additionalInfo: Document | null;
 }
 
 export const deviceKind: EntityKind<Device> = {
   type: 'DEVICE',
   label: 'Device',
   table: entityTable<Device>('device', {
-    tenantId: 'uuid',
-    name: 'text',
-    type: 'text',
-    label: 'text',
+    ...PROFILED_COLUMNS,
     deviceProfileId: 'uuid',
     deviceData: 'json',
-    additionalInfo: 'json',
   }),
-  access: ownedByTenant(),
+  access: assignedToCustomer('read', 'update', 'writeData'),
+  quota: 'maxDevices',
   nameProperty: 'name',
   searched: ['name', 'label'],
   shortTexts: ['label'],
@@ -36,5 +30,9 @@ export const deviceKind: EntityKind<Device> = {
     device_has_profile: 'The device profile has just been renamed or deleted',
   }),
   tenantOf: ({ tenantId }) => tenantId,
-  cacheKeys: (sql, { id }) => credentialsCacheKeys(sql, [id]),
+  profileOf: ({ deviceProfileId }) => deviceProfileId,
+  cacheKeys: async (sql, { id }) => [
+    originatorCacheKey(id),
+    ...(await credentialsCacheKeys(sql, [id])),
+  ],
 };

@@ -104,7 +104,7 @@ export class Installation {
   ): Promise<void> {
     const authority = tenantId === null ? 'SYS_ADMIN' : 'TENANT_ADMIN';
     const blank = { firstName: null, lastName: null, phone: null, additionalInfo: null };
-    const draft = { ...blank, email, tenantId, authority } as const;
+    const draft = { ...blank, email, tenantId, customerId: null, authority } as const;
     await this.users.saveIn(transaction, INSTALLATION, draft, passwordHash);
   }
 }

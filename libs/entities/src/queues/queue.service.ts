@@ -3,7 +3,6 @@ import type { Transaction } from '@thornbill/database';
 import { BadInputError, type QueueRoute, type Uuid } from '@thornbill/model';
 import { isDeepStrictEqual } from 'node:util';
 import { IsNull, MoreThan, Raw } from 'typeorm';
-import type { EntityReader } from '../common/entity-reader.js';
 import { EntityService, Persistence } from '../common/entity-service.js';
 import { NotFoundError } from '../common/errors.js';
 import { takeTurns } from '../common/locks.js';
@@ -17,6 +16,7 @@ import {
   type QueueSettings,
   type StoredQueue,
 } from './queue.js';
+import { queuesInUse, readRoutes } from './queue-routes.js';
 
 const ASSIGNMENT = systemScope('queue assignment');
 
@@ -47,23 +47,19 @@ export class QueueService extends EntityService<StoredQueue> {
   }
 
   /** Where a tenant's messages may be sent: its own queues first, then the system's. */
-  async routes(scope: Scope): Promise<QueueRoute[]> {
-    return (await inUse(this, scope)).map((queue) => ({
-      name: queue.name,
-      topic: fullTopicOf(queue),
-      partitions: queue.partitions,
-    }));
+  routes(scope: Scope): Promise<QueueRoute[]> {
+    return readRoutes(this.database, scope);
   }
 
   async getByName(scope: Scope, name: string): Promise<StoredQueue> {
-    const queue = (await inUse(this, scope)).find((each) => each.name === name);
+    const queue = (await queuesInUse(this.database, scope)).find((each) => each.name === name);
     if (queue === undefined) throw new NotFoundError();
     return queue;
   }
 
   /** An isolated tenant's own queues, and for anyone else the system's. */
   async pageInUse(scope: Scope, link: PageLink): Promise<Page<StoredQueue>> {
-    const [first] = await inUse(this, scope);
+    const [first] = await queuesInUse(this.database, scope);
     return this.page(scope, link, { tenantId: first?.tenantId ?? IsNull() });
   }
 
@@ -140,9 +136,4 @@ export class QueueService extends EntityService<StoredQueue> {
       shrunkTime: old && partitions >= old.partitions ? old.shrunkTime : Date.now(),
     }));
   }
-}
-
-async function inUse(reader: EntityReader<StoredQueue>, scope: Scope): Promise<StoredQueue[]> {
-  const queues = await reader.list(scope);
-  return queues.sort((a, b) => Number(a.tenantId === null) - Number(b.tenantId === null));
 }

@@ -94,12 +94,16 @@ export const queueKind: EntityKind<StoredQueue> = {
     permits: (scope, operation, { tenantId }) =>
       scope.kind === 'sysadmin'
         ? tenantId === null
-        : operation === 'read' && (tenantId === null || tenantId === scope.tenantId),
+        : scope.kind === 'tenant' &&
+          operation === 'read' &&
+          (tenantId === null || tenantId === scope.tenantId),
     listable: (scope) =>
-      [IsNull(), ...(scope.kind === 'tenant' ? [scope.tenantId] : [])].map((tenantId) => ({
-        tenantId,
-        partitions: MoreThan(0),
-      })),
+      scope.kind === 'customer'
+        ? []
+        : [IsNull(), ...(scope.kind === 'tenant' ? [scope.tenantId] : [])].map((tenantId) => ({
+            tenantId,
+            partitions: MoreThan(0),
+          })),
   },
   nameProperty: 'name',
   searched: ['name'],

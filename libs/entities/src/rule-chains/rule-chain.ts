@@ -64,6 +64,7 @@ export const ruleChainKind: EntityKind<RuleChain> = {
     additionalInfo: 'json',
   }),
   access: ownedByTenant(),
+  quota: 'maxRuleChains',
   nameProperty: 'name',
   searched: ['name'],
   sortAliases: { root: 'isDefault' },
@@ -72,6 +73,7 @@ export const ruleChainKind: EntityKind<RuleChain> = {
     rule_chain_root_is_core: 'Only a CORE rule chain can be the root',
   }),
   inUse: {
+    asset_profile_has_chain: 'The rule chain referenced by the asset profiles cannot be deleted!',
     device_profile_has_chain: 'The rule chain referenced by the device profiles cannot be deleted!',
   },
   tenantOf: ({ tenantId }) => tenantId,

@@ -4,8 +4,16 @@ import type { Transaction } from '@thornbill/database';
 import { profileById, type TransportTenant } from '@thornbill/messages';
 import type { Uuid } from '@thornbill/model';
 import { Settings } from '@thornbill/runtime';
+import { AssetProfileService } from '../asset-profiles/asset-profile.service.js';
 import { EntityService, Persistence } from '../common/entity-service.js';
-import { requireSystem, type Scope, tenantIdOf, tenantScope } from '../common/scope.js';
+import { readConfiguration } from '../common/quotas.js';
+import {
+  requireSystem,
+  type Scope,
+  systemScope,
+  tenantIdOf,
+  tenantScope,
+} from '../common/scope.js';
 import type { Document, Fields, Target } from '../common/table.js';
 import { DeviceProfileService } from '../device-profiles/device-profile.service.js';
 import { credentialsCacheKeys } from '../devices/device-credentials.js';
@@ -27,6 +35,7 @@ export class TenantService extends EntityService<Tenant> {
     persistence: Persistence,
     private readonly tenantProfiles: TenantProfileService,
     private readonly deviceProfiles: DeviceProfileService,
+    private readonly assetProfiles: AssetProfileService,
     private readonly ruleChains: RuleChainService,
     private readonly queues: QueueService,
     private readonly cache: Cache,
@@ -40,6 +49,7 @@ export class TenantService extends EntityService<Tenant> {
   }
 
   async saveIn(transaction: Transaction, scope: Scope, draft: TenantDraft): Promise<Tenant> {
+    this.attempt(transaction, scope, draft.id ? 'UPDATED' : 'ADDED', draft);
     await lockQueueAssignment(transaction);
     const profile = draft.tenantProfileId
       ? await this.tenantProfiles.within(transaction).get(scope, draft.tenantProfileId)
@@ -52,6 +62,7 @@ export class TenantService extends EntityService<Tenant> {
     if (!draft.id) {
       await this.ruleChains.createRoot(transaction, tenantScope(tenant.id));
       await this.deviceProfiles.createDefault(transaction, tenantScope(tenant.id));
+      await this.assetProfiles.createDefault(transaction, tenantScope(tenant.id));
     }
     return tenant;
   }
@@ -64,13 +75,7 @@ export class TenantService extends EntityService<Tenant> {
 
   /** The `configuration` of the tenant's profile. Null if the tenant is gone. */
   async configuration(scope: Scope): Promise<Document | null> {
-    const [row] = await this.database.query<{ configuration: Document }>(
-      `SELECT profile_data -> 'configuration' AS configuration
-       FROM tenant JOIN tenant_profile ON tenant_profile.id = tenant_profile_id
-       WHERE tenant.id = $1`,
-      [tenantIdOf(scope)],
-    );
-    return row?.configuration ?? null;
+    return readConfiguration(this.database, tenantIdOf(scope));
   }
 
   /** From the cache. */
@@ -103,7 +108,8 @@ export class TenantService extends EntityService<Tenant> {
   override delete(scope: Scope, id: Uuid): Promise<void> {
     return this.database.transaction(async (transaction) => {
       await lockQueueAssignment(transaction);
-      await this.remove(transaction, scope, id);
+      await this.within(transaction).get(scope, id, 'delete');
+      await this.remove(transaction, systemScope('tenant deletion'), id);
     });
   }
 

@@ -3,6 +3,7 @@ import type { Uuid } from '@thornbill/model';
 import { type Contact, CONTACT_COLUMNS } from '../common/contact.js';
 import type { EntityKind } from '../common/entity-kind.js';
 import { type Document, type Entity, entityTable } from '../common/table.js';
+import { queueRoutesCacheKey } from '../rule-messages/cache-keys.js';
 
 export interface Tenant extends Entity, Contact {
   readonly title: string;
@@ -22,8 +23,11 @@ export const tenantKind: EntityKind<Tenant> = {
   access: {
     permits: (scope, operation, { id }) =>
       scope.kind === 'sysadmin' ||
-      (scope.tenantId === id && (operation === 'read' || operation === 'delete')),
-    listable: (scope) => [scope.kind === 'sysadmin' ? {} : { id: scope.tenantId }],
+      (scope.kind === 'tenant' &&
+        scope.tenantId === id &&
+        (operation === 'read' || operation === 'delete')),
+    listable: (scope) =>
+      scope.kind === 'customer' ? [] : [scope.kind === 'sysadmin' ? {} : { id: scope.tenantId }],
   },
   nameProperty: 'title',
   searched: ['title'],
@@ -39,5 +43,9 @@ export function configurationCacheKey(tenantId: Uuid): string {
 
 /** What is cached of a tenant, its profile and its queues. */
 export function tenantCacheKeys(tenantId: Uuid): string[] {
-  return [tenantById.cacheKey(tenantId), configurationCacheKey(tenantId)];
+  return [
+    tenantById.cacheKey(tenantId),
+    configurationCacheKey(tenantId),
+    queueRoutesCacheKey(tenantId),
+  ];
 }

@@ -6,14 +6,26 @@ import { AccessDeniedError } from '../common/errors.js';
 import { takeTurns } from '../common/locks.js';
 import type { Scope } from '../common/scope.js';
 import type { Fields, Target } from '../common/table.js';
+import { CustomerService } from '../customers/customer.service.js';
 import { type User, userCredentialsTable, userKind } from './user.js';
 
-export type UserDraft = Target & Fields<User>;
+export interface UserDraft extends Target, Omit<Fields<User>, 'readOnly'> {
+  /** Left as it is if absent, so that a client that knows nothing of it does not lift it. */
+  readonly readOnly?: boolean | null | undefined;
+}
 
 @Injectable()
 export class UserService extends EntityService<User> {
-  constructor(persistence: Persistence) {
+  constructor(
+    persistence: Persistence,
+    private readonly customers: CustomerService,
+  ) {
     super(userKind, persistence);
+    customers.onDelete(async (transaction, scope, { id: customerId }) => {
+      for (const { id } of await this.within(transaction).list(scope, { customerId })) {
+        await this.remove(transaction, scope, id);
+      }
+    });
   }
 
   save(scope: Scope, draft: UserDraft): Promise<User> {
@@ -27,21 +39,19 @@ export class UserService extends EntityService<User> {
     draft: UserDraft,
     passwordHash: string | null = null,
   ): Promise<User> {
-    const { authority } = draft;
-    if (scope.kind === 'tenant' && authority === 'SYS_ADMIN') throw new AccessDeniedError();
-    const tenantId = scope.kind === 'tenant' ? scope.tenantId : draft.tenantId;
-    const user = await this.write(transaction, scope, draft, (old) => {
-      if (old && (old.authority !== authority || old.tenantId !== tenantId)) {
-        throw new BadInputError("A user's authority and tenant cannot change");
-      }
-      if ((authority === 'SYS_ADMIN') !== (tenantId === null)) {
+    const { authority, customerId } = draft;
+    const user = await this.write(transaction, scope, draft, async (old) => {
+      if ('tenantId' in scope && authority === 'SYS_ADMIN') throw new AccessDeniedError();
+      const tenantId = 'tenantId' in scope ? scope.tenantId : draft.tenantId;
+      if (customerId !== null) await this.customers.choose(transaction, scope, customerId);
+      const fields = { ...draft, tenantId, readOnly: draft.readOnly ?? old?.readOnly ?? false };
+      checkStanding(fields, old);
+      if (old && old.id === scope.user?.id && old.readOnly !== fields.readOnly) {
         throw new BadInputError(
-          tenantId === null
-            ? 'Tenant administrator should be assigned to tenant!'
-            : 'A system administrator cannot be assigned to a tenant',
+          'Only another administrator can change whether a user is read-only',
         );
       }
-      return { ...draft, tenantId };
+      return fields;
     });
     if (!draft.id) {
       await transaction.manager.insert(userCredentialsTable, { userId: user.id, passwordHash });
@@ -54,11 +64,35 @@ export class UserService extends EntityService<User> {
     scope: Scope,
     { id, tenantId, authority }: User,
   ): Promise<void> {
-    if (scope.kind === 'sysadmin' && scope.userId === id) throw new AccessDeniedError();
-    if (tenantId === null) return;
+    if (scope.kind === 'sysadmin' && scope.user.id === id) throw new AccessDeniedError();
+    if (tenantId === null || authority !== 'TENANT_ADMIN') return;
     await takeTurns(transaction, 'administrators', tenantId);
     if ((await this.within(transaction).count(scope, { tenantId, authority })) === 1) {
       throw new BadInputError('At least one tenant administrator must remain!');
     }
+  }
+}
+
+function checkStanding(user: Fields<User>, old: User | undefined): void {
+  const { authority, tenantId, customerId } = user;
+  if (
+    old &&
+    (['authority', 'tenantId', 'customerId'] as const).some((of) => old[of] !== user[of])
+  ) {
+    throw new BadInputError("A user's authority, tenant and customer cannot change");
+  }
+  if ((authority === 'SYS_ADMIN') !== (tenantId === null)) {
+    throw new BadInputError(
+      tenantId === null
+        ? 'Tenant administrator should be assigned to tenant!'
+        : 'A system administrator cannot be assigned to a tenant',
+    );
+  }
+  if ((authority === 'CUSTOMER_USER') !== (customerId !== null)) {
+    throw new BadInputError(
+      customerId === null
+        ? 'Customer user should be assigned to customer!'
+        : "An administrator can't be assigned to customer!",
+    );
   }
 }

@@ -1,15 +1,21 @@
 import type { Uuid } from '@thornbill/model';
+import { IsNull } from 'typeorm';
+import { withCustomers } from '../common/access.js';
 import type { EntityKind } from '../common/entity-kind.js';
-import type { Scope } from '../common/scope.js';
+import type { Actor, Scope } from '../common/scope.js';
 import { type Document, type Entity, entityTable, table } from '../common/table.js';
 
-export const AUTHORITIES = ['SYS_ADMIN', 'TENANT_ADMIN'] as const;
+export const AUTHORITIES = ['SYS_ADMIN', 'TENANT_ADMIN', 'CUSTOMER_USER'] as const;
 
 export type Authority = (typeof AUTHORITIES)[number];
 
 export interface User extends Entity {
   /** Null for a system administrator. */
   readonly tenantId: Uuid | null;
+  /** Set for a customer's user. */
+  readonly customerId: Uuid | null;
+  /** May read what its authority allows, and change nothing. */
+  readonly readOnly: boolean;
   readonly email: string;
   readonly authority: Authority;
   readonly firstName: string | null;
@@ -32,6 +38,8 @@ export const userKind: EntityKind<User> = {
   label: 'User',
   table: entityTable<User>('app_user', {
     tenantId: 'uuid',
+    customerId: 'uuid',
+    readOnly: 'boolean',
     email: 'text',
     authority: 'text',
     firstName: 'text',
@@ -39,10 +47,23 @@ export const userKind: EntityKind<User> = {
     phone: 'text',
     additionalInfo: 'json',
   }),
-  access: {
-    permits: (scope, _, { tenantId }) => scope.kind === 'sysadmin' || scope.tenantId === tenantId,
-    listable: (scope) => [scope.kind === 'sysadmin' ? {} : { tenantId: scope.tenantId }],
-  },
+  access: withCustomers<User>(
+    {
+      permits: (scope, _, { tenantId, customerId }) =>
+        scope.kind === 'sysadmin' ? customerId === null : scope.tenantId === tenantId,
+      listable: (scope) => [
+        scope.kind === 'sysadmin' ? { customerId: IsNull() } : { tenantId: scope.tenantId },
+      ],
+    },
+    {
+      permits: (scope, operation, { id, customerId }) =>
+        scope.customerId === customerId &&
+        (operation === 'read' ||
+          (id === scope.user?.id && (operation === 'update' || operation === 'writeData'))),
+      listable: ({ customerId }) => ({ customerId }),
+    },
+  ),
+  quota: 'maxUsers',
   nameProperty: 'email',
   searched: ['email'],
   shortTexts: ['firstName', 'lastName', 'phone'],
@@ -67,6 +88,13 @@ export const userCredentialsTable = table<UserCredentials>(
 );
 
 /** For the authoriser, once it knows who is calling. */
-export function userScope({ id: userId, tenantId }: User): Scope {
-  return tenantId === null ? { kind: 'sysadmin', userId } : { kind: 'tenant', tenantId, userId };
+export function userScope(user: User): Scope {
+  const { tenantId, customerId } = user;
+  if (tenantId === null) return { kind: 'sysadmin', user };
+  if (customerId === null) return { kind: 'tenant', tenantId, user };
+  return { kind: 'customer', tenantId, customerId, user };
+}
+
+export function displayNameOf({ firstName, lastName, email }: Actor): string {
+  return [firstName, lastName].filter(Boolean).join(' ') || email;
 }

@@ -1,0 +1,20 @@
+import { Injectable } from '@nestjs/common';
+import { Persistence } from '../common/entity-service.js';
+import { type ProfileDraft, ProfileService } from '../profiles/profile-service.js';
+import { type AssetProfile, assetProfileKind } from './asset-profile.js';
+
+export type AssetProfileDraft = ProfileDraft<AssetProfile>;
+
+@Injectable()
+export class AssetProfileService extends ProfileService<AssetProfile> {
+  protected readonly defaultIsKept = 'Deletion of Default Asset Profile is prohibited!';
+  protected readonly memberTable = 'asset';
+
+  constructor(persistence: Persistence) {
+    super(assetProfileKind, persistence);
+  }
+
+  protected plainFields(): object {
+    return {};
+  }
+}

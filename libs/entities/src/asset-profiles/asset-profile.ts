@@ -1,0 +1,25 @@
+import { ownedByTenant, readableInTenant } from '../common/access.js';
+import type { EntityKind } from '../common/entity-kind.js';
+import { entityTable } from '../common/table.js';
+import { type Profile, PROFILE_COLUMNS } from '../profiles/profile.js';
+import { profileRouteCacheKey } from '../rule-messages/cache-keys.js';
+
+export type AssetProfile = Profile;
+
+export const assetProfileKind: EntityKind<AssetProfile> = {
+  type: 'ASSET_PROFILE',
+  label: 'Asset profile',
+  table: entityTable<AssetProfile>('asset_profile', PROFILE_COLUMNS),
+  access: ownedByTenant(),
+  infoAccess: readableInTenant(),
+  nameProperty: 'name',
+  searched: ['name'],
+  conflicts: () => ({
+    asset_profile_name: 'Asset profile with such name already exists!',
+    asset_profile_default: 'Another default asset profile is present in scope of current tenant!',
+  }),
+  inUse: { asset_has_profile: 'The asset profile referenced by the assets cannot be deleted!' },
+  tenantOf: ({ tenantId }) => tenantId,
+  cacheKeys: (_, { id }) => [profileRouteCacheKey(id)],
+  reshape: (json) => ({ ...json, image: null }),
+};

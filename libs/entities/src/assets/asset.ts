@@ -1,0 +1,29 @@
+import type { Uuid } from '@thornbill/model';
+import { assignedToCustomer } from '../common/access.js';
+import type { EntityKind } from '../common/entity-kind.js';
+import { entityTable } from '../common/table.js';
+import { type Profiled, PROFILED_COLUMNS } from '../profiles/profile.js';
+import { originatorCacheKey } from '../rule-messages/cache-keys.js';
+
+export interface Asset extends Profiled {
+  readonly assetProfileId: Uuid;
+}
+
+export const assetKind: EntityKind<Asset> = {
+  type: 'ASSET',
+  label: 'Asset',
+  table: entityTable<Asset>('asset', { ...PROFILED_COLUMNS, assetProfileId: 'uuid' }),
+  access: assignedToCustomer('read', 'update', 'writeData'),
+  quota: 'maxAssets',
+  nameProperty: 'name',
+  searched: ['name', 'label'],
+  shortTexts: ['label'],
+  sortAliases: { assetProfileName: 'type' },
+  conflicts: () => ({
+    asset_name: 'Asset with such name already exists!',
+    asset_has_profile: 'The asset profile has just been renamed or deleted',
+  }),
+  tenantOf: ({ tenantId }) => tenantId,
+  profileOf: ({ assetProfileId }) => assetProfileId,
+  cacheKeys: (_, { id }) => [originatorCacheKey(id)],
+};

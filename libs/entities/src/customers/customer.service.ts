@@ -1,0 +1,80 @@
+import { Injectable } from '@nestjs/common';
+import type { Transaction } from '@thornbill/database';
+import { BadInputError, type Uuid } from '@thornbill/model';
+import { NO_CONTACT } from '../common/contact.js';
+import { type Deed, EntityService, Persistence } from '../common/entity-service.js';
+import { takeTurns } from '../common/locks.js';
+import { type NameConflictPolicy, resolveName } from '../common/name-conflicts.js';
+import { type Scope, tenantIdOf } from '../common/scope.js';
+import type { Fields, Target } from '../common/table.js';
+import { type Customer, customerKind } from './customer.js';
+
+export type CustomerDraft = Target & Omit<Fields<Customer>, 'tenantId' | 'isPublic'>;
+
+/** Lets go of what a customer that is being deleted has. */
+type Release = (transaction: Transaction, scope: Scope, customer: Customer) => Promise<void>;
+
+const PUBLIC_TITLE = 'Public';
+
+@Injectable()
+export class CustomerService extends EntityService<Customer> {
+  private readonly releases: Release[] = [];
+
+  constructor(persistence: Persistence) {
+    super(customerKind, persistence);
+  }
+
+  /** For the services of what can belong to a customer. */
+  onDelete(release: Release): void {
+    this.releases.push(release);
+  }
+
+  save(scope: Scope, draft: CustomerDraft, policy: NameConflictPolicy = {}): Promise<Customer> {
+    return this.database.transaction((transaction) =>
+      this.write(transaction, scope, draft, async (old) => {
+        const tenantId = tenantIdOf(scope);
+        const isPublic = old?.isPublic ?? false;
+        if (isPublic !== (draft.title === PUBLIC_TITLE)) {
+          throw new BadInputError(`'${PUBLIC_TITLE}' title for customer is system reserved!`);
+        }
+        const wanted = { tenantId, id: old?.id, name: draft.title };
+        const title = await resolveName(transaction, customerKind, wanted, policy);
+        const given = draft.additionalInfo;
+        const additionalInfo =
+          isPublic || given?.isPublic !== undefined ? { ...given, isPublic } : given;
+        return { ...draft, tenantId, title, isPublic, additionalInfo };
+      }),
+    );
+  }
+
+  /** Null means the public customer, which is made on first use. It is kept until the commit. */
+  async choose(transaction: Transaction, scope: Scope, id: Uuid | null): Promise<Customer> {
+    const reader = this.within(transaction);
+    if (id !== null) return reader.hold(scope, id, 'read');
+    const tenantId = tenantIdOf(scope);
+    await takeTurns(transaction, 'public customer', tenantId);
+    const known = await reader.find(scope, { isPublic: true });
+    if (known !== null) return reader.hold(scope, known.id, 'read');
+    return this.write(transaction, scope, {}, () => ({
+      ...NO_CONTACT,
+      tenantId,
+      title: PUBLIC_TITLE,
+      isPublic: true,
+      additionalInfo: { isPublic: true },
+    }));
+  }
+
+  protected override async beforeDelete(
+    transaction: Transaction,
+    scope: Scope,
+    customer: Customer,
+  ): Promise<void> {
+    for (const release of this.releases) await release(transaction, scope, customer);
+  }
+}
+
+export function assignmentDeed(verb: 'assigned' | 'unassigned', { id, title }: Customer): Deed {
+  const names = { [`${verb}CustomerId`]: id, [`${verb}CustomerName`]: title };
+  const type = verb === 'assigned' ? 'ASSIGNED_TO_CUSTOMER' : 'UNASSIGNED_FROM_CUSTOMER';
+  return { type, data: names, metadata: names };
+}

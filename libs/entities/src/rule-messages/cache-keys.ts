@@ -1,0 +1,9 @@
+import type { Uuid } from '@thornbill/model';
+
+/** The profile of a device or an asset. */
+export const originatorCacheKey = (id: Uuid): string => `originatorProfile:${id}`;
+
+/** The chain and the queue of a profile. */
+export const profileRouteCacheKey = (id: Uuid): string => `profileRoute:${id}`;
+
+export const queueRoutesCacheKey = (tenantId: Uuid): string => `queueRoutes:${tenantId}`;

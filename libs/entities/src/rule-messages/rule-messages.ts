@@ -1,0 +1,130 @@
+import { Injectable } from '@nestjs/common';
+import { Outbox, type Sql, type Transaction } from '@thornbill/database';
+import {
+  type EntityId,
+  type EntityType,
+  type Metadata,
+  routeFor,
+  type RuleMessage,
+  type Uuid,
+} from '@thornbill/model';
+import { Queue, type Topic, Topics } from '@thornbill/queue';
+import { nextReceiveTimeUs, whenDone } from '@thornbill/runtime';
+import { randomUUID } from 'node:crypto';
+import { Lookups } from '../common/lookups.js';
+import { tenantScope } from '../common/scope.js';
+import { readRoutes } from '../queues/queue-routes.js';
+import { originatorCacheKey, profileRouteCacheKey, queueRoutesCacheKey } from './cache-keys.js';
+
+export interface MessageDraft {
+  readonly tenantId: Uuid;
+  readonly customerId?: Uuid | null | undefined;
+  readonly originator: EntityId;
+  readonly type: string;
+  readonly data: string;
+  readonly metadata?: Metadata;
+  /** In place of a random one. */
+  readonly id?: Uuid | undefined;
+  /** The originator's, where the caller knows it. */
+  readonly profileId?: Uuid | undefined;
+  /** In place of the profile's. */
+  readonly queueName?: string | undefined;
+}
+
+export interface RoutedMessage {
+  readonly topic: Topic<RuleMessage>;
+  readonly message: RuleMessage;
+}
+
+interface ProfileRoute {
+  readonly ruleChainId: Uuid | null;
+  readonly queueName: string | null;
+}
+
+const TABLES_WITH_PROFILES: Partial<Record<EntityType, string>> = {
+  DEVICE: 'device',
+  ASSET: 'asset',
+};
+
+/** Starts rule engine messages about any originator. The caller answers for who may do so. */
+@Injectable()
+export class RuleMessages {
+  constructor(
+    private readonly lookups: Lookups,
+    private readonly topics: Topics,
+    private readonly outbox: Outbox,
+    private readonly queue: Queue,
+  ) {}
+
+  /** Resolves once the message is durable. Not for use inside a transaction. */
+  async send(draft: MessageDraft): Promise<RuleMessage> {
+    const { topic, message } = await this.route(draft);
+    await whenDone((done) => this.queue.send(topic, message, done));
+    return message;
+  }
+
+  /** The message is published if and only if the transaction commits. */
+  async sendIn(transaction: Transaction, draft: MessageDraft): Promise<RuleMessage> {
+    const { topic, message } = await this.route(draft, transaction);
+    this.outbox.send(transaction, topic, message);
+    return message;
+  }
+
+  /** To the chain and queue of a device's or an asset's profile; otherwise the root chain and `Main`. */
+  async route(draft: MessageDraft, transaction?: Transaction): Promise<RoutedMessage> {
+    const { tenantId, originator } = draft;
+    const [ts, receivedUs] = [Date.now(), nextReceiveTimeUs()];
+    const profile = await this.profileRoute(draft, transaction);
+    const routes = await this.lookups.get(
+      queueRoutesCacheKey(tenantId),
+      (sql) => readRoutes(sql, tenantScope(tenantId)),
+      transaction,
+    );
+    const route = routeFor(routes ?? [], draft.queueName ?? profile?.queueName ?? undefined);
+    const ownCustomerId = originator.entityType === 'CUSTOMER' ? originator.id : undefined;
+    return {
+      topic: this.topics.ruleEngine(route, originator.id),
+      message: {
+        id: draft.id ?? randomUUID(),
+        tenantId,
+        customerId: draft.customerId ?? ownCustomerId,
+        originator,
+        type: draft.type,
+        ts,
+        receivedUs,
+        metadata: draft.metadata ?? {},
+        data: draft.data,
+        ruleChainId: profile?.ruleChainId ?? undefined,
+        ruleNodeId: undefined,
+      },
+    };
+  }
+
+  private async profileRoute(
+    { originator, profileId }: MessageDraft,
+    transaction: Transaction | undefined,
+  ): Promise<ProfileRoute | null> {
+    const table = TABLES_WITH_PROFILES[originator.entityType];
+    if (table === undefined) return null;
+    const read = <Row extends object>(key: string, select: string, id: Uuid): Promise<Row | null> =>
+      this.lookups.get(
+        key,
+        async (sql: Sql) => (await sql.query<Row>(`${select} WHERE id = $1`, [id]))[0] ?? null,
+        transaction,
+      );
+    const profile = profileId
+      ? { id: profileId }
+      : await read<{ id: Uuid }>(
+          originatorCacheKey(originator.id),
+          `SELECT ${table}_profile_id AS id FROM ${table}`,
+          originator.id,
+        );
+    if (profile === null) return null;
+    return read<ProfileRoute>(
+      profileRouteCacheKey(profile.id),
+      `SELECT default_rule_chain_id AS "ruleChainId", default_queue_name AS "queueName"
+       FROM ${table}_profile`,
+      profile.id,
+    );
+  }
+}
