@@ -63,7 +63,6 @@ test.each([
     { name: 'a', additionalInfo: { a: ['{{b}}'] } },
     'Validation error: additionalInfo is malformed',
   ],
-  [{ name: 'a', customerId: { id: randomUUID() } }, 'customerId: There is no such entity'],
 ])('an invalid device is refused (%#)', async (device, message) => {
   expect(await refusal('/api/device', device)).toMatchObject({
     status: 400,

@@ -28,15 +28,20 @@ export async function saveNodes(tenant: TenantAdmin, ruleChainId, nodes, links =
 export async function deviceWithChain(tenant: TenantAdmin, nodes, links = [], profileFields = {}) {
   const chain = await tenant.post('/api/ruleChain', { name: unique('chain') });
   await saveNodes(tenant, chain.id, nodes, links);
-  const profile = await tenant.post('/api/deviceProfile', {
+  const plain = await tenant.post('/api/deviceProfile', {
     name: unique('profile'),
     type: 'DEFAULT',
     transportType: 'DEFAULT',
     profileData: { transportConfiguration: { type: 'DEFAULT' } },
-    defaultRuleChainId: chain.id,
     ...profileFields,
   });
-  return { ...(await tenant.newDevice({ deviceProfileId: profile.id })), chain, profile };
+  // The device comes first, so that the message of its creation goes to the root chain.
+  const device = await tenant.newDevice({ deviceProfileId: plain.id });
+  const profile = await tenant.post('/api/deviceProfile', {
+    ...plain,
+    defaultRuleChainId: chain.id,
+  });
+  return { ...device, chain, profile };
 }
 
 export async function deadLetters(user) {
