@@ -2,7 +2,9 @@
 import { Deployment } from '../dist/tools/index.js';
 
 export default async function startPlatform() {
-  const deployment = await Deployment.create(process.env.THORNBILL_E2E_SHAPE ?? 'embedded');
+  const deployment = await Deployment.create(process.env.THORNBILL_E2E_SHAPE ?? 'embedded', {
+    USAGE_STATS_REPORT_INTERVAL: '1',
+  });
   globalThis.deployment = deployment;
   await deployment.start();
   const endpoints = deployment.endpoints;

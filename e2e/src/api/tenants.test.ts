@@ -150,5 +150,5 @@ test('usage counts what devices have sent', async () => {
   await upload(token, { a: 1, b: 2 });
   await upload(token, { a: 1 });
   const expected = { devices: 1, users: 1, transportMessages: 2, transportDataPoints: 3 };
-  await eventually(async () => expect(await tenant.get('/api/usage')).toEqual(expected));
+  await eventually(async () => expect(await tenant.get('/api/usage')).toMatchObject(expected));
 });

@@ -22,6 +22,7 @@ import { CoreConsumer } from './core-queue/core-consumer.js';
 import { QueueRetirement } from './queues/queue-retirement.js';
 import { TransportApiController } from './transport-api/transport-api.controller.js';
 import { UsageConsumer } from './usage/usage-consumer.js';
+import { UsageWatch } from './usage/usage-watch.js';
 
 const system = systemScope('test');
 let context, get;
@@ -33,6 +34,7 @@ beforeAll(async () => {
     QueueRetirement,
     TransportApiController,
     UsageConsumer,
+    UsageWatch,
   ]);
   ({ get } = context);
   get(Notifications).on('entityChanged', (change) => heard.push(change));

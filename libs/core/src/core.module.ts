@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { EntitiesModule } from '@thornbill/entities';
+import { LiveFeed } from '@thornbill/telemetry';
 import { AccessGuard } from './auth/access-guard.js';
 import { AuthController } from './auth/auth.controller.js';
 import { LoginLimiter } from './auth/login-limiter.js';
@@ -10,6 +11,7 @@ import { DeadLetterController } from './dead-letters/dead-letter.controller.js';
 import { DeviceProfileController } from './device-profiles/device-profile.controller.js';
 import { DeviceController } from './devices/device.controller.js';
 import { EventController } from './events/event.controller.js';
+import { ExportController } from './export/export.controller.js';
 import { QueueRetirement } from './queues/queue-retirement.js';
 import { QueueController } from './queues/queue.controller.js';
 import { ErrorFilter } from './rest/error-filters.js';
@@ -25,6 +27,7 @@ import { TenantController } from './tenants/tenant.controller.js';
 import { TransportApiServer } from './transport-api/transport-api-server.js';
 import { TransportApiController } from './transport-api/transport-api.controller.js';
 import { UsageConsumer } from './usage/usage-consumer.js';
+import { UsageWatch } from './usage/usage-watch.js';
 import { UsageController } from './usage/usage.controller.js';
 import { UserController } from './users/user.controller.js';
 
@@ -38,6 +41,7 @@ import { UserController } from './users/user.controller.js';
     DeviceController,
     DeviceProfileController,
     EventController,
+    ExportController,
     QueueController,
     RuleChainController,
     TenantController,
@@ -53,6 +57,7 @@ import { UserController } from './users/user.controller.js';
     CoreConsumer,
     DataAccess,
     ErrorFilter,
+    LiveFeed,
     LoginLimiter,
     QueueRetirement,
     RestApi,
@@ -60,6 +65,7 @@ import { UserController } from './users/user.controller.js';
     Tokens,
     TransportApiServer,
     UsageConsumer,
+    UsageWatch,
   ],
 })
 export class CoreModule {}

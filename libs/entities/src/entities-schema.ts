@@ -7,6 +7,7 @@ import { ENTITY_KINDS } from './entity-kinds.js';
 import { createEvents } from './events/event-table.js';
 import { createEntities } from './migrations/create-entities.js';
 import { createTenantEntities } from './migrations/create-tenant-entities.js';
+import { createUsageStates } from './migrations/create-usage-states.js';
 import { ruleLinkTable, ruleNodeTable } from './rule-chains/rule-chain.js';
 import { userCredentialsTable } from './users/user.js';
 
@@ -20,5 +21,5 @@ export const entitiesSchema: Schema = {
     ruleNodeTable,
     userCredentialsTable,
   ],
-  migrations: [createTenantEntities, createEntities, createDeadLetters, createEvents],
+  migrations: [createTenantEntities, createEntities, createDeadLetters, createUsageStates, createEvents],
 };

@@ -26,6 +26,7 @@ import { QueueService } from './queues/queue.service.js';
 import { RuleChainService } from './rule-chains/rule-chain.service.js';
 import { TenantProfileService } from './tenant-profiles/tenant-profile.service.js';
 import { TenantService } from './tenants/tenant.service.js';
+import { UsageStateService } from './usage/usage-state.service.js';
 import { UsageService } from './usage/usage.service.js';
 import { AccountService } from './users/account.service.js';
 import { UserService } from './users/user.service.js';
@@ -53,6 +54,7 @@ const services = [
   TenantProfileService,
   TenantService,
   UsageService,
+  UsageStateService,
   UserService,
 ];
 

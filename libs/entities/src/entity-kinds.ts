@@ -11,10 +11,12 @@ import { queueKind } from './queues/queue.js';
 import { ruleChainKind } from './rule-chains/rule-chain.js';
 import { tenantProfileKind } from './tenant-profiles/tenant-profile.js';
 import { tenantKind } from './tenants/tenant.js';
+import { usageStateKind } from './usage/usage-state.js';
 import { userKind } from './users/user.js';
 
 /** What is deleted with its tenant. */
 export const TENANT_OWNED_KINDS: readonly EntityKind<Entity>[] = [
+  usageStateKind,
   userKind,
   ruleChainKind,
   deviceProfileKind,

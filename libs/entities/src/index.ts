@@ -58,6 +58,8 @@ export * from './tenant-profiles/tenant-profile.service.js';
 export type { RuleGraph, RuleNodeDraft } from './rule-chains/rule-graph.js';
 export type { Tenant } from './tenants/tenant.js';
 export * from './tenants/tenant.service.js';
+export * from './usage/usage-state.js';
+export * from './usage/usage-state.service.js';
 export * from './usage/usage.service.js';
 export * from './users/account.service.js';
 export { AUTHORITIES, type Authority, type User, userScope } from './users/user.js';

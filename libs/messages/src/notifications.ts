@@ -1,7 +1,8 @@
 import type { EntityId, Uuid } from '@thornbill/model';
 import { entityIdOf, uuidOf } from './checked-ids.js';
-import { type Codec, codecOf } from './codec.js';
+import { type Codec, codecOf, same } from './codec.js';
 import { thornbill } from './generated/proto.js';
+import type { LiveUpdates, WatchList } from './live.js';
 
 /** An entity was created, updated or deleted. Receivers read its present state for themselves. */
 export interface EntityChanged {
@@ -15,6 +16,8 @@ export interface EntityChanged {
 /** A message for a process, not for the owner of a partition. `kind` is its field in the schema. */
 // prettier-ignore
 export type Notification =
+  | WatchList
+  | LiveUpdates
   | EntityChanged;
 
 type Kind = Notification['kind'];
@@ -29,6 +32,11 @@ interface Conversion<Each extends Kind> {
 }
 
 const KINDS: { readonly [Each in Kind]: Conversion<Each> } = {
+  watchList: { toFields: same, fromDecoded: same },
+  liveUpdates: {
+    toFields: same,
+    fromDecoded: (decoded) => decoded as Omit<LiveUpdates, 'kind'>,
+  },
   entityChanged: {
     toFields: ({ tenantId, entityId, deleted, staleCacheKeys }) => ({
       tenantId,
@@ -53,6 +61,7 @@ export const notificationCodec: Codec<Notification> = codecOf(
   (decoded) => {
     const kind = decoded.event;
     if (kind === undefined) throw new Error('The record holds no known notification');
-    return { ...KINDS[kind].fromDecoded(decoded[kind] as never), kind } as Notification;
+    // Not spread: a decoded message has its default values from its prototype.
+    return Object.assign(KINDS[kind].fromDecoded(decoded[kind] as never), { kind }) as Notification;
   },
 );

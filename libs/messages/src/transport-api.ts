@@ -25,6 +25,8 @@ export interface TransportProfile {
 export interface TransportTenant {
   readonly id: Uuid;
   readonly castNumericStrings: boolean;
+  /** This month's device messages or data points are used up. */
+  readonly isQuotaSpent: boolean;
   /** The tenant's own queues first, then the system's. */
   readonly queues: readonly QueueRoute[];
 }
@@ -81,6 +83,7 @@ export const tenantById: Lookup<TransportTenant> = {
   output: codecOf(
     thornbill.TransportTenant,
     (tenant: TransportTenant | null) => (tenant ? { ...tenant, queues: [...tenant.queues] } : {}),
-    ({ id, castNumericStrings, queues }) => (id ? { id, castNumericStrings, queues } : null),
+    ({ id, castNumericStrings, isQuotaSpent, queues }) =>
+      id ? { id, castNumericStrings, isQuotaSpent, queues } : null,
   ),
 };

@@ -8,3 +8,4 @@ export * from './rule-message.js';
 export * from './samples.js';
 export * from './text-checks.js';
 export * from './values.js';
+export * from './usage.js';

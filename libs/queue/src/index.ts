@@ -8,3 +8,4 @@ export * from './queue.module.js';
 export * from './requests/queue-client.js';
 export * from './requests/queue-server.js';
 export * from './topics.js';
+export * from './usage-counter.js';

@@ -8,6 +8,7 @@ import { Journal } from './in-memory/journal.js';
 import { Notifications } from './notifications.js';
 import { Queue } from './queue.js';
 import { Topics } from './topics.js';
+import { UsageCounter } from './usage-counter.js';
 
 const IN_MEMORY_BACKLOG_BYTES = 16 * 1024 * 1024;
 
@@ -57,7 +58,8 @@ async function createQueue(
     Notifications,
     OwnedPartitions,
     Topics,
+    UsageCounter,
   ],
-  exports: [Queue, Notifications, OwnedPartitions, Topics],
+  exports: [Queue, Notifications, OwnedPartitions, Topics, UsageCounter],
 })
 export class QueueModule {}

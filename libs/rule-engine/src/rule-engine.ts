@@ -2,10 +2,16 @@ import { Injectable } from '@nestjs/common';
 import { ModuleRef } from '@nestjs/core';
 import { type ActorRef, ActorSystem } from '@thornbill/actors';
 import { Database } from '@thornbill/database';
-import { RuleChainService, systemScope, TenantService, tenantScope } from '@thornbill/entities';
+import {
+  RuleChainService,
+  systemScope,
+  TenantService,
+  tenantScope,
+  UsageStateService,
+} from '@thornbill/entities';
 import type { EntityChanged } from '@thornbill/messages';
 import type { Uuid } from '@thornbill/model';
-import { Notifications } from '@thornbill/queue';
+import { Notifications, UsageCounter } from '@thornbill/queue';
 import { Lifecycle, Logger, Metrics, Self } from '@thornbill/runtime';
 import { AppActor } from './actors/app-actor.js';
 import type { EngineServices, TenantDefinition } from './actors/engine-services.js';
@@ -29,6 +35,8 @@ export class RuleEngine {
     private readonly database: Database,
     private readonly tenants: TenantService,
     private readonly chains: RuleChainService,
+    private readonly usage: UsageCounter,
+    private readonly usageStates: UsageStateService,
     private readonly modules: ModuleRef,
     private readonly self: Self,
     private readonly metrics: Metrics,
@@ -60,6 +68,7 @@ export class RuleEngine {
     const services: EngineServices = {
       catalogue: this.catalogue,
       stats: this.stats,
+      usage: this.usage,
       use: (service) => this.modules.get(service, { strict: false }),
       tenantIds: async () =>
         onlyTenant
@@ -80,7 +89,13 @@ export class RuleEngine {
   private async loadTenant(tenantId: Uuid): Promise<TenantDefinition | null> {
     const scope = tenantScope(tenantId);
     const chains = await this.chains.definitions(scope);
-    return chains && { chains, castNumericStrings: await this.tenants.castsNumericStrings(scope) };
+    return (
+      chains && {
+        chains,
+        castNumericStrings: await this.tenants.castsNumericStrings(scope),
+        disabledFeatures: await this.usageStates.disabledFeatures(tenantId),
+      }
+    );
   }
 
   private onChange({ tenantId, entityId }: EntityChanged): void {

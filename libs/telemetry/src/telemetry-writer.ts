@@ -1,11 +1,28 @@
 import { Injectable } from '@nestjs/common';
-import type { EntityType } from '@thornbill/model';
-import { afterAll, type Done } from '@thornbill/runtime';
+import { type EntityType, type Value, valueToText } from '@thornbill/model';
+import { UsageCounter } from '@thornbill/queue';
+import { afterAll, type Done, whenDone } from '@thornbill/runtime';
 import { AttributeStore, type AttributeWrite } from './attributes/attribute-store.js';
+import { LivePublisher } from './live/live-publisher.js';
 import type { Owner } from './owner.js';
 import { type Deletion, type SeriesWrite, TimeSeriesStore } from './series/time-series-store.js';
 
-export interface AttributeChange extends AttributeWrite {
+/** The `source` of live updates that are not attributes. */
+export const TIME_SERIES = 'TIME_SERIES';
+
+interface Reach {
+  /** Stored, but not pushed to subscribers. */
+  readonly skipsSubscribers?: boolean;
+  /** Pushed to subscribers, but not stored. */
+  readonly skipsStorage?: boolean;
+}
+
+export interface SeriesChange extends SeriesWrite, Reach {
+  /** The platform's own figures, which no tenant's quota pays for. */
+  readonly isUncounted?: boolean;
+}
+
+export interface AttributeChange extends AttributeWrite, Reach {
   readonly entityType: EntityType;
   /** Whether a device is to hear of a change of its shared attributes. */
   readonly notifyDevice: boolean;
@@ -25,6 +42,8 @@ export class TelemetryWriter {
   constructor(
     private readonly series: TimeSeriesStore,
     private readonly attributes: AttributeStore,
+    private readonly live: LivePublisher,
+    private readonly usage: UsageCounter,
   ) {}
 
   /** Hears this process's writes only, so it belongs in every service that writes. */
@@ -33,24 +52,69 @@ export class TelemetryWriter {
   }
 
   /** Batched. `done` gets no error only once the write is durable. An outage is waited out. */
-  saveSeries(write: SeriesWrite, done: Done): void {
-    this.series.save(write, done);
+  saveSeries(change: SeriesChange, done: Done): void {
+    if (change.skipsStorage) return this.push(change, TIME_SERIES, change.ts, change.values, done);
+    this.series.save(change, (error) => {
+      if (error !== undefined) return done(error);
+      if (!change.isUncounted && change.only !== 'latest')
+        this.usage.of(change.tenantId).storageDataPointsCount += change.values.size;
+      this.push(change, TIME_SERIES, change.ts, change.values, done);
+    });
   }
 
-  deleteSeries(owner: Owner, keys: readonly string[], deletion: Deletion): Promise<void> {
-    return this.series.delete(owner, keys, deletion);
+  /** Subscribers hear of each latest value that went, and of the one that took its place. */
+  async deleteSeries(owner: Owner, keys: readonly string[], deletion: Deletion): Promise<void> {
+    const before = await this.series.latest(owner, keys);
+    await this.series.delete(owner, keys, deletion);
+    if (!this.live.isWatched(owner.entityId)) return;
+    const after = await this.series.latest(owner, keys);
+    const push = (ts: number, key: string, value: Value | null): Promise<void> =>
+      whenDone((done) => this.push(owner, TIME_SERIES, ts, new Map([[key, value]]), done));
+    await Promise.all(
+      [...before].flatMap(([key, { ts }]) => {
+        const heir = after.get(key);
+        if (heir && heir.ts >= ts) return [];
+        return [push(0, key, null), ...(heir ? [push(heir.ts, key, heir.value)] : [])];
+      }),
+    );
   }
 
   /** As `saveSeries`. A `null` value deletes. */
   saveAttributes(change: AttributeChange, done: Done): void {
+    const ts = Math.floor(change.receivedUs / 1000);
+    if (change.skipsStorage) return this.push(change, change.scope, ts, change.values, done);
     this.attributes.save(change, (error, values) => {
-      if (error !== undefined || values.size === 0) {
-        done(error);
-        return;
-      }
+      if (error !== undefined || values.size === 0) return done(error);
       const applied = { ...change, values };
-      const told = afterAll(this.attributeListeners.length, done);
+      const told = afterAll(this.attributeListeners.length + 1, done);
       for (const listener of this.attributeListeners) listener(applied, told);
+      this.push(change, change.scope, ts, values, told);
     });
+  }
+
+  private push(
+    { entityId, skipsSubscribers }: Owner & Reach,
+    source: string,
+    ts: number,
+    values: ReadonlyMap<string, Value | null>,
+    done: Done,
+  ): void {
+    if (skipsSubscribers || !this.live.isWatched(entityId)) return done();
+    const saved = {
+      entityId,
+      source,
+      ts,
+      keys: [] as string[],
+      texts: [] as string[],
+      isTooLarge: false,
+    };
+    const deleted = { ...saved, keys: [] as string[], texts: [] };
+    for (const [key, value] of values) {
+      (value === null ? deleted : saved).keys.push(key);
+      if (value !== null) saved.texts.push(valueToText(value));
+    }
+    const updates = [saved, deleted].filter(({ keys }) => keys.length > 0);
+    const sent = afterAll(updates.length, done);
+    for (const update of updates) this.live.publish(update, sent);
   }
 }

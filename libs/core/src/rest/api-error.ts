@@ -6,7 +6,7 @@ import {
   QuotaError,
   StaleVersionError,
 } from '@thornbill/entities';
-import { BadInputError, TooLargeError } from '@thornbill/model';
+import { BadInputError, QuotaSpentError, TooLargeError } from '@thornbill/model';
 import { TimeoutError } from '@thornbill/runtime';
 
 /** ThingsBoard's `errorCode`s. */
@@ -42,6 +42,8 @@ export function unauthenticated(message: string): ApiError {
 
 export function toApiError(error: unknown): ApiError {
   if (error instanceof ApiError) return error;
+  if (error instanceof QuotaSpentError)
+    return new ApiError(429, ErrorCode.tooManyRequests, error.message);
   if (error instanceof TooLargeError) return new ApiError(413, ErrorCode.badRequest, error.message);
   if (error instanceof BadInputError) return new ApiError(400, ErrorCode.badRequest, error.message);
   if (error instanceof NotFoundError) return new ApiError(404, ErrorCode.notFound, error.message);

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Scope } from '@thornbill/entities';
+import { type Scope, UsageStateService } from '@thornbill/entities';
 import { BadInputError, type EntityId, parseJson, toSamples } from '@thornbill/model';
 import { afterAll, nextReceiveTimeUs } from '@thornbill/runtime';
 import {
@@ -23,6 +23,7 @@ export class TimeSeriesService {
     private readonly access: DataAccess,
     private readonly store: TimeSeriesStore,
     private readonly writer: TelemetryWriter,
+    private readonly usage: UsageStateService,
   ) {}
 
   async keys(scope: Scope, entity: EntityId): Promise<string[]> {
@@ -54,6 +55,7 @@ export class TimeSeriesService {
 
   async save(scope: Scope, entity: EntityId, body: string): Promise<void> {
     const owner = await this.access.ownerFor(scope, entity, 'writeData');
+    await this.usage.requireEnabled(owner.tenantId, 'db');
     const convert = await this.access.converterFor(owner);
     const now = Date.now();
     const samples = toSamples(parseJson(body))

@@ -14,6 +14,7 @@ import {
   Topics,
 } from '@thornbill/queue';
 import { GroupCommit, Lifecycle, Logger } from '@thornbill/runtime';
+import { UsageWatch } from './usage-watch.js';
 
 const USAGE = systemScope('usage counting');
 const REPORTS_PER_WRITE = 500;
@@ -24,6 +25,7 @@ export class UsageConsumer {
   constructor(
     private readonly database: Database,
     private readonly usage: UsageService,
+    private readonly watch: UsageWatch,
     private readonly deadLetters: DeadLetterService,
     private readonly logger: Logger,
     partitions: OwnedPartitions,
@@ -64,8 +66,10 @@ export class UsageConsumer {
           return;
         }
         writes.add({ offset, report }, (err) => {
-          if (err === undefined) settle();
-          else if (isDataFault(err)) skip(err);
+          if (err === undefined) {
+            settle();
+            this.watch.check(report.tenantId);
+          } else if (isDataFault(err)) skip(err);
           else if (failure === undefined) {
             failure = err;
             if (!isFencedOut(err)) this.logger.error({ err, topic }, 'Counting usage failed');

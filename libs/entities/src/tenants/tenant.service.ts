@@ -22,6 +22,7 @@ import { lockQueueAssignment, QueueService } from '../queues/queue.service.js';
 import { RuleChainService } from '../rule-chains/rule-chain.service.js';
 import { ownQueuesOf } from '../tenant-profiles/tenant-profile.js';
 import { TenantProfileService } from '../tenant-profiles/tenant-profile.service.js';
+import { createUsageState, disabledFeaturesOf } from '../usage/usage-state.js';
 import { configurationCacheKey, type Tenant, tenantKind } from './tenant.js';
 
 export interface TenantDraft extends Target, Omit<Fields<Tenant>, 'tenantProfileId'> {
@@ -60,6 +61,7 @@ export class TenantService extends EntityService<Tenant> {
     }));
     await this.queues.assign(transaction, tenant.id, ownQueuesOf(profile));
     if (!draft.id) {
+      await createUsageState(transaction, tenant.id);
       await this.ruleChains.createRoot(transaction, tenantScope(tenant.id));
       await this.deviceProfiles.createDefault(transaction, tenantScope(tenant.id));
       await this.assetProfiles.createDefault(transaction, tenantScope(tenant.id));
@@ -79,9 +81,14 @@ export class TenantService extends EntityService<Tenant> {
   }
 
   /** From the cache. */
+  cachedConfiguration(tenantId: Uuid): Promise<Document | null> {
+    return this.cache.get(configurationCacheKey(tenantId), () =>
+      this.configuration(tenantScope(tenantId)),
+    );
+  }
+
   async castsNumericStrings(scope: Scope): Promise<boolean> {
-    const key = configurationCacheKey(tenantIdOf(scope));
-    return this.casts(await this.cache.get(key, () => this.configuration(scope)));
+    return this.casts(await this.cachedConfiguration(tenantIdOf(scope)));
   }
 
   /** Never from the cache: a transport may hear of a change, and ask, before this process has. */
@@ -89,7 +96,9 @@ export class TenantService extends EntityService<Tenant> {
     const configuration = await this.configuration(scope);
     if (configuration === null) return null;
     const queues = await this.queues.routes(scope);
-    return { id: tenantIdOf(scope), castNumericStrings: this.casts(configuration), queues };
+    const id = tenantIdOf(scope);
+    const isQuotaSpent = (await disabledFeaturesOf(this.database, id)).includes('transport');
+    return { id, castNumericStrings: this.casts(configuration), isQuotaSpent, queues };
   }
 
   async profileNames(

@@ -3,6 +3,8 @@ import { checkFence, Database, type Fence } from '@thornbill/database';
 import type { UsageReport } from '@thornbill/messages';
 import { requireSystem, type Scope, tenantIdOf } from '../common/scope.js';
 
+const HOUR_MS = 3_600_000;
+
 export interface QueuedReport {
   readonly offset: number;
   readonly report: UsageReport;
@@ -42,18 +44,24 @@ export class UsageService {
         Object.entries(counts).map(([counter, amount]) => ({
           tenant_id: tenantId,
           month: monthOf(ts),
+          hour: ts - (ts % HOUR_MS),
           counter,
           amount,
         })),
       );
       await transaction.query(
         `WITH living AS (SELECT id FROM tenant WHERE id = ANY($2) FOR KEY SHARE)
-         INSERT INTO tenant_usage
-         SELECT tenant_id, month, counter, sum(amount)
-         FROM json_to_recordset($1) AS (tenant_id uuid, month int, counter text, amount bigint)
-         JOIN living ON id = tenant_id GROUP BY 1, 2, 3 ORDER BY 1, 2, 3
-         ON CONFLICT (tenant_id, month, counter)
-         DO UPDATE SET total = tenant_usage.total + excluded.total`,
+         INSERT INTO tenant_usage AS held (tenant_id, month, counter, total, hour, hour_total)
+         SELECT tenant_id, month, counter, sum(amount), newest, sum(amount) FILTER (WHERE hour = newest)
+         FROM (
+           SELECT *, max(hour) OVER (PARTITION BY tenant_id, month, counter) AS newest
+           FROM json_to_recordset($1) AS (tenant_id uuid, month int, hour bigint, counter text, amount bigint)
+         ) AS counts JOIN living ON id = tenant_id GROUP BY 1, 2, 3, 5 ORDER BY 1, 2, 3
+         ON CONFLICT (tenant_id, month, counter) DO UPDATE SET
+           total = held.total + excluded.total,
+           hour = greatest(held.hour, excluded.hour),
+           -- A report that comes after one of a later hour counts towards that hour.
+           hour_total = excluded.hour_total + CASE WHEN excluded.hour > held.hour THEN 0 ELSE held.hour_total END`,
         [JSON.stringify(counts), fresh.map(({ report }) => report.tenantId)],
       );
       await transaction.query(
@@ -70,7 +78,7 @@ export class UsageService {
 }
 
 /** As `202701`. */
-function monthOf(ts: number): number {
+export function monthOf(ts: number): number {
   const date = new Date(ts);
   return date.getUTCFullYear() * 100 + date.getUTCMonth() + 1;
 }

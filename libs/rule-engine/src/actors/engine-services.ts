@@ -1,6 +1,7 @@
 import type { ActorRef } from '@thornbill/actors';
 import type { RuleChainDefinition } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
+import type { UsageCounter } from '@thornbill/queue';
 import type { NodeCatalogue } from '../nodes/node-catalogue.js';
 import type { NodeContext, TenantOptions } from '../nodes/rule-node.js';
 import type { NodeStats } from './mail.js';
@@ -13,6 +14,7 @@ export interface TenantDefinition extends TenantOptions {
 export interface EngineServices {
   readonly catalogue: NodeCatalogue;
   readonly stats: ActorRef<NodeStats>;
+  readonly usage: Pick<UsageCounter, 'of'>;
   readonly use: NodeContext['use'];
   /** The tenants whose chains start at boot. */
   tenantIds(): Promise<readonly Uuid[]>;

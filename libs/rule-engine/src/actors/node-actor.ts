@@ -54,6 +54,7 @@ export class NodeActor implements Actor<NodeMail> {
   }
 
   private run(branch: Branch): void {
+    this.tenant.services.usage.of(this.tenant.tenantId).ruleEngineExecutionCount++;
     try {
       const outcome = this.behaviour.onMessage(branch.message);
       if (!(outcome instanceof Promise)) return this.finish(branch, outcome);

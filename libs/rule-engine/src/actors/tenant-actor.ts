@@ -1,5 +1,5 @@
 import type { Actor, ActorSelf, Children } from '@thornbill/actors';
-import type { Uuid } from '@thornbill/model';
+import { QuotaSpentError, type Uuid } from '@thornbill/model';
 import { ChainActor } from './chain-actor.js';
 import type { EngineServices, TenantContext } from './engine-services.js';
 import { type Branch, type ChainMail, failIfBranch, type TenantMail } from './mail.js';
@@ -7,7 +7,7 @@ import { type Branch, type ChainMail, failIfBranch, type TenantMail } from './ma
 /** Keeps a tenant's chains running as they are stored, and picks the chain for each message. */
 export class TenantActor implements Actor<TenantMail>, TenantContext {
   readonly tenantId: Uuid;
-  options = { castNumericStrings: false };
+  options: TenantContext['options'] = { castNumericStrings: false, disabledFeatures: [] };
   private readonly chains: Children<ChainMail>;
   private rootChainId: Uuid | undefined;
   /** Chains that messages have asked for, and a fresh load did not find. */
@@ -45,6 +45,8 @@ export class TenantActor implements Actor<TenantMail>, TenantContext {
   }
 
   private route(branch: Branch): void | Promise<void> {
+    if (this.options.disabledFeatures.includes('ruleEngine'))
+      return this.undelivered(branch, new QuotaSpentError('ruleEngine'));
     const chainId = branch.message.ruleChainId ?? this.rootChainId;
     if (chainId === undefined)
       return this.undelivered(branch, new Error('The tenant has no root rule chain'));

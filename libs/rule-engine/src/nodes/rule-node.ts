@@ -1,6 +1,6 @@
 import type { Abstract, Type } from '@nestjs/common';
 import type { Scope } from '@thornbill/entities';
-import type { RuleMessage, Uuid } from '@thornbill/model';
+import type { RuleMessage, UsageFeature, Uuid } from '@thornbill/model';
 import type { z } from 'zod';
 import type { Outcome } from './outcome.js';
 
@@ -17,6 +17,8 @@ export interface NodeBehaviour {
 
 export interface TenantOptions {
   readonly castNumericStrings: boolean;
+  /** Those whose quota for this month is used up. */
+  readonly disabledFeatures: readonly UsageFeature[];
 }
 
 /** All that a node can reach. */

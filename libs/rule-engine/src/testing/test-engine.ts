@@ -29,8 +29,10 @@ export function startEngine(nodeClasses, chains) {
   const services = {
     catalogue: new NodeCatalogue(nodeClasses),
     stats: { tell: (stats) => state.stats.push(stats) },
+    usage: { of: () => ({ ruleEngineExecutionCount: 0 }) },
     tenantIds: async () => ['tenant'],
-    loadTenant: async () => state.chains && { chains: state.chains, castNumericStrings: false },
+    loadTenant: async () =>
+      state.chains && { chains: state.chains, castNumericStrings: false, disabledFeatures: [] },
   };
   const app = new ActorSystem(logger, metrics, { startRetryPauseMs: 1 }).spawn(
     'app',

@@ -30,7 +30,7 @@ export const processingSettings = z
   ])
   .nullish();
 
-type Action = 'timeseries' | 'latest' | 'attributes';
+type Action = 'timeseries' | 'latest' | 'attributes' | 'webSockets';
 
 /** Whether an action applies to a message whose event time is `ts`. */
 export type Gate = (message: RuleMessage, ts: number) => boolean;
@@ -43,8 +43,9 @@ export function gateFor(settings: z.output<typeof processingSettings>, action: A
     case 'DEDUPLICATE':
       return firstOfEachWindow(chosen.deduplicationIntervalSecs * 1000);
     case 'SKIP':
-    case 'WEBSOCKETS_ONLY':
       return () => false;
+    case 'WEBSOCKETS_ONLY':
+      return () => action === 'webSockets';
     default:
       return () => true;
   }

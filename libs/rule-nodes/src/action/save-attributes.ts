@@ -40,6 +40,7 @@ const configuration = z.object({
 export class SaveAttributes implements NodeBehaviour {
   private readonly writer: TelemetryWriter;
   private readonly saves: Gate;
+  private readonly pushes: Gate;
 
   constructor(
     private readonly settings: z.output<typeof configuration>,
@@ -47,6 +48,7 @@ export class SaveAttributes implements NodeBehaviour {
   ) {
     this.writer = context.use(TelemetryWriter);
     this.saves = gateFor(settings.processingSettings, 'attributes');
+    this.pushes = gateFor(settings.processingSettings, 'webSockets');
   }
 
   async onMessage(message: RuleMessage): Promise<Outcome> {
@@ -62,7 +64,9 @@ export class SaveAttributes implements NodeBehaviour {
       toObject(parseJson(message.data), 'The body'),
       tenant,
     );
-    if (values.size > 0 && this.saves(message, message.ts)) {
+    const skipsStorage = !this.saves(message, message.ts);
+    const skipsSubscribers = !this.pushes(message, message.ts);
+    if (values.size > 0 && !(skipsStorage && skipsSubscribers)) {
       const { originator, receivedUs, metadata } = message;
       const { id: entityId, entityType } = originator;
       // Only the metadata of a device's own upload says `false`, and spares it the echo.
@@ -73,7 +77,18 @@ export class SaveAttributes implements NodeBehaviour {
       const onlyOnChange = this.settings.updateAttributesOnlyOnValueChange;
       await whenDone((done) =>
         this.writer.saveAttributes(
-          { tenantId, entityId, entityType, scope, receivedUs, values, onlyOnChange, notifyDevice },
+          {
+            tenantId,
+            entityId,
+            entityType,
+            scope,
+            receivedUs,
+            values,
+            onlyOnChange,
+            notifyDevice,
+            skipsStorage,
+            skipsSubscribers,
+          },
           done,
         ),
       );

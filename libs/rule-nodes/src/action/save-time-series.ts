@@ -5,6 +5,7 @@ import {
   type JsonObject,
   parseJson,
   POST_TELEMETRY,
+  QuotaSpentError,
   type RuleMessage,
   type Sample,
   stringifyJson,
@@ -43,6 +44,7 @@ export class SaveTimeSeries implements NodeBehaviour {
   private readonly writer: TelemetryWriter;
   private readonly savesHistory: Gate;
   private readonly savesLatest: Gate;
+  private readonly pushes: Gate;
 
   constructor(
     private readonly settings: z.output<typeof configuration>,
@@ -51,6 +53,7 @@ export class SaveTimeSeries implements NodeBehaviour {
     this.writer = context.use(TelemetryWriter);
     this.savesHistory = gateFor(settings.processingSettings, 'timeseries');
     this.savesLatest = gateFor(settings.processingSettings, 'latest');
+    this.pushes = gateFor(settings.processingSettings, 'webSockets');
   }
 
   onMessage(message: RuleMessage): Outcome | Promise<Outcome> {
@@ -58,16 +61,18 @@ export class SaveTimeSeries implements NodeBehaviour {
       return failure(new Error(`Unsupported message type ${message.type}`));
     // The server's time is the message's own, not now, so that a replay writes the same points.
     const eventTs = this.settings.useServerTs ? message.ts : eventTimeOf(message);
-    const [history, latest] = [
-      this.savesHistory(message, eventTs),
-      this.savesLatest(message, eventTs),
-    ];
-    if (!history && !latest) return SUCCESS;
+    const history = this.savesHistory(message, eventTs);
+    const latest = this.savesLatest(message, eventTs);
+    const skipsStorage = !history && !latest;
+    const skipsSubscribers = !this.pushes(message, eventTs);
+    if (skipsStorage && skipsSubscribers) return SUCCESS;
     const only = history === latest ? undefined : history ? 'history' : 'latest';
     const samples = byTimestamp(toSamples(parseJson(message.data)), eventTs);
     if (samples.size === 0) return failure(new Error('The message holds no values'));
 
     const { tenantId, tenant } = this.context;
+    if (history && tenant.disabledFeatures.includes('db'))
+      return failure(new QuotaSpentError('db'));
     const { receivedUs, originator } = message;
     const refusals: Refusal[] = [];
     return new Promise((resolve) => {
@@ -80,7 +85,16 @@ export class SaveTimeSeries implements NodeBehaviour {
         if (values.size === 0) saved();
         else
           this.writer.saveSeries(
-            { tenantId, entityId: originator.id, ts, receivedUs, values, only },
+            {
+              tenantId,
+              entityId: originator.id,
+              ts,
+              receivedUs,
+              values,
+              only,
+              skipsStorage,
+              skipsSubscribers,
+            },
             saved,
           );
       }

@@ -25,6 +25,9 @@ export const serviceSettings = {
     ['info', 'debug', 'warn', 'error', 'silent'],
     'The least level logged.',
   ),
+  USAGE_STATS_REPORT_INTERVAL: integer(10, 'Seconds between reports of what tenants have used.', {
+    max: 3600,
+  }),
   THORNBILL_SHUTDOWN_TIMEOUT_MS: integer(25_000, 'How long a graceful stop may take.'),
 };
 

@@ -21,6 +21,7 @@ const CODES: Partial<Record<RefusalReason, string>> = {
   tooLarge: '4.13',
   wrongTransport: '5.00',
   unsupported: '5.01',
+  quotaSpent: '4.29',
   busy: '5.03',
   unavailable: '5.03',
 };

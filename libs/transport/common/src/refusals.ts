@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { BadInputError, TooLargeError } from '@thornbill/model';
+import { BadInputError, QuotaSpentError, TooLargeError } from '@thornbill/model';
 import { type Log, Logger, Metrics, throttledWarning } from '@thornbill/runtime';
 import type { Device, Protocol } from './device.js';
 
@@ -10,6 +10,7 @@ export type RefusalReason =
   | 'badToken'
   | 'wrongTransport'
   | 'revoked'
+  | 'quotaSpent'
   | 'badPayload'
   | 'tooLarge'
   | 'malformed'
@@ -32,6 +33,7 @@ export class Refusal extends Error {
 
 export function toRefusal(error: unknown): Refusal {
   if (error instanceof Refusal) return error;
+  if (error instanceof QuotaSpentError) return new Refusal('quotaSpent', error.message);
   if (error instanceof TooLargeError) return new Refusal('tooLarge', error.message);
   if (error instanceof BadInputError) return new Refusal('badPayload', error.message);
   return new Refusal('unavailable', 'The server is unavailable. Try again later', { cause: error });

@@ -6,7 +6,6 @@ import { Sessions } from './sessions.js';
 import { TransportApi } from './transport-api.js';
 import { TransportService } from './transport-service.js';
 import { Uploads } from './uploads.js';
-import { UsageReporter } from './usage-reporter.js';
 
 @Module({
   providers: [
@@ -17,7 +16,6 @@ import { UsageReporter } from './usage-reporter.js';
     TransportApi,
     TransportService,
     Uploads,
-    UsageReporter,
   ],
   exports: [TransportService],
 })

@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { Queue } from '@thornbill/queue';
+import { QuotaSpentError } from '@thornbill/model';
+import { Queue, UsageCounter } from '@thornbill/queue';
 import { afterAll, Metrics, Settings, type Tally } from '@thornbill/runtime';
 import { Admission } from './admission.js';
 import type { Device, Protocol } from './device.js';
 import { DeviceClocks } from './device-clocks.js';
 import { Refusal, toRefusal } from './refusals.js';
 import { type Converted, toRuleMessages, type Upload } from './to-rule-messages.js';
-import { UsageReporter } from './usage-reporter.js';
 
 export interface Receipt {
   /** Called once. Without a refusal, the whole upload is durable and may be acknowledged. */
@@ -26,7 +26,7 @@ export class Uploads {
   constructor(
     private readonly queue: Queue,
     private readonly admission: Admission,
-    private readonly usage: UsageReporter,
+    private readonly usage: UsageCounter,
     private readonly settings: Settings,
     metrics: Metrics,
   ) {
@@ -48,6 +48,7 @@ export class Uploads {
     const castsStrings = this.settings.JSON_TYPE_CAST_ENABLED || device.tenant.castNumericStrings;
     let converted: Converted;
     try {
+      if (device.tenant.isQuotaSpent) throw new QuotaSpentError('transport');
       converted = toRuleMessages(device, upload, castsStrings, this.clocks, now);
     } catch (error) {
       receipt.settle(toRefusal(error));
@@ -63,7 +64,9 @@ export class Uploads {
     const done = afterAll(count, (error) => {
       if (error === undefined) {
         this.accepted[protocol].count += count;
-        this.usage.add(device.tenantId, count, dataPoints);
+        const used = this.usage.of(device.tenantId);
+        used.transportMsgCount += count;
+        used.transportDataPointsCount += dataPoints;
       }
       if (error !== undefined) receipt.settle(toRefusal(error));
       else if (delayMs === 0) receipt.settle();

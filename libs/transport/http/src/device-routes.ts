@@ -19,6 +19,7 @@ interface DeviceRoute {
 const STATUS: Partial<Record<RefusalReason, number>> = {
   badToken: 401,
   tooLarge: 413,
+  quotaSpent: 429,
   busy: 503,
   unavailable: 503,
 };

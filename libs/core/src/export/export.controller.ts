@@ -1,0 +1,52 @@
+import { Controller, Get, Param, Query, StreamableFile, UseFilters } from '@nestjs/common';
+import { ApiProduces } from '@nestjs/swagger';
+import type { Scope } from '@thornbill/entities';
+import { BadInputError, type EntityId } from '@thornbill/model';
+import { readRows, TimeSeriesStore } from '@thornbill/telemetry';
+import { Readable } from 'node:stream';
+import { z } from 'zod';
+import { Allow, Scoped } from '../rest/decorators.js';
+import { PlainTextErrorFilter } from '../rest/error-filters.js';
+import { queryInteger } from '../rest/schemas.js';
+import { DataAccess } from '../telemetry/data-access.js';
+import { entityPath, keysIn, keysQuery } from '../telemetry/telemetry.schema.js';
+import { csvOf, jsonLinesOf } from './export-formats.js';
+
+const MAX_KEYS = 1000;
+const CONTENT_TYPES = { csv: 'text/csv', jsonl: 'application/x-ndjson' };
+
+const exportQuery = keysQuery.extend({
+  startTs: queryInteger(Number.MIN_SAFE_INTEGER).default(Number.MIN_SAFE_INTEGER),
+  endTs: queryInteger(Number.MIN_SAFE_INTEGER).default(Number.MAX_SAFE_INTEGER),
+  format: z.enum(['csv', 'jsonl']).default('csv'),
+  delimiter: z.enum([',', ';', '\t']).default(','),
+});
+
+@Controller('api/plugins/telemetry/:entityType/:entityId')
+@UseFilters(PlainTextErrorFilter)
+export class ExportController {
+  constructor(
+    private readonly access: DataAccess,
+    private readonly store: TimeSeriesStore,
+  ) {}
+
+  @Get('values/timeseries/export')
+  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
+  @ApiProduces(...Object.values(CONTENT_TYPES))
+  async export(
+    @Scoped() scope: Scope,
+    @Param({ schema: entityPath }) entity: EntityId,
+    @Query({ schema: exportQuery }) query: z.output<typeof exportQuery>,
+  ): Promise<StreamableFile> {
+    const owner = await this.access.ownerFor(scope, entity, 'read');
+    const keys = keysIn(query) ?? [...(await this.store.latest(owner)).keys()];
+    if (keys.length > MAX_KEYS) throw new BadInputError(`Name at most ${MAX_KEYS} keys to export`);
+    const pages = readRows(this.store, owner, keys, query);
+    const text =
+      query.format === 'csv' ? csvOf(keys, pages, query.delimiter) : jsonLinesOf(keys, pages);
+    return new StreamableFile(Readable.from(text, { objectMode: false }), {
+      type: `${CONTENT_TYPES[query.format]}; charset=utf-8`,
+      disposition: `attachment; filename="${entity.id}.${query.format}"`,
+    });
+  }
+}

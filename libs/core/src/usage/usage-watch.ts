@@ -1,0 +1,51 @@
+import { Injectable } from '@nestjs/common';
+import { systemScope, UsageStateService } from '@thornbill/entities';
+import type { Uuid } from '@thornbill/model';
+import { Notifications } from '@thornbill/queue';
+import { GroupCommit, Lifecycle, Logger, whenDone } from '@thornbill/runtime';
+
+const USAGE = systemScope('usage states');
+const SWEEP_PAUSE_MS = 60_000;
+const TENANTS_PER_QUERY = 1000;
+
+/** Has usage states evaluated when counts or limits change, and when a month ends. */
+@Injectable()
+export class UsageWatch {
+  /** `undefined` stands for every tenant. */
+  private readonly due = new GroupCommit<Uuid | undefined>({
+    maxWeight: TENANTS_PER_QUERY,
+    write: async (batch) => {
+      const tenantIds = batch.filter((id) => id !== undefined);
+      if (tenantIds.length > 0) await this.evaluate(tenantIds);
+      if (tenantIds.length < batch.length) await this.evaluate();
+    },
+  });
+
+  constructor(
+    private readonly states: UsageStateService,
+    private readonly logger: Logger,
+    notifications: Notifications,
+    private readonly lifecycle: Lifecycle,
+  ) {
+    lifecycle.repeat('usage states', SWEEP_PAUSE_MS, () =>
+      whenDone((done) => this.due.add(undefined, done)),
+    );
+    notifications.on('entityChanged', ({ entityId: { entityType, id }, deleted }) => {
+      if (entityType === 'TENANT' && !deleted) this.check(id);
+      if (entityType === 'TENANT_PROFILE' && !deleted) this.check(undefined);
+    });
+  }
+
+  /** Soon. What fails here is made up for by the next sweep. */
+  check(tenantId: Uuid | undefined): void {
+    this.due.add(tenantId, (err) => {
+      if (err && this.lifecycle.isReady) this.logger.warn({ err }, 'Evaluating usage failed');
+    });
+  }
+
+  private async evaluate(tenantIds?: Uuid[]): Promise<void> {
+    for (const { tenantId, feature, state } of await this.states.evaluate(USAGE, tenantIds)) {
+      this.logger.info({ tenantId, feature, state }, 'A usage state changed');
+    }
+  }
+}

@@ -1,0 +1,172 @@
+import { Injectable } from '@nestjs/common';
+import { Cache } from '@thornbill/cache';
+import { Database } from '@thornbill/database';
+import { QuotaSpentError, type UsageFeature, type Uuid, type Value } from '@thornbill/model';
+import { nextReceiveTimeUs, whenDone } from '@thornbill/runtime';
+import { TelemetryWriter } from '@thornbill/telemetry';
+import { isDeepStrictEqual } from 'node:util';
+import { Changes } from '../common/changes.js';
+import { requireSystem, type Scope } from '../common/scope.js';
+import type { Document } from '../common/table.js';
+import { tenantCacheKeys } from '../tenants/tenant.js';
+import { disabledFeaturesOf, FEATURES, statesFor, type UsageStates } from './usage-state.js';
+import { monthOf } from './usage.service.js';
+
+export interface StateChange {
+  readonly tenantId: Uuid;
+  readonly email: string | null;
+  readonly feature: UsageFeature;
+  readonly state: 'ENABLED' | 'WARNING' | 'DISABLED';
+}
+
+interface Standing {
+  readonly id: Uuid;
+  readonly version: number;
+  readonly tenantId: Uuid;
+  readonly email: string | null;
+  readonly states: UsageStates;
+  readonly publishedStates: UsageStates | null;
+  readonly configuration: Document;
+  readonly counts: readonly { counter: string; total: number; hour: number; hour_total: number }[];
+}
+
+// Without ids: every tenant whose state could be other than it is.
+const STANDINGS = `
+  SELECT state.id, state.version, tenant.id AS "tenantId", tenant.email, states,
+    published_states AS "publishedStates", profile_data -> 'configuration' AS configuration,
+    coalesce(counts, '[]') AS counts
+  FROM api_usage_state AS state
+    JOIN tenant ON tenant.id = state.tenant_id
+    JOIN tenant_profile ON tenant_profile.id = tenant_profile_id,
+    LATERAL (
+      SELECT json_agg(used) AS counts FROM tenant_usage AS used WHERE tenant_id = tenant.id AND month = $1
+    ) AS month
+  WHERE coalesce(tenant.id = ANY($2), counts IS NOT NULL OR states IS DISTINCT FROM published_states)
+     OR ($2 IS NULL AND states <> '{}')`;
+
+/** Holds each tenant's counts against the limits of its profile. */
+@Injectable()
+export class UsageStateService {
+  constructor(
+    private readonly database: Database,
+    private readonly changes: Changes,
+    private readonly writer: TelemetryWriter,
+    private readonly cache: Cache,
+  ) {}
+
+  /** From the cache. */
+  async disabledFeatures(tenantId: Uuid): Promise<readonly UsageFeature[]> {
+    return (
+      (await this.cache.get(cacheKey(tenantId), () =>
+        disabledFeaturesOf(this.database, tenantId),
+      )) ?? []
+    );
+  }
+
+  async requireEnabled(tenantId: Uuid, feature: UsageFeature): Promise<void> {
+    if ((await this.disabledFeatures(tenantId)).includes(feature))
+      throw new QuotaSpentError(feature);
+  }
+
+  /**
+   * Brings the states of these tenants, or of all, up to date; named tenants' counts go to their time
+   * series too. Of several callers at once, only one gets each change.
+   */
+  async evaluate(scope: Scope, tenantIds?: readonly Uuid[]): Promise<StateChange[]> {
+    requireSystem(scope);
+    const now = new Date();
+    const standings = await this.database.query<Standing>(STANDINGS, [
+      monthOf(now.getTime()),
+      tenantIds,
+    ]);
+    const changes: StateChange[] = [];
+    if (tenantIds)
+      await Promise.all(standings.map((standing) => this.publishCounts(standing, now)));
+    for (const standing of standings) {
+      const totals = Object.fromEntries(
+        standing.counts.map(({ counter, total }) => [counter, total]),
+      );
+      const states = statesFor(totals, standing.configuration);
+      const changed = FEATURES.filter((feature) => states[feature] !== standing.states[feature]);
+      if (changed.length > 0 && !(await this.store(standing, states))) continue;
+      const { tenantId, email } = standing;
+      for (const feature of changed)
+        changes.push({ tenantId, email, feature, state: states[feature] ?? 'ENABLED' });
+      if (!isDeepStrictEqual(states, standing.publishedStates))
+        await this.publishStates(standing, states);
+    }
+    return changes;
+  }
+
+  private store({ id, version, tenantId }: Standing, states: UsageStates): Promise<boolean> {
+    return this.database.transaction(async (transaction) => {
+      const updated = await transaction.query(
+        'UPDATE api_usage_state SET states = $3, version = version + 1 WHERE id = $1 AND version = $2 RETURNING id',
+        [id, version, states],
+      );
+      if (updated.length === 0) return false;
+      // As a change of the tenant, on which transports and rule engines read its settings again.
+      this.changes.announce(transaction, {
+        tenantId,
+        entityId: { entityType: 'TENANT', id: tenantId },
+        deleted: false,
+        staleCacheKeys: [cacheKey(tenantId), ...tenantCacheKeys(tenantId)],
+      });
+      return true;
+    });
+  }
+
+  private async publishStates(standing: Standing, states: UsageStates): Promise<void> {
+    await this.save(
+      standing,
+      Date.now(),
+      FEATURES.map((each) => [`${each}ApiState`, states[each] ?? 'ENABLED']),
+    );
+    await this.database.query('UPDATE api_usage_state SET published_states = $2 WHERE id = $1', [
+      standing.id,
+      states,
+    ]);
+  }
+
+  private async publishCounts(standing: Standing, now: Date): Promise<void> {
+    const monthStart = Date.UTC(now.getUTCFullYear(), now.getUTCMonth());
+    const { counts } = standing;
+    const hours = new Set(counts.map(({ hour }) => hour));
+    await Promise.all([
+      this.save(
+        standing,
+        monthStart,
+        counts.map(({ counter, total }) => [counter, BigInt(total)]),
+      ),
+      ...[...hours].map((hour) =>
+        this.save(
+          standing,
+          hour,
+          counts
+            .filter((count) => count.hour === hour)
+            .map((count) => [`${count.counter}Hourly`, BigInt(count.hour_total)]),
+        ),
+      ),
+    ]);
+  }
+
+  private async save(
+    { id, tenantId }: Standing,
+    ts: number,
+    values: [string, Value][],
+  ): Promise<void> {
+    if (values.length === 0) return;
+    const write = {
+      tenantId,
+      entityId: id,
+      ts,
+      receivedUs: nextReceiveTimeUs(),
+      values: new Map(values),
+    };
+    await whenDone((done) => this.writer.saveSeries({ ...write, isUncounted: true }, done));
+  }
+}
+
+function cacheKey(tenantId: Uuid): string {
+  return `disabledFeatures:${tenantId}`;
+}

@@ -1,0 +1,72 @@
+import type { Sql } from '@thornbill/database';
+import { USAGE_FEATURES, type UsageFeature, type Uuid } from '@thornbill/model';
+import type { EntityKind } from '../common/entity-kind.js';
+import { type Document, entityTable, type TenantEntity } from '../common/table.js';
+
+/** A feature that is left out is `ENABLED`. */
+export type UsageStates = Readonly<Partial<Record<UsageFeature, 'WARNING' | 'DISABLED'>>>;
+
+/** Each tenant has one. Its time series are the tenant's usage counts and states. */
+export interface UsageState extends TenantEntity {
+  readonly name: string;
+  readonly states: UsageStates;
+}
+
+export const FEATURES = Object.keys(USAGE_FEATURES) as readonly UsageFeature[];
+
+const DEFAULT_WARN_THRESHOLD = 0.8;
+
+export const usageStateKind: EntityKind<UsageState> = {
+  type: 'API_USAGE_STATE',
+  label: 'API usage state',
+  table: entityTable<UsageState>('api_usage_state', {
+    tenantId: 'uuid',
+    name: 'text',
+    states: 'jsonb',
+  }),
+  access: {
+    permits: (scope, operation, { tenantId }) =>
+      operation === 'read' && scope.kind === 'tenant' && scope.tenantId === tenantId,
+    listable: (scope) => (scope.kind === 'tenant' ? [{ tenantId: scope.tenantId }] : []),
+  },
+  nameProperty: 'name',
+  searched: ['name'],
+  tenantOf: ({ tenantId }) => tenantId,
+};
+
+export async function createUsageState(sql: Sql, tenantId: Uuid): Promise<void> {
+  await sql.query('INSERT INTO api_usage_state (created_time, tenant_id) VALUES ($1, $2)', [
+    Date.now(),
+    tenantId,
+  ]);
+}
+
+export async function disabledFeaturesOf(sql: Sql, tenantId: Uuid): Promise<UsageFeature[]> {
+  const [row] = await sql.query<{ states: UsageStates }>(
+    'SELECT states FROM api_usage_state WHERE tenant_id = $1',
+    [tenantId],
+  );
+  return FEATURES.filter((feature) => row?.states[feature] === 'DISABLED');
+}
+
+/** A number of a tenant profile's configuration. 0 is no limit. */
+export function limitIn(configuration: Document | null, field: string): number {
+  return Math.max(Number(configuration?.[field]) || 0, 0);
+}
+
+export function statesFor(
+  totals: Readonly<Record<string, number>>,
+  configuration: Document,
+): UsageStates {
+  const threshold = limitIn(configuration, 'warnThreshold') || DEFAULT_WARN_THRESHOLD;
+  return Object.fromEntries(
+    FEATURES.flatMap((feature): [UsageFeature, string][] => {
+      const shares = Object.entries<string>(USAGE_FEATURES[feature]).map(
+        ([counter, field]) => (totals[counter] ?? 0) / (limitIn(configuration, field) || Infinity),
+      );
+      const worst = Math.max(...shares);
+      if (worst >= 1) return [[feature, 'DISABLED']];
+      return worst >= threshold ? [[feature, 'WARNING']] : [];
+    }),
+  );
+}
