@@ -2,8 +2,8 @@ import { JsonText, type Value, valueToJson } from '@thornbill/model';
 import type { SeriesRow } from '@thornbill/telemetry';
 import Papa from 'papaparse';
 
-/** Wider than Papa Parse's own test, which passes text of several lines, and leading spaces. */
-const FORMULA = /^(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;
+/** Unlike Papa Parse's own test, it sees past leading spaces and spares negative numbers. */
+const FORMULA = /^(?!-[\d.]+(?:e-\d+)?$)(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;
 
 type Pages = AsyncIterable<readonly SeriesRow[]>;
 
@@ -21,7 +21,7 @@ export async function* csvOf(
   }
 }
 
-/** Only text is a string, so that a negative number is not taken for a formula. */
+/** Only text is a string, and so quoted. A whole double keeps its `.0`. */
 function cellOf(value: Value | undefined): unknown {
   if (value instanceof JsonText) return value.text;
   return typeof value === 'number' ? { toString: () => valueToJson(value) } : value;
