@@ -30,10 +30,37 @@ import { UsageConsumer } from './usage/usage-consumer.js';
 import { UsageWatch } from './usage/usage-watch.js';
 import { UsageController } from './usage/usage.controller.js';
 import { UserController } from './users/user.controller.js';
+import { CustomerController } from './customers/customer.controller.js';
+import { RelationController } from './relations/relation.controller.js';
+import { DeviceOwnershipController } from './devices/device-ownership.controller.js';
+import { AssetOwnershipController } from './assets/asset-ownership.controller.js';
+import { AssetController } from './assets/asset.controller.js';
+import { AssetProfileController } from './asset-profiles/asset-profile.controller.js';
+import { AlarmController } from './alarms/alarm.controller.js';
+import { AlarmListController } from './alarms/alarm-list.controller.js';
+import { AlarmCommentController } from './alarms/alarm-comment.controller.js';
+import { DashboardController } from './dashboards/dashboard.controller.js';
+import { DashboardListController } from './dashboards/dashboard-list.controller.js';
+import { AuditController } from './audit/audit.controller.js';
+import { SystemController } from './system/system.controller.js';
+import { TenantDeletions } from './tenants/tenant-deletions.js';
 
 @Module({
   imports: [EntitiesModule],
   controllers: [
+    SystemController,
+    AuditController,
+    DashboardListController,
+    DashboardController,
+    AlarmCommentController,
+    AlarmListController,
+    AlarmController,
+    AssetProfileController,
+    AssetController,
+    AssetOwnershipController,
+    DeviceOwnershipController,
+    RelationController,
+    CustomerController,
     AttributeController,
     AuthController,
     ClusterController,
@@ -61,6 +88,7 @@ import { UserController } from './users/user.controller.js';
     LoginLimiter,
     QueueRetirement,
     RestApi,
+    TenantDeletions,
     TimeSeriesService,
     Tokens,
     TransportApiServer,

@@ -8,6 +8,8 @@ import { createEvents } from './events/event-table.js';
 import { createEntities } from './migrations/create-entities.js';
 import { createTenantEntities } from './migrations/create-tenant-entities.js';
 import { createUsageStates } from './migrations/create-usage-states.js';
+import { createAccounts } from './migrations/create-accounts.js';
+import { indexEntitySearch } from './migrations/index-entity-search.js';
 import { ruleLinkTable, ruleNodeTable } from './rule-chains/rule-chain.js';
 import { userCredentialsTable } from './users/user.js';
 
@@ -21,5 +23,13 @@ export const entitiesSchema: Schema = {
     ruleNodeTable,
     userCredentialsTable,
   ],
-  migrations: [createTenantEntities, createEntities, createDeadLetters, createUsageStates, createEvents],
+  migrations: [
+    createTenantEntities,
+    indexEntitySearch,
+    createAccounts,
+    createEntities,
+    createDeadLetters,
+    createUsageStates,
+    createEvents,
+  ],
 };

@@ -11,6 +11,11 @@ import { Quotas } from './common/quotas.js';
 import { CustomerService } from './customers/customer.service.js';
 import { RelationService } from './relations/relation.service.js';
 import { RuleMessages } from './rule-messages/rule-messages.js';
+import { AlarmLists } from './alarms/alarm-lists.js';
+import { AlarmCommentService } from './alarms/alarm-comment.service.js';
+import { AuditLog } from './audit/audit-log.js';
+import { DashboardService } from './dashboards/dashboard.service.js';
+import { DeviceTransfer } from './devices/device-transfer.js';
 import { Changes } from './common/changes.js';
 import { Persistence } from './common/entity-service.js';
 import { DeadLetterService } from './dead-letters/dead-letter.service.js';
@@ -33,6 +38,11 @@ import { UserService } from './users/user.service.js';
 
 const services = [
   AccountService,
+  AlarmCommentService,
+  AlarmLists,
+  AuditLog,
+  DashboardService,
+  DeviceTransfer,
   Actions,
   AlarmService,
   AssetProfileService,

@@ -14,8 +14,10 @@ import { tenantKind } from './tenants/tenant.js';
 import { usageStateKind } from './usage/usage-state.js';
 import { userKind } from './users/user.js';
 
-/** What is deleted with its tenant. */
-export const TENANT_OWNED_KINDS: readonly EntityKind<Entity>[] = [
+export const ENTITY_KINDS: readonly EntityKind<Entity>[] = [
+  tenantProfileKind,
+  tenantKind,
+  queueKind,
   usageStateKind,
   userKind,
   ruleChainKind,
@@ -26,11 +28,4 @@ export const TENANT_OWNED_KINDS: readonly EntityKind<Entity>[] = [
   assetKind,
   dashboardKind,
   alarmKind,
-];
-
-export const ENTITY_KINDS: readonly EntityKind<Entity>[] = [
-  tenantProfileKind,
-  tenantKind,
-  queueKind,
-  ...TENANT_OWNED_KINDS,
 ];

@@ -1,3 +1,9 @@
+export type { AlarmComment } from './alarms/alarm-comment.js';
+export * from './alarms/alarm-lists.js';
+export * from './alarms/alarm-comment.service.js';
+export * from './audit/audit-log.js';
+export * from './dashboards/dashboard.service.js';
+export * from './devices/device-transfer.js';
 export * from './alarms/alarm.js';
 export * from './alarms/alarm.service.js';
 export * from './asset-profiles/asset-profile.js';

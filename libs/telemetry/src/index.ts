@@ -8,3 +8,4 @@ export * from './series/read-rows.js';
 export * from './series/time-series-store.js';
 export * from './telemetry-writer.js';
 export * from './telemetry.module.js';
+export * from './move-to-tenant.js';

@@ -1,15 +1,18 @@
 import { Body, Controller, Delete, Get, Post, Query } from '@nestjs/common';
 import {
+  type DeviceProfile,
   type DeviceProfileDraft,
   DeviceProfileService,
   mapPage,
   type Page,
   type Scope,
   TRANSPORT_TYPES,
+  type User,
+  withoutSecret,
 } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
 import { z } from 'zod';
-import { Allow, IdParam, Returns, Scoped } from '../rest/decorators.js';
+import { Allow, CurrentUser, IdParam, MEMBERS, Returns, Scoped } from '../rest/decorators.js';
 import {
   optionalPageQuery,
   pageOf,
@@ -60,7 +63,7 @@ export class DeviceProfileController {
   }
 
   @Get('deviceProfile/names')
-  @Allow('TENANT_ADMIN')
+  @Allow(...MEMBERS)
   @Returns(z.array(idAndName))
   async names(
     @Scoped() scope: Scope,
@@ -68,7 +71,7 @@ export class DeviceProfileController {
   ): Promise<z.input<typeof idAndName>[]> {
     const profiles = await (activeOnly
       ? this.profiles.listInUse(scope)
-      : this.profiles.list(scope));
+      : this.profiles.infos.list(scope));
     return profiles.map(({ id, name }) => ({ id: idOf('DEVICE_PROFILE', id), name }));
   }
 
@@ -98,8 +101,9 @@ export class DeviceProfileController {
   async get(
     @Scoped() scope: Scope,
     @IdParam('deviceProfileId') id: Uuid,
+    @CurrentUser() user: User,
   ): Promise<DeviceProfileJson> {
-    return deviceProfileJson(await this.profiles.get(scope, id));
+    return jsonFor(user, await this.profiles.get(scope, id));
   }
 
   @Delete('deviceProfile/:deviceProfileId')
@@ -114,29 +118,30 @@ export class DeviceProfileController {
   async page(
     @Scoped() scope: Scope,
     @Query({ schema: pageQuery }) link: PageQuery,
+    @CurrentUser() user: User,
   ): Promise<Page<DeviceProfileJson>> {
-    return mapPage(await this.profiles.page(scope, link), deviceProfileJson);
+    return mapPage(await this.profiles.page(scope, link), (profile) => jsonFor(user, profile));
   }
 
   @Get('deviceProfileInfo/default')
-  @Allow('TENANT_ADMIN')
+  @Allow(...MEMBERS)
   @Returns(deviceProfileInfoSchema)
   async defaultInfo(@Scoped() scope: Scope): Promise<DeviceProfileInfoJson> {
     return deviceProfileInfoJson(await this.profiles.getDefault(scope));
   }
 
   @Get('deviceProfileInfo/:deviceProfileId')
-  @Allow('TENANT_ADMIN')
+  @Allow(...MEMBERS)
   @Returns(deviceProfileInfoSchema)
   async info(
     @Scoped() scope: Scope,
     @IdParam('deviceProfileId') id: Uuid,
   ): Promise<DeviceProfileInfoJson> {
-    return deviceProfileInfoJson(await this.profiles.get(scope, id));
+    return deviceProfileInfoJson(await this.profiles.infos.get(scope, id));
   }
 
   @Get('deviceProfileInfos')
-  @Allow('TENANT_ADMIN')
+  @Allow(...MEMBERS)
   @Returns(z.union([pageOf(deviceProfileInfoSchema), z.array(deviceProfileInfoSchema)]))
   async infoPageOrList(
     @Scoped() scope: Scope,
@@ -144,7 +149,7 @@ export class DeviceProfileController {
   ): Promise<Page<DeviceProfileInfoJson> | DeviceProfileInfoJson[]> {
     const { deviceProfileIds, transportType, ...link } = query;
     if (deviceProfileIds) return this.infoList(scope, { deviceProfileIds });
-    const page = await this.profiles.page(scope, requirePage(link), { transportType });
+    const page = await this.profiles.infos.page(scope, requirePage(link), { transportType });
     return mapPage(page, deviceProfileInfoJson);
   }
 
@@ -155,6 +160,15 @@ export class DeviceProfileController {
     @Scoped() scope: Scope,
     @Query({ schema: byIds }) query: z.output<typeof byIds>,
   ): Promise<DeviceProfileInfoJson[]> {
-    return (await this.profiles.byIds(scope, query.deviceProfileIds)).map(deviceProfileInfoJson);
+    return (await this.profiles.infos.byIds(scope, query.deviceProfileIds)).map(
+      deviceProfileInfoJson,
+    );
   }
+}
+
+/** A reader who knew the provisioning secret could create devices. */
+function jsonFor({ readOnly }: User, profile: DeviceProfile): DeviceProfileJson {
+  return deviceProfileJson(
+    readOnly ? { ...profile, profileData: withoutSecret(profile) } : profile,
+  );
 }

@@ -9,21 +9,22 @@ import {
 } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
 import { z } from 'zod';
-import { Allow, IdParam, Returns, Scoped } from '../rest/decorators.js';
-import { optionalPageQuery, pageOf, pageQuery, requirePage } from '../rest/paging.js';
-import { idList, idOf, queryFlag, reference, uuid } from '../rest/schemas.js';
+import { Allow, ForReaders, IdParam, MEMBERS, Returns, Scoped } from '../rest/decorators.js';
+import { optionalPageQuery, pageOf, requirePage } from '../rest/paging.js';
+import { idList, nameConflictQuery, subtypes, subtypesJson } from '../rest/schemas.js';
 import {
   type CredentialsJson,
   credentialsJson,
   credentialsSchema,
+  deviceFilterOf,
   type DeviceInfoJson,
   deviceInfoJson,
+  deviceInfoQuery,
   deviceInfoSchema,
   type DeviceJson,
   deviceJson,
   deviceSchema,
   deviceWithCredentialsSchema,
-  nameConflictQuery,
 } from './device.schema.js';
 
 const saveQuery = nameConflictQuery.extend({ accessToken: z.string().optional() });
@@ -31,14 +32,6 @@ const byName = z.object({ deviceName: z.string() });
 const byIds = z.object({ deviceIds: idList });
 const ofType = { type: z.string().optional() };
 const pageOrName = optionalPageQuery.extend({ ...ofType, ...byName.partial().shape });
-const infoQuery = pageQuery.extend({
-  ...ofType,
-  deviceProfileId: uuid.optional(),
-  active: queryFlag.optional(),
-});
-const deviceTypes = z.array(
-  z.object({ tenantId: reference, entityType: z.string(), type: z.string() }),
-);
 
 @Controller('api')
 export class DeviceController {
@@ -48,7 +41,7 @@ export class DeviceController {
   ) {}
 
   @Post('device')
-  @Allow('TENANT_ADMIN')
+  @Allow(...MEMBERS)
   @Returns(deviceSchema)
   async save(
     @Scoped() scope: Scope,
@@ -59,7 +52,7 @@ export class DeviceController {
   }
 
   @Post('device-with-credentials')
-  @Allow('TENANT_ADMIN')
+  @Allow(...MEMBERS)
   @Returns(deviceSchema)
   async saveWithCredentials(
     @Scoped() scope: Scope,
@@ -71,25 +64,26 @@ export class DeviceController {
   }
 
   @Get('device/types')
-  @Allow('TENANT_ADMIN')
-  @Returns(deviceTypes)
-  async types(@Scoped() scope: Scope): Promise<z.input<typeof deviceTypes>> {
-    return (await this.profiles.listInUse(scope)).map(({ tenantId, name }) => ({
-      tenantId: idOf('TENANT', tenantId),
-      entityType: 'DEVICE',
-      type: name,
-    }));
+  @Allow(...MEMBERS)
+  @Returns(subtypes)
+  async types(@Scoped() scope: Scope): Promise<z.input<typeof subtypes>> {
+    const profiles = await this.profiles.listInUse(scope);
+    return subtypesJson(
+      scope,
+      'DEVICE',
+      profiles.map(({ name }) => name),
+    );
   }
 
   @Get('device/:deviceId')
-  @Allow('TENANT_ADMIN')
+  @Allow(...MEMBERS)
   @Returns(deviceSchema)
   async get(@Scoped() scope: Scope, @IdParam('deviceId') id: Uuid): Promise<DeviceJson> {
     return deviceJson(await this.devices.get(scope, id));
   }
 
   @Get('device/info/:deviceId')
-  @Allow('TENANT_ADMIN')
+  @Allow(...MEMBERS)
   @Returns(deviceInfoSchema)
   async info(@Scoped() scope: Scope, @IdParam('deviceId') id: Uuid): Promise<DeviceInfoJson> {
     return deviceInfoJson(await this.devices.getWithState(scope, id));
@@ -102,7 +96,8 @@ export class DeviceController {
   }
 
   @Get('device/:deviceId/credentials')
-  @Allow('TENANT_ADMIN')
+  @Allow(...MEMBERS)
+  @ForReaders(false)
   @Returns(credentialsSchema)
   async credentials(
     @Scoped() scope: Scope,
@@ -147,15 +142,16 @@ export class DeviceController {
   @Returns(pageOf(deviceInfoSchema))
   async infos(
     @Scoped() scope: Scope,
-    @Query({ schema: infoQuery })
-    { type, deviceProfileId, active, ...link }: z.output<typeof infoQuery>,
+    @Query({ schema: deviceInfoQuery }) query: z.output<typeof deviceInfoQuery>,
   ): Promise<Page<DeviceInfoJson>> {
-    const filter = type ? { type, active } : { deviceProfileId, active };
-    return mapPage(await this.devices.pageWithState(scope, link, filter), deviceInfoJson);
+    return mapPage(
+      await this.devices.pageWithState(scope, query, deviceFilterOf(query)),
+      deviceInfoJson,
+    );
   }
 
   @Get('devices')
-  @Allow('TENANT_ADMIN')
+  @Allow(...MEMBERS)
   @Returns(z.array(deviceSchema))
   async list(
     @Scoped() scope: Scope,

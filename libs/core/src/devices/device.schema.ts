@@ -5,16 +5,19 @@ import {
   type DeviceWithState,
 } from '@thornbill/entities';
 import { z } from 'zod';
+import { pageQuery } from '../rest/paging.js';
 import {
   document,
   entityFields,
   idOf,
   name,
   noReference,
+  queryFlag,
   reference,
   requiredReference,
   tenantEntityFields,
   text,
+  uuid,
   withIds,
 } from '../rest/schemas.js';
 
@@ -54,11 +57,22 @@ export const deviceWithCredentialsSchema = z.object({
   credentials: credentialsFields,
 });
 
-export const nameConflictQuery = z.object({
-  nameConflictPolicy: z.enum(['FAIL', 'UNIQUIFY']).optional(),
-  uniquifySeparator: z.string().optional(),
-  uniquifyStrategy: z.enum(['RANDOM', 'INCREMENTAL']).optional(),
+export const deviceInfoQuery = pageQuery.extend({
+  type: z.string().optional(),
+  deviceProfileId: uuid.optional(),
+  active: queryFlag.optional(),
 });
+
+type InfoQuery = z.output<typeof deviceInfoQuery>;
+
+/** `type` wins over the profile's id. */
+export function deviceFilterOf({
+  type,
+  deviceProfileId,
+  active,
+}: InfoQuery): Pick<InfoQuery, 'type' | 'deviceProfileId' | 'active'> {
+  return type ? { type, active } : { deviceProfileId, active };
+}
 
 export type DeviceJson = z.input<typeof deviceSchema>;
 export type DeviceInfoJson = z.input<typeof deviceInfoSchema>;

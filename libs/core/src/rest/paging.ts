@@ -19,6 +19,12 @@ export const pageQuery = z.object({
 
 export type PageQuery = z.output<typeof pageQuery>;
 
+/** The bounds apply to `createdTime`, and are inclusive. */
+export const timePageQuery = pageQuery.extend({
+  startTime: queryInteger(Number.MIN_SAFE_INTEGER).optional(),
+  endTime: queryInteger(Number.MIN_SAFE_INTEGER).optional(),
+});
+
 /** For a path that pages only when no other parameter picks its result. */
 export const optionalPageQuery = pageQuery.partial();
 

@@ -1,5 +1,5 @@
-import type { Entity } from '@thornbill/entities';
-import { type EntityId, type EntityType, NULL_ID, type Uuid } from '@thornbill/model';
+import { type Entity, homeTenantOf, type Scope } from '@thornbill/entities';
+import { ENTITY_TYPES, type EntityId, type EntityType, NULL_ID, type Uuid } from '@thornbill/model';
 import { z } from 'zod';
 
 const MAX_IDS = 1000;
@@ -107,4 +107,38 @@ export function without<const Keys extends readonly string[]>(
   const dropped = new Set([...keys, 'createdTime', 'externalId']);
   return (body) =>
     Object.fromEntries(Object.entries(body).filter(([key]) => !dropped.has(key))) as never;
+}
+
+export const entityType = z.enum(ENTITY_TYPES);
+
+/** A reference to an entity of any type. */
+export const anyEntityId = z.object({ entityType, id: uuid });
+
+export const contactFields = {
+  country: text,
+  state: text,
+  city: text,
+  address: text,
+  address2: text,
+  zip: text,
+  phone: text,
+  email: text,
+};
+
+export const nameConflictQuery = z.object({
+  nameConflictPolicy: z.enum(['FAIL', 'UNIQUIFY']).optional(),
+  uniquifySeparator: z.string().optional(),
+  uniquifyStrategy: z.enum(['RANDOM', 'INCREMENTAL']).optional(),
+});
+
+/** The types of a tenant's devices, assets or alarms. */
+export const subtypes = z.array(z.object({ tenantId: idObject, entityType, type: z.string() }));
+
+export function subtypesJson(
+  scope: Scope,
+  of: EntityType,
+  types: readonly string[],
+): z.input<typeof subtypes> {
+  const tenantId = idOf('TENANT', homeTenantOf(scope));
+  return types.map((type) => ({ tenantId, entityType: of, type }));
 }

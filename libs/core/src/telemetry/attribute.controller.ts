@@ -3,7 +3,7 @@ import { ApiBody } from '@nestjs/swagger';
 import type { Scope } from '@thornbill/entities';
 import { ATTRIBUTE_SCOPES, type AttributeScope, type EntityId, type Uuid } from '@thornbill/model';
 import { z } from 'zod';
-import { Allow, IdParam, Returns, Scoped } from '../rest/decorators.js';
+import { Allow, EVERYONE, IdParam, Returns, Scoped } from '../rest/decorators.js';
 import { PlainTextErrorFilter } from '../rest/error-filters.js';
 import { idOf } from '../rest/schemas.js';
 import { AttributeService } from './attribute.service.js';
@@ -29,14 +29,14 @@ export class AttributeController {
   constructor(private readonly attributes: AttributeService) {}
 
   @Get(`${ENTITY}/keys/attributes`)
-  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
+  @Allow(...EVERYONE)
   @Returns(z.array(z.string()))
   async keys(@Scoped() scope: Scope, @Entity() entity: EntityId): Promise<string[]> {
     return (await this.attributes.find(scope, entity, ATTRIBUTE_SCOPES)).map(({ key }) => key);
   }
 
   @Get(`${ENTITY}/keys/attributes/:scope`)
-  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
+  @Allow(...EVERYONE)
   @Returns(z.array(z.string()))
   async keysInScope(
     @Scoped() scope: Scope,
@@ -47,7 +47,7 @@ export class AttributeController {
   }
 
   @Get(`${ENTITY}/values/attributes`)
-  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
+  @Allow(...EVERYONE)
   @ReturnsJsonText(attributesResponse)
   async values(
     @Scoped() scope: Scope,
@@ -60,7 +60,7 @@ export class AttributeController {
   }
 
   @Get(`${ENTITY}/values/attributes/:scope`)
-  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
+  @Allow(...EVERYONE)
   @ReturnsJsonText(attributesResponse)
   async valuesInScope(
     @Scoped() scope: Scope,
@@ -72,7 +72,7 @@ export class AttributeController {
   }
 
   @Post([`${ENTITY}/attributes/:scope`, `${ENTITY}/:scope`])
-  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
+  @Allow(...EVERYONE)
   @ApiBody(UPLOAD)
   save(
     @Scoped() scope: Scope,
@@ -84,7 +84,7 @@ export class AttributeController {
   }
 
   @Post(':deviceId/:scope')
-  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
+  @Allow(...EVERYONE)
   @ApiBody(UPLOAD)
   saveOfDevice(
     @Scoped() scope: Scope,
@@ -96,7 +96,7 @@ export class AttributeController {
   }
 
   @Delete(`${ENTITY}/:scope`)
-  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
+  @Allow(...EVERYONE)
   delete(
     @Scoped() scope: Scope,
     @Entity() entity: EntityId,
@@ -107,7 +107,7 @@ export class AttributeController {
   }
 
   @Delete(':deviceId/:scope')
-  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
+  @Allow(...EVERYONE)
   deleteOfDevice(
     @Scoped() scope: Scope,
     @IdParam('deviceId') id: Uuid,

@@ -3,7 +3,7 @@ import { ApiBody, ApiParam } from '@nestjs/swagger';
 import type { Scope } from '@thornbill/entities';
 import type { EntityId } from '@thornbill/model';
 import { z } from 'zod';
-import { Allow, Returns, Scoped } from '../rest/decorators.js';
+import { Allow, EVERYONE, Returns, Scoped } from '../rest/decorators.js';
 import { PlainTextErrorFilter } from '../rest/error-filters.js';
 import { queryInteger } from '../rest/schemas.js';
 import { ReturnsJsonText, seriesJson } from './responses.js';
@@ -31,14 +31,14 @@ export class TimeSeriesController {
   constructor(private readonly series: TimeSeriesService) {}
 
   @Get('keys/timeseries')
-  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
+  @Allow(...EVERYONE)
   @Returns(z.array(z.string()))
   keys(@Scoped() scope: Scope, @Param({ schema: entityPath }) entity: EntityId): Promise<string[]> {
     return this.series.keys(scope, entity);
   }
 
   @Get('values/timeseries')
-  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
+  @Allow(...EVERYONE)
   @ReturnsJsonText(seriesResponse)
   async latestOrRange(
     @Scoped() scope: Scope,
@@ -52,7 +52,7 @@ export class TimeSeriesController {
   }
 
   @Get('values/timeseries/history')
-  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
+  @Allow(...EVERYONE)
   @ReturnsJsonText(seriesResponse)
   async range(
     @Scoped() scope: Scope,
@@ -63,7 +63,7 @@ export class TimeSeriesController {
   }
 
   @Post('timeseries/:ignored')
-  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
+  @Allow(...EVERYONE)
   @ApiParam(IGNORED)
   @ApiBody(UPLOAD)
   save(
@@ -76,7 +76,7 @@ export class TimeSeriesController {
 
   /** As in ThingsBoard on PostgreSQL, the TTL does not shorten the points' life. */
   @Post('timeseries/:ignored/:ttl')
-  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
+  @Allow(...EVERYONE)
   @ApiParam(IGNORED)
   @ApiBody(UPLOAD)
   saveWithTtl(
@@ -89,7 +89,7 @@ export class TimeSeriesController {
   }
 
   @Delete('timeseries/delete')
-  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
+  @Allow(...EVERYONE)
   delete(
     @Scoped() scope: Scope,
     @Param({ schema: entityPath }) entity: EntityId,

@@ -1,13 +1,13 @@
 import type { Tenant } from '@thornbill/entities';
 import { z } from 'zod';
 import {
+  contactFields,
   document,
   entityFields,
   idOf,
   name,
   readOnly,
   reference,
-  text,
   without,
 } from '../rest/schemas.js';
 
@@ -17,14 +17,7 @@ const fields = z.object({
   name: readOnly(z.string()),
   region: readOnly(z.string()),
   tenantProfileId: reference,
-  country: text,
-  state: text,
-  city: text,
-  address: text,
-  address2: text,
-  zip: text,
-  phone: text,
-  email: text,
+  ...contactFields,
   additionalInfo: document,
 });
 

@@ -36,3 +36,16 @@ export function userJson(user: User): UserJson {
     name: user.email,
   };
 }
+
+export const userNameSchema = z.object({
+  id: reference,
+  email: z.string(),
+  firstName: text,
+  lastName: text,
+});
+
+export type UserNameJson = z.input<typeof userNameSchema>;
+
+export function userNameJson({ id, email, firstName, lastName }: User): UserNameJson {
+  return { id: idOf('USER', id), email, firstName, lastName };
+}

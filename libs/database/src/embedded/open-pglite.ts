@@ -1,4 +1,5 @@
 import { PGlite } from '@electric-sql/pglite';
+import { pg_trgm } from '@electric-sql/pglite/contrib/pg_trgm';
 import {
   closeSync,
   existsSync,
@@ -36,6 +37,7 @@ export async function openPglite(directory: string): Promise<PGlite> {
       ...Object.entries(SETTINGS).flatMap(([name, value]) => ['-c', `${name}=${value}`]),
     ],
     extensions: {
+      pg_trgm,
       // This runs before PostgreSQL starts, so that crash recovery syncs what it repairs.
       sync: {
         name: 'sync',

@@ -2,7 +2,7 @@ import type { Uuid } from '@thornbill/model';
 import { assignedToCustomer } from '../common/access.js';
 import type { EntityKind } from '../common/entity-kind.js';
 import { entityTable } from '../common/table.js';
-import { type Profiled, PROFILED_COLUMNS } from '../profiles/profile.js';
+import { type Profiled, PROFILED_COLUMNS, PROFILED_LISTING } from '../profiles/profile.js';
 import { originatorCacheKey } from '../rule-messages/cache-keys.js';
 
 export interface Asset extends Profiled {
@@ -15,9 +15,7 @@ export const assetKind: EntityKind<Asset> = {
   table: entityTable<Asset>('asset', { ...PROFILED_COLUMNS, assetProfileId: 'uuid' }),
   access: assignedToCustomer('read', 'update', 'writeData'),
   quota: 'maxAssets',
-  nameProperty: 'name',
-  searched: ['name', 'label'],
-  shortTexts: ['label'],
+  ...PROFILED_LISTING,
   sortAliases: { assetProfileName: 'type' },
   conflicts: () => ({
     asset_name: 'Asset with such name already exists!',

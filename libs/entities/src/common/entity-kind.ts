@@ -19,12 +19,16 @@ export interface EntityKind<Row extends Entity> {
   readonly nameProperty: string;
   /** Properties that `textSearch` looks in. */
   readonly searched: readonly string[];
+  /** An indexed column that holds all of those, in lower case. */
+  readonly searchColumn?: string;
   /** Large properties that lists and pages leave out. */
   readonly unlisted?: readonly string[];
   /** Besides the name, the text properties that are held to a name's length. */
   readonly shortTexts?: readonly string[];
   /** Sort properties of the API that go by another name here. */
   readonly sortAliases?: Readonly<Record<string, string>>;
+  /** Sort properties that are SQL on the row `listed`. */
+  readonly sortExpressions?: Readonly<Record<string, string>>;
   /** What the caller is told when a save breaks the constraint of that name. */
   conflicts?(row: Row): Readonly<Record<string, string>>;
   /** The same for a deletion. */

@@ -2,13 +2,15 @@ import type { Sql } from '@thornbill/database';
 import { BadInputError } from '@thornbill/model';
 import {
   And,
+  Between,
   type EntitySchema,
   type FindOptionsSelect,
-  type FindOptionsOrder,
   type FindOptionsWhere,
   ILike,
   Equal,
   FindOperator,
+  type OrderByCondition,
+  Raw,
 } from 'typeorm';
 import type { EntityKind } from './entity-kind.js';
 import type { Entity } from './table.js';
@@ -16,7 +18,7 @@ import type { Entity } from './table.js';
 /** What it takes to page through a table. */
 export type Listing<Row> = { readonly table: EntitySchema<Row> } & Pick<
   EntityKind<Entity>,
-  'searched' | 'sortAliases' | 'unlisted'
+  'searched' | 'searchColumn' | 'sortAliases' | 'sortExpressions' | 'unlisted'
 >;
 
 export interface PageLink {
@@ -68,14 +70,30 @@ export async function readPage<Row extends object>(
   alsoMatching: readonly FindOptionsWhere<Row>[] = [],
 ): Promise<Page<Row>> {
   const { page, pageSize, textSearch } = link;
-  const [data, totalElements] = await sql.manager.findAndCount(kind.table, {
-    select: listedColumns(kind),
-    where: textSearch ? both(where, [...matching(kind, textSearch), ...alsoMatching]) : where,
-    order: orderOf(kind, link),
-    skip: page * pageSize,
-    take: pageSize,
-  });
-  return pageOf(data, totalElements, link);
+  const found = textSearch ? both(where, [...matching(kind, textSearch), ...alsoMatching]) : where;
+  const query = sql.manager
+    .createQueryBuilder(kind.table, 'listed')
+    .setFindOptions({ select: listedColumns(kind), where: found });
+  const skipped = page * pageSize;
+  const data = await query
+    .clone()
+    .orderBy(orderOf(kind, link))
+    .offset(skipped)
+    .limit(pageSize)
+    .getMany();
+  const isLast = data.length < pageSize && (data.length > 0 || page === 0);
+  return pageOf(data, isLast ? skipped + data.length : await query.getCount(), link);
+}
+
+/** Between two times, both included. */
+export function within({
+  startTime,
+  endTime,
+}: {
+  readonly startTime?: number | undefined;
+  readonly endTime?: number | undefined;
+}): FindOperator<number> {
+  return Between(startTime ?? 0, endTime ?? Number.MAX_SAFE_INTEGER);
 }
 
 export function pageOf<Item>(
@@ -101,23 +119,29 @@ export function textMatch(text: string): FindOperator<string> {
   return ILike(containsPattern(text));
 }
 
-function matching<Row>({ searched }: Listing<Row>, text: string): FindOptionsWhere<Row>[] {
-  return searched.map((property) => ({ [property]: textMatch(text) }) as FindOptionsWhere<Row>);
+function matching<Row>(
+  { searched, searchColumn }: Listing<Row>,
+  text: string,
+): FindOptionsWhere<Row>[] {
+  const isFound = (): string => `${searchColumn ?? ''} LIKE lower(:searched)`;
+  const conditions = searchColumn
+    ? [{ id: Raw(isFound, { searched: containsPattern(text) }) }]
+    : searched.map((property) => ({ [property]: textMatch(text) }));
+  return conditions as FindOptionsWhere<Row>[];
 }
 
 function orderOf<Row>(
-  { table, sortAliases = {} }: Listing<Row>,
+  { table, sortAliases = {}, sortExpressions = {} }: Listing<Row>,
   { sortProperty, sortOrder = 'ASC' }: PageLink,
-): FindOptionsOrder<Row> {
-  const order: Record<string, string | undefined> = {};
-  if (sortProperty) {
-    const property = new Map(Object.entries(sortAliases)).get(sortProperty) ?? sortProperty;
-    const columns = table.options.columns as Record<string, { type: unknown }>;
-    if (!Object.hasOwn(columns, property) || columns[property]?.type === 'json') {
-      throw new BadInputError(`Cannot sort by '${sortProperty}'`);
-    }
-    order[property] = sortOrder;
+): OrderByCondition {
+  if (!sortProperty) return { 'listed.id': 'ASC' };
+  const property = new Map(Object.entries(sortAliases)).get(sortProperty) ?? sortProperty;
+  const expression = new Map(Object.entries(sortExpressions)).get(property);
+  const columns = table.options.columns as Record<string, { type: unknown }>;
+  if (!expression && (!Object.hasOwn(columns, property) || columns[property]?.type === 'json')) {
+    throw new BadInputError(`Cannot sort by '${sortProperty}'`);
   }
-  order.id ??= 'ASC';
-  return order as FindOptionsOrder<Row>;
+  const order: OrderByCondition = { [expression ?? `listed.${property}`]: sortOrder };
+  order['listed.id'] ??= 'ASC';
+  return order;
 }

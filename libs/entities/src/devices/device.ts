@@ -2,7 +2,7 @@ import type { Uuid } from '@thornbill/model';
 import { assignedToCustomer } from '../common/access.js';
 import type { EntityKind } from '../common/entity-kind.js';
 import { type Document, entityTable } from '../common/table.js';
-import { type Profiled, PROFILED_COLUMNS } from '../profiles/profile.js';
+import { type Profiled, PROFILED_COLUMNS, PROFILED_LISTING } from '../profiles/profile.js';
 import { originatorCacheKey } from '../rule-messages/cache-keys.js';
 import { credentialsCacheKeys } from './device-credentials.js';
 
@@ -21,9 +21,7 @@ export const deviceKind: EntityKind<Device> = {
   }),
   access: assignedToCustomer('read', 'update', 'writeData'),
   quota: 'maxDevices',
-  nameProperty: 'name',
-  searched: ['name', 'label'],
-  shortTexts: ['label'],
+  ...PROFILED_LISTING,
   sortAliases: { deviceProfileName: 'type' },
   conflicts: () => ({
     device_name: 'Device with such name already exists!',

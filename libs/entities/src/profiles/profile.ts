@@ -41,3 +41,13 @@ export const PROFILED_COLUMNS = {
   label: 'text',
   additionalInfo: 'json',
 } as const;
+
+export const PROFILED_LISTING = {
+  nameProperty: 'name',
+  searched: ['name', 'label'],
+  searchColumn: 'search_text',
+  shortTexts: ['label'],
+  sortExpressions: {
+    customerTitle: '(SELECT title FROM customer WHERE id = "listed".customer_id)',
+  },
+};

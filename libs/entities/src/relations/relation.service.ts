@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@thornbill/database';
-import { BadInputError, type EntityId } from '@thornbill/model';
+import { BadInputError, type EntityId, type Uuid } from '@thornbill/model';
 import type { ActionType } from '../audit/action.js';
 import { Actions } from '../audit/actions.js';
 import type { EntitySummary } from '../common/entity-json.js';
@@ -9,7 +9,7 @@ import type { Scope } from '../common/scope.js';
 import type { Document } from '../common/table.js';
 import { checkLength, checkNoMarkup } from '../common/text-checks.js';
 import { EntityDirectory } from '../entity-directory.js';
-import { type Relation, RELATION_FIELDS, type RelationKey } from './relation.js';
+import { farEnd, type Relation, RELATION_FIELDS, type RelationKey } from './relation.js';
 import { type Walk, walkRelations } from './relation-walk.js';
 
 export interface RelationDraft extends RelationKey {
@@ -108,6 +108,13 @@ export class RelationService {
       const [from, to] = [ends.get(relation.from.id), ends.get(relation.to.id)];
       return from && to ? { ...relation, fromName: from.name, toName: to.name } : [];
     });
+  }
+
+  /** The ids at the far ends of a walk's relations. The caller reads them under the same scope. */
+  async reached(scope: Scope, walk: Walk): Promise<Uuid[]> {
+    await this.directory.authorize(scope, walk.root, 'read');
+    const relations = await walkRelations(this.database, walk);
+    return relations.map((relation) => farEnd(relation, walk.direction).id);
   }
 
   private change(

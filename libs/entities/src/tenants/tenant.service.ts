@@ -17,18 +17,20 @@ import {
 import type { Document, Fields, Target } from '../common/table.js';
 import { DeviceProfileService } from '../device-profiles/device-profile.service.js';
 import { credentialsCacheKeys } from '../devices/device-credentials.js';
-import { TENANT_OWNED_KINDS } from '../entity-kinds.js';
 import { lockQueueAssignment, QueueService } from '../queues/queue.service.js';
 import { RuleChainService } from '../rule-chains/rule-chain.service.js';
 import { ownQueuesOf } from '../tenant-profiles/tenant-profile.js';
 import { TenantProfileService } from '../tenant-profiles/tenant-profile.service.js';
 import { createUsageState, disabledFeaturesOf } from '../usage/usage-state.js';
 import { configurationCacheKey, type Tenant, tenantKind } from './tenant.js';
+import { deleteSlice, LARGE_TABLES } from './tenant-slices.js';
 
 export interface TenantDraft extends Target, Omit<Fields<Tenant>, 'tenantProfileId'> {
   /** The default profile if null. */
   readonly tenantProfileId: Uuid | null;
 }
+
+const DELETION = systemScope('tenant deletion');
 
 @Injectable()
 export class TenantService extends EntityService<Tenant> {
@@ -114,26 +116,37 @@ export class TenantService extends EntityService<Tenant> {
     return ({ tenantProfileId }) => names.get(tenantProfileId) ?? '';
   }
 
-  override delete(scope: Scope, id: Uuid): Promise<void> {
-    return this.database.transaction(async (transaction) => {
-      await lockQueueAssignment(transaction);
-      await this.within(transaction).get(scope, id, 'delete');
-      await this.remove(transaction, systemScope('tenant deletion'), id);
+  /** Its users go at once, and the rest in short transactions. */
+  override async delete(scope: Scope, id: Uuid): Promise<void> {
+    await this.database.transaction(async (transaction) => {
+      this.attempt(transaction, scope, 'DELETED', { id });
+      const { title: entityName } = await this.within(transaction).lock(scope, id, 'delete');
+      const entityId = { entityType: 'TENANT', id } as const;
+      await this.actions.record(transaction, scope, { type: 'DELETED', entityId, entityName });
+      await transaction.query('UPDATE tenant SET deleting_since = $2 WHERE id = $1', [
+        id,
+        Date.now(),
+      ]);
+      await transaction.query('DELETE FROM app_user WHERE tenant_id = $1', [id]);
     });
+    await this.erase(id);
   }
 
-  /** Foreign keys remove what the tenant owns, but not those entities' time series. */
+  async finishDeletions(scope: Scope, begunBefore: number): Promise<void> {
+    requireSystem(scope);
+    const unfinished = await this.database.query<{ id: Uuid }>(
+      'SELECT id FROM tenant WHERE deleting_since < $1',
+      [begunBefore],
+    );
+    for (const { id } of unfinished) await this.erase(id);
+  }
+
   protected override async beforeDelete(
     transaction: Transaction,
     _scope: Scope,
-    tenant: Tenant,
+    { id }: Tenant,
   ): Promise<void> {
-    await this.queues.assign(transaction, tenant.id, []);
-    for (const { type, table } of TENANT_OWNED_KINDS) {
-      for (const id of await idsOwnedBy(transaction, table.options.name, tenant.id)) {
-        this.changes.purge(transaction, tenant.id, { entityType: type, id });
-      }
-    }
+    await this.queues.assign(transaction, id, []);
   }
 
   protected override async cacheKeysOf(
@@ -150,6 +163,32 @@ export class TenantService extends EntityService<Tenant> {
       ...profileIds.map((id) => profileById.cacheKey(id)),
       ...(await credentialsCacheKeys(transaction, deviceIds)),
     ];
+  }
+
+  /** The purge of the tenant removes the time series and attributes of all that it owned. */
+  private async erase(tenantId: Uuid): Promise<void> {
+    const entityId = { entityType: 'TENANT', id: tenantId } as const;
+    for (const table of LARGE_TABLES) {
+      for (let more = true; more;) {
+        more = await this.database.transaction(async (transaction) => {
+          const staleCacheKeys = await deleteSlice(transaction, table, tenantId);
+          if (staleCacheKeys?.length) {
+            this.changes.announce(transaction, {
+              tenantId,
+              entityId,
+              deleted: false,
+              staleCacheKeys,
+            });
+          }
+          return staleCacheKeys !== null;
+        });
+      }
+    }
+    await this.database.transaction(async (transaction) => {
+      await lockQueueAssignment(transaction);
+      const isLeft = (await this.within(transaction).count(DELETION, { id: tenantId })) > 0;
+      if (isLeft) await this.remove(transaction, DELETION, tenantId);
+    });
   }
 
   private casts(configuration: Document | null): boolean {

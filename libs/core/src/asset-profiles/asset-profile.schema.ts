@@ -1,0 +1,58 @@
+import type { AssetProfile } from '@thornbill/entities';
+import { z } from 'zod';
+import {
+  flag,
+  name,
+  noReference,
+  optionalIdOf,
+  reference,
+  tenantEntityFields,
+  text,
+  withIds,
+  without,
+} from '../rest/schemas.js';
+
+const fields = z.object({
+  ...tenantEntityFields,
+  name,
+  description: text,
+  image: text,
+  default: flag,
+  defaultRuleChainId: reference,
+  defaultDashboardId: reference,
+  defaultQueueName: text.transform((queueName) => queueName || null),
+  defaultEdgeRuleChainId: noReference,
+});
+
+export const profileSchema = fields.transform((body) => ({
+  ...without('default', 'tenantId', 'defaultEdgeRuleChainId')(body),
+  isDefault: body.default,
+}));
+
+export const infoSchema = fields.pick({
+  id: true,
+  tenantId: true,
+  name: true,
+  image: true,
+  defaultDashboardId: true,
+});
+
+export type ProfileJson = z.input<typeof profileSchema>;
+export type InfoJson = z.input<typeof infoSchema>;
+
+export function profileJson(profile: AssetProfile): ProfileJson {
+  const { isDefault, ...rest } = withIds('ASSET_PROFILE', profile);
+  return {
+    ...rest,
+    default: isDefault,
+    defaultRuleChainId: optionalIdOf('RULE_CHAIN', profile.defaultRuleChainId),
+    defaultDashboardId: optionalIdOf('DASHBOARD', profile.defaultDashboardId),
+    defaultEdgeRuleChainId: null,
+    externalId: null,
+  };
+}
+
+export function infoJson(profile: AssetProfile): InfoJson {
+  const { id, tenantId, name, image, defaultDashboardId } = profileJson(profile);
+  return { id, tenantId, name, image, defaultDashboardId };
+}

@@ -1,0 +1,28 @@
+import type { Customer } from '@thornbill/entities';
+import { z } from 'zod';
+import {
+  contactFields,
+  document,
+  name,
+  readOnly,
+  tenantEntityFields,
+  withIds,
+  without,
+} from '../rest/schemas.js';
+
+export const customerSchema = z
+  .object({
+    ...tenantEntityFields,
+    title: name,
+    name: readOnly(z.string()),
+    ...contactFields,
+    additionalInfo: document,
+  })
+  .transform(without('name', 'tenantId'));
+
+export type CustomerJson = z.input<typeof customerSchema>;
+
+export function customerJson(customer: Customer): CustomerJson {
+  const { isPublic, ...json } = withIds('CUSTOMER', customer);
+  return { ...json, name: customer.title, externalId: null };
+}

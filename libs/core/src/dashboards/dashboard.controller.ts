@@ -1,0 +1,126 @@
+import { Body, Controller, Delete, Get, Post } from '@nestjs/common';
+import {
+  type Dashboard,
+  type DashboardDraft,
+  DashboardService,
+  type Scope,
+} from '@thornbill/entities';
+import type { Uuid } from '@thornbill/model';
+import { z } from 'zod';
+import { Allow, EVERYONE, IdParam, MEMBERS, Returns, Scoped } from '../rest/decorators.js';
+import { uuid } from '../rest/schemas.js';
+import { type DashboardJson, dashboardJson, dashboardSchema } from './dashboard.schema.js';
+
+const customerIds = z.array(uuid).max(1000);
+
+@Controller('api')
+export class DashboardController {
+  constructor(private readonly dashboards: DashboardService) {}
+
+  @Post('dashboard')
+  @Allow('TENANT_ADMIN')
+  @Returns(dashboardSchema)
+  async save(
+    @Scoped() scope: Scope,
+    @Body({ schema: dashboardSchema }) draft: DashboardDraft,
+  ): Promise<DashboardJson> {
+    return this.json(scope, await this.dashboards.save(scope, draft));
+  }
+
+  @Get('dashboard/:dashboardId')
+  @Allow(...MEMBERS)
+  @Returns(dashboardSchema)
+  async get(@Scoped() scope: Scope, @IdParam('dashboardId') id: Uuid): Promise<DashboardJson> {
+    return this.json(scope, await this.dashboards.get(scope, id));
+  }
+
+  @Get('dashboard/info/:dashboardId')
+  @Allow(...EVERYONE)
+  @Returns(dashboardSchema)
+  async info(@Scoped() scope: Scope, @IdParam('dashboardId') id: Uuid): Promise<DashboardJson> {
+    const dashboard = await this.dashboards.infos.get(scope, id);
+    return this.json(scope, { ...dashboard, configuration: undefined });
+  }
+
+  @Delete('dashboard/:dashboardId')
+  @Allow('TENANT_ADMIN')
+  delete(@Scoped() scope: Scope, @IdParam('dashboardId') id: Uuid): Promise<void> {
+    return this.dashboards.delete(scope, id);
+  }
+
+  @Post('customer/public/dashboard/:dashboardId')
+  @Allow('TENANT_ADMIN')
+  @Returns(dashboardSchema)
+  async publish(@Scoped() scope: Scope, @IdParam('dashboardId') id: Uuid): Promise<DashboardJson> {
+    return this.json(scope, await this.dashboards.assign(scope, id, 'add', [null]));
+  }
+
+  @Delete('customer/public/dashboard/:dashboardId')
+  @Allow('TENANT_ADMIN')
+  @Returns(dashboardSchema)
+  async unpublish(
+    @Scoped() scope: Scope,
+    @IdParam('dashboardId') id: Uuid,
+  ): Promise<DashboardJson> {
+    return this.json(scope, await this.dashboards.assign(scope, id, 'remove', [null]));
+  }
+
+  @Post('customer/:customerId/dashboard/:dashboardId')
+  @Allow('TENANT_ADMIN')
+  @Returns(dashboardSchema)
+  async assign(
+    @Scoped() scope: Scope,
+    @IdParam('customerId') customerId: Uuid,
+    @IdParam('dashboardId') id: Uuid,
+  ): Promise<DashboardJson> {
+    return this.json(scope, await this.dashboards.assign(scope, id, 'add', [customerId]));
+  }
+
+  @Delete('customer/:customerId/dashboard/:dashboardId')
+  @Allow('TENANT_ADMIN')
+  @Returns(dashboardSchema)
+  async unassign(
+    @Scoped() scope: Scope,
+    @IdParam('customerId') customerId: Uuid,
+    @IdParam('dashboardId') id: Uuid,
+  ): Promise<DashboardJson> {
+    return this.json(scope, await this.dashboards.assign(scope, id, 'remove', [customerId]));
+  }
+
+  @Post('dashboard/:dashboardId/customers')
+  @Allow('TENANT_ADMIN')
+  @Returns(dashboardSchema)
+  async setCustomers(
+    @Scoped() scope: Scope,
+    @IdParam('dashboardId') id: Uuid,
+    @Body({ schema: customerIds }) ids: Uuid[],
+  ): Promise<DashboardJson> {
+    return this.json(scope, await this.dashboards.assign(scope, id, 'set', ids));
+  }
+
+  @Post('dashboard/:dashboardId/customers/add')
+  @Allow('TENANT_ADMIN')
+  @Returns(dashboardSchema)
+  async addCustomers(
+    @Scoped() scope: Scope,
+    @IdParam('dashboardId') id: Uuid,
+    @Body({ schema: customerIds }) ids: Uuid[],
+  ): Promise<DashboardJson> {
+    return this.json(scope, await this.dashboards.assign(scope, id, 'add', ids));
+  }
+
+  @Post('dashboard/:dashboardId/customers/remove')
+  @Allow('TENANT_ADMIN')
+  @Returns(dashboardSchema)
+  async removeCustomers(
+    @Scoped() scope: Scope,
+    @IdParam('dashboardId') id: Uuid,
+    @Body({ schema: customerIds }) ids: Uuid[],
+  ): Promise<DashboardJson> {
+    return this.json(scope, await this.dashboards.assign(scope, id, 'remove', ids));
+  }
+
+  private async json(scope: Scope, dashboard: Dashboard): Promise<DashboardJson> {
+    return dashboardJson(dashboard, await this.dashboards.customersOf(scope, [dashboard]));
+  }
+}

@@ -1,0 +1,104 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '@thornbill/database';
+import type { EntityId, Uuid } from '@thornbill/model';
+import { Any, type FindOptionsWhere, Raw } from 'typeorm';
+import { containsPattern, type Page, type PageLink, pageOf, within } from '../common/paging.js';
+import { homeTenantOf, type Scope, tenantScope } from '../common/scope.js';
+import { EntityDirectory } from '../entity-directory.js';
+import type { User } from '../users/user.js';
+import { UserService } from '../users/user.service.js';
+import { type Alarm, originatorOf, SEVERITIES, type Severity } from './alarm.js';
+import { AlarmService } from './alarm.service.js';
+
+export interface AlarmFilter {
+  /** The alarms that are listed under this entity, propagated ones included. */
+  readonly entity?: EntityId | undefined;
+  readonly startTime?: number | undefined;
+  readonly endTime?: number | undefined;
+  readonly assigneeId?: Uuid | undefined;
+  readonly types?: readonly string[] | undefined;
+  readonly severities?: readonly Severity[] | undefined;
+  readonly cleared?: boolean | undefined;
+  readonly acknowledged?: boolean | undefined;
+}
+
+export interface AlarmInfo extends Alarm {
+  readonly originatorName: string | null;
+  readonly originatorLabel: string | null;
+  readonly assignee: User | null;
+}
+
+@Injectable()
+export class AlarmLists {
+  constructor(
+    private readonly database: Database,
+    private readonly alarms: AlarmService,
+    private readonly directory: EntityDirectory,
+    private readonly users: UserService,
+  ) {}
+
+  async page(scope: Scope, link: PageLink, filter: AlarmFilter): Promise<Page<AlarmInfo>> {
+    const page = await this.alarms.page(scope, link, await this.whereOf(scope, filter));
+    return { ...page, data: await this.withNames(scope, page.data) };
+  }
+
+  async info(scope: Scope, alarm: Alarm): Promise<AlarmInfo> {
+    return (await this.withNames(scope, [alarm]))[0] as AlarmInfo;
+  }
+
+  async highestSeverity(scope: Scope, filter: AlarmFilter): Promise<Severity | undefined> {
+    const where = await this.whereOf(scope, filter);
+    for (const severity of SEVERITIES) {
+      if ((await this.alarms.find(scope, { ...where, severity })) !== null) return severity;
+    }
+    return undefined;
+  }
+
+  /** Of the alarms that the scope may see. */
+  async types(scope: Scope, link: PageLink): Promise<Page<string>> {
+    const from = `FROM alarm WHERE tenant_id = $1 AND ($2::uuid IS NULL OR customer_id = $2)`;
+    const rows = await this.database.query<{ type: string }>(
+      `SELECT DISTINCT type ${from} AND type ILIKE $3 ORDER BY type`,
+      [
+        homeTenantOf(scope),
+        scope.kind === 'customer' ? scope.customerId : null,
+        containsPattern(link.textSearch ?? ''),
+      ],
+    );
+    const types = rows.map(({ type }) => type);
+    if (link.sortOrder === 'DESC') types.reverse();
+    const start = link.page * link.pageSize;
+    return pageOf(types.slice(start, start + link.pageSize), types.length, link);
+  }
+
+  private async whereOf(scope: Scope, filter: AlarmFilter): Promise<FindOptionsWhere<Alarm>> {
+    const { entity, types, severities, assigneeId, cleared, acknowledged } = filter;
+    if (entity) await this.directory.authorize(scope, entity, 'read');
+    const listed = (id: string): string =>
+      `${id} IN (SELECT alarm_id FROM entity_alarm WHERE entity_id = :listedUnder)`;
+    return {
+      id: entity && Raw(listed, { listedUnder: entity.id }),
+      createdTime: within(filter),
+      type: types && Any(types),
+      severity: severities && Any(severities),
+      assigneeId,
+      cleared,
+      acknowledged,
+    };
+  }
+
+  /** Whoever may see an alarm may see these names, though perhaps not their bearers. */
+  private async withNames(scope: Scope, alarms: Alarm[]): Promise<AlarmInfo[]> {
+    const tenant = tenantScope(homeTenantOf(scope));
+    const originators = await this.directory.readable(tenant, alarms.map(originatorOf));
+    const assigneeIds = alarms.flatMap(({ assigneeId }) => assigneeId ?? []);
+    const users = assigneeIds.length > 0 ? await this.users.byIds(tenant, assigneeIds) : [];
+    const assignees = new Map(users.map((user) => [user.id, user]));
+    return alarms.map((alarm) => ({
+      ...alarm,
+      originatorName: originators.get(alarm.originatorId)?.name ?? null,
+      originatorLabel: originators.get(alarm.originatorId)?.label ?? null,
+      assignee: assignees.get(alarm.assigneeId ?? '') ?? null,
+    }));
+  }
+}

@@ -1,0 +1,40 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '@thornbill/database';
+import type { Uuid } from '@thornbill/model';
+import { Any, type FindOptionsWhere, IsNull } from 'typeorm';
+import { both, type Page, type PageLink, readPage, within } from '../common/paging.js';
+import { type Scope, tenantIdOf } from '../common/scope.js';
+import { type AuditEntry, auditTable } from './action.js';
+
+export interface AuditFilter {
+  readonly startTime?: number | undefined;
+  readonly endTime?: number | undefined;
+  readonly actionTypes?: readonly string[] | undefined;
+  readonly entityId?: Uuid;
+  readonly userId?: Uuid;
+  readonly customerId?: Uuid;
+}
+
+const LISTING = {
+  table: auditTable,
+  searched: ['entityType', 'entityName', 'userName', 'actionType', 'actionStatus'],
+};
+
+@Injectable()
+export class AuditLog {
+  constructor(private readonly database: Database) {}
+
+  /** What the tenant's users did, or the system's administrators. Entries outlive their entity. */
+  async page(scope: Scope, link: PageLink, filter: AuditFilter): Promise<Page<AuditEntry>> {
+    const { actionTypes, entityId, userId, customerId } = filter;
+    const tenantId = scope.kind === 'sysadmin' ? IsNull() : tenantIdOf(scope);
+    const where = {
+      createdTime: within(filter),
+      actionType: actionTypes && Any(actionTypes),
+      entityId,
+      userId,
+      customerId,
+    } as FindOptionsWhere<AuditEntry>;
+    return readPage(this.database, LISTING, both([{ tenantId }], [where]), link);
+  }
+}

@@ -1,0 +1,91 @@
+import { Injectable } from '@nestjs/common';
+import type { Transaction } from '@thornbill/database';
+import type { Uuid } from '@thornbill/model';
+import { EntityService, Persistence } from '../common/entity-service.js';
+import { type Scope, systemScope, tenantIdOf } from '../common/scope.js';
+import type { Fields, Target } from '../common/table.js';
+import type { Customer } from '../customers/customer.js';
+import { assignmentDeed, CustomerService } from '../customers/customer.service.js';
+import { type Dashboard, dashboardKind } from './dashboard.js';
+
+export interface DashboardDraft
+  extends Target, Omit<Fields<Dashboard>, 'tenantId' | 'customerIds'> {
+  readonly customerIds: readonly Uuid[];
+}
+
+/** `set` also unassigns every customer that is not named. */
+export type Assignment = 'add' | 'remove' | 'set';
+
+const TITLES = systemScope("titles of a dashboard's customers");
+
+@Injectable()
+export class DashboardService extends EntityService<Dashboard> {
+  constructor(
+    persistence: Persistence,
+    private readonly customers: CustomerService,
+  ) {
+    super(dashboardKind, persistence);
+    customers.onDelete(async (transaction, _scope, { id, tenantId }) => {
+      await transaction.query(
+        `UPDATE dashboard SET customer_ids = customer_ids - $1::text, version = version + 1
+         WHERE tenant_id = $2 AND customer_ids ? $1`,
+        [id, tenantId],
+      );
+    });
+  }
+
+  /** Customers that the tenant does not have are left out, so that an export from elsewhere imports. */
+  save(scope: Scope, draft: DashboardDraft): Promise<Dashboard> {
+    return this.database.transaction((transaction) =>
+      this.write(transaction, scope, draft, async () => {
+        const known = await this.customers.within(transaction).byIds(scope, draft.customerIds);
+        return { ...draft, tenantId: tenantIdOf(scope), customerIds: known.map(({ id }) => id) };
+      }),
+    );
+  }
+
+  /** Null among the `customerIds` means the public customer. */
+  assign(
+    scope: Scope,
+    id: Uuid,
+    how: Assignment,
+    customerIds: readonly (Uuid | null)[],
+  ): Promise<Dashboard> {
+    return this.database.transaction(async (transaction) => {
+      const type = how === 'remove' ? 'UNASSIGNED_FROM_CUSTOMER' : 'ASSIGNED_TO_CUSTOMER';
+      this.attempt(transaction, scope, type, { id });
+      const named: Customer[] = [];
+      for (const each of customerIds)
+        named.push(await this.customers.choose(transaction, scope, each));
+      let dashboard = await this.within(transaction).lock(scope, id, 'update');
+      const held = await this.customers.within(transaction).byIds(scope, dashboard.customerIds);
+      const namedIds = new Set(named.map((customer) => customer.id));
+      for (const customer of [...held, ...named]) {
+        const isShown = namedIds.has(customer.id) ? how !== 'remove' : how !== 'set';
+        dashboard = await this.show(transaction, scope, dashboard, customer, isShown);
+      }
+      return dashboard;
+    });
+  }
+
+  /** By id. A customer learns only of itself. */
+  async customersOf(scope: Scope, dashboards: readonly Dashboard[]): Promise<Map<Uuid, Customer>> {
+    const ids = dashboards.flatMap(({ customerIds }) => customerIds);
+    const customers = await this.customers.byIds(scope.kind === 'sysadmin' ? TITLES : scope, ids);
+    return new Map(customers.map((customer) => [customer.id, customer]));
+  }
+
+  private async show(
+    transaction: Transaction,
+    scope: Scope,
+    dashboard: Dashboard,
+    customer: Customer,
+    isShown: boolean,
+  ): Promise<Dashboard> {
+    if (dashboard.customerIds.includes(customer.id) === isShown) return dashboard;
+    const others = dashboard.customerIds.filter((id) => id !== customer.id);
+    const customerIds = isShown ? [...others, customer.id] : others;
+    const deed = assignmentDeed(isShown ? 'assigned' : 'unassigned', customer);
+    return this.amend(transaction, scope, dashboard, { customerIds }, deed);
+  }
+}

@@ -1,0 +1,81 @@
+import { Injectable } from '@nestjs/common';
+import { BadInputError, type Uuid } from '@thornbill/model';
+import { moveToTenant } from '@thornbill/telemetry';
+import { entityJson } from '../common/entity-json.js';
+import { EntityReader } from '../common/entity-reader.js';
+import { EntityService, explained, Persistence } from '../common/entity-service.js';
+import { updateRows } from '../common/rows.js';
+import { type Scope, systemScope, tenantScope } from '../common/scope.js';
+import { DeviceProfileService } from '../device-profiles/device-profile.service.js';
+import { RuleMessages } from '../rule-messages/rule-messages.js';
+import { tenantKind } from '../tenants/tenant.js';
+import { type Device, deviceKind } from './device.js';
+
+const TRANSFER = systemScope('device transfer');
+/** What names something of the old tenant's. */
+const LEFT_BEHIND = { customerId: null, firmwareId: null, softwareId: null };
+
+@Injectable()
+export class DeviceTransfer extends EntityService<Device> {
+  constructor(
+    persistence: Persistence,
+    private readonly profiles: DeviceProfileService,
+    private readonly messages: RuleMessages,
+  ) {
+    super(deviceKind, persistence);
+  }
+
+  /** Gives a device away, with its credentials, time series and attributes. */
+  toTenant(scope: Scope, id: Uuid, tenantId: Uuid): Promise<Device> {
+    return this.database.transaction(async (transaction) => {
+      this.attempt(transaction, scope, 'ASSIGNED_TO_TENANT', { id });
+      const old = await this.within(transaction).lock(scope, id, 'delete');
+      if (old.tenantId === tenantId) throw new BadInputError("The device is that tenant's already");
+      const tenants = new EntityReader(tenantKind, transaction);
+      const giver = await tenants.get(scope, old.tenantId);
+      const taker = await tenants.hold(TRANSFER, tenantId, 'read');
+      const profile = await this.profiles.choose(
+        transaction,
+        tenantScope(tenantId),
+        null,
+        old.type,
+      );
+      const device = {
+        ...old,
+        ...LEFT_BEHIND,
+        tenantId,
+        deviceProfileId: profile.id,
+        version: old.version + 1,
+      };
+      await this.quotas.admit(transaction, deviceKind, tenantId, 1);
+      await explained(
+        updateRows(transaction, deviceKind.table, [device]),
+        deviceKind.conflicts?.(old),
+      );
+      await this.dropBelongings(transaction, old);
+      await transaction.query('DELETE FROM event WHERE tenant_id = $1 AND entity_id = $2', [
+        giver.id,
+        id,
+      ]);
+      await moveToTenant(transaction, id, giver.id, tenantId);
+
+      this.announce(transaction, old, await this.cacheKeysOf(transaction, old), true);
+      this.announce(transaction, device, []);
+      const metadata = { assignedToTenantId: tenantId, assignedToTenantName: taker.title };
+      await this.record(transaction, scope, old, {
+        type: 'ASSIGNED_TO_TENANT',
+        data: metadata,
+        metadata,
+      });
+      await this.messages.sendIn(transaction, {
+        tenantId,
+        originator: { entityType: 'DEVICE', id },
+        profileId: profile.id,
+        type: 'ENTITY_ASSIGNED_FROM_TENANT',
+        data: JSON.stringify(entityJson(deviceKind, device)),
+        metadata: { assignedFromTenantId: giver.id, assignedFromTenantName: giver.title },
+      });
+      return device;
+    });
+  }
+}
