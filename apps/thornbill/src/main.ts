@@ -15,5 +15,11 @@ await new Command('thornbill')
       .description("bring the database's tables up to date, and exit")
       .action(async () => (await import('./migrate.js')).migrate()),
   )
+  .addCommand(
+    new Command('reset-password')
+      .description("give a user a new password, print it, and end the user's sessions")
+      .argument('<email>')
+      .action(async (email: string) => (await import('./reset-password.js')).resetPassword(email)),
+  )
   .addCommand(benchCommand())
   .parseAsync();

@@ -1,94 +1,159 @@
-import { newTenant, sysadmin } from '../harness/index.js';
+// Generated from the router's own document, so that no route can be left out.
+import { KeyClient, newCustomerUser, newUser, sysadmin } from '../harness/index.js';
 import { anonymous, send } from './calls.js';
-import { furnishedTenant, operationsOf, urlOf } from './operations.js';
+import { allOperations, furnishedTenant, urlOf } from './operations.js';
 
-let operations, guarded, victim, stranger;
+const SLOW_MS = 120_000;
+/** Of the victim's ids, those that only its own customer may use. */
+// prettier-ignore
+const CUSTOMERS_OWN = [
+  'customerId', 'deviceId', 'assetId', 'alarmId', 'commentId', 'dashboardId', 'userId', 'apiKeyId', 'rpcId',
+];
+
+let operations, guarded, victim, stranger, before;
 
 beforeAll(async () => {
-  operations = await operationsOf();
-  guarded = operations.filter(({ access }) => access !== 'public');
-  victim = await furnishedTenant();
-  stranger = await newTenant();
-}, 60_000);
+  operations = await allOperations();
+  // Reads come first, so that an id in an answer cannot stem from the caller's own attempts.
+  guarded = operations
+    .filter(({ access }) => access !== 'public')
+    .sort((a, b) => b.isForReaders - a.isForReaders);
+  [victim, stranger] = await Promise.all([furnishedTenant(), furnishedTenant()]);
+  victim.member = await newUser(victim.tenant, { customerId: { id: victim.ids.customerId } });
+  victim.neighbour = await newCustomerUser(victim.tenant);
+  victim.reader = await newUser(victim.tenant, { readOnly: true });
+  const userId = (await victim.tenant.get('/api/auth/user')).id;
+  const key = { userId, description: 'Reader', enabled: true, readOnly: true };
+  victim.readersKey = new KeyClient(victim.tenant.url, (await victim.tenant.post('/api/apiKey', key)).value);
+  before = await snapshot();
+}, SLOW_MS);
 
-/** Calls each operation with the victim's ids, with and without its lists of ids. */
-async function attempts(client, chosen) {
-  const results = [];
-  for (const operation of chosen) {
-    const urls = new Set(
-      [victim.values, { ...victim.values, ...victim.idLists, deviceName: 'Device' }].map((values) =>
-        urlOf(operation, values),
-      ),
+/** Each operation with the tenant's ids, with and without its lists of ids. */
+function callsOf(chosen, { values, idLists, bodiesFor } = victim) {
+  return chosen.flatMap((operation) => {
+    const variants = [values, { ...values, ...idLists, deviceName: 'Device' }];
+    return [...new Set(variants.map((each) => urlOf(operation, each)))].flatMap((url) =>
+      bodiesFor(operation).map((body) => ({ operation, url, body })),
     );
-    for (const url of urls) {
-      for (const body of victim.bodiesFor(operation)) {
-        const { status, text } = await send(client, operation.method, url, body);
-        results.push({ name: operation.name, url, body, status, text });
-      }
-    }
+  });
+}
+
+async function attempts(client, calls) {
+  expect(calls.length).toBeGreaterThan(0);
+  const results = [];
+  for (const { operation, url, body } of calls) {
+    const { status, text } = await send(client, operation.method, url, body);
+    results.push({ name: operation.name, reads: operation.isForReaders, url, body, status, text });
   }
-  expect(results.length).toBeGreaterThan(0);
   return results;
 }
 
+/** All that the victim can read, but for what changes by itself. */
+async function snapshot() {
+  const changing = /audit|serverTime|usage|events|deadLetters|\/token$|\/values\/attributes|\/keys\/attributes/;
+  const reads = openTo('TENANT_ADMIN').filter(({ method, path }) => method === 'GET' && !changing.test(path));
+  return (await attempts(victim.tenant, callsOf(reads))).map(
+    ({ url, text }) => `${url} ${text.replace(/"(ts|timestamp|ttlMs)":\d+/g, '')}`,
+  );
+}
+
+const openTo = (authority) =>
+  guarded.filter(({ access, path }) => access.includes(authority) && path !== '/api/auth/logout');
+const closedTo = (authority) => guarded.filter(({ access }) => !access.includes(authority));
+const idsOf = (names) => names.flatMap((name) => victim.ids[name] ?? []);
 const mentions = (text, ids) => ids.some((id) => text.includes(id));
 const otherThan = (status, results) => results.filter((result) => result.status !== status);
-const namesAnId = ({ url, body }, ids) => body !== undefined || mentions(url.split('?')[0], ids);
+const inPath = ({ url }, ids) => mentions(url.split('?')[0], ids);
+const leaks = (results, ids) =>
+  results.filter(({ status, text }) => status >= 500 || (status === 200 && mentions(text, ids)));
+
+/** A call about one of the ids is refused. A list, a search or the audit log may leave it out instead. */
+function expectKeptOut(results, ids) {
+  const named = results.filter((result) =>
+    result.reads
+      ? inPath(result, ids) && !result.url.startsWith('/api/audit/')
+      : mentions(result.url + JSON.stringify(result.body), ids),
+  );
+  expect(named.length).toBeGreaterThan(10);
+  expect(otherThan(403, named)).toEqual([]);
+  expect(leaks(results, ids)).toEqual([]);
+}
 
 test('every route has an access rule, and only those for logging in are public', () => {
   expect(operations.filter(({ access }) => !access?.length)).toEqual([]);
-  expect(
-    operations
-      .filter(({ access }) => access === 'public')
-      .map(({ name }) => name)
-      .sort(),
-  ).toEqual(['POST /api/auth/login', 'POST /api/auth/token', 'POST /api/noauth/activate']);
+  const open = operations.filter(({ access }) => access === 'public').map(({ name }) => name);
+  expect(open.sort()).toEqual([
+    'GET /api/noauth/activate',
+    'GET /api/noauth/resetPassword',
+    'GET /api/noauth/userPasswordPolicy',
+    'POST /api/auth/login',
+    'POST /api/auth/login/public',
+    'POST /api/auth/token',
+    'POST /api/noauth/activate',
+    'POST /api/noauth/resetPassword',
+    'POST /api/noauth/resetPasswordByEmail',
+  ]);
 });
 
 test('every other route refuses a caller without a token', async () => {
-  expect(otherThan(401, await attempts(anonymous, guarded))).toEqual([]);
-});
+  expect(otherThan(401, await attempts(anonymous, callsOf(guarded)))).toEqual([]);
+}, SLOW_MS);
 
 test('every route refuses an authority that it does not list', async () => {
-  const closedTo = (authority) => guarded.filter(({ access }) => !access.includes(authority));
-  expect(otherThan(403, await attempts(victim.tenant, closedTo('TENANT_ADMIN')))).toEqual([]);
-  expect(otherThan(403, await attempts(sysadmin, closedTo('SYS_ADMIN')))).toEqual([]);
-});
+  const callers = { SYS_ADMIN: sysadmin, TENANT_ADMIN: victim.tenant, CUSTOMER_USER: victim.member };
+  for (const [authority, caller] of Object.entries(callers)) {
+    expect(otherThan(403, await attempts(caller, callsOf(closedTo(authority))))).toEqual([]);
+  }
+}, SLOW_MS);
 
-test("the system's administrator cannot reach a device's data", async () => {
-  const telemetry = guarded.filter(({ path }) => path.startsWith('/api/plugins/telemetry/'));
-  expect(otherThan(403, await attempts(sysadmin, telemetry))).toEqual([]);
-});
+test("the system's administrator cannot reach devices, assets, alarms or customers", async () => {
+  const ids = idsOf(['customerId', 'deviceId', 'assetId', 'alarmId']);
+  const calls = callsOf(openTo('SYS_ADMIN')).filter(({ url, body }) => mentions(url + JSON.stringify(body), ids));
+  expectKeptOut(await attempts(sysadmin, calls), ids);
+}, SLOW_MS);
 
 test("no route gives or changes another tenant's entities", async () => {
+  const results = await attempts(stranger.tenant, callsOf(openTo('TENANT_ADMIN')));
+  expectKeptOut(results, Object.values(victim.ids));
+}, SLOW_MS);
+
+test("no route takes one foreign id among the caller's own", async () => {
+  const foreign = new Map(Object.entries(stranger.ids).map(([name, id]) => [id, victim.ids[name]]));
+  // A device may be given to any tenant, and the audit log repeats the ids of refused calls.
+  const chosen = openTo('TENANT_ADMIN').filter(({ path }) => !/\{tenantId\}\/device|audit/.test(path));
+  const calls = callsOf(chosen, stranger).flatMap(({ operation, ...call }) => {
+    const text = JSON.stringify(call, (key, value) => (key === 'version' ? undefined : value));
+    const own = [...foreign.keys()].filter((id) => text.includes(id));
+    if (own.length < 2) return [];
+    return own.map((id) => ({ operation, ...JSON.parse(text.replaceAll(id, foreign.get(id))) }));
+  });
+  const results = await attempts(stranger.tenant, calls);
   const ids = Object.values(victim.ids);
-  const reads = guarded.filter(({ method }) => method === 'GET');
-  const snapshot = async () =>
-    (await attempts(victim.tenant, reads)).map(({ text }) =>
-      text.replace(/"(ts|timestamp|ttlMs)":\d+/g, ''),
-    );
-  const before = await snapshot();
+  expect(otherThan(403, results.filter((result) => inPath(result, idsOf(['customerId', 'deviceId', 'userId']))))).toEqual([]);
+  expect(leaks(results, ids)).toEqual([]);
+}, SLOW_MS);
 
-  const results = await attempts(stranger, guarded);
-  expect(
-    otherThan(
-      403,
-      results.filter((result) => namesAnId(result, ids)),
-    ),
-  ).toEqual([]);
-  expect(results.filter(({ status, text }) => status >= 500 || mentions(text, ids))).toEqual([]);
+test("no route gives or changes another customer's entities", async () => {
+  const results = await attempts(victim.neighbour, callsOf(openTo('CUSTOMER_USER')));
+  expectKeptOut(results, idsOf(CUSTOMERS_OWN));
+}, SLOW_MS);
+
+test.each(['reader', 'readersKey'])('%s is refused all but reads, and gets no secret', async (who) => {
+  const results = await attempts(victim[who], callsOf(openTo('TENANT_ADMIN')));
+  expect(otherThan(403, results.filter(({ reads }) => !reads))).toEqual([]);
+  const reads = results.filter(({ reads }) => reads);
+  expect(otherThan(200, reads.filter((result) => inPath(result, Object.values(victim.ids))))).toEqual([]);
+  const { credentialsId } = await victim.tenant.get(`/api/device/${victim.ids.deviceId}/credentials`);
+  expect(leaks(reads, [credentialsId, 'Token=', '"refreshToken"'])).toEqual([]);
+}, SLOW_MS);
+
+test("the same reads succeed for the customer's own user, so that the refusals mean something", async () => {
+  const ids = idsOf(['customerId', 'deviceId', 'assetId', 'alarmId', 'dashboardId']);
+  const reads = openTo('CUSTOMER_USER').filter(({ method }) => method === 'GET');
+  const calls = callsOf(reads).filter((call) => inPath(call, ids));
+  expect(otherThan(200, await attempts(victim.member, calls))).toEqual([]);
+}, SLOW_MS);
+
+test("after all these attempts, the victim's entities are as they were", async () => {
   expect(await snapshot()).toEqual(before);
-});
-
-test('the same reads by id succeed for the owner, so that the refusals mean something', async () => {
-  const own = guarded.filter(
-    ({ method, access }) => method === 'GET' && access.includes('TENANT_ADMIN'),
-  );
-  const results = await attempts(victim.tenant, own);
-  expect(
-    otherThan(
-      200,
-      results.filter((result) => namesAnId(result, Object.values(victim.ids))),
-    ),
-  ).toEqual([]);
-});
+}, SLOW_MS);

@@ -2,7 +2,6 @@ import { Module } from '@nestjs/common';
 import { EntitiesModule } from '@thornbill/entities';
 import { LiveFeed } from '@thornbill/telemetry';
 import { AccessGuard } from './auth/access-guard.js';
-import { AuthController } from './auth/auth.controller.js';
 import { LoginLimiter } from './auth/login-limiter.js';
 import { Tokens } from './auth/tokens.js';
 import { ClusterController } from './cluster/cluster.controller.js';
@@ -29,7 +28,6 @@ import { TransportApiController } from './transport-api/transport-api.controller
 import { UsageConsumer } from './usage/usage-consumer.js';
 import { UsageWatch } from './usage/usage-watch.js';
 import { UsageController } from './usage/usage.controller.js';
-import { UserController } from './users/user.controller.js';
 import { CustomerController } from './customers/customer.controller.js';
 import { RelationController } from './relations/relation.controller.js';
 import { DeviceOwnershipController } from './devices/device-ownership.controller.js';
@@ -44,10 +42,23 @@ import { DashboardListController } from './dashboards/dashboard-list.controller.
 import { AuditController } from './audit/audit.controller.js';
 import { SystemController } from './system/system.controller.js';
 import { TenantDeletions } from './tenants/tenant-deletions.js';
+import { AuthController } from './auth/auth.controller.js';
+import { PasswordLinkController } from './auth/password-link.controller.js';
+import { UserController } from './users/user.controller.js';
+import { UserAccessController } from './users/user-access.controller.js';
+import { ApiKeyController } from './api-keys/api-key.controller.js';
+import { AdminSettingsController } from './admin-settings/admin-settings.controller.js';
+import { AccountMail } from './mail/account-mail.js';
 
 @Module({
   imports: [EntitiesModule],
   controllers: [
+    AdminSettingsController,
+    ApiKeyController,
+    UserAccessController,
+    UserController,
+    PasswordLinkController,
+    AuthController,
     SystemController,
     AuditController,
     DashboardListController,
@@ -62,7 +73,6 @@ import { TenantDeletions } from './tenants/tenant-deletions.js';
     RelationController,
     CustomerController,
     AttributeController,
-    AuthController,
     ClusterController,
     DeadLetterController,
     DeviceController,
@@ -76,10 +86,10 @@ import { TenantDeletions } from './tenants/tenant-deletions.js';
     TimeSeriesController,
     TransportApiController,
     UsageController,
-    UserController,
   ],
   providers: [
     AccessGuard,
+    AccountMail,
     AttributeService,
     CoreConsumer,
     DataAccess,

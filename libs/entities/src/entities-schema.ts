@@ -1,5 +1,6 @@
 import type { Schema } from '@thornbill/database';
 import { commentTable } from './alarms/alarm-comment.js';
+import { apiKeyKind } from './api-keys/api-key.js';
 import { auditTable } from './audit/action.js';
 import { createDeadLetters } from './dead-letters/dead-letter-table.js';
 import { credentialsTable } from './devices/device-credentials.js';
@@ -16,6 +17,7 @@ import { userCredentialsTable } from './users/user.js';
 export const entitiesSchema: Schema = {
   entities: [
     ...ENTITY_KINDS.map(({ table }) => table),
+    apiKeyKind.table,
     auditTable,
     commentTable,
     credentialsTable,

@@ -16,6 +16,10 @@ import { AlarmCommentService } from './alarms/alarm-comment.service.js';
 import { AuditLog } from './audit/audit-log.js';
 import { DashboardService } from './dashboards/dashboard.service.js';
 import { DeviceTransfer } from './devices/device-transfer.js';
+import { AccountLinks } from './users/account-links.js';
+import { LoginSessions } from './users/login-sessions.js';
+import { ApiKeyService } from './api-keys/api-key.service.js';
+import { AdminSettings } from './admin-settings/admin-settings.js';
 import { Changes } from './common/changes.js';
 import { Persistence } from './common/entity-service.js';
 import { DeadLetterService } from './dead-letters/dead-letter.service.js';
@@ -38,6 +42,10 @@ import { UserService } from './users/user.service.js';
 
 const services = [
   AccountService,
+  AccountLinks,
+  AdminSettings,
+  ApiKeyService,
+  LoginSessions,
   AlarmCommentService,
   AlarmLists,
   AuditLog,

@@ -1,7 +1,7 @@
 import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
-import { AccessDeniedError } from '@thornbill/entities';
-import { TooLargeError } from '@thornbill/model';
+import { AccessDeniedError, type User } from '@thornbill/entities';
+import { NULL_ID, TooLargeError } from '@thornbill/model';
 import type { FastifyRequest } from 'fastify';
 import { unauthenticated } from '../rest/api-error.js';
 import {
@@ -12,7 +12,6 @@ import {
 } from '../rest/decorators.js';
 import { Tokens } from './tokens.js';
 
-const BEARER = 'Bearer ';
 const MAX_PUBLIC_BODY_LENGTH = 16_384;
 
 /** The first gate: who is calling, and whether the route is for them. Ownership is the second. */
@@ -32,16 +31,30 @@ export class AccessGuard implements CanActivate {
       }
       return true;
     }
-    const header = request.headers['x-authorization'] ?? request.headers.authorization;
-    if (typeof header !== 'string' || !header.startsWith(BEARER)) {
-      throw unauthenticated('Authentication failed');
-    }
-    request.user = await this.tokens.userOf(header.slice(BEARER.length), 'access');
+    request.user = await this.userOf(request);
     if (!rule?.includes(request.user.authority)) throw new AccessDeniedError();
-    const isForReaders =
-      this.reflector.get<boolean | undefined>(FOR_READERS, context.getHandler()) ??
-      (request.method === 'GET' || request.method === 'HEAD');
+    const declared = this.reflector.get<boolean | undefined>(FOR_READERS, context.getHandler());
+    const isForReaders = declared ?? (request.method === 'GET' || request.method === 'HEAD');
+    // Nor does a visitor of a public customer get what is kept from readers: those are secrets.
+    if (request.user.id === NULL_ID && declared === false) throw new AccessDeniedError();
     if (request.user.readOnly && !isForReaders) throw new AccessDeniedError();
     return true;
   }
+
+  private userOf(request: FastifyRequest): Promise<User> {
+    const token = credentialOf(request, 'Bearer');
+    if (token !== undefined) return this.tokens.userOf(token, 'access');
+    const key = credentialOf(request, 'ApiKey');
+    if (key !== undefined) return this.tokens.userOfKey(key);
+    throw unauthenticated('Authentication failed');
+  }
+}
+
+export function credentialOf(
+  { headers }: FastifyRequest,
+  scheme: 'Bearer' | 'ApiKey',
+): string | undefined {
+  const header = headers['x-authorization'] ?? headers.authorization;
+  const isOfScheme = typeof header === 'string' && header.startsWith(`${scheme} `);
+  return isOfScheme ? header.slice(scheme.length + 1) : undefined;
 }

@@ -1,5 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { AccountService, SecretKey, type User } from '@thornbill/entities';
+import {
+  type Account,
+  ApiKeyService,
+  LoginSessions,
+  SecretKey,
+  type User,
+} from '@thornbill/entities';
 import { NULL_ID, type Uuid } from '@thornbill/model';
 import { createSigner, createVerifier, TokenError } from 'fast-jwt';
 import { randomUUID } from 'node:crypto';
@@ -11,6 +17,7 @@ export type TokenPair = z.output<typeof tokenPair>;
 
 export const WRONG_LOGIN = 'Invalid username or password';
 
+const INACTIVE = 'User account is not active';
 const ACCESS_TTL_MS = 9000_000;
 const REFRESH_TTL_MS = 604_800_000;
 const REFRESH_SCOPE = 'REFRESH_TOKEN';
@@ -18,7 +25,12 @@ const REFRESH_SCOPE = 'REFRESH_TOKEN';
 const ISSUER = 'thingsboard.io';
 
 interface Claims {
+  readonly sub: string;
   readonly userId: Uuid;
+  readonly sessionId: Uuid;
+  /** The user's `tokenEpoch` when the token was issued. */
+  readonly epoch: number;
+  readonly isPublic: boolean;
   readonly scopes: readonly string[];
 }
 
@@ -29,7 +41,8 @@ export class Tokens {
   private readonly verify: (token: string) => unknown;
 
   constructor(
-    private readonly accounts: AccountService,
+    private readonly sessions: LoginSessions,
+    private readonly apiKeys: ApiKeyService,
     secretKey: SecretKey,
   ) {
     const key = secretKey.derive('json web tokens', 64);
@@ -39,8 +52,14 @@ export class Tokens {
     this.verify = createVerifier({ key, algorithms: ['HS512'] });
   }
 
-  issue(user: User): TokenPair {
-    const shared = { sub: user.email, userId: user.id, sessionId: randomUUID(), isPublic: false };
+  issueFor({ user, credentials }: Account): TokenPair {
+    if (!credentials.enabled) throw unauthenticated(INACTIVE);
+    return this.issue(user, credentials.tokenEpoch);
+  }
+
+  issue(user: User, epoch: number): TokenPair {
+    const isPublic = user.id === NULL_ID;
+    const shared = { sub: user.email, userId: user.id, sessionId: randomUUID(), epoch, isPublic };
     return {
       token: this.signAccess({
         ...shared,
@@ -55,13 +74,37 @@ export class Tokens {
     };
   }
 
-  /** Read from the database each time, so that a deleted user's tokens stop at once, everywhere. */
+  async refresh(refreshToken: string): Promise<TokenPair> {
+    const user = await this.userOf(refreshToken, 'refresh');
+    return this.issue(user, this.claimsOf(refreshToken).epoch);
+  }
+
+  /** Ends the session of an access token, and of the refresh token that came with it. */
+  logOut(user: User, token: string): Promise<void> {
+    return this.sessions.end(user, this.claimsOf(token).sessionId, Date.now() + REFRESH_TTL_MS);
+  }
+
+  /** Throws unless the token is good at this moment. */
   async userOf(token: string, use: 'access' | 'refresh'): Promise<User> {
-    const { userId, scopes } = this.claimsOf(token);
+    const { sub, userId, sessionId, epoch, isPublic, scopes } = this.claimsOf(token);
     if (scopes.includes(REFRESH_SCOPE) !== (use === 'refresh')) throw unauthenticated(WRONG_LOGIN);
-    const user = await this.accounts.userOfToken(userId);
+    const user = await (isPublic
+      ? this.sessions.visitorOf(sub, sessionId)
+      : this.sessions.userOf(userId, { sessionId, epoch }));
     if (user !== null) return user;
     throw use === 'refresh' ? unauthenticated('Token is outdated') : expired();
+  }
+
+  /** The key's owner, who through a read-only key is read-only. */
+  async userOfKey(value: string): Promise<User> {
+    const key = await this.apiKeys.byValue(value);
+    if (key === null) throw unauthenticated(WRONG_LOGIN);
+    if (key.expirationTime !== 0 && key.expirationTime <= Date.now()) {
+      throw unauthenticated('API key is expired');
+    }
+    const user = key.enabled ? await this.sessions.userOf(key.userId) : null;
+    if (user === null) throw unauthenticated(INACTIVE);
+    return { ...user, readOnly: user.readOnly || key.readOnly };
   }
 
   private claimsOf(token: string): Claims {

@@ -7,6 +7,7 @@ import {
   StaleVersionError,
 } from '@thornbill/entities';
 import { BadInputError, QuotaSpentError, TooLargeError } from '@thornbill/model';
+import { MailError } from '@thornbill/outbound';
 import { TimeoutError } from '@thornbill/runtime';
 
 /** ThingsBoard's `errorCode`s. */
@@ -57,6 +58,7 @@ export function toApiError(error: unknown): ApiError {
   if (error instanceof StaleVersionError) {
     return new ApiError(409, ErrorCode.versionConflict, error.message);
   }
+  if (error instanceof MailError) return new ApiError(502, ErrorCode.general, error.message);
   if (error instanceof HttpException && error.getStatus() < 500) {
     const status = error.getStatus();
     const errorCode = status === 404 ? ErrorCode.notFound : ErrorCode.badRequest;

@@ -1,21 +1,42 @@
-import { Body, Controller, Delete, Get, Post, Query, Req } from '@nestjs/common';
+import { Body, Controller, Delete, Get, Post, Query } from '@nestjs/common';
 import {
   AccountService,
+  AlarmService,
+  CustomerService,
   mapPage,
   type Page,
   type Scope,
   TenantService,
   type UserDraft,
   UserService,
+  systemScope,
 } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
-import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { Allow, IdParam, Returns, Scoped } from '../rest/decorators.js';
-import { pageOf, type PageQuery, pageQuery } from '../rest/paging.js';
-import { type UserJson, userJson, userSchema } from './user.schema.js';
+import { AccountMail } from '../mail/account-mail.js';
+import { Allow, EVERYONE, IdParam, MEMBERS, Returns, Scoped } from '../rest/decorators.js';
+import {
+  optionalPageQuery,
+  pageOf,
+  type PageQuery,
+  pageQuery,
+  requirePage,
+} from '../rest/paging.js';
+import { idList, queryFlag } from '../rest/schemas.js';
+import {
+  type UserJson,
+  userJson,
+  type UserNameJson,
+  userNameJson,
+  userNameSchema,
+  userSchema,
+} from './user.schema.js';
 
-const linkInfo = z.object({ value: z.string(), ttlMs: z.number() });
+const saveQuery = z.object({ sendActivationMail: queryFlag.default(true) });
+const byIds = z.object({ userIds: idList });
+const pageOrIds = optionalPageQuery.extend(byIds.partial().shape);
+
+const UNDO = systemScope('removal of a user that no mail reached');
 
 @Controller('api')
 export class UserController {
@@ -23,29 +44,40 @@ export class UserController {
     private readonly users: UserService,
     private readonly accounts: AccountService,
     private readonly tenants: TenantService,
+    private readonly customers: CustomerService,
+    private readonly alarms: AlarmService,
+    private readonly mail: AccountMail,
   ) {}
 
   @Post('user')
-  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
+  @Allow(...EVERYONE)
   @Returns(userSchema)
   async save(
     @Scoped() scope: Scope,
     @Body({ schema: userSchema }) draft: UserDraft,
+    @Query({ schema: saveQuery }) { sendActivationMail }: z.output<typeof saveQuery>,
   ): Promise<UserJson> {
-    return userJson(await this.users.save(scope, draft));
+    const user = await this.users.save(scope, draft);
+    if (!draft.id && sendActivationMail) {
+      await this.mail.sendLink(scope, user, 'activation').catch(async (error: unknown) => {
+        await this.users.delete(UNDO, user.id);
+        throw error;
+      });
+    }
+    return userJson(user);
   }
 
   @Get('user/:userId')
-  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
+  @Allow(...EVERYONE)
   @Returns(userSchema)
   async get(@Scoped() scope: Scope, @IdParam('userId') id: Uuid): Promise<UserJson> {
-    const user = await this.users.get(scope, id);
-    const { isActivated, lastLoginTime } = await this.accounts.status(scope, id);
+    const { user, credentials } = await this.accounts.get(scope, id);
+    const userActivated = credentials.passwordHash !== null;
     const additionalInfo = {
       ...user.additionalInfo,
-      userCredentialsEnabled: isActivated,
-      userActivated: isActivated,
-      lastLoginTs: lastLoginTime,
+      userCredentialsEnabled: userActivated && credentials.enabled,
+      userActivated,
+      lastLoginTs: credentials.lastLoginTime,
     };
     return userJson({ ...user, additionalInfo });
   }
@@ -56,36 +88,47 @@ export class UserController {
     return this.users.delete(scope, id);
   }
 
-  @Get('user/:userId/activationLink')
-  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
-  async activationLink(
-    @Scoped() scope: Scope,
-    @IdParam('userId') id: Uuid,
-    @Req() request: FastifyRequest,
-  ): Promise<string> {
-    return (await this.activationLinkInfo(scope, id, request)).value;
-  }
-
-  @Get('user/:userId/activationLinkInfo')
-  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
-  @Returns(linkInfo)
-  async activationLinkInfo(
-    @Scoped() scope: Scope,
-    @IdParam('userId') id: Uuid,
-    @Req() { protocol, host }: FastifyRequest,
-  ): Promise<z.input<typeof linkInfo>> {
-    const { token, ttlMs } = await this.accounts.activationToken(scope, id);
-    return { value: `${protocol}://${host}/api/noauth/activate?activateToken=${token}`, ttlMs };
-  }
-
   @Get('users')
-  @Allow('TENANT_ADMIN')
-  @Returns(pageOf(userSchema))
-  async page(
+  @Allow(...MEMBERS)
+  @Returns(z.union([pageOf(userSchema), z.array(userSchema)]))
+  async pageOrList(
+    @Scoped() scope: Scope,
+    @Query({ schema: pageOrIds }) { userIds, ...link }: z.output<typeof pageOrIds>,
+  ): Promise<Page<UserJson> | UserJson[]> {
+    if (userIds) return this.list(scope, { userIds });
+    return mapPage(await this.users.page(scope, requirePage(link)), userJson);
+  }
+
+  @Get('users/list')
+  @Allow(...MEMBERS)
+  @Returns(z.array(userSchema))
+  async list(
+    @Scoped() scope: Scope,
+    @Query({ schema: byIds }) { userIds }: z.output<typeof byIds>,
+  ): Promise<UserJson[]> {
+    return (await this.users.byIds(scope, userIds)).map(userJson);
+  }
+
+  @Get('users/info')
+  @Allow(...MEMBERS)
+  @Returns(pageOf(userNameSchema))
+  async names(
     @Scoped() scope: Scope,
     @Query({ schema: pageQuery }) link: PageQuery,
-  ): Promise<Page<UserJson>> {
-    return mapPage(await this.users.page(scope, link), userJson);
+  ): Promise<Page<UserNameJson>> {
+    return mapPage(await this.users.pageByName(scope, link), userNameJson);
+  }
+
+  @Get('users/assign/:alarmId')
+  @Allow(...MEMBERS)
+  @Returns(pageOf(userNameSchema))
+  async assignees(
+    @Scoped() scope: Scope,
+    @IdParam('alarmId') alarmId: Uuid,
+    @Query({ schema: pageQuery }) link: PageQuery,
+  ): Promise<Page<UserNameJson>> {
+    const alarm = await this.alarms.get(scope, alarmId);
+    return mapPage(await this.users.pageByName(scope, link, alarm), userNameJson);
   }
 
   @Get('tenant/:tenantId/users')
@@ -98,5 +141,17 @@ export class UserController {
   ): Promise<Page<UserJson>> {
     await this.tenants.get(scope, tenantId);
     return mapPage(await this.users.page(scope, link, { tenantId }), userJson);
+  }
+
+  @Get('customer/:customerId/users')
+  @Allow('TENANT_ADMIN')
+  @Returns(pageOf(userSchema))
+  async pageOfCustomer(
+    @Scoped() scope: Scope,
+    @IdParam('customerId') customerId: Uuid,
+    @Query({ schema: pageQuery }) link: PageQuery,
+  ): Promise<Page<UserJson>> {
+    await this.customers.get(scope, customerId);
+    return mapPage(await this.users.page(scope, link, { customerId }), userJson);
   }
 }

@@ -11,6 +11,7 @@ import { QueueService } from '../queues/queue.service.js';
 import { STOCK_QUEUES } from '../queues/stock-queues.js';
 import { TenantProfileService } from '../tenant-profiles/tenant-profile.service.js';
 import { TenantService } from '../tenants/tenant.service.js';
+import { GENERATED_PASSWORD_LENGTH } from '../users/credentials.js';
 import { hashPassword } from '../users/passwords.js';
 import { UserService } from '../users/user.service.js';
 
@@ -18,7 +19,6 @@ export const SYSADMIN_EMAIL = 'sysadmin@thornbill.local';
 export const TENANT_EMAIL = 'tenant@thornbill.local';
 
 const INSTALLATION = systemScope('installation');
-const PASSWORD_LENGTH = 20;
 
 interface Account {
   readonly email: string;
@@ -114,7 +114,7 @@ async function isInstalled(sql: Sql): Promise<boolean> {
 }
 
 async function newAccount(email: string, given: string | undefined): Promise<Account> {
-  const password = given ?? randomAlphanumerics(PASSWORD_LENGTH);
+  const password = given ?? randomAlphanumerics(GENERATED_PASSWORD_LENGTH);
   const generatedPassword = given === undefined ? password : undefined;
   return { email, passwordHash: await hashPassword(password), generatedPassword };
 }

@@ -1,106 +1,138 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '@thornbill/database';
+import { Database, type Sql, type Transaction } from '@thornbill/database';
 import { BadInputError, type Uuid } from '@thornbill/model';
-import { createHash, createHmac } from 'node:crypto';
-import { type FindOptionsWhere, MoreThan } from 'typeorm';
+import type { Action, ActionType } from '../audit/action.js';
+import { Actions } from '../audit/actions.js';
+import { Changes } from '../common/changes.js';
 import { NotFoundError } from '../common/errors.js';
 import { type Scope, systemScope } from '../common/scope.js';
-import { SecretKey } from '../installation/secret-key.js';
+import { AccountLinks, type LinkPurpose } from './account-links.js';
+import { revokeAll } from './credentials.js';
 import { hashPassword, passwordMatches } from './passwords.js';
-import { type User, type UserCredentials, userCredentialsTable } from './user.js';
+import { type User, type UserCredentials, userCredentialsTable, userScope } from './user.js';
 import { UserService } from './user.service.js';
 
-const ACTIVATION_TTL_MS = 24 * 3600_000;
-/** A link that would expire sooner than this is replaced. */
-const MIN_REMAINING_MS = 15 * 60_000;
+export interface Account {
+  readonly user: User;
+  readonly credentials: UserCredentials;
+}
+
 const AUTHENTICATION = systemScope('authentication');
 
-/** Passwords and activation. Where a method takes no scope, a secret proves who is calling. */
+/** Passwords, and whether a user may log in. Where a method takes no scope, a secret proves who is calling. */
 @Injectable()
 export class AccountService {
-  private readonly activationKey: Buffer;
-
   constructor(
     private readonly database: Database,
     private readonly users: UserService,
-    secretKey: SecretKey,
-  ) {
-    this.activationKey = secretKey.derive('activation tokens');
+    private readonly links: AccountLinks,
+    private readonly actions: Actions,
+    private readonly changes: Changes,
+  ) {}
+
+  async get(scope: Scope, userId: Uuid, operation: 'read' | 'update' = 'read'): Promise<Account> {
+    const user = await this.users.get(scope, userId, operation);
+    return { user, credentials: await credentialsOf(this.database, userId) };
   }
 
-  /** Null for a wrong password, an unknown user and one that is not activated alike. */
-  async logIn(email: string, password: string): Promise<User | null> {
-    const [account] = await this.database.query<{ id: Uuid; hash: string | null }>(
-      `SELECT id, password_hash AS hash FROM app_user JOIN user_credentials ON user_id = id
-       WHERE email = $1`,
-      [email],
-    );
-    if (!(await passwordMatches(password, account?.hash ?? null)) || !account) return null;
-    await this.database.manager.update(userCredentialsTable, account.id, {
-      lastLoginTime: Date.now(),
-    });
-    return this.userOfToken(account.id);
-  }
-
-  /** The user that a verified token names, if it still exists. */
-  userOfToken(id: Uuid): Promise<User | null> {
-    return this.users.find(AUTHENTICATION, { id });
-  }
-
-  async status(
-    scope: Scope,
-    userId: Uuid,
-  ): Promise<{ isActivated: boolean; lastLoginTime: number | null }> {
-    await this.users.get(scope, userId);
-    const credentials = await this.database.manager.findOneBy(userCredentialsTable, { userId });
-    if (credentials === null) throw new NotFoundError();
-    return {
-      isActivated: credentials.passwordHash !== null,
-      lastLoginTime: credentials.lastLoginTime,
-    };
-  }
-
-  /** The token derives from the secret key, so it can be shown again though only its hash is stored. */
-  activationToken(scope: Scope, userId: Uuid): Promise<{ token: string; ttlMs: number }> {
-    return this.database.transaction(async (transaction) => {
-      const { manager } = transaction;
-      await this.users.within(transaction).lock(scope, userId, 'update');
-      const credentials = await manager.findOneByOrFail(userCredentialsTable, { userId });
-      if (credentials.passwordHash !== null) throw new BadInputError('User is already activated!');
-      const now = Date.now();
-      const stored = credentials.activationExpiryTime ?? 0;
-      const expiryTime = stored > now + MIN_REMAINING_MS ? stored : now + ACTIVATION_TTL_MS;
-      const token = createHmac('sha256', this.activationKey)
-        .update(`${userId}:${expiryTime}`)
-        .digest('base64url');
-      await manager.update(userCredentialsTable, userId, {
-        activationTokenHash: hashOf(token),
-        activationExpiryTime: expiryTime,
+  /** Null for a wrong password, an unknown user and one that is not activated alike. It may be disabled. */
+  async logIn(email: string, password: string, clientAddress: string): Promise<Account | null> {
+    const user = await this.users.find(AUTHENTICATION, { email });
+    const credentials = user && (await credentialsOf(this.database, user.id));
+    const matches = await passwordMatches(password, credentials?.passwordHash ?? null);
+    if (user === null || credentials === null) return null;
+    const action = { ...actionOn(user, 'LOGIN'), data: { clientAddress } };
+    if (matches && credentials.enabled) {
+      await this.database.transaction(async (transaction) => {
+        await transaction.manager.update(userCredentialsTable, user.id, {
+          lastLoginTime: Date.now(),
+        });
+        await this.actions.record(transaction, userScope(user), action);
       });
-      return { token, ttlMs: expiryTime - now };
+    } else {
+      const cause = new BadInputError(matches ? 'The account is disabled' : 'Wrong password');
+      await this.actions.recordFailure(userScope(user), action, cause);
+    }
+    return matches ? { user, credentials } : null;
+  }
+
+  /** Null if the current password is wrong. */
+  async changePassword(user: User, current: string, wanted: string): Promise<Account | null> {
+    const { passwordHash: old } = await credentialsOf(this.database, user.id);
+    if (!(await passwordMatches(current, old))) {
+      const action = actionOn(user, 'CREDENTIALS_UPDATED');
+      await this.actions.recordFailure(
+        userScope(user),
+        action,
+        new BadInputError('Wrong password'),
+      );
+      return null;
+    }
+    if (wanted === current)
+      throw new BadInputError('New password should be different from existing!');
+    const passwordHash = await hashPassword(wanted);
+    return this.database.transaction((transaction) =>
+      this.revoke(transaction, userScope(user), user, 'CREDENTIALS_UPDATED', { passwordHash }),
+    );
+  }
+
+  /** Sets the password of the user whose link it is. A link works once. */
+  async redeem(purpose: LinkPurpose, token: string, password: string): Promise<Account> {
+    const holder = async (sql: Sql): Promise<Uuid> => {
+      const link = await this.links.find(purpose, token, sql);
+      if (link === null || link.isExpired) {
+        throw new BadInputError(`The ${purpose} token is unknown, used or expired`);
+      }
+      return link.userId;
+    };
+    // Before the hash, whose cost a stranger must not be able to run up.
+    const userId = await holder(this.database);
+    const passwordHash = await hashPassword(password);
+    return this.database.transaction(async (transaction) => {
+      const user = await this.users.within(transaction).lock(AUTHENTICATION, userId, 'update');
+      await holder(transaction);
+      return this.revoke(transaction, userScope(user), user, 'CREDENTIALS_UPDATED', {
+        passwordHash,
+      });
     });
   }
 
-  async activate(token: string, password: string): Promise<User> {
-    const { manager } = this.database;
-    const pending: FindOptionsWhere<UserCredentials> = {
-      activationTokenHash: hashOf(token),
-      activationExpiryTime: MoreThan(Date.now()),
-    };
-    const refusal = new BadInputError('The activation token is unknown, used or expired');
-    const credentials = await manager.findOneBy(userCredentialsTable, pending);
-    if (credentials === null) throw refusal;
-    const { affected } = await manager.update(userCredentialsTable, pending, {
-      passwordHash: await hashPassword(password),
-      activationTokenHash: null,
-      activationExpiryTime: null,
-      lastLoginTime: Date.now(),
+  /** Disabling ends the user's sessions, and stops its API keys until it is enabled again. */
+  async setEnabled(scope: Scope, userId: Uuid, enabled: boolean): Promise<void> {
+    const type = enabled ? 'ACTIVATED' : 'SUSPENDED';
+    await this.database.transaction(async (transaction) => {
+      this.actions.attempt(transaction, scope, {
+        type,
+        entityId: { entityType: 'USER', id: userId },
+      });
+      const user = await this.users.within(transaction).lock(scope, userId, 'update');
+      if ((await credentialsOf(transaction, userId)).enabled === enabled) return;
+      await this.revoke(transaction, scope, user, type, { enabled });
     });
-    if (affected === 0) throw refusal;
-    return this.users.get(AUTHENTICATION, credentials.userId);
+  }
+
+  private async revoke(
+    transaction: Transaction,
+    scope: Scope,
+    user: User,
+    type: ActionType,
+    fields: Parameters<typeof revokeAll>[2],
+  ): Promise<Account> {
+    await revokeAll(transaction, user.id, fields);
+    const action = actionOn(user, type);
+    await this.actions.record(transaction, scope, action);
+    const change = { tenantId: user.tenantId, entityId: action.entityId, deleted: false };
+    this.changes.announce(transaction, { ...change, staleCacheKeys: [] });
+    return { user, credentials: await credentialsOf(transaction, user.id) };
   }
 }
 
-function hashOf(token: string): string {
-  return createHash('sha256').update(token).digest('hex');
+export function actionOn({ id, email }: User, type: ActionType): Action {
+  return { type, entityId: { entityType: 'USER', id }, entityName: email };
+}
+
+async function credentialsOf({ manager }: Sql, userId: Uuid): Promise<UserCredentials> {
+  const credentials = await manager.findOneBy(userCredentialsTable, { userId });
+  if (credentials === null) throw new NotFoundError();
+  return credentials;
 }

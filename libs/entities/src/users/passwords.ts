@@ -1,5 +1,6 @@
 import { BadInputError } from '@thornbill/model';
 import bcrypt from 'bcrypt';
+import { createHash } from 'node:crypto';
 
 const COST = 10;
 const MIN_LENGTH = 6;
@@ -7,6 +8,17 @@ const MIN_LENGTH = 6;
 const MAX_BYTES = 72;
 /** Well formed, and the hash of nothing. */
 const DECOY = `${bcrypt.genSaltSync(COST)}${'.'.repeat(31)}`;
+
+export const PASSWORD_POLICY = {
+  minimumLength: MIN_LENGTH,
+  maximumLength: MAX_BYTES,
+  allowWhitespaces: true,
+};
+
+/** For secrets that we generate, which are too long to guess. */
+export function hashOfToken(token: string): string {
+  return createHash('sha256').update(token).digest('hex');
+}
 
 export async function hashPassword(password: string): Promise<string> {
   if (password.length < MIN_LENGTH || Buffer.byteLength(password) > MAX_BYTES) {

@@ -1,12 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@thornbill/database';
-import { BadInputError } from '@thornbill/model';
+import { BadInputError, NULL_ID, type Uuid } from '@thornbill/model';
+import { Equal, IsNull, Or } from 'typeorm';
 import { EntityService, Persistence } from '../common/entity-service.js';
 import { AccessDeniedError } from '../common/errors.js';
 import { takeTurns } from '../common/locks.js';
+import { type Page, type PageLink, textMatch } from '../common/paging.js';
 import type { Scope } from '../common/scope.js';
 import type { Fields, Target } from '../common/table.js';
 import { CustomerService } from '../customers/customer.service.js';
+import { NO_LINKS } from './credentials.js';
 import { type User, userCredentialsTable, userKind } from './user.js';
 
 export interface UserDraft extends Target, Omit<Fields<User>, 'readOnly'> {
@@ -51,6 +54,9 @@ export class UserService extends EntityService<User> {
           'Only another administrator can change whether a user is read-only',
         );
       }
+      if (old && old.email !== draft.email) {
+        await transaction.manager.update(userCredentialsTable, old.id, NO_LINKS);
+      }
       return fields;
     });
     if (!draft.id) {
@@ -59,13 +65,24 @@ export class UserService extends EntityService<User> {
     return user;
   }
 
+  /** Searches names as well as addresses. `around` keeps the administrators, and one customer's users. */
+  pageByName(
+    scope: Scope,
+    link: PageLink,
+    around?: { readonly customerId: Uuid | null },
+  ): Promise<Page<User>> {
+    const match = textMatch(link.textSearch ?? '');
+    const customerId = around && Or(IsNull(), Equal(around.customerId ?? NULL_ID));
+    return this.page(scope, link, { customerId }, [{ firstName: match }, { lastName: match }]);
+  }
+
   protected override async beforeDelete(
     transaction: Transaction,
     scope: Scope,
     { id, tenantId, authority }: User,
   ): Promise<void> {
     if (scope.kind === 'sysadmin' && scope.user.id === id) throw new AccessDeniedError();
-    if (tenantId === null || authority !== 'TENANT_ADMIN') return;
+    if (scope.kind === 'system' || tenantId === null || authority !== 'TENANT_ADMIN') return;
     await takeTurns(transaction, 'administrators', tenantId);
     if ((await this.within(transaction).count(scope, { tenantId, authority })) === 1) {
       throw new BadInputError('At least one tenant administrator must remain!');

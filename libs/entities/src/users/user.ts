@@ -30,6 +30,11 @@ export interface UserCredentials {
   readonly passwordHash: string | null;
   readonly activationTokenHash: string | null;
   readonly activationExpiryTime: number | null;
+  readonly resetTokenHash: string | null;
+  readonly resetExpiryTime: number | null;
+  readonly enabled: boolean;
+  /** A token is good only while this is what it was when the token was issued. */
+  readonly tokenEpoch: number;
   readonly lastLoginTime: number | null;
 }
 
@@ -82,6 +87,10 @@ export const userCredentialsTable = table<UserCredentials>(
     passwordHash: 'text',
     activationTokenHash: 'text',
     activationExpiryTime: 'bigint',
+    resetTokenHash: 'text',
+    resetExpiryTime: 'bigint',
+    enabled: 'boolean',
+    tokenEpoch: 'int',
     lastLoginTime: 'bigint',
   },
   ['userId'],

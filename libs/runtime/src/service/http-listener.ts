@@ -10,8 +10,9 @@ const MAX_BODY_BYTES = 16 * 1024 * 1024;
 const MAX_PATH_SEGMENT_LENGTH = 2048;
 const REQUEST_TIMEOUT_MS = 300_000;
 
-export function createHttpAdapter(): FastifyAdapter {
+export function createHttpAdapter(settings: Settings): FastifyAdapter {
   return new FastifyAdapter({
+    trustProxy: settings.THORNBILL_TRUSTED_PROXIES ?? false,
     bodyLimit: MAX_BODY_BYTES,
     requestTimeout: REQUEST_TIMEOUT_MS,
     routerOptions: { maxParamLength: MAX_PATH_SEGMENT_LENGTH, ignoreTrailingSlash: true },

@@ -65,7 +65,7 @@ async function start(running: Process, definition: ServiceDefinition): Promise<v
   const { logger, lifecycle } = running;
   const app = await NestFactory.create<NestFastifyApplication>(
     { module: ServiceModule, imports: [RuntimeModule.of(running), ...definition.modules] },
-    createHttpAdapter(),
+    createHttpAdapter(running.settings),
     // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- Nest declares its options as a class.
     { logger: false, abortOnError: false, bodyParser: false },
   );

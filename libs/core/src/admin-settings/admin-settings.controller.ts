@@ -1,0 +1,83 @@
+import { Body, Controller, Get, Param, Post } from '@nestjs/common';
+import {
+  AdminSettings,
+  NotFoundError,
+  type Scope,
+  type User,
+  SETTINGS_KEYS,
+  type SettingsKey,
+  type StoredSettings,
+} from '@thornbill/entities';
+import { sendMail, smtpSettings } from '@thornbill/outbound';
+import { z } from 'zod';
+import { Allow, CurrentUser, Returns, Scoped } from '../rest/decorators.js';
+import { idOf, readOnly, requiredReference } from '../rest/schemas.js';
+
+const key = z.enum(SETTINGS_KEYS);
+const record = { id: readOnly(requiredReference), createdTime: readOnly(z.number()) };
+const mailSchema = z.object({ ...record, key: z.literal('mail'), jsonValue: smtpSettings });
+const anySchema = z.object({ ...record, key, jsonValue: z.record(z.string(), z.unknown()) });
+const settingsSchema = z.discriminatedUnion('key', [
+  mailSchema,
+  anySchema.extend({ key: key.exclude(['mail']) }),
+]);
+
+type SettingsJson = z.input<typeof anySchema>;
+
+/** For clients that read the settings, change some and save them. */
+const UNSET_MAIL = {
+  mailFrom: 'Thornbill <thornbill@localhost>',
+  smtpProtocol: 'smtp',
+  smtpHost: '',
+  smtpPort: 25,
+  timeout: 10_000,
+  enableTls: false,
+  username: '',
+};
+
+function settingsJson(stored: StoredSettings): SettingsJson {
+  return { ...stored, id: idOf('ADMIN_SETTINGS', stored.id) };
+}
+
+@Controller('api')
+export class AdminSettingsController {
+  constructor(private readonly settings: AdminSettings) {}
+
+  @Get('admin/settings/:settingsKey')
+  @Allow('SYS_ADMIN')
+  @Returns(anySchema)
+  async get(
+    @Scoped() scope: Scope,
+    @Param('settingsKey', { schema: key }) wanted: SettingsKey,
+  ): Promise<SettingsJson> {
+    const stored = await this.settings.find(scope, wanted);
+    if (stored !== null) return settingsJson(stored);
+    if (wanted === 'mail') return { key: wanted, jsonValue: UNSET_MAIL };
+    throw new NotFoundError(`No Administration settings found for key: ${wanted}`);
+  }
+
+  @Post('admin/settings')
+  @Allow('SYS_ADMIN')
+  @Returns(anySchema)
+  async save(
+    @Scoped() scope: Scope,
+    @Body({ schema: settingsSchema }) body: z.output<typeof settingsSchema>,
+  ): Promise<SettingsJson> {
+    return settingsJson(await this.settings.save(scope, body.key, body.jsonValue));
+  }
+
+  @Post('admin/settings/testMail')
+  @Allow('SYS_ADMIN')
+  async testMail(
+    @Scoped() scope: Scope,
+    @CurrentUser() user: User,
+    @Body({ schema: mailSchema }) { jsonValue }: z.output<typeof mailSchema>,
+  ): Promise<void> {
+    const server = smtpSettings.parse(await this.settings.completed(scope, 'mail', jsonValue));
+    await sendMail(server, {
+      to: user.email,
+      subject: 'Test message from Thornbill',
+      text: 'These mail settings work.\n',
+    });
+  }
+}

@@ -1,0 +1,101 @@
+import { Body, Controller, Get, Post, Query, Res } from '@nestjs/common';
+import {
+  AccountService,
+  AccountLinks,
+  type LinkPurpose,
+  PASSWORD_POLICY,
+} from '@thornbill/entities';
+import type { FastifyReply } from 'fastify';
+import { z } from 'zod';
+import { AccountMail } from '../mail/account-mail.js';
+import { ApiError, ErrorCode } from '../rest/api-error.js';
+import { Public, Returns } from '../rest/decorators.js';
+import { queryFlag } from '../rest/schemas.js';
+import { type TokenPair, tokenPair, Tokens } from './tokens.js';
+
+const activationLink = z.object({ activateToken: z.string() });
+const activation = activationLink.extend({ password: z.string() });
+const activationOptions = z.object({ sendActivationMail: queryFlag.default(true) });
+const resetLink = z.object({ resetToken: z.string() });
+const reset = resetLink.extend({ password: z.string() });
+const address = z.object({ email: z.string() });
+const policy = z.object({
+  minimumLength: z.number(),
+  maximumLength: z.number(),
+  allowWhitespaces: z.boolean(),
+});
+
+const PAGES: Record<LinkPurpose, { form: string; expired: string }> = {
+  activation: { form: '/login/createPassword?activateToken=', expired: '/activationLinkExpired' },
+  reset: { form: '/login/resetPassword?resetToken=', expired: '/passwordResetLinkExpired' },
+};
+
+@Controller('api')
+export class PasswordLinkController {
+  constructor(
+    private readonly accounts: AccountService,
+    private readonly links: AccountLinks,
+    private readonly tokens: Tokens,
+    private readonly mail: AccountMail,
+  ) {}
+
+  @Get('noauth/userPasswordPolicy')
+  @Public()
+  @Returns(policy)
+  policy(): z.input<typeof policy> {
+    return PASSWORD_POLICY;
+  }
+
+  @Get('noauth/activate')
+  @Public()
+  openActivation(
+    @Query({ schema: activationLink }) { activateToken }: z.output<typeof activationLink>,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    return this.open('activation', activateToken, reply);
+  }
+
+  @Post('noauth/activate')
+  @Public()
+  @Returns(tokenPair)
+  async activate(
+    @Body({ schema: activation }) { activateToken, password }: z.output<typeof activation>,
+    @Query({ schema: activationOptions })
+    { sendActivationMail }: z.output<typeof activationOptions>,
+  ): Promise<TokenPair> {
+    const account = await this.accounts.redeem('activation', activateToken, password);
+    if (sendActivationMail) this.mail.confirm(account.user, 'Your Thornbill account is active');
+    return this.tokens.issueFor(account);
+  }
+
+  @Post('noauth/resetPasswordByEmail')
+  @Public()
+  offerReset(@Body({ schema: address }) { email }: z.output<typeof address>): void {
+    this.mail.offerReset(email);
+  }
+
+  @Get('noauth/resetPassword')
+  @Public()
+  openReset(
+    @Query({ schema: resetLink }) { resetToken }: z.output<typeof resetLink>,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    return this.open('reset', resetToken, reply);
+  }
+
+  @Post('noauth/resetPassword')
+  @Public()
+  async reset(
+    @Body({ schema: reset }) { resetToken, password }: z.output<typeof reset>,
+  ): Promise<void> {
+    const { user } = await this.accounts.redeem('reset', resetToken, password);
+    this.mail.confirm(user, 'Your Thornbill password has been reset');
+  }
+
+  private async open(purpose: LinkPurpose, token: string, reply: FastifyReply): Promise<void> {
+    const link = await this.links.find(purpose, token);
+    if (link === null) throw new ApiError(409, ErrorCode.badRequest, 'The link is unknown or used');
+    const { form, expired } = PAGES[purpose];
+    await reply.redirect(link.isExpired ? expired : form + token, 303);
+  }
+}

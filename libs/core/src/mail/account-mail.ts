@@ -1,0 +1,98 @@
+import { Injectable } from '@nestjs/common';
+import {
+  AccountLinks,
+  AdminSettings,
+  type LinkPurpose,
+  type Scope,
+  systemScope,
+  type User,
+  UserService,
+} from '@thornbill/entities';
+import { type Mail, sendMail, smtpSettings } from '@thornbill/outbound';
+import { Addresses, type Log, Logger, Settings, throttledWarning } from '@thornbill/runtime';
+import { LRUCache } from 'lru-cache';
+
+const MAIL = systemScope('account mail');
+const RESET_MAILS_PER_HOUR = 5;
+
+export const LINK_PATHS: Record<LinkPurpose, string> = {
+  activation: '/api/noauth/activate?activateToken=',
+  reset: '/api/noauth/resetPassword?resetToken=',
+};
+
+const LINK_MAILS: Record<LinkPurpose, { subject: string; lead: string }> = {
+  activation: {
+    subject: 'Activate your Thornbill account',
+    lead: 'An account has been made for you. To activate it, choose a password here:',
+  },
+  reset: {
+    subject: 'Reset your Thornbill password',
+    lead: 'Somebody asked to reset your password. If it was you, choose a new one here:',
+  },
+};
+
+/** The mail that users get about their accounts. Without mail settings there is none. */
+@Injectable()
+export class AccountMail {
+  private readonly resetMails = new LRUCache<string, number>({
+    max: 10_000,
+    ttl: 3600_000,
+    noUpdateTTL: true,
+  });
+  private readonly warn: Log;
+
+  constructor(
+    private readonly adminSettings: AdminSettings,
+    private readonly links: AccountLinks,
+    private readonly users: UserService,
+    private readonly settings: Settings,
+    private readonly addresses: Addresses,
+    logger: Logger,
+  ) {
+    this.warn = throttledWarning(logger);
+  }
+
+  /** False if there are no mail settings. */
+  sendLink(scope: Scope, user: User, purpose: LinkPurpose): Promise<boolean> {
+    return this.send(async () => {
+      const { token, ttlMs } = await this.links.issue(scope, user.id, purpose);
+      const { subject, lead } = LINK_MAILS[purpose];
+      const expiry = `The link works once, until ${new Date(Date.now() + ttlMs).toUTCString()}.`;
+      const text = `${lead}\n\n${this.publicUrl()}${LINK_PATHS[purpose]}${token}\n\n${expiry}\n`;
+      return { to: user.email, subject, text };
+    });
+  }
+
+  /** In the background, so that neither the answer nor its time tells whether the address is known. */
+  offerReset(email: string): void {
+    this.unawaited(async () => {
+      const user = await this.users.find(MAIL, { email });
+      const sent = this.resetMails.get(email) ?? 0;
+      if (user === null || sent >= RESET_MAILS_PER_HOUR) return;
+      this.resetMails.set(email, sent + 1);
+      await this.sendLink(MAIL, user, 'reset');
+    });
+  }
+
+  /** In the background: the password is set, whatever becomes of the mail. */
+  confirm({ email }: User, subject: string): void {
+    const text = `${subject}. You can log in at ${this.publicUrl()} as ${email}.\n`;
+    this.unawaited(() => this.send(() => ({ to: email, subject, text })));
+  }
+
+  private async send(compose: () => Mail | Promise<Mail>): Promise<boolean> {
+    const server = await this.adminSettings.reveal(MAIL, 'mail');
+    if (server !== null) await sendMail(smtpSettings.parse(server), await compose());
+    return server !== null;
+  }
+
+  private unawaited(work: () => Promise<unknown>): void {
+    work().catch((err: unknown) => this.warn({ err }, 'A mail to a user was not sent'));
+  }
+
+  /** Never the request's host, which the sender of the request chooses. */
+  private publicUrl(): string {
+    const port = this.addresses.bound.get('http')?.port ?? this.settings.HTTP_BIND_PORT;
+    return this.settings.THORNBILL_PUBLIC_URL ?? `http://localhost:${port}`;
+  }
+}

@@ -1,0 +1,35 @@
+import type { Sql } from '@thornbill/database';
+import type { Uuid } from '@thornbill/model';
+import { NotFoundError } from '../common/errors.js';
+import { randomAlphanumerics } from '../common/random-text.js';
+import { hashPassword } from './passwords.js';
+import { type UserCredentials, userCredentialsTable, userKind } from './user.js';
+
+export const GENERATED_PASSWORD_LENGTH = 20;
+
+/** Makes every activation and reset link that was handed out useless. */
+export const NO_LINKS = {
+  activationTokenHash: null,
+  activationExpiryTime: null,
+  resetTokenHash: null,
+  resetExpiryTime: null,
+};
+
+/** Changes a user's credentials, and ends all its sessions and links. */
+export async function revokeAll(
+  { manager }: Sql,
+  userId: Uuid,
+  fields: Partial<Pick<UserCredentials, 'passwordHash' | 'enabled'>>,
+): Promise<void> {
+  const tokenEpoch = (): string => 'token_epoch + 1';
+  await manager.update(userCredentialsTable, userId, { ...fields, ...NO_LINKS, tokenEpoch });
+}
+
+/** For whoever has the database: enables the account, and gives its new password. */
+export async function recoverAccount(sql: Sql, email: string): Promise<string> {
+  const user = await sql.manager.findOneBy(userKind.table, { email });
+  if (user === null) throw new NotFoundError(`No user has the email ${email}`);
+  const password = randomAlphanumerics(GENERATED_PASSWORD_LENGTH);
+  await revokeAll(sql, user.id, { passwordHash: await hashPassword(password), enabled: true });
+  return password;
+}
