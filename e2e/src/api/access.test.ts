@@ -24,7 +24,10 @@ beforeAll(async () => {
   victim.reader = await newUser(victim.tenant, { readOnly: true });
   const userId = (await victim.tenant.get('/api/auth/user')).id;
   const key = { userId, description: 'Reader', enabled: true, readOnly: true };
-  victim.readersKey = new KeyClient(victim.tenant.url, (await victim.tenant.post('/api/apiKey', key)).value);
+  victim.readersKey = new KeyClient(
+    victim.tenant.url,
+    (await victim.tenant.post('/api/apiKey', key)).value,
+  );
   before = await snapshot();
 }, SLOW_MS);
 
@@ -50,8 +53,11 @@ async function attempts(client, calls) {
 
 /** All that the victim can read, but for what changes by itself. */
 async function snapshot() {
-  const changing = /audit|serverTime|usage|events|deadLetters|\/token$|\/values\/attributes|\/keys\/attributes/;
-  const reads = openTo('TENANT_ADMIN').filter(({ method, path }) => method === 'GET' && !changing.test(path));
+  const changing =
+    /audit|serverTime|usage|events|deadLetters|\/token$|\/values\/attributes|\/keys\/attributes/;
+  const reads = openTo('TENANT_ADMIN').filter(
+    ({ method, path }) => method === 'GET' && !changing.test(path),
+  );
   return (await attempts(victim.tenant, callsOf(reads))).map(
     ({ url, text }) => `${url} ${text.replace(/"(ts|timestamp|ttlMs)":\d+/g, '')}`,
   );
@@ -95,65 +101,128 @@ test('every route has an access rule, and only those for logging in are public',
   ]);
 });
 
-test('every other route refuses a caller without a token', async () => {
-  expect(otherThan(401, await attempts(anonymous, callsOf(guarded)))).toEqual([]);
-}, SLOW_MS);
+test(
+  'every other route refuses a caller without a token',
+  async () => {
+    expect(otherThan(401, await attempts(anonymous, callsOf(guarded)))).toEqual([]);
+  },
+  SLOW_MS,
+);
 
-test('every route refuses an authority that it does not list', async () => {
-  const callers = { SYS_ADMIN: sysadmin, TENANT_ADMIN: victim.tenant, CUSTOMER_USER: victim.member };
-  for (const [authority, caller] of Object.entries(callers)) {
-    expect(otherThan(403, await attempts(caller, callsOf(closedTo(authority))))).toEqual([]);
-  }
-}, SLOW_MS);
+test(
+  'every route refuses an authority that it does not list',
+  async () => {
+    const callers = {
+      SYS_ADMIN: sysadmin,
+      TENANT_ADMIN: victim.tenant,
+      CUSTOMER_USER: victim.member,
+    };
+    for (const [authority, caller] of Object.entries(callers)) {
+      expect(otherThan(403, await attempts(caller, callsOf(closedTo(authority))))).toEqual([]);
+    }
+  },
+  SLOW_MS,
+);
 
-test("the system's administrator cannot reach devices, assets, alarms or customers", async () => {
-  const ids = idsOf(['customerId', 'deviceId', 'assetId', 'alarmId']);
-  const calls = callsOf(openTo('SYS_ADMIN')).filter(({ url, body }) => mentions(url + JSON.stringify(body), ids));
-  expectKeptOut(await attempts(sysadmin, calls), ids);
-}, SLOW_MS);
+test(
+  "the system's administrator cannot reach devices, assets, alarms or customers",
+  async () => {
+    const ids = idsOf(['customerId', 'deviceId', 'assetId', 'alarmId']);
+    const calls = callsOf(openTo('SYS_ADMIN')).filter(({ url, body }) =>
+      mentions(url + JSON.stringify(body), ids),
+    );
+    expectKeptOut(await attempts(sysadmin, calls), ids);
+  },
+  SLOW_MS,
+);
 
-test("no route gives or changes another tenant's entities", async () => {
-  const results = await attempts(stranger.tenant, callsOf(openTo('TENANT_ADMIN')));
-  expectKeptOut(results, Object.values(victim.ids));
-}, SLOW_MS);
+test(
+  "no route gives or changes another tenant's entities",
+  async () => {
+    const results = await attempts(stranger.tenant, callsOf(openTo('TENANT_ADMIN')));
+    expectKeptOut(results, Object.values(victim.ids));
+  },
+  SLOW_MS,
+);
 
-test("no route takes one foreign id among the caller's own", async () => {
-  const foreign = new Map(Object.entries(stranger.ids).map(([name, id]) => [id, victim.ids[name]]));
-  // A device may be given to any tenant, and the audit log repeats the ids of refused calls.
-  const chosen = openTo('TENANT_ADMIN').filter(({ path }) => !/\{tenantId\}\/device|audit/.test(path));
-  const calls = callsOf(chosen, stranger).flatMap(({ operation, ...call }) => {
-    const text = JSON.stringify(call, (key, value) => (key === 'version' ? undefined : value));
-    const own = [...foreign.keys()].filter((id) => text.includes(id));
-    if (own.length < 2) return [];
-    return own.map((id) => ({ operation, ...JSON.parse(text.replaceAll(id, foreign.get(id))) }));
-  });
-  const results = await attempts(stranger.tenant, calls);
-  const ids = Object.values(victim.ids);
-  expect(otherThan(403, results.filter((result) => inPath(result, idsOf(['customerId', 'deviceId', 'userId']))))).toEqual([]);
-  expect(leaks(results, ids)).toEqual([]);
-}, SLOW_MS);
+test(
+  "no route takes one foreign id among the caller's own",
+  async () => {
+    const foreign = new Map(
+      Object.entries(stranger.ids).map(([name, id]) => [id, victim.ids[name]]),
+    );
+    // A device may be given to any tenant, and the audit log repeats the ids of refused calls.
+    const chosen = openTo('TENANT_ADMIN').filter(
+      ({ path }) => !/\{tenantId\}\/device|audit/.test(path),
+    );
+    const calls = callsOf(chosen, stranger).flatMap(({ operation, ...call }) => {
+      const text = JSON.stringify(call, (key, value) => (key === 'version' ? undefined : value));
+      const own = [...foreign.keys()].filter((id) => text.includes(id));
+      if (own.length < 2) return [];
+      return own.map((id) => ({ operation, ...JSON.parse(text.replaceAll(id, foreign.get(id))) }));
+    });
+    const results = await attempts(stranger.tenant, calls);
+    const ids = Object.values(victim.ids);
+    expect(
+      otherThan(
+        403,
+        results.filter((result) => inPath(result, idsOf(['customerId', 'deviceId', 'userId']))),
+      ),
+    ).toEqual([]);
+    expect(leaks(results, ids)).toEqual([]);
+  },
+  SLOW_MS,
+);
 
-test("no route gives or changes another customer's entities", async () => {
-  const results = await attempts(victim.neighbour, callsOf(openTo('CUSTOMER_USER')));
-  expectKeptOut(results, idsOf(CUSTOMERS_OWN));
-}, SLOW_MS);
+test(
+  "no route gives or changes another customer's entities",
+  async () => {
+    const results = await attempts(victim.neighbour, callsOf(openTo('CUSTOMER_USER')));
+    expectKeptOut(results, idsOf(CUSTOMERS_OWN));
+  },
+  SLOW_MS,
+);
 
-test.each(['reader', 'readersKey'])('%s is refused all but reads, and gets no secret', async (who) => {
-  const results = await attempts(victim[who], callsOf(openTo('TENANT_ADMIN')));
-  expect(otherThan(403, results.filter(({ reads }) => !reads))).toEqual([]);
-  const reads = results.filter(({ reads }) => reads);
-  expect(otherThan(200, reads.filter((result) => inPath(result, Object.values(victim.ids))))).toEqual([]);
-  const { credentialsId } = await victim.tenant.get(`/api/device/${victim.ids.deviceId}/credentials`);
-  expect(leaks(reads, [credentialsId, 'Token=', '"refreshToken"'])).toEqual([]);
-}, SLOW_MS);
+test.each(['reader', 'readersKey'])(
+  '%s is refused all but reads, and gets no secret',
+  async (who) => {
+    const results = await attempts(victim[who], callsOf(openTo('TENANT_ADMIN')));
+    expect(
+      otherThan(
+        403,
+        results.filter(({ reads }) => !reads),
+      ),
+    ).toEqual([]);
+    const reads = results.filter(({ reads }) => reads);
+    expect(
+      otherThan(
+        200,
+        reads.filter((result) => inPath(result, Object.values(victim.ids))),
+      ),
+    ).toEqual([]);
+    const { credentialsId } = await victim.tenant.get(
+      `/api/device/${victim.ids.deviceId}/credentials`,
+    );
+    expect(leaks(reads, [credentialsId, 'Token=', '"refreshToken"'])).toEqual([]);
+  },
+  SLOW_MS,
+);
 
-test("the same reads succeed for the customer's own user, so that the refusals mean something", async () => {
-  const ids = idsOf(['customerId', 'deviceId', 'assetId', 'alarmId', 'dashboardId']);
-  const reads = openTo('CUSTOMER_USER').filter(({ method }) => method === 'GET');
-  const calls = callsOf(reads).filter((call) => inPath(call, ids));
-  expect(otherThan(200, await attempts(victim.member, calls))).toEqual([]);
-}, SLOW_MS);
+test(
+  "the same reads succeed for the customer's own user, so that the refusals mean something",
+  async () => {
+    const ids = idsOf(['customerId', 'deviceId', 'assetId', 'alarmId', 'dashboardId']);
+    const reads = openTo('CUSTOMER_USER').filter(({ method }) => method === 'GET');
+    const calls = callsOf(reads).filter((call) => inPath(call, ids));
+    expect(otherThan(200, await attempts(victim.member, calls))).toEqual([]);
+  },
+  SLOW_MS,
+);
 
-test("after all these attempts, the victim's entities are as they were", async () => {
-  expect(await snapshot()).toEqual(before);
-}, SLOW_MS);
+test(
+  "after all these attempts, the victim's entities are as they were",
+  async () => {
+    expect(await snapshot()).toEqual(before);
+  },
+  SLOW_MS,
+);

@@ -27,7 +27,8 @@ function* mutations(body, replacement) {
 test('a malformed body is 400 on every route that takes one', async () => {
   const nested = `{"name":"a","additionalInfo":${'{"a":'.repeat(1000)}1${'}'.repeat(1000)}}`;
   const unexpected = [];
-  for (const operation of operations.filter(({ hasBody }) => hasBody)) {
+  const takesJson = ({ hasBody, path }) => hasBody && !path.endsWith('/description');
+  for (const operation of operations.filter(takesJson)) {
     for (const body of [undefined, '{"name":', 'null', '[1]', nested, '{"name":"a\\u0000"}']) {
       const { status } = await send(
         callerOf(operation),

@@ -5,9 +5,19 @@ export async function customerSamples(tenant, customer, device, user) {
   const assetProfile = await tenant.get(`/api/assetProfile/${asset.assetProfileId.id}`);
   const assignedCustomers = [{ customerId }];
   const dashboard = await tenant.post('/api/dashboard', { title: 'Dashboard', assignedCustomers });
-  const relation = await tenant.post('/api/v2/relation', { from: asset.id, to: device.id, type: 'Contains' });
-  const alarm = await tenant.post('/api/alarm', { originator: device.id, type: 'Hot', severity: 'MINOR' });
-  const comment = await tenant.post(`/api/alarm/${alarm.id.id}/comment`, { comment: { text: 'Seen' } });
+  const relation = await tenant.post('/api/v2/relation', {
+    from: asset.id,
+    to: device.id,
+    type: 'Contains',
+  });
+  const alarm = await tenant.post('/api/alarm', {
+    originator: device.id,
+    type: 'Hot',
+    severity: 'MINOR',
+  });
+  const comment = await tenant.post(`/api/alarm/${alarm.id.id}/comment`, {
+    comment: { text: 'Seen' },
+  });
   const apiKey = await tenant.post('/api/apiKey', { userId: user.id, description: 'Key' });
   const parameters = { rootId: asset.id.id, rootType: 'ASSET', direction: 'FROM' };
   const walk = [{ parameters, filters: [] }];
@@ -44,7 +54,11 @@ export async function customerSamples(tenant, customer, device, user) {
     },
     bodies: {
       '/api/customer': [customer],
-      '/api/asset': [asset, { name: 'New', customerId }, { name: 'New', assetProfileId: assetProfile.id }],
+      '/api/asset': [
+        asset,
+        { name: 'New', customerId },
+        { name: 'New', assetProfileId: assetProfile.id },
+      ],
       '/api/assetProfile': [assetProfile, { name: 'New', defaultDashboardId: dashboard.id }],
       '/api/dashboard': [dashboard],
       '/api/dashboard/{dashboardId}/customers': customerList,

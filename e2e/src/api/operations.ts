@@ -1,8 +1,14 @@
 import { newTenant, sysadmin } from '../harness/index.js';
 import { anonymous } from './calls.js';
+import { customerSamples } from './customer-samples.js';
+
+/** For generated input: all but those that would point the shared deployment at a made-up server. */
+export async function operationsOf() {
+  return (await allOperations()).filter(({ name }) => !name.startsWith('POST /api/admin/settings'));
+}
 
 /** Every operation of the OpenAPI document. */
-export async function operationsOf() {
+export async function allOperations() {
   const { paths } = await anonymous.get('/v3/api-docs');
   return Object.entries(paths).flatMap(([path, methods]) =>
     Object.entries(methods).map(([method, operation]) => ({
@@ -10,6 +16,7 @@ export async function operationsOf() {
       method: method.toUpperCase(),
       path,
       access: operation['x-access'],
+      isForReaders: operation['x-for-readers'] ?? method === 'get',
       parameters: operation.parameters ?? [],
       hasBody: operation.requestBody !== undefined,
     })),
@@ -52,12 +59,19 @@ export async function furnishedTenant() {
     authority: 'TENANT_ADMIN',
   });
   const chain = await tenant.post('/api/ruleChain', { name: 'Chain' });
-  const device = await tenant.post('/api/device', { name: 'Device', type: 'Profile' });
+  const customer = await tenant.post('/api/customer', { title: 'Customer' });
+  const device = await tenant.post('/api/device', {
+    name: 'Device',
+    type: 'Profile',
+    customerId: customer.id,
+  });
+  const samples = await customerSamples(tenant, customer, device, user);
   const deviceId = device.id.id;
   const deviceProfileId = device.deviceProfileId.id;
   const profile = await tenant.get(`/api/deviceProfile/${deviceProfileId}`);
   const credentials = await tenant.get(`/api/device/${deviceId}/credentials`);
   const ids = {
+    ...samples.ids,
     tenantId: tenant.tenantId,
     tenantProfileId: tenantProfile.id.id,
     userId: user.id.id,
@@ -68,6 +82,7 @@ export async function furnishedTenant() {
     queueId: (await tenant.get('/api/queues/name/Main')).id.id,
   };
   const idLists = {
+    ...samples.idLists,
     tenantIds: ids.tenantId,
     ids: ids.tenantProfileId,
     deviceIds: deviceId,
@@ -75,6 +90,7 @@ export async function furnishedTenant() {
     ruleChainIds: ids.ruleChainId,
   };
   const others = {
+    ...samples.others,
     entityType: 'DEVICE',
     scope: 'SERVER_SCOPE',
     eventType: 'ERROR',
@@ -88,6 +104,7 @@ export async function furnishedTenant() {
     pageSize: 100,
   };
   const bodies = {
+    ...samples.bodies,
     '/api/tenant': [await tenant.get(`/api/tenant/${tenant.tenantId}`)],
     '/api/tenantProfile': [tenantProfile],
     '/api/user': [user],

@@ -6,6 +6,7 @@ import { TenantAdmin } from './tenant.js';
 export { RestClient } from '@thornbill/bench';
 export { eventually } from '@thornbill/runtime/testing';
 export * from './tenant.js';
+export * from './users.js';
 
 export const platform: Endpoints & { sysadminToken: string } = JSON.parse(
   process.env.THORNBILL_E2E,

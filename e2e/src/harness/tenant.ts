@@ -1,5 +1,6 @@
 import { RestClient } from '@thornbill/bench';
 import { randomUUID } from 'node:crypto';
+import { newUser } from './users.js';
 
 export const unique = (prefix: string) => `${prefix}-${randomUUID().slice(0, 13)}`;
 
@@ -18,18 +19,7 @@ export class TenantAdmin extends RestClient {
   /** Makes a tenant and its administrator, and logs in. */
   static async create(sysadmin: RestClient, fields = {}) {
     const tenant = await sysadmin.post('/api/tenant', { title: unique('tenant'), ...fields });
-    const [email, password] = [`${unique('admin')}@example.com`, unique('password')];
-    const user = await sysadmin.post('/api/user?sendActivationMail=false', {
-      email,
-      authority: 'TENANT_ADMIN',
-      tenantId: tenant.id,
-    });
-    const link = await sysadmin.request('GET', `/api/user/${user.id.id}/activationLink`);
-    const activateToken = new URL(link.text).searchParams.get('activateToken');
-    const { token } = await new RestClient(sysadmin.url).post(
-      '/api/noauth/activate?sendActivationMail=false',
-      { activateToken, password },
-    );
+    const { token, email, password } = await newUser(sysadmin, { tenantId: tenant.id });
     return new TenantAdmin(sysadmin.url, token, tenant.id.id, email, password);
   }
 

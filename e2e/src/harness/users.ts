@@ -5,7 +5,11 @@ import { randomUUID } from 'node:crypto';
 export async function newUser(admin: RestClient, fields = {}) {
   const [email, password] = [`user-${randomUUID()}@example.com`, randomUUID()];
   const authority = fields.customerId ? 'CUSTOMER_USER' : 'TENANT_ADMIN';
-  const user = await admin.post('/api/user?sendActivationMail=false', { email, authority, ...fields });
+  const user = await admin.post('/api/user?sendActivationMail=false', {
+    email,
+    authority,
+    ...fields,
+  });
   const link = await admin.request('GET', `/api/user/${user.id.id}/activationLink`);
   const activateToken = new URL(link.text).searchParams.get('activateToken');
   const { token, refreshToken } = await new RestClient(admin.url).post(

@@ -6,6 +6,7 @@ import {
   type EntityId,
   keyProblem,
   parseJson,
+  stringifyJson,
   toObject,
 } from '@thornbill/model';
 import { nextReceiveTimeUs } from '@thornbill/runtime';
@@ -45,12 +46,20 @@ export class AttributeService {
     attributeScope: AttributeScope,
     body: string,
   ): Promise<void> {
-    const owner = await this.access.ownerFor(scope, entity, 'writeData');
-    if (attributeScope === 'CLIENT_SCOPE') throw new BadInputError('Invalid scope: CLIENT_SCOPE');
-    const convert = await this.access.converterFor(owner);
-    const values = convert(toObject(parseJson(body), 'The request body'));
-    if (values.size === 0) throw new BadInputError('No attributes data found in request body!');
-    await this.write(owner, entity, attributeScope, values);
+    await this.access.change(scope, entity, 'ATTRIBUTES_UPDATED', async (owner) => {
+      if (attributeScope === 'CLIENT_SCOPE') throw new BadInputError('Invalid scope: CLIENT_SCOPE');
+      const convert = await this.access.converterFor(owner);
+      const members = toObject(parseJson(body), 'The request body');
+      const values = convert(members);
+      if (values.size === 0) throw new BadInputError('No attributes data found in request body!');
+      await this.write(owner, entity, attributeScope, values);
+      const data = stringifyJson(members);
+      const metadata = { scope: attributeScope };
+      return {
+        data: { ...metadata, attributes: JSON.parse(data) as unknown },
+        message: { data, metadata },
+      };
+    });
   }
 
   async delete(
@@ -59,9 +68,16 @@ export class AttributeService {
     attributeScope: AttributeScope,
     keys: string[] | undefined,
   ): Promise<void> {
-    const owner = await this.access.ownerFor(scope, entity, 'writeData');
-    const possible = requireKeys(keys).filter((key) => keyProblem(key) === undefined);
-    await this.write(owner, entity, attributeScope, new Map(possible.map((key) => [key, null])));
+    await this.access.change(scope, entity, 'ATTRIBUTES_DELETED', async (owner) => {
+      const possible = requireKeys(keys).filter((key) => keyProblem(key) === undefined);
+      await this.write(owner, entity, attributeScope, new Map(possible.map((key) => [key, null])));
+      const deleted = { attributes: possible };
+      const metadata = { scope: attributeScope };
+      return {
+        data: { ...metadata, ...deleted },
+        message: { data: JSON.stringify(deleted), metadata },
+      };
+    });
   }
 
   private write(

@@ -1,5 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { EntityDirectory, type Scope, TenantService, tenantScope } from '@thornbill/entities';
+import {
+  type Action,
+  Actions,
+  type ActionType,
+  EntityDirectory,
+  type Scope,
+  TenantService,
+  tenantScope,
+} from '@thornbill/entities';
 import {
   BadInputError,
   castNumericStrings,
@@ -21,6 +29,7 @@ const WRITE_TIMEOUT_MS = 30_000;
 export class DataAccess {
   constructor(
     private readonly directory: EntityDirectory,
+    private readonly actions: Actions,
     private readonly tenants: TenantService,
   ) {}
 
@@ -28,6 +37,21 @@ export class DataAccess {
   async ownerFor(scope: Scope, entity: EntityId, operation: 'read' | 'writeData'): Promise<Owner> {
     const { tenantId } = await this.directory.authorize(scope, entity, operation);
     return { tenantId: tenantId ?? NULL_ID, entityId: entity.id };
+  }
+
+  /** Authorises a write, audits it, and tells the rule engine what `write` gives. */
+  async change(
+    scope: Scope,
+    entityId: EntityId,
+    type: ActionType,
+    write: (owner: Owner) => Promise<Pick<Action, 'data' | 'message'>>,
+  ): Promise<void> {
+    const work = async (): Promise<Partial<Action>> => {
+      const entity = await this.directory.authorize(scope, entityId, 'writeData');
+      const details = await write({ tenantId: entity.tenantId ?? NULL_ID, entityId: entityId.id });
+      return { ...entity, entityName: entity.name, ...details };
+    };
+    await this.actions.perform(scope, { type, entityId }, work, (details) => details);
   }
 
   /** Checks members and converts them as the owner's tenant wants. One bad member refuses all. */

@@ -1,6 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { type Scope, UsageStateService } from '@thornbill/entities';
-import { BadInputError, type EntityId, parseJson, toSamples } from '@thornbill/model';
+import {
+  BadInputError,
+  type EntityId,
+  parseJson,
+  stringifyJson,
+  toSamples,
+} from '@thornbill/model';
 import { afterAll, nextReceiveTimeUs } from '@thornbill/runtime';
 import {
   bucketBounds,
@@ -54,28 +60,38 @@ export class TimeSeriesService {
   }
 
   async save(scope: Scope, entity: EntityId, body: string): Promise<void> {
-    const owner = await this.access.ownerFor(scope, entity, 'writeData');
-    await this.usage.requireEnabled(owner.tenantId, 'db');
-    const convert = await this.access.converterFor(owner);
-    const now = Date.now();
-    const samples = toSamples(parseJson(body))
-      .filter(({ members }) => members.size > 0)
-      .map(({ ts = now, members }) => ({ ts, values: convert(members) }));
-    if (samples.length === 0) throw new BadInputError('No timeseries data found in request body!');
-    await durably((done) => {
-      const saved = afterAll(samples.length, done);
-      for (const sample of samples) {
-        this.writer.saveSeries({ ...owner, ...sample, receivedUs: nextReceiveTimeUs() }, saved);
-      }
+    await this.access.change(scope, entity, 'TIMESERIES_UPDATED', async (owner) => {
+      await this.usage.requireEnabled(owner.tenantId, 'db');
+      const convert = await this.access.converterFor(owner);
+      const now = Date.now();
+      const samples = toSamples(parseJson(body))
+        .filter(({ members }) => members.size > 0)
+        .map(({ ts = now, members }) => ({ ts, members, values: convert(members) }));
+      if (samples.length === 0)
+        throw new BadInputError('No timeseries data found in request body!');
+      await durably((done) => {
+        const saved = afterAll(samples.length, done);
+        for (const { members, ...sample } of samples) {
+          this.writer.saveSeries({ ...owner, ...sample, receivedUs: nextReceiveTimeUs() }, saved);
+        }
+      });
+      const entries = samples.map(
+        ({ ts, members }) => `{"ts":${ts},"values":${stringifyJson(members)}}`,
+      );
+      const data = `{"timeseries":[${entries.join()}]}`;
+      return { data: JSON.parse(data) as Record<string, unknown>, message: { data } };
     });
   }
 
   async delete(scope: Scope, entity: EntityId, query: DeletionQuery): Promise<void> {
-    const owner = await this.access.ownerFor(scope, entity, 'writeData');
-    const whenDeleted = query.rewriteLatestIfDeleted ? 'rewrite' : 'delete';
-    await this.writer.deleteSeries(owner, requireKeys(keysIn(query)), {
-      ...deletedRange(query),
-      latest: query.deleteLatest ? whenDeleted : 'keep',
+    await this.access.change(scope, entity, 'TIMESERIES_DELETED', async (owner) => {
+      const whenDeleted = query.rewriteLatestIfDeleted ? 'rewrite' : 'delete';
+      await this.writer.deleteSeries(owner, requireKeys(keysIn(query)), {
+        ...deletedRange(query),
+        latest: query.deleteLatest ? whenDeleted : 'keep',
+      });
+      const data = { timeseries: keysIn(query), ...deletedRange(query) };
+      return { data, message: { data: JSON.stringify(data) } };
     });
   }
 

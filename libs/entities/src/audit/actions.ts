@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database, isOutage, type Transaction } from '@thornbill/database';
+import { MAX_MESSAGE_BYTES } from '@thornbill/messages';
 import { MAX_NAME_LENGTH, type Metadata } from '@thornbill/model';
 import { type Log, Logger, throttledWarning } from '@thornbill/runtime';
 import { randomUUID } from 'node:crypto';
@@ -10,6 +11,10 @@ import { RuleMessages } from '../rule-messages/rule-messages.js';
 import { type Action, ACTION_MESSAGES, type AuditEntry, auditTable } from './action.js';
 
 const MAX_DETAILS_LENGTH = 1000;
+const MAX_AUDITED_LENGTH = 65_536;
+/** Leaves room for the ids and the metadata. */
+const MAX_DATA_BYTES = MAX_MESSAGE_BYTES - 128 * 1024;
+const TRUNCATED = { truncated: true };
 
 /** Audits what users do, and tells the rule engine. Under a scope without a user it does nothing. */
 @Injectable()
@@ -31,13 +36,15 @@ export class Actions {
     scope: Scope,
     action: Action,
     work: () => Promise<Result>,
+    detailsOf?: (result: Result) => Partial<Action>,
   ): Promise<Result> {
     const result = await work().catch(async (error: unknown) => {
       await this.recordFailure(scope, action, error);
       throw error;
     });
     if (scope.user !== undefined) {
-      await this.database.transaction((transaction) => this.record(transaction, scope, action));
+      const done = { ...action, ...detailsOf?.(result) };
+      await this.database.transaction((transaction) => this.record(transaction, scope, done));
     }
     return result;
   }
@@ -64,7 +71,8 @@ export class Actions {
       originator: action.entityId,
       profileId,
       type,
-      data: message.data,
+      data:
+        Buffer.byteLength(message.data) > MAX_DATA_BYTES ? JSON.stringify(TRUNCATED) : message.data,
       metadata: { ...userKeys(scope.user), ...(customerId && { customerId }), ...message.metadata },
     });
   }
@@ -94,6 +102,7 @@ export class Actions {
 }
 
 function entryOf(scope: Scope, user: Actor, action: Action): AuditEntry {
+  const { data = {} } = action;
   return {
     id: randomUUID(),
     createdTime: Date.now(),
@@ -105,7 +114,7 @@ function entryOf(scope: Scope, user: Actor, action: Action): AuditEntry {
     userId: user.id,
     userName: user.email,
     actionType: action.type,
-    actionData: action.data ?? {},
+    actionData: JSON.stringify(data).length > MAX_AUDITED_LENGTH ? TRUNCATED : data,
     actionStatus: 'SUCCESS',
     actionFailureDetails: '',
   };
