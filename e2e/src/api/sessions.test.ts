@@ -1,0 +1,70 @@
+import { KeyClient, newTenant, newUser, RestClient } from '../harness/index.js';
+import { ALL, anonymous, send } from './calls.js';
+
+let tenant;
+beforeAll(async () => {
+  tenant = await newTenant();
+});
+
+const statusOf = async (client) => (await send(client, 'GET', '/api/auth/user')).status;
+const refresh = ({ refreshToken }) => send(anonymous, 'POST', '/api/auth/token', { refreshToken });
+const logIn = ({ email, password }) =>
+  send(anonymous, 'POST', '/api/auth/login', { username: email, password });
+
+test('logging out ends one session, with its refresh token', async () => {
+  const user = await newUser(tenant);
+  const other = await RestClient.login(user.url, user.email, user.password);
+  await user.post('/api/auth/logout');
+  expect([await statusOf(user), await statusOf(other)]).toEqual([401, 200]);
+  expect((await refresh(user)).body.message).toBe('Token is outdated');
+});
+
+test('a new password ends every older session at once, for a read-only user too', async () => {
+  const user = await newUser(tenant, { readOnly: true });
+  const change = (currentPassword, newPassword) =>
+    send(user, 'POST', '/api/auth/changePassword', { currentPassword, newPassword });
+  expect((await change('wrong', 'new password')).status).toBe(400);
+  expect((await change(user.password, user.password)).status).toBe(400);
+  const { token } = (await change(user.password, 'new password')).body;
+  expect([await statusOf(user), await statusOf(new RestClient(user.url, token))]).toEqual([
+    401, 200,
+  ]);
+  expect((await logIn({ ...user, password: 'new password' })).status).toBe(200);
+  const { readOnly, ...asOtherClientsSendIt } = user.user;
+  expect((await tenant.post('/api/user', asOtherClientsSendIt)).readOnly).toBe(readOnly);
+});
+
+test('without mail, an administrator passes on a reset link, which works once', async () => {
+  const user = await newUser(tenant);
+  const link = new URL(
+    (await tenant.get(`/api/user/${user.user.id.id}/passwordResetLinkInfo`)).value,
+  );
+  const body = { resetToken: link.searchParams.get('resetToken'), password: 'new password' };
+  expect((await send(anonymous, 'GET', link.href)).status).toBe(303);
+  await anonymous.post('/api/noauth/resetPassword', body);
+  expect((await send(anonymous, 'POST', '/api/noauth/resetPassword', body)).status).toBe(400);
+  expect((await send(anonymous, 'GET', link.href)).status).toBe(409);
+  expect([await statusOf(user), (await logIn({ ...user, ...body })).status]).toEqual([401, 200]);
+});
+
+test('an API key is shown once, and works while it and its user are enabled', async () => {
+  const user = await newUser(tenant);
+  const userId = user.user.id;
+  const key = await user.post('/api/apiKey', { userId, description: 'Script' });
+  const script = new KeyClient(user.url, key.value);
+  expect(await statusOf(script)).toBe(401);
+  await send(user, 'PUT', `/api/apiKey/${key.id.id}/enabled/true`);
+  expect(await statusOf(script)).toBe(200);
+  for (const path of [`/api/apiKeys/${userId.id}`, '/api/audit/logs']) {
+    expect((await send(tenant, 'GET', `${path}?${ALL}`)).text).not.toMatch(/tb_\w{20}|valueHash/);
+  }
+  const enable = (flag) =>
+    tenant.post(`/api/user/${userId.id}/userCredentialsEnabled?userCredentialsEnabled=${flag}`);
+  await enable(false);
+  expect([await statusOf(script), await statusOf(user)]).toEqual([401, 401]);
+  expect((await logIn(user)).body.message).toBe('User account is not active');
+  await enable(true);
+  expect([await statusOf(script), await statusOf(user)]).toEqual([200, 401]);
+  await tenant.post('/api/apiKey', { ...key, enabled: true, expirationTime: 1 });
+  expect((await send(script, 'GET', '/api/auth/user')).body.message).toBe('API key is expired');
+});
