@@ -2,6 +2,8 @@ import { Module } from '@nestjs/common';
 import { CoreModule } from '@thornbill/core';
 import { EntitiesModule } from '@thornbill/entities';
 import { QueueModule } from '@thornbill/queue';
+import { NodeCatalogueModule } from '@thornbill/rule-engine';
+import { RULE_NODES } from '@thornbill/rule-nodes';
 
-@Module({ imports: [QueueModule, EntitiesModule, CoreModule] })
+@Module({ imports: [QueueModule, EntitiesModule, NodeCatalogueModule.of(RULE_NODES), CoreModule] })
 export class TbCoreModule {}

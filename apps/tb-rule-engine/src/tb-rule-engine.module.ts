@@ -1,8 +1,10 @@
 import { Module } from '@nestjs/common';
 import { EntitiesModule } from '@thornbill/entities';
 import { QueueModule } from '@thornbill/queue';
-import { RuleEngineModule } from '@thornbill/rule-engine';
+import { NodeCatalogueModule, RuleEngineModule } from '@thornbill/rule-engine';
 import { RULE_NODES } from '@thornbill/rule-nodes';
 
-@Module({ imports: [QueueModule, EntitiesModule, RuleEngineModule.running(RULE_NODES)] })
+@Module({
+  imports: [QueueModule, EntitiesModule, NodeCatalogueModule.of(RULE_NODES), RuleEngineModule],
+})
 export class TbRuleEngineModule {}

@@ -24,12 +24,16 @@ async function core(): Modules {
   return [(await import('@thornbill/core')).CoreModule];
 }
 
-async function ruleEngine(): Modules {
-  const [{ RuleEngineModule }, { RULE_NODES }] = await Promise.all([
+async function nodes(): Modules {
+  const [{ NodeCatalogueModule }, { RULE_NODES }] = await Promise.all([
     import('@thornbill/rule-engine'),
     import('@thornbill/rule-nodes'),
   ]);
-  return [RuleEngineModule.running(RULE_NODES)];
+  return [NodeCatalogueModule.of(RULE_NODES)];
+}
+
+async function ruleEngine(): Modules {
+  return [(await import('@thornbill/rule-engine')).RuleEngineModule];
 }
 
 const PROTOCOLS = {
@@ -53,7 +57,7 @@ async function define(settings: Settings): Promise<ServiceDefinition> {
   }
   const modules = await Promise.all([
     queue(),
-    type === 'tb-transport' ? [] : storage(),
+    ...(type === 'tb-transport' ? [] : [storage(), nodes()]),
     roles.includes('tb-core') ? core() : [],
     roles.includes('tb-rule-engine') ? ruleEngine() : [],
     ...transports.map((protocol) => PROTOCOLS[protocol]()),

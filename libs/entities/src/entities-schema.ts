@@ -12,6 +12,7 @@ import { createUsageStates } from './migrations/create-usage-states.js';
 import { createAccounts } from './migrations/create-accounts.js';
 import { indexEntitySearch } from './migrations/index-entity-search.js';
 import { ruleLinkTable, ruleNodeTable } from './rule-chains/rule-chain.js';
+import { createRuleState } from './rule-state/create-rule-state.js';
 import { userCredentialsTable } from './users/user.js';
 
 export const entitiesSchema: Schema = {
@@ -26,6 +27,7 @@ export const entitiesSchema: Schema = {
     userCredentialsTable,
   ],
   migrations: [
+    createRuleState,
     createTenantEntities,
     indexEntitySearch,
     createAccounts,

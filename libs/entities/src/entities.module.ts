@@ -33,6 +33,8 @@ import { Installation } from './installation/installation.js';
 import { loadSecretKey, SecretKey } from './installation/secret-key.js';
 import { QueueService } from './queues/queue.service.js';
 import { RuleChainService } from './rule-chains/rule-chain.service.js';
+import { HeldMessageTable } from './rule-state/held-message-table.js';
+import { NodeStateTable } from './rule-state/node-state-table.js';
 import { TenantProfileService } from './tenant-profiles/tenant-profile.service.js';
 import { TenantService } from './tenants/tenant.service.js';
 import { UsageStateService } from './usage/usage-state.service.js';
@@ -66,7 +68,9 @@ const services = [
   EntityDirectory,
   EventRecorder,
   EventService,
+  HeldMessageTable,
   Installation,
+  NodeStateTable,
   QueueService,
   RuleChainService,
   TenantProfileService,

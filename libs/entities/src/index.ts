@@ -54,6 +54,7 @@ export { SecretKey } from './installation/secret-key.js';
 export * from './queues/queue.js';
 export { QueueService } from './queues/queue.service.js';
 export type {
+  DebugSettings,
   RuleChain,
   RuleChainDefinition,
   RuleNodeDefinition,
@@ -77,3 +78,6 @@ export * from './admin-settings/admin-settings.js';
 export type { ApiKey } from './api-keys/api-key.js';
 export { recoverAccount } from './users/credentials.js';
 export { PASSWORD_POLICY } from './users/passwords.js';
+export * from './rule-chains/node-types.js';
+export * from './rule-state/held-message-table.js';
+export * from './rule-state/node-state-table.js';

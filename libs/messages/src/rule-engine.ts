@@ -21,6 +21,10 @@ export const ruleMessageCodec: Codec<RuleMessage> = codecOf(
     data: message.data,
     ruleChainId: message.ruleChainId,
     ruleNodeId: message.ruleNodeId,
+    labels: message.labels?.slice(),
+    failure: message.failure,
+    callers: message.callers?.slice(),
+    executions: message.executions,
   }),
   (decoded) => ({
     id: uuidOf(decoded.id),
@@ -34,5 +38,9 @@ export const ruleMessageCodec: Codec<RuleMessage> = codecOf(
     data: decoded.data,
     ruleChainId: optionalUuidOf(decoded.ruleChainId),
     ruleNodeId: optionalUuidOf(decoded.ruleNodeId),
+    labels: decoded.labels.length > 0 ? decoded.labels : undefined,
+    failure: decoded.failure || undefined,
+    callers: decoded.callers.length > 0 ? decoded.callers : undefined,
+    executions: decoded.executions || undefined,
   }),
 );

@@ -21,6 +21,19 @@ export interface RuleMessage {
   /** Where to start. Without a chain, the tenant's root chain; without a node, its first. */
   readonly ruleChainId?: Uuid | undefined;
   readonly ruleNodeId?: Uuid | undefined;
+  /** If set, that node has already run, and the message goes on along its links with these labels. */
+  readonly labels?: readonly string[] | undefined;
+  /** With the label `Failure`, its cause. */
+  readonly failure?: string | undefined;
+  /** The nodes that wait for nested chains to return, innermost last. */
+  readonly callers?: readonly Caller[] | undefined;
+  /** Nodes run before it was last queued, so that the loop limit holds across queues. */
+  readonly executions?: number | undefined;
+}
+
+export interface Caller {
+  readonly ruleChainId: Uuid;
+  readonly ruleNodeId: Uuid;
 }
 
 /** Metadata `ts` if it is an integer, otherwise the message's own time. */

@@ -1,27 +1,30 @@
 import type { FailedMessage } from '@thornbill/entities';
 import type { RuleMessage } from '@thornbill/model';
+import type { Origin } from './nodes/rule-node.js';
 
-/** Stops a loop. No chain that ends by itself runs this many nodes for one message. */
-const MAX_NODE_EXECUTIONS = 1000;
+export interface Deferral {
+  readonly message: RuleMessage;
+  readonly dueAt: number;
+}
 
 /** One queued message on its way through the chains. All its branches share it, and it ends with the last. */
 export class Delivery {
-  readonly failures: FailedMessage[] = [];
+  failures: readonly FailedMessage[] = [];
+  /** Messages to hold. They are written when the delivery ends, before it is settled. */
+  deferrals: readonly Deferral[] = [];
   /** Once true, whatever is still under way is dropped at its next hop. */
   isOver = false;
+  hasTimedOut = false;
+  /** Nodes run, in all branches and before the message was last queued. */
+  executions: number;
   private branches = 1;
-  private executions = 0;
 
   constructor(
     readonly message: RuleMessage,
+    readonly origin: Origin,
     private readonly onEnd: (delivery: Delivery) => void,
-  ) {}
-
-  /** Counts a node's execution, and gives the error if that is one too many. */
-  spendExecution(): Error | undefined {
-    return ++this.executions > MAX_NODE_EXECUTIONS
-      ? new Error(`Message is processed by more than ${MAX_NODE_EXECUTIONS} rule nodes!`)
-      : undefined;
+  ) {
+    this.executions = message.executions ?? 0;
   }
 
   /** One branch becomes `count`. */
@@ -34,13 +37,19 @@ export class Delivery {
   }
 
   failBranch(message: RuleMessage, error: Error): void {
-    if (!this.isOver) this.failures.push({ message, error });
+    if (!this.isOver) this.failures = [...this.failures, { message, error }];
+    this.endBranch();
+  }
+
+  deferBranch(deferral: Deferral): void {
+    if (!this.isOver) this.deferrals = [...this.deferrals, deferral];
     this.endBranch();
   }
 
   /** Nobody knows how far the open branches came, so the message fails as a whole. */
   expire(error: Error): void {
-    this.failures.splice(0, Infinity, { message: this.message, error });
+    this.hasTimedOut = true;
+    this.failures = [{ message: this.message, error }];
     this.end();
   }
 

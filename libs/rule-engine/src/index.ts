@@ -1,3 +1,6 @@
 export * from './nodes/outcome.js';
 export * from './nodes/rule-node.js';
 export * from './rule-engine.module.js';
+export * from './nodes/derived-message.js';
+export * from './nodes/node-catalogue.js';
+export * from './nodes/originator-state.js';

@@ -3,15 +3,16 @@ import type { ActorRef } from '@thornbill/actors';
 import { Database } from '@thornbill/database';
 import {
   DeadLetterService,
+  HeldMessageTable,
   type QueueDefinition,
   QueueService,
   systemScope,
 } from '@thornbill/entities';
 import { ruleMessageCodec } from '@thornbill/messages';
 import { OwnedPartitions } from '@thornbill/queue';
-import { Metrics, Outages } from '@thornbill/runtime';
+import { Logger, Metrics, Outages } from '@thornbill/runtime';
 import type { Branch } from './actors/mail.js';
-import { PartitionProcessor } from './partition-processor.js';
+import { PartitionProcessor } from './processing/partition-processor.js';
 
 /** Consumes this engine's share of every rule engine queue that the database lists. */
 @Injectable()
@@ -25,6 +26,8 @@ export class QueueFollower {
     private readonly queueService: QueueService,
     private readonly partitions: OwnedPartitions,
     private readonly deadLetters: DeadLetterService,
+    private readonly heldTable: HeldMessageTable,
+    private readonly logger: Logger,
     private readonly outages: Outages,
     private readonly metrics: Metrics,
   ) {}
@@ -60,14 +63,27 @@ export class QueueFollower {
     this.partitions.follow(
       { role: 'tb-rule-engine', topic, partitions, tenantId },
       ruleMessageCodec,
-      async (partition) =>
-        new PartitionProcessor({
+      async (partition) => {
+        const deadLetters = await this.deadLetters.writerFor(partition);
+        const { fence } = deadLetters;
+        return new PartitionProcessor({
+          origin: { queueName: queue.name, fence },
           app,
           processed,
+          deadLetters,
           outages: this.outages,
-          deadLetters: await this.deadLetters.writerFor(partition),
-          deadlineMs: () => (this.queues.get(topic) ?? queue).packProcessingTimeout,
-        }),
+          heldTable: this.heldTable,
+          storedLanes: await this.heldTable.lanesOf(fence),
+          policy: () => this.queues.get(topic) ?? queue,
+          restart: (err) => {
+            this.logger.warn(
+              { err, topic: partition.name },
+              'A partition starts again from its last commit',
+            );
+            partition.restart();
+          },
+        });
+      },
     );
   }
 }

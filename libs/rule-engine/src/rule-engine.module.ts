@@ -1,16 +1,24 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { ActorsModule } from '@thornbill/actors';
+import { NodeTypes } from '@thornbill/entities';
 import { NodeCatalogue } from './nodes/node-catalogue.js';
 import type { NodeClass } from './nodes/rule-node.js';
 import { QueueFollower } from './queue-follower.js';
+import { Requeue } from './requeue.js';
 import { RuleEngine } from './rule-engine.js';
 
-@Module({ imports: [ActorsModule], providers: [QueueFollower, RuleEngine] })
-export class RuleEngineModule {
-  static running(nodes: readonly NodeClass[]): DynamicModule {
-    return {
-      module: RuleEngineModule,
-      providers: [{ provide: NodeCatalogue, useValue: new NodeCatalogue(nodes) }],
-    };
+/** Supplies the node types: to the engine, which runs them, and to tb-core, which describes them. */
+@Module({})
+export class NodeCatalogueModule {
+  static of(nodes: readonly NodeClass[]): DynamicModule {
+    const catalogue = new NodeCatalogue(nodes);
+    const providers = [NodeCatalogue, NodeTypes].map((provide) => ({
+      provide,
+      useValue: catalogue,
+    }));
+    return { module: NodeCatalogueModule, global: true, providers, exports: providers };
   }
 }
+
+@Module({ imports: [ActorsModule], providers: [QueueFollower, Requeue, RuleEngine] })
+export class RuleEngineModule {}

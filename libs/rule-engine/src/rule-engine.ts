@@ -3,6 +3,7 @@ import { ModuleRef } from '@nestjs/core';
 import { type ActorRef, ActorSystem } from '@thornbill/actors';
 import { Database } from '@thornbill/database';
 import {
+  EventRecorder,
   RuleChainService,
   systemScope,
   TenantService,
@@ -10,7 +11,7 @@ import {
   UsageStateService,
 } from '@thornbill/entities';
 import type { EntityChanged } from '@thornbill/messages';
-import type { Uuid } from '@thornbill/model';
+import { NULL_ID, type Uuid } from '@thornbill/model';
 import { Notifications, UsageCounter } from '@thornbill/queue';
 import { Lifecycle, Logger, Metrics, Self } from '@thornbill/runtime';
 import { AppActor } from './actors/app-actor.js';
@@ -19,7 +20,10 @@ import type { AppMail, NodeStats } from './actors/mail.js';
 import { StatsActor } from './actors/stats-actor.js';
 import { NodeCatalogue } from './nodes/node-catalogue.js';
 import { QueueFollower } from './queue-follower.js';
+import { Requeue } from './requeue.js';
 
+/** Unless the tenant profile sets one. No chain that ends by itself runs this many for one message. */
+const MAX_NODE_EXECUTIONS = 10_000;
 const STATS_PAUSE_MS = 15_000;
 
 /** Starts the actors and the consumers, and tells them what changes in the database. */
@@ -32,6 +36,8 @@ export class RuleEngine {
     private readonly actors: ActorSystem,
     private readonly catalogue: NodeCatalogue,
     private readonly queues: QueueFollower,
+    private readonly requeue: Requeue,
+    private readonly events: EventRecorder,
     private readonly database: Database,
     private readonly tenants: TenantService,
     private readonly chains: RuleChainService,
@@ -62,13 +68,16 @@ export class RuleEngine {
     this.stats = this.actors.spawn(
       'rule engine stats',
       'app',
-      () => new StatsActor(this.metrics, this.logger),
+      () => new StatsActor(this.metrics, this.events),
     );
     const { tenantId: onlyTenant } = this.self;
     const services: EngineServices = {
       catalogue: this.catalogue,
       stats: this.stats,
       usage: this.usage,
+      serviceId: this.self.serviceId,
+      requeue: this.requeue,
+      events: this.events,
       use: (service) => this.modules.get(service, { strict: false }),
       tenantIds: async () =>
         onlyTenant
@@ -89,13 +98,17 @@ export class RuleEngine {
   private async loadTenant(tenantId: Uuid): Promise<TenantDefinition | null> {
     const scope = tenantScope(tenantId);
     const chains = await this.chains.definitions(scope);
-    return (
-      chains && {
-        chains,
-        castNumericStrings: await this.tenants.castsNumericStrings(scope),
-        disabledFeatures: await this.usageStates.disabledFeatures(tenantId),
-      }
-    );
+    const tenant = await this.tenants.forTransport(scope);
+    if (chains === null || tenant === null) return null;
+    const configuration = await this.tenants.configuration(scope);
+    return {
+      chains,
+      queues: tenant.queues,
+      castNumericStrings: tenant.castNumericStrings,
+      maxNodeExecutions:
+        Number(configuration?.maxRuleNodeExecutionsPerMessage) || MAX_NODE_EXECUTIONS,
+      disabledFeatures: await this.usageStates.disabledFeatures(tenantId),
+    };
   }
 
   private onChange({ tenantId, entityId }: EntityChanged): void {
@@ -105,11 +118,14 @@ export class RuleEngine {
         return this.reload(entityId.id);
       case 'RULE_CHAIN':
         return this.reload(tenantId);
+      case 'QUEUE':
+        this.refreshQueues();
+        return tenantId === NULL_ID
+          ? this.app?.tellFirst({ kind: 'reload' })
+          : this.reload(tenantId);
       case 'TENANT_PROFILE':
         this.refreshQueues();
         return this.app?.tellFirst({ kind: 'reload' });
-      case 'QUEUE':
-        return this.refreshQueues();
       default:
     }
   }

@@ -1,7 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { CACHE_TTL_MS } from '@thornbill/cache';
 import { PartitionService } from '@thornbill/discovery';
-import { fullTopicOf, QueueService, type StoredQueue, systemScope } from '@thornbill/entities';
+import {
+  fullTopicOf,
+  HeldMessageTable,
+  QueueService,
+  type StoredQueue,
+  systemScope,
+} from '@thornbill/entities';
 import { partitionNames, Queue, Topics } from '@thornbill/queue';
 import { Lifecycle } from '@thornbill/runtime';
 
@@ -21,6 +27,7 @@ export class QueueRetirement {
   constructor(
     private readonly queues: QueueService,
     private readonly broker: Queue,
+    private readonly held: HeldMessageTable,
     partitions: PartitionService,
     topics: Topics,
     lifecycle: Lifecycle,
@@ -42,7 +49,8 @@ export class QueueRetirement {
       } else if (now - queue.shrunkTime > QUIET_MS) {
         const names = namesBetween(queue, partitions, consumedPartitions);
         const backlog = await this.broker.backlog(names);
-        if ([...backlog.values()].some((count) => count > 0)) continue;
+        if ([...backlog.values()].some((count) => count > 0) || (await this.held.anyIn(names)))
+          continue;
         await this.queues.markDrained(RETIREMENT, queue);
       }
     }

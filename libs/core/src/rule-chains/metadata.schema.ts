@@ -1,4 +1,9 @@
-import type { Document, RuleChainMetadata, RuleGraph, RuleNodeDraft } from '@thornbill/entities';
+import type {
+  DebugSettings,
+  RuleChainMetadata,
+  RuleGraph,
+  RuleNodeDraft,
+} from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
 import { z } from 'zod';
 import {
@@ -92,7 +97,10 @@ function toNodeDraft(given: z.output<typeof node>): RuleNodeDraft {
 }
 
 /** Debugging everything always has a deadline. */
-function debugSettingsOf({ debugSettings, debugMode }: z.output<typeof node>): Document | null {
+function debugSettingsOf({
+  debugSettings,
+  debugMode,
+}: z.output<typeof node>): DebugSettings | null {
   if (debugSettings === null && !debugMode) return null;
   const { failuresEnabled = true, allEnabled = true, allEnabledUntil = 0 } = debugSettings ?? {};
   const latest = Date.now() + MAX_DEBUG_MS;

@@ -20,7 +20,8 @@ const DEFINITIONS = `
   SELECT id, name, is_default AS root, first_rule_node_id AS "firstNodeId",
     (SELECT coalesce(json_agg(json_build_object(
         'id', id, 'type', type, 'name', name, 'configuration', configuration,
-        'configurationVersion', configuration_version) ORDER BY position), '[]')
+        'configurationVersion', configuration_version, 'debugSettings', debug_settings,
+        'singletonMode', singleton_mode, 'queueName', queue_name) ORDER BY position), '[]')
       FROM rule_node WHERE rule_chain_id = chain.id) AS nodes,
     (SELECT coalesce(json_agg(json_build_object('from', from_id, 'to', to_id, 'label', label)
         ORDER BY from_id, to_id, label), '[]')

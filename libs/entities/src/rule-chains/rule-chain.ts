@@ -20,6 +20,15 @@ export interface RuleNodeDefinition {
   readonly name: string;
   readonly configuration: unknown;
   readonly configurationVersion: number;
+  readonly debugSettings: DebugSettings | null;
+  readonly singletonMode: boolean;
+  readonly queueName: string | null;
+}
+
+export interface DebugSettings {
+  readonly failuresEnabled: boolean;
+  readonly allEnabled: boolean;
+  readonly allEnabledUntil: number;
 }
 
 export interface StoredRuleNode extends RuleNodeDefinition {
@@ -27,9 +36,6 @@ export interface StoredRuleNode extends RuleNodeDefinition {
   readonly ruleChainId: Uuid;
   /** Its index in the chain's metadata. */
   readonly position: number;
-  readonly debugSettings: Document | null;
-  readonly singletonMode: boolean;
-  readonly queueName: string | null;
   readonly additionalInfo: Document | null;
 }
 

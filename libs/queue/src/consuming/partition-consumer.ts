@@ -12,7 +12,7 @@ export interface PartitionHandler<Message> {
 const LIMITS: WindowLimits = {
   maxInFlight: 2000,
   maxInFlightBytes: 16 * 1024 * 1024,
-  maxUncommitted: 100_000,
+  maxUncommitted: 500_000,
 };
 /** No message waits for a commit: this only sets how much a crash replays. */
 const COMMIT_PAUSE_MS = 500;

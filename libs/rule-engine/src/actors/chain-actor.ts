@@ -1,29 +1,16 @@
 import type { Actor, ActorRef, ActorSelf, Children } from '@thornbill/actors';
 import type { RuleChainDefinition, RuleNodeDefinition } from '@thornbill/entities';
-import type { Uuid } from '@thornbill/model';
 import { isDeepStrictEqual } from 'node:util';
 import type { TenantContext } from './engine-services.js';
 import { Links } from './links.js';
-import {
-  type Branch,
-  type ChainMail,
-  failIfBranch,
-  type NodeMail,
-  type NodeResult,
-} from './mail.js';
+import { type ChainMail, failIfBranch, type NodeMail } from './mail.js';
 import { NodeActor } from './node-actor.js';
+import { nodeDeleted, Router } from './router.js';
 
-interface RunningNode {
-  readonly definition: RuleNodeDefinition;
-  readonly actor: ActorRef<NodeMail>;
-}
-
-/** Runs a chain's nodes, and carries each result along the links. */
+/** Keeps a chain's nodes running as they are stored, and hands their results to its router. */
 export class ChainActor implements Actor<ChainMail> {
   private readonly children: Children<NodeMail>;
-  private nodes = new Map<Uuid, RunningNode>();
-  private links = new Links([]);
-  private firstNodeId: Uuid | undefined;
+  private readonly router: Router;
   /** A node and its heir overlap for a moment, so their actors need different ids. */
   private spawned = 0;
 
@@ -32,14 +19,15 @@ export class ChainActor implements Actor<ChainMail> {
     private readonly tenant: TenantContext,
   ) {
     this.children = self.children('rule');
+    this.router = new Router(self.id, tenant);
   }
 
   receive(mail: ChainMail): void {
     switch (mail.kind) {
       case 'message':
-        return this.enter(mail);
+        return this.router.enter(mail);
       case 'result':
-        return this.follow(mail);
+        return this.router.follow(mail.branch, mail.nodeId, mail.outcome);
       case 'reportStats':
         return this.children.broadcast(mail);
       case 'update':
@@ -48,50 +36,17 @@ export class ChainActor implements Actor<ChainMail> {
   }
 
   undelivered(mail: ChainMail, cause: Error): void {
-    if (mail.kind === 'result') this.fail(mail.branch, mail.nodeId, cause);
+    if (mail.kind === 'result') this.router.fail(mail.branch, mail.nodeId, cause);
     else failIfBranch(mail, cause);
-  }
-
-  private enter(branch: Branch): void {
-    const nodeId = branch.message.ruleNodeId ?? this.firstNodeId;
-    if (nodeId === undefined)
-      this.fail(branch, nodeId, new Error('The rule chain has no first node'));
-    else this.sendTo(nodeId, branch);
-  }
-
-  private follow({ branch, nodeId, outcome }: NodeResult): void {
-    const { delivery } = branch;
-    const next: Branch =
-      outcome.message === undefined
-        ? branch
-        : { kind: 'message', delivery, message: outcome.message };
-    // Its links went with it, so nobody can say that nothing was meant to follow.
-    if (!this.nodes.has(nodeId)) return this.fail(next, nodeId, deleted(nodeId));
-    const targets = this.links.targetsOf(nodeId, outcome.labels);
-    if (targets.length === 0)
-      return outcome.error ? this.fail(next, nodeId, outcome.error) : delivery.endBranch();
-    delivery.split(targets.length);
-    for (const target of targets) this.sendTo(target, next);
-  }
-
-  private sendTo(nodeId: Uuid, branch: Branch): void {
-    if (branch.delivery.isOver) return;
-    const node = this.nodes.get(nodeId);
-    const error = node === undefined ? deleted(nodeId) : branch.delivery.spendExecution();
-    if (error === undefined) node?.actor.tell(branch);
-    else this.fail(branch, nodeId, error);
-  }
-
-  private fail({ delivery, message }: Branch, ruleNodeId: Uuid | undefined, error: Error): void {
-    delivery.failBranch({ ...message, ruleChainId: this.self.id, ruleNodeId }, error);
   }
 
   /** Only nodes that changed, or were not running, start again. Their waiting messages go to their heirs. */
   private update(chain: RuleChainDefinition): void {
-    const previous = this.nodes;
-    this.firstNodeId = chain.firstNodeId;
-    this.links = new Links(chain.links);
-    this.nodes = new Map();
+    const { router } = this;
+    const previous = router.nodes;
+    router.firstNodeId = chain.firstNodeId;
+    router.links = new Links(chain.links);
+    router.nodes = new Map();
     for (const definition of chain.nodes) {
       const running = previous.get(definition.id);
       if (
@@ -99,23 +54,29 @@ export class ChainActor implements Actor<ChainMail> {
         !running.actor.isStopped &&
         behaveAlike(running.definition, definition)
       ) {
-        this.nodes.set(definition.id, running);
+        running.actor.tellFirst({ kind: 'update', definition });
+        router.nodes.set(definition.id, { definition, actor: running.actor });
         previous.delete(definition.id);
       } else {
-        this.nodes.set(definition.id, { definition, actor: this.spawn(definition) });
+        router.nodes.set(definition.id, { definition, actor: this.spawn(definition) });
       }
     }
-    for (const [id, { actor }] of previous) void actor.stop(deleted(id));
+    for (const [id, { actor }] of previous) void actor.stop(nodeDeleted(id));
   }
 
   private spawn(definition: RuleNodeDefinition): ActorRef<NodeMail> {
+    const { router } = this;
     const actor: ActorRef<NodeMail> = this.children.spawn(
       `${definition.id}#${++this.spawned}`,
       () =>
-        new NodeActor(definition, this.tenant, this.self, (branch, cause) => {
-          const heir = this.nodes.get(definition.id)?.actor;
-          if (heir !== undefined && heir !== actor) heir.tell(branch);
-          else this.fail(branch, definition.id, cause);
+        new NodeActor(definition, this.tenant, {
+          chain: this.self,
+          addressed: (message, outcome) => router.addressed(message, definition.id, outcome),
+          handBack: (branch, cause) => {
+            const heir = router.nodes.get(definition.id)?.actor;
+            if (heir !== undefined && heir !== actor) heir.tell(branch);
+            else router.fail(branch, definition.id, cause);
+          },
         }),
     );
     return actor;
@@ -123,9 +84,6 @@ export class ChainActor implements Actor<ChainMail> {
 }
 
 function behaveAlike(a: RuleNodeDefinition, b: RuleNodeDefinition): boolean {
-  return a.type === b.type && isDeepStrictEqual(a.configuration, b.configuration);
-}
-
-function deleted(nodeId: Uuid): Error {
-  return new Error(`The rule node ${nodeId} was deleted`);
+  const behaviourOf = ({ debugSettings, ...rest }: RuleNodeDefinition): object => rest;
+  return isDeepStrictEqual(behaviourOf(a), behaviourOf(b));
 }

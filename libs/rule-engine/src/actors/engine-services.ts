@@ -1,17 +1,27 @@
 import type { ActorRef } from '@thornbill/actors';
-import type { RuleChainDefinition } from '@thornbill/entities';
-import type { Uuid } from '@thornbill/model';
+import type { EventRecorder, RuleChainDefinition } from '@thornbill/entities';
+import type { QueueRoute, Uuid } from '@thornbill/model';
 import type { UsageCounter } from '@thornbill/queue';
 import type { NodeCatalogue } from '../nodes/node-catalogue.js';
 import type { NodeContext, TenantOptions } from '../nodes/rule-node.js';
-import type { NodeStats } from './mail.js';
+import type { Requeue } from '../requeue.js';
+import type { Branch, NodeStats } from './mail.js';
 
-export interface TenantDefinition extends TenantOptions {
+export interface EngineOptions extends TenantOptions {
+  readonly queues: readonly QueueRoute[];
+  /** The loop limit. */
+  readonly maxNodeExecutions: number;
+}
+
+export interface TenantDefinition extends EngineOptions {
   readonly chains: readonly RuleChainDefinition[];
 }
 
 /** What the actors need from outside their tree. Loads wait out an outage. */
 export interface EngineServices {
+  readonly serviceId: string;
+  readonly requeue: Pick<Requeue, 'send' | 'partitionName' | 'owns'>;
+  readonly events: Pick<EventRecorder, 'record' | 'error' | 'debug'>;
   readonly catalogue: NodeCatalogue;
   readonly stats: ActorRef<NodeStats>;
   readonly usage: Pick<UsageCounter, 'of'>;
@@ -26,5 +36,6 @@ export interface EngineServices {
 export interface TenantContext {
   readonly tenantId: Uuid;
   readonly services: EngineServices;
-  readonly options: TenantOptions;
+  readonly options: EngineOptions;
+  readonly self: ActorRef<Branch>;
 }

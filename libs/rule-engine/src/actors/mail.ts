@@ -1,4 +1,4 @@
-import type { RuleChainDefinition } from '@thornbill/entities';
+import type { RuleChainDefinition, RuleNodeDefinition } from '@thornbill/entities';
 import type { RuleMessage, Uuid } from '@thornbill/model';
 import type { Delivery } from '../delivery.js';
 import type { Outcome } from '../nodes/outcome.js';
@@ -8,6 +8,8 @@ export interface Branch {
   readonly kind: 'message';
   readonly delivery: Delivery;
   readonly message: RuleMessage;
+  /** Of the link that it came by. */
+  readonly label?: string | undefined;
 }
 
 export interface NodeResult {
@@ -35,7 +37,8 @@ export type ChainMail =
   | ReportStats
   | { readonly kind: 'update'; readonly chain: RuleChainDefinition };
 
-export type NodeMail = Branch | ReportStats;
+export type NodeMail =
+  Branch | ReportStats | { readonly kind: 'update'; readonly definition: RuleNodeDefinition };
 
 export interface NodeStats {
   readonly tenantId: Uuid;

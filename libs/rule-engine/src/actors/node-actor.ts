@@ -1,67 +1,114 @@
 import type { Actor, ActorRef } from '@thornbill/actors';
 import { type RuleNodeDefinition, tenantScope } from '@thornbill/entities';
-import { toError } from '@thornbill/model';
+import { type QueueRoute, routeFor, type RuleMessage, toError } from '@thornbill/model';
+import { whenDone } from '@thornbill/runtime';
 import { NodeDefinitionError } from '../nodes/node-catalogue.js';
 import { failure, type Outcome } from '../nodes/outcome.js';
-import type { NodeBehaviour } from '../nodes/rule-node.js';
+import type { NodeBehaviour, NodeContext } from '../nodes/rule-node.js';
 import type { TenantContext } from './engine-services.js';
 import type { Branch, ChainMail, NodeMail } from './mail.js';
+import { NodeEvents } from './node-events.js';
+
+export interface RunningNode {
+  readonly definition: RuleNodeDefinition;
+  readonly actor: ActorRef<NodeMail>;
+}
+
+/** A node's place in its chain. */
+export interface Socket {
+  readonly chain: ActorRef<ChainMail>;
+  addressed(message: RuleMessage, outcome: Outcome): RuleMessage;
+  /** Takes a message that this actor will never run. */
+  handBack(branch: Branch, cause: Error): void;
+}
 
 /** Runs one node, and tells its chain each outcome. */
 export class NodeActor implements Actor<NodeMail> {
   /** No mail comes before `start` has set it. */
   private behaviour!: NodeBehaviour;
+  private readonly events: NodeEvents;
+  private readonly running = new Set<Promise<void>>();
   private processed = 0;
   private failed = 0;
 
   constructor(
     private readonly definition: RuleNodeDefinition,
     private readonly tenant: TenantContext,
-    private readonly chain: ActorRef<ChainMail>,
-    private readonly handBack: (branch: Branch, cause: Error) => void,
-  ) {}
+    private readonly socket: Socket,
+  ) {
+    this.events = new NodeEvents(definition, socket.chain.id, tenant);
+  }
 
   async start(): Promise<void> {
-    const { tenant, definition } = this;
-    this.behaviour = tenant.services.catalogue.create(definition, {
-      nodeId: definition.id,
-      tenantId: tenant.tenantId,
-      scope: tenantScope(tenant.tenantId),
-      use: tenant.services.use,
-      get tenant() {
-        return tenant.options;
-      },
-    });
+    this.behaviour = this.tenant.services.catalogue.create(this.definition, this.context());
     await this.behaviour.start?.();
+    this.events.lifecycle('STARTED');
   }
 
   onStartFailure(error: Error): 'retry' | 'stop' {
+    this.events.lifecycle('STARTED', error);
     return error instanceof NodeDefinitionError ? 'stop' : 'retry';
   }
 
   receive(mail: NodeMail): void {
     if (mail.kind === 'reportStats') this.reportStats();
+    else if (mail.kind === 'update') this.events.definition = mail.definition;
     else if (!mail.delivery.isOver) this.run(mail);
   }
 
   undelivered(mail: NodeMail, cause: Error): void {
-    if (mail.kind === 'message') this.handBack(mail, cause);
+    if (mail.kind === 'message') this.socket.handBack(mail, cause);
   }
 
   async stop(): Promise<void> {
+    // An edit must not pull a connection or a script from under the messages that are using it.
+    if (!this.socket.chain.isStopped) await Promise.all(this.running);
     this.reportStats();
     await this.behaviour.stop?.();
+    this.events.lifecycle('STOPPED');
+  }
+
+  private context(): NodeContext {
+    const { tenant, definition, socket, events } = this;
+    const { tenantId, services } = tenant;
+    const route = (): QueueRoute =>
+      routeFor(tenant.options.queues, definition.queueName ?? undefined);
+    return {
+      nodeId: definition.id,
+      nodeName: definition.name,
+      chainId: socket.chain.id,
+      queueName: definition.queueName,
+      serviceId: services.serviceId,
+      tenantId,
+      scope: tenantScope(tenantId),
+      get tenant() {
+        return tenant.options;
+      },
+      use: services.use,
+      owns: (entityId) => services.requeue.owns(tenantId, route(), entityId),
+      emit: (message, outcome) => {
+        events.sent(message, outcome);
+        const addressed = socket.addressed({ ...message, tenantId }, outcome);
+        return whenDone((done) =>
+          services.requeue.send(route(), message.originator.id, addressed, done),
+        );
+      },
+    };
   }
 
   private run(branch: Branch): void {
     this.tenant.services.usage.of(this.tenant.tenantId).ruleEngineExecutionCount++;
+    this.events.received(branch.message, branch.label);
     try {
-      const outcome = this.behaviour.onMessage(branch.message);
+      const outcome = this.behaviour.onMessage(branch.message, branch.delivery.origin);
       if (!(outcome instanceof Promise)) return this.finish(branch, outcome);
-      outcome.then(
+      const finished = outcome.then(
         (settled) => this.finish(branch, settled),
         (error: unknown) => this.finish(branch, failure(toError(error))),
       );
+      if (this.behaviour.stop === undefined) return;
+      this.running.add(finished);
+      void finished.then(() => this.running.delete(finished));
     } catch (error) {
       this.finish(branch, failure(toError(error)));
     }
@@ -70,7 +117,8 @@ export class NodeActor implements Actor<NodeMail> {
   private finish(branch: Branch, outcome: Outcome): void {
     this.processed++;
     if (outcome.error !== undefined) this.failed++;
-    this.chain.tell({ kind: 'result', branch, nodeId: this.definition.id, outcome });
+    this.events.sent(branch.message, outcome);
+    this.socket.chain.tell({ kind: 'result', branch, nodeId: this.definition.id, outcome });
   }
 
   private reportStats(): void {

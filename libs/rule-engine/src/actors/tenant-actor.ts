@@ -7,7 +7,12 @@ import { type Branch, type ChainMail, failIfBranch, type TenantMail } from './ma
 /** Keeps a tenant's chains running as they are stored, and picks the chain for each message. */
 export class TenantActor implements Actor<TenantMail>, TenantContext {
   readonly tenantId: Uuid;
-  options: TenantContext['options'] = { castNumericStrings: false, disabledFeatures: [] };
+  options: TenantContext['options'] = {
+    castNumericStrings: false,
+    disabledFeatures: [],
+    queues: [],
+    maxNodeExecutions: 0,
+  };
   private readonly chains: Children<ChainMail>;
   private rootChainId: Uuid | undefined;
   /** Chains that messages have asked for, and a fresh load did not find. */
@@ -15,7 +20,7 @@ export class TenantActor implements Actor<TenantMail>, TenantContext {
   private isDeleted = false;
 
   constructor(
-    private readonly self: ActorSelf<TenantMail>,
+    readonly self: ActorSelf<TenantMail>,
     readonly services: EngineServices,
   ) {
     this.tenantId = self.id;

@@ -1,28 +1,89 @@
-import type { RuleNodeDefinition } from '@thornbill/entities';
-import { descriptorOf, type NodeBehaviour, type NodeClass, type NodeContext } from './rule-node.js';
+import { type ConfiguredNode, type NodeType, NodeTypes } from '@thornbill/entities';
+import { z } from 'zod';
+import { FAILURE_LABEL } from './outcome.js';
+import {
+  descriptorOf,
+  type NodeBehaviour,
+  type NodeClass,
+  type NodeContext,
+  type OldConfiguration,
+} from './rule-node.js';
 
 /** Trying again cannot help: only saving the chain with another definition can. */
 export class NodeDefinitionError extends Error {}
 
-/** The node types that this engine can run. */
-export class NodeCatalogue {
+/** The node types that this build can run. */
+export class NodeCatalogue extends NodeTypes {
   private readonly classes: ReadonlyMap<string, NodeClass>;
+  private described: NodeType[] | undefined;
 
   constructor(classes: readonly NodeClass[]) {
+    super();
     this.classes = new Map(classes.map((node) => [descriptorOf(node).type, node]));
   }
 
-  create({ type, configuration }: RuleNodeDefinition, context: NodeContext): NodeBehaviour {
-    const Node = this.classes.get(type);
-    if (Node === undefined) throw new NodeDefinitionError(`The node type ${type} is not available`);
-    const parsed = descriptorOf(Node).configuration.safeParse(configuration ?? {});
-    if (!parsed.success) {
-      const problems = parsed.error.issues.map(({ path, message }) =>
-        [...path, message].join(': '),
-      );
-      throw new NodeDefinitionError(`The node's configuration is invalid: ${problems.join('; ')}`);
-    }
-    // The decorator has tied this schema to this constructor.
-    return new Node(parsed.data as never, context);
+  all(): readonly NodeType[] {
+    return (this.described ??= [...this.classes.values()].map(describe));
   }
+
+  upgrade<Node extends ConfiguredNode>(node: Node): Node {
+    const known = this.classes.get(node.type);
+    const { upgrades = [], hasQueueName } = known ? descriptorOf(known) : {};
+    if (node.configurationVersion >= upgrades.length || typeof node.configuration !== 'object')
+      return node;
+    const configuration = structuredClone(node.configuration ?? {}) as OldConfiguration;
+    for (const step of upgrades.slice(node.configurationVersion)) step(configuration);
+    const upgraded = { ...node, configuration, configurationVersion: upgrades.length };
+    // Before it became a field of the node, the queue was a key of its configuration.
+    if (!hasQueueName || !('queueName' in configuration)) return upgraded;
+    const { queueName, ...rest } = configuration;
+    return {
+      ...upgraded,
+      configuration: rest,
+      queueName: typeof queueName === 'string' ? queueName : node.queueName,
+    };
+  }
+
+  problemWith(node: ConfiguredNode): string | undefined {
+    const parsed = this.parse(node);
+    return typeof parsed === 'string' ? parsed : undefined;
+  }
+
+  create(node: ConfiguredNode, context: NodeContext): NodeBehaviour {
+    const parsed = this.parse(node);
+    if (typeof parsed === 'string') throw new NodeDefinitionError(parsed);
+    // The decorator has tied this schema to this constructor.
+    return new parsed.Node(parsed.configuration as never, context);
+  }
+
+  private parse(node: ConfiguredNode): { Node: NodeClass; configuration: unknown } | string {
+    const Node = this.classes.get(node.type);
+    if (Node === undefined) return `The node type ${node.type} is not available`;
+    const { data, error } = descriptorOf(Node).configuration.safeParse(
+      this.upgrade(node).configuration ?? {},
+    );
+    if (error === undefined) return { Node, configuration: data };
+    const problems = error.issues.map(({ path, message }) => [...path, message].join(': '));
+    return `The node's configuration is invalid: ${problems.join('; ')}`;
+  }
+}
+
+function describe(node: NodeClass): NodeType {
+  const {
+    configuration,
+    defaults = { version: 0 },
+    upgrades = [],
+    labels,
+    ...rest
+  } = descriptorOf(node);
+  return {
+    hasCustomLabels: false,
+    hasInput: true,
+    hasQueueName: false,
+    ...rest,
+    labels: [...labels, FAILURE_LABEL],
+    configurationVersion: upgrades.length,
+    defaultConfiguration: defaults,
+    configurationSchema: z.toJSONSchema(configuration, { io: 'input', unrepresentable: 'any' }),
+  };
 }

@@ -1,5 +1,6 @@
 import type { Abstract, Type } from '@nestjs/common';
-import type { Scope } from '@thornbill/entities';
+import type { Fence } from '@thornbill/database';
+import type { NodeType, Scope } from '@thornbill/entities';
 import type { RuleMessage, UsageFeature, Uuid } from '@thornbill/model';
 import type { z } from 'zod';
 import type { Outcome } from './outcome.js';
@@ -10,9 +11,16 @@ export interface NodeBehaviour {
   start?(): Promise<void>;
 
   /** Resolves only once whatever it wrote is durable. Throwing is a `Failure`. */
-  onMessage(message: RuleMessage): Outcome | Promise<Outcome>;
+  onMessage(message: RuleMessage, origin: Origin): Outcome | Promise<Outcome>;
 
   stop?(): void | Promise<void>;
+}
+
+/** The partition that a message was read from, for as long as this engine owns it. */
+export interface Origin {
+  readonly queueName: string;
+  /** Named after the partition. Writes of state that belongs to the partition check it. */
+  readonly fence: Fence;
 }
 
 export interface TenantOptions {
@@ -24,23 +32,38 @@ export interface TenantOptions {
 /** All that a node can reach. */
 export interface NodeContext {
   readonly nodeId: Uuid;
+  readonly nodeName: string;
+  readonly chainId: Uuid;
+  /** The node's own, if it has one. */
+  readonly queueName: string | null;
+  readonly serviceId: string;
   readonly tenantId: Uuid;
   /** The chain's tenant, and the only scope that a node ever has. */
   readonly scope: Scope;
   /** Always current: read it at each use. */
   readonly tenant: TenantOptions;
   use<Service>(service: Type<Service> | Abstract<Service>): Service;
+  /** For a message that no other caused: queues it to go on from this node. Resolves once it is durable. */
+  emit(message: RuleMessage, outcome: Pick<Outcome, 'labels' | 'error'>): Promise<void>;
+  /** Whether this engine owns the entity's partition of the node's queue, just now. */
+  owns(entityId: Uuid): boolean;
 }
 
-export interface NodeDescriptor<Configuration = unknown> {
-  /** ThingsBoard's class name, by which exported chains name the node. */
-  readonly type: string;
-  readonly name: string;
-  readonly category: 'FILTER' | 'ENRICHMENT' | 'TRANSFORMATION' | 'ACTION' | 'EXTERNAL' | 'FLOW';
-  readonly description: string;
+/** An old configuration, to be changed in place. */
+export type OldConfiguration = Record<string, unknown>;
+
+export interface NodeDescriptor<Configuration = unknown>
+  extends
+    Pick<NodeType, 'type' | 'name' | 'category' | 'description'>,
+    Partial<Pick<NodeType, 'hasCustomLabels' | 'hasInput' | 'hasQueueName'>> {
   /** Besides `Failure`, which any node can give. */
   readonly labels: readonly string[];
+  /** A key that is missing from a stored configuration is null, 0 or false, whatever `defaults` says. */
   readonly configuration: z.ZodType<Configuration>;
+  /** What an editor starts a new node with. */
+  readonly defaults?: NodeType['defaultConfiguration'];
+  /** Step `n` takes a configuration from version `n` to the next. Their number is the current version. */
+  readonly upgrades?: readonly ((old: OldConfiguration) => void)[];
 }
 
 export type NodeClass<Configuration = never> = new (

@@ -3,7 +3,7 @@ import { eventually, testRuntime } from '@thornbill/runtime/testing';
 import { randomUUID } from 'node:crypto';
 import { AppActor } from '../actors/app-actor.js';
 import { NodeCatalogue } from '../nodes/node-catalogue.js';
-import { PartitionProcessor } from '../partition-processor.js';
+import { PartitionProcessor } from '../processing/partition-processor.js';
 
 /** `nodes` is `{id: [type, configuration]}`, the first being the chain's first; a link is `from label to`. */
 export function chain(id, nodes, links = []) {
@@ -29,10 +29,17 @@ export function startEngine(nodeClasses, chains) {
   const services = {
     catalogue: new NodeCatalogue(nodeClasses),
     stats: { tell: (stats) => state.stats.push(stats) },
+    events: { record() {}, error() {}, debug() {} },
     usage: { of: () => ({ ruleEngineExecutionCount: 0 }) },
     tenantIds: async () => ['tenant'],
     loadTenant: async () =>
-      state.chains && { chains: state.chains, castNumericStrings: false, disabledFeatures: [] },
+      state.chains && {
+        chains: state.chains,
+        castNumericStrings: false,
+        disabledFeatures: [],
+        queues: [],
+        maxNodeExecutions: 1000,
+      },
   };
   const app = new ActorSystem(logger, metrics, { startRetryPauseMs: 1 }).spawn(
     'app',
@@ -43,7 +50,13 @@ export function startEngine(nodeClasses, chains) {
     app,
     outages: state,
     processed: { count: 0 },
-    deadlineMs: () => state.deadlineMs,
+    origin: { queueName: 'Main', fence: { name: 'main.0', epoch: 1 } },
+    storedLanes: [],
+    policy: () => ({
+      packProcessingTimeout: state.deadlineMs,
+      submitStrategy: { type: 'BURST' },
+      processingStrategy: { type: 'SKIP_ALL_FAILURES' },
+    }),
     deadLetters: {
       addFailures(failures, settle) {
         state.dead.push(
@@ -61,7 +74,14 @@ export function startEngine(nodeClasses, chains) {
     app,
     processor,
     send(data, fields = {}) {
-      const message = { id: randomUUID(), tenantId: 'tenant', data, metadata: {}, ...fields };
+      const message = {
+        id: randomUUID(),
+        tenantId: 'tenant',
+        originator: { id: 'device' },
+        data,
+        metadata: {},
+        ...fields,
+      };
       processor.handle({ offset: 0, size: 1, message }, () => state.settled.push(data));
     },
     whenSettled: (count) => eventually(() => expect(state.settled).toHaveLength(count)),
