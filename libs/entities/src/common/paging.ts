@@ -11,6 +11,7 @@ import {
   FindOperator,
   type OrderByCondition,
   Raw,
+  type SelectQueryBuilder,
 } from 'typeorm';
 import type { EntityKind } from './entity-kind.js';
 import type { Entity } from './table.js';
@@ -82,7 +83,12 @@ export async function readPage<Row extends object>(
     .limit(pageSize)
     .getMany();
   const isLast = data.length < pageSize && (data.length > 0 || page === 0);
-  return pageOf(data, isLast ? skipped + data.length : await query.getCount(), link);
+  return pageOf(data, isLast ? skipped + data.length : await countOf(query), link);
+}
+
+/** TypeORM's own count is of distinct ids, which sorts every row. */
+export async function countOf<Row extends object>(query: SelectQueryBuilder<Row>): Promise<number> {
+  return (await query.select('count(*)', 'count').getRawOne<{ count: number }>())?.count ?? 0;
 }
 
 /** Between two times, both included. */
