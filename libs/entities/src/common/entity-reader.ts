@@ -4,7 +4,7 @@ import { Any, type FindOptionsOrder, type FindOptionsWhere } from 'typeorm';
 import type { Operation } from './access.js';
 import type { EntityKind } from './entity-kind.js';
 import { AccessDeniedError, NotFoundError } from './errors.js';
-import { both, countOf, listedColumns, type Page, type PageLink, readPage } from './paging.js';
+import { both, listedColumns, type Page, type PageLink, readPage } from './paging.js';
 import type { Scope } from './scope.js';
 import type { Entity } from './table.js';
 
@@ -78,11 +78,7 @@ export class EntityReader<Row extends Entity> {
   }
 
   async count(scope: Scope, where: FindOptionsWhere<Row> = {}): Promise<number> {
-    return countOf(
-      this.sql.manager
-        .createQueryBuilder(this.kind.table, 'counted')
-        .where(this.narrowed(scope, where)),
-    );
+    return this.sql.manager.countBy(this.kind.table, this.narrowed(scope, where));
   }
 
   /** With a `textSearch`, rows that meet one of `alsoMatching` count as found too. */

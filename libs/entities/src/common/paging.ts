@@ -86,8 +86,8 @@ export async function readPage<Row extends object>(
   return pageOf(data, isLast ? skipped + data.length : await countOf(query), link);
 }
 
-/** TypeORM's own count is of distinct ids, which sorts every row. */
-export async function countOf<Row extends object>(query: SelectQueryBuilder<Row>): Promise<number> {
+/** Given a `select`, TypeORM's own count is of distinct rows, which sorts them all. */
+async function countOf<Row extends object>(query: SelectQueryBuilder<Row>): Promise<number> {
   return (await query.select('count(*)', 'count').getRawOne<{ count: number }>())?.count ?? 0;
 }
 
