@@ -1,20 +1,29 @@
 import { Module } from '@nestjs/common';
+import { ActorsModule } from '@thornbill/actors';
 import { EntitiesModule } from '@thornbill/entities';
 import { LiveFeed } from '@thornbill/telemetry';
 import { AccessGuard } from './auth/access-guard.js';
 import { LoginLimiter } from './auth/login-limiter.js';
 import { Tokens } from './auth/tokens.js';
+import { ClaimController } from './claiming/claim.controller.js';
 import { ClusterController } from './cluster/cluster.controller.js';
 import { CoreConsumer } from './core-queue/core-consumer.js';
 import { DeadLetterController } from './dead-letters/dead-letter.controller.js';
+import { DeviceActors } from './device-actors/device-actors.js';
 import { DeviceProfileController } from './device-profiles/device-profile.controller.js';
+import { DeviceStates } from './device-state/device-states.js';
+import { StateStore } from './device-state/state-store.js';
 import { DeviceController } from './devices/device.controller.js';
 import { EventController } from './events/event.controller.js';
 import { ExportController } from './export/export.controller.js';
+import { OtaPackageController } from './ota/ota-package.controller.js';
+import { OtaRollout } from './ota/ota-rollout.js';
 import { QueueRetirement } from './queues/queue-retirement.js';
 import { QueueController } from './queues/queue.controller.js';
 import { ErrorFilter } from './rest/error-filters.js';
 import { RestApi } from './rest/rest-api.js';
+import { RestCalls } from './rpc/rest-calls.js';
+import { RpcController } from './rpc/rpc.controller.js';
 import { RuleChainController } from './rule-chains/rule-chain.controller.js';
 import { AttributeController } from './telemetry/attribute.controller.js';
 import { AttributeService } from './telemetry/attribute.service.js';
@@ -23,6 +32,7 @@ import { TimeSeriesController } from './telemetry/time-series.controller.js';
 import { TimeSeriesService } from './telemetry/time-series.service.js';
 import { TenantProfileController } from './tenant-profiles/tenant-profile.controller.js';
 import { TenantController } from './tenants/tenant.controller.js';
+import { DeviceCallsController } from './transport-api/device-calls.controller.js';
 import { TransportApiServer } from './transport-api/transport-api-server.js';
 import { TransportApiController } from './transport-api/transport-api.controller.js';
 import { UsageConsumer } from './usage/usage-consumer.js';
@@ -51,7 +61,7 @@ import { AdminSettingsController } from './admin-settings/admin-settings.control
 import { AccountMail } from './mail/account-mail.js';
 
 @Module({
-  imports: [EntitiesModule],
+  imports: [ActorsModule, EntitiesModule],
   controllers: [
     AdminSettingsController,
     ApiKeyController,
@@ -64,22 +74,26 @@ import { AccountMail } from './mail/account-mail.js';
     DashboardListController,
     DashboardController,
     AlarmCommentController,
-    AlarmListController,
     AlarmController,
-    AssetProfileController,
+    AlarmListController,
     AssetController,
     AssetOwnershipController,
-    DeviceOwnershipController,
-    RelationController,
-    CustomerController,
+    AssetProfileController,
     AttributeController,
+    ClaimController,
     ClusterController,
+    CustomerController,
     DeadLetterController,
+    DeviceCallsController,
     DeviceController,
+    DeviceOwnershipController,
     DeviceProfileController,
     EventController,
     ExportController,
+    OtaPackageController,
     QueueController,
+    RelationController,
+    RpcController,
     RuleChainController,
     TenantController,
     TenantProfileController,
@@ -93,11 +107,16 @@ import { AccountMail } from './mail/account-mail.js';
     AttributeService,
     CoreConsumer,
     DataAccess,
+    DeviceActors,
+    DeviceStates,
     ErrorFilter,
     LiveFeed,
     LoginLimiter,
+    OtaRollout,
     QueueRetirement,
     RestApi,
+    RestCalls,
+    StateStore,
     TenantDeletions,
     TimeSeriesService,
     Tokens,

@@ -6,6 +6,7 @@ import { createDeadLetters } from './dead-letters/dead-letter-table.js';
 import { credentialsTable } from './devices/device-credentials.js';
 import { ENTITY_KINDS } from './entity-kinds.js';
 import { createEvents } from './events/event-table.js';
+import { createDeviceApi } from './migrations/create-device-api.js';
 import { createEntities } from './migrations/create-entities.js';
 import { createTenantEntities } from './migrations/create-tenant-entities.js';
 import { createUsageStates } from './migrations/create-usage-states.js';
@@ -28,6 +29,7 @@ export const entitiesSchema: Schema = {
   ],
   migrations: [
     createRuleState,
+    createDeviceApi,
     createTenantEntities,
     indexEntitySearch,
     createAccounts,

@@ -6,10 +6,16 @@ import { AlarmService } from './alarms/alarm.service.js';
 import { AssetProfileService } from './asset-profiles/asset-profile.service.js';
 import { AssetService } from './assets/asset.service.js';
 import { Actions } from './audit/actions.js';
+import { Claims } from './claiming/claims.js';
 import { Lookups } from './common/lookups.js';
 import { Quotas } from './common/quotas.js';
 import { CustomerService } from './customers/customer.service.js';
+import { DeviceTasks } from './device-tasks/device-tasks.js';
+import { GatewayChildren } from './gateways/gateway-children.js';
+import { OtaPackageService } from './ota/ota-package.service.js';
+import { Provisioning } from './provisioning/provisioning.js';
 import { RelationService } from './relations/relation.service.js';
+import { RpcRecords } from './rpc/rpc-records.js';
 import { RuleMessages } from './rule-messages/rule-messages.js';
 import { AlarmLists } from './alarms/alarm-lists.js';
 import { AlarmCommentService } from './alarms/alarm-comment.service.js';
@@ -48,31 +54,37 @@ const services = [
   AdminSettings,
   ApiKeyService,
   LoginSessions,
+  Actions,
   AlarmCommentService,
   AlarmLists,
-  AuditLog,
-  DashboardService,
-  DeviceTransfer,
-  Actions,
   AlarmService,
   AssetProfileService,
   AssetService,
+  AuditLog,
+  Claims,
   CustomerService,
-  Lookups,
-  Quotas,
-  RelationService,
-  RuleMessages,
+  DashboardService,
   DeadLetterService,
   DeviceProfileService,
   DeviceService,
+  DeviceTasks,
+  DeviceTransfer,
   EntityDirectory,
   EventRecorder,
   EventService,
   HeldMessageTable,
   Installation,
   NodeStateTable,
+  GatewayChildren,
+  Lookups,
+  OtaPackageService,
+  Provisioning,
   QueueService,
+  Quotas,
+  RelationService,
+  RpcRecords,
   RuleChainService,
+  RuleMessages,
   TenantProfileService,
   TenantService,
   UsageService,

@@ -7,6 +7,7 @@ import { customerKind } from './customers/customer.js';
 import { dashboardKind } from './dashboards/dashboard.js';
 import { deviceProfileKind } from './device-profiles/device-profile.js';
 import { deviceKind } from './devices/device.js';
+import { otaPackageKind } from './ota/ota-package.js';
 import { queueKind } from './queues/queue.js';
 import { ruleChainKind } from './rule-chains/rule-chain.js';
 import { tenantProfileKind } from './tenant-profiles/tenant-profile.js';
@@ -28,4 +29,5 @@ export const ENTITY_KINDS: readonly EntityKind<Entity>[] = [
   assetKind,
   dashboardKind,
   alarmKind,
+  otaPackageKind,
 ];

@@ -44,6 +44,8 @@ export const responseCodec: Codec<Response> = codecOf(
 /** One kind of request, and its answer. */
 export interface Call<Input, Output> {
   readonly pattern: string;
+  /** A second delivery would get another answer, so it is not sent again while it waits. */
+  readonly isUnrepeatable?: boolean;
   readonly input: Codec<Input>;
   readonly output: Codec<Output>;
 }

@@ -37,3 +37,19 @@ export function codecOf<Message, Fields, Decoded>(
 export function same<Message>(message: Message): Message {
   return message;
 }
+
+/** The same, where our type is narrower: only our own processes write these. */
+export function plainCodec<Message extends Fields, Fields, Decoded>(
+  generated: Generated<Fields, Decoded>,
+): Codec<Message> {
+  return codecOf(generated, same<Message>, (decoded) => decoded as unknown as Message);
+}
+
+/** A decoded member of a `oneof`, tagged. It is not copied: its defaults live on its prototype. */
+export function memberOf<Kind extends string>(
+  decoded: Partial<Record<Kind, object | null>>,
+  kind: Kind | undefined,
+): unknown {
+  if (kind === undefined) throw new Error('The record holds nothing known');
+  return Object.assign(decoded[kind] ?? {}, { kind });
+}

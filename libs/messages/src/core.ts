@@ -1,29 +1,64 @@
 import type { EntityId, Uuid } from '@thornbill/model';
 import { entityIdOf, uuidOf } from './checked-ids.js';
-import { type Codec, codecOf, same } from './codec.js';
+import { type Codec, codecOf, memberOf, same } from './codec.js';
+import type {
+  ActivityReport,
+  AttributeUpdate,
+  RpcProgress,
+  RpcRemoved,
+  RpcRequest,
+  SessionClosed,
+  SessionReport,
+} from './device-session.js';
 import { thornbill } from './generated/proto.js';
+import { toRuleMessage, toRuleMessageFields } from './rule-engine.js';
+
+export interface DeviceError {
+  readonly kind: 'deviceError';
+  readonly method: string;
+  readonly error: string;
+}
+
+/** What a device's actor handles. */
+export type DeviceTask =
+  SessionReport | SessionClosed | AttributeUpdate | RpcRequest | RpcProgress | RpcRemoved;
+
+export type CoreTask =
+  | { readonly kind: 'purgeEntity' }
+  | { readonly kind: 'timeoutChanged' }
+  | ActivityReport
+  | DeviceError
+  | DeviceTask;
 
 /** Work for whichever tb-core owns the entity's partition. */
 export interface CoreMessage {
   readonly tenantId: Uuid;
   readonly entityId: EntityId;
-  readonly task: { readonly kind: 'purgeEntity' };
+  readonly task: CoreTask;
 }
 
 export const coreMessageCodec: Codec<CoreMessage> = codecOf(
   thornbill.CoreMessage,
-  ({ tenantId, entityId, task: { kind, ...fields } }: CoreMessage) => ({
+  ({ tenantId, entityId, task }: CoreMessage) => ({
     tenantId,
     entityType: entityId.entityType,
     entityId: entityId.id,
-    [kind]: fields,
+    [task.kind]:
+      task.kind === 'rpcRequest'
+        ? { ...task, continuation: task.continuation && toRuleMessageFields(task.continuation) }
+        : task,
   }),
   (decoded) => {
-    if (decoded.task === undefined) throw new Error('The record holds no known task');
+    const task = memberOf(decoded, decoded.task) as CoreTask;
+    const continuation = decoded.rpcRequest?.continuation;
     return {
       tenantId: uuidOf(decoded.tenantId),
       entityId: entityIdOf(decoded.entityType, decoded.entityId),
-      task: { kind: decoded.task },
+      task: decoded.rpcRequest
+        ? Object.assign(task, {
+            continuation: continuation ? toRuleMessage(continuation) : undefined,
+          })
+        : task,
     };
   },
 );

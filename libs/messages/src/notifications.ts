@@ -1,6 +1,7 @@
 import type { EntityId, Uuid } from '@thornbill/model';
 import { entityIdOf, uuidOf } from './checked-ids.js';
-import { type Codec, codecOf, same } from './codec.js';
+import { type Codec, codecOf, memberOf, same } from './codec.js';
+import type { RpcOutcome, SessionsWanted, ToSession } from './device-session.js';
 import { thornbill } from './generated/proto.js';
 import type { LiveUpdates, WatchList } from './live.js';
 
@@ -18,6 +19,9 @@ export interface EntityChanged {
 export type Notification =
   | WatchList
   | LiveUpdates
+  | ToSession
+  | SessionsWanted
+  | RpcOutcome
   | EntityChanged;
 
 type Kind = Notification['kind'];
@@ -36,6 +40,28 @@ const KINDS: { readonly [Each in Kind]: Conversion<Each> } = {
   liveUpdates: {
     toFields: same,
     fromDecoded: (decoded) => decoded as Omit<LiveUpdates, 'kind'>,
+  },
+  toSession: {
+    toFields: ({ push, ...address }) => ({ ...address, [push.kind]: push }),
+    fromDecoded: (decoded) => {
+      const { tenantId, deviceId, sessionId } = decoded;
+      return {
+        tenantId,
+        deviceId,
+        sessionId,
+        push: memberOf(decoded, decoded.push) as ToSession['push'],
+      };
+    },
+  },
+  sessionsWanted: { toFields: (wanted) => wanted, fromDecoded: ({ topics }) => ({ topics }) },
+  rpcOutcome: {
+    toFields: (outcome) => outcome,
+    fromDecoded: ({ tenantId, rpcId, outcome, text }) => ({
+      tenantId,
+      rpcId,
+      outcome: outcome as RpcOutcome['outcome'],
+      text,
+    }),
   },
   entityChanged: {
     toFields: ({ tenantId, entityId, deleted, staleCacheKeys }) => ({

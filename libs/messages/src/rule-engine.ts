@@ -8,7 +8,14 @@ export const MAX_MESSAGE_BYTES = 8 * 1024 * 1024;
 
 export const ruleMessageCodec: Codec<RuleMessage> = codecOf(
   thornbill.RuleMessage,
-  (message: RuleMessage) => ({
+  toRuleMessageFields,
+  toRuleMessage,
+);
+
+export function toRuleMessageFields(
+  message: RuleMessage,
+): Parameters<typeof thornbill.RuleMessage.encode>[0] {
+  return {
     id: message.id,
     tenantId: message.tenantId,
     customerId: message.customerId,
@@ -25,8 +32,12 @@ export const ruleMessageCodec: Codec<RuleMessage> = codecOf(
     failure: message.failure,
     callers: message.callers?.slice(),
     executions: message.executions,
-  }),
-  (decoded) => ({
+  };
+}
+
+export function toRuleMessage(fields: object): RuleMessage {
+  const decoded = fields as thornbill.RuleMessage;
+  return {
     id: uuidOf(decoded.id),
     tenantId: uuidOf(decoded.tenantId),
     customerId: optionalUuidOf(decoded.customerId),
@@ -42,5 +53,5 @@ export const ruleMessageCodec: Codec<RuleMessage> = codecOf(
     failure: decoded.failure || undefined,
     callers: decoded.callers.length > 0 ? decoded.callers : undefined,
     executions: decoded.executions || undefined,
-  }),
-);
+  };
+}

@@ -4,6 +4,7 @@ import { optionalUuidOf } from './checked-ids.js';
 import type { Call } from './cluster.js';
 import { type Codec, codecOf } from './codec.js';
 import { thornbill } from './generated/proto.js';
+import type { ProfileSchemas } from './profile-schemas.js';
 
 export interface TransportDevice {
   readonly id: Uuid;
@@ -11,6 +12,16 @@ export interface TransportDevice {
   readonly customerId?: Uuid | undefined;
   readonly name: string;
   readonly profileId: Uuid;
+  /** `MQTT_BASIC` is told apart by what its id is made of: `MQTT_CLIENT_ID`, `MQTT_USER_NAME` or `MQTT_PAIR`. */
+  readonly credentialsType: string;
+  /** Of `MQTT_BASIC` credentials that have a password. */
+  readonly passwordHash: string;
+  /** Other credentials pair this text, as their user name, with a client id. */
+  readonly isAlsoUserName: boolean;
+  readonly isGateway: boolean;
+  readonly keepsChildrenActive: boolean;
+  /** The device's own power saving, in place of its profile's. */
+  readonly awakeMs: number;
 }
 
 export interface TransportProfile {
@@ -20,6 +31,13 @@ export interface TransportProfile {
   readonly ruleChainId?: Uuid | undefined;
   readonly queueName?: string | undefined;
   readonly ackInvalidPayloads: boolean;
+  /** Set if any differs from its default. */
+  readonly topics?:
+    Readonly<Record<'telemetry' | 'attributes' | 'attributeUpdates', string>> | undefined;
+  readonly protobuf?:
+    (ProfileSchemas & { readonly acceptsJson: boolean; readonly sendsJson: boolean }) | undefined;
+  /** How long a CoAP device listens after each request. 0 if it always does. */
+  readonly awakeMs: number;
 }
 
 export interface TransportTenant {
@@ -29,6 +47,8 @@ export interface TransportTenant {
   readonly isQuotaSpent: boolean;
   /** The tenant's own queues first, then the system's. */
   readonly queues: readonly QueueRoute[];
+  /** The `transport…RateLimit` fields of its profile that are set. Undefined if none is. */
+  readonly rateLimits?: Readonly<Record<string, string>> | undefined;
 }
 
 /** A call whose answer is cached. Whoever changes the answer announces `cacheKey` as stale. */
@@ -42,6 +62,45 @@ const keyCodec: Codec<string> = codecOf(
   ({ key }) => key,
 );
 
+/** The id of credentials that are not looked up by their own text. */
+export function credentialsIdOf(text: string): string {
+  return createHash('sha3-256').update(text).digest('hex');
+}
+
+export function passwordHashOf(deviceId: Uuid, password: string): string {
+  return credentialsIdOf(`${deviceId}:${password}`);
+}
+
+export function toTransportDevice(fields: object): TransportDevice {
+  const {
+    id,
+    tenantId,
+    customerId,
+    name,
+    profileId,
+    credentialsType,
+    passwordHash,
+    isAlsoUserName,
+    isGateway,
+    keepsChildrenActive,
+    awakeMs,
+  } = fields as thornbill.TransportDevice;
+  return {
+    id,
+    tenantId,
+    customerId: optionalUuidOf(customerId),
+    name,
+    profileId,
+    credentialsType,
+    passwordHash,
+    isAlsoUserName,
+    isGateway,
+    keepsChildrenActive,
+    awakeMs,
+  };
+}
+
+/** By the id of its credentials, of any type. An access token is its own id. */
 export const deviceByToken: Lookup<TransportDevice> = {
   pattern: 'deviceByToken',
   // Hashed, so that neither Redis nor a notification holds a token.
@@ -50,8 +109,7 @@ export const deviceByToken: Lookup<TransportDevice> = {
   output: codecOf(
     thornbill.TransportDevice,
     (device: TransportDevice | null) => device ?? {},
-    ({ id, tenantId, customerId, name, profileId }) =>
-      id ? { id, tenantId, customerId: optionalUuidOf(customerId), name, profileId } : null,
+    (decoded) => (decoded.id ? toTransportDevice(decoded) : null),
   ),
 };
 
@@ -62,7 +120,17 @@ export const profileById: Lookup<TransportProfile> = {
   output: codecOf(
     thornbill.TransportProfile,
     (profile: TransportProfile | null) => profile ?? {},
-    ({ id, name, transportType, ruleChainId, queueName, ackInvalidPayloads }) =>
+    ({
+      id,
+      name,
+      transportType,
+      ruleChainId,
+      queueName,
+      ackInvalidPayloads,
+      topics,
+      protobuf,
+      awakeMs,
+    }) =>
       id
         ? {
             id,
@@ -71,6 +139,9 @@ export const profileById: Lookup<TransportProfile> = {
             ruleChainId: optionalUuidOf(ruleChainId),
             queueName: queueName || undefined,
             ackInvalidPayloads,
+            topics: topics ?? undefined,
+            protobuf: protobuf ?? undefined,
+            awakeMs,
           }
         : null,
   ),
@@ -83,7 +154,15 @@ export const tenantById: Lookup<TransportTenant> = {
   output: codecOf(
     thornbill.TransportTenant,
     (tenant: TransportTenant | null) => (tenant ? { ...tenant, queues: [...tenant.queues] } : {}),
-    ({ id, castNumericStrings, isQuotaSpent, queues }) =>
-      id ? { id, castNumericStrings, isQuotaSpent, queues } : null,
+    ({ id, castNumericStrings, isQuotaSpent, queues, rateLimits }) =>
+      id
+        ? {
+            id,
+            castNumericStrings,
+            isQuotaSpent,
+            queues,
+            rateLimits: Object.keys(rateLimits).length > 0 ? rateLimits : undefined,
+          }
+        : null,
   ),
 };

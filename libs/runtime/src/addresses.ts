@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { AddressInfo } from 'node:net';
 import { Logger } from './logger.js';
 
-export type Listener = 'http' | 'mqtt' | 'coap' | 'metrics';
+export type Listener = 'http' | 'mqtt' | 'mqtts' | 'coap' | 'metrics';
 
 /** Where this process listens. A port set to 0 is known only once it is bound. */
 @Injectable()

@@ -4,6 +4,8 @@ export * from './async/fifo.js';
 export * from './async/group-commit.js';
 export * from './async/signal.js';
 export * from './async/waiting.js';
+export * from './attachment-headers.js';
+export * from './certificate-files.js';
 export * from './clock.js';
 export * from './lifecycle.js';
 export * from './logger.js';

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
-import { DeadLetterService, EventService } from '@thornbill/entities';
+import { DeadLetterService, EventRecorder, EventService } from '@thornbill/entities';
 import { type CoreMessage, coreMessageCodec } from '@thornbill/messages';
 import {
   type OwnedPartition,
@@ -10,6 +10,9 @@ import {
 } from '@thornbill/queue';
 import { Lifecycle, type Log, Logger, retry, throttledWarning } from '@thornbill/runtime';
 import { AttributeStore, TimeSeriesStore } from '@thornbill/telemetry';
+import { DeviceActors } from '../device-actors/device-actors.js';
+import { DeviceStates } from '../device-state/device-states.js';
+import { CorePartition } from './core-partition.js';
 
 /** Does the work of the `tb_core` partitions that this process owns. */
 @Injectable()
@@ -24,6 +27,9 @@ export class CoreConsumer {
     private readonly attributes: AttributeStore,
     private readonly events: EventService,
     private readonly deadLetters: DeadLetterService,
+    private readonly recorder: EventRecorder,
+    private readonly actors: DeviceActors,
+    private readonly states: DeviceStates,
     logger: Logger,
     partitions: OwnedPartitions,
     topics: Topics,
@@ -38,35 +44,70 @@ export class CoreConsumer {
     });
   }
 
-  private async handlerFor(partition: OwnedPartition): Promise<PartitionHandler<CoreMessage>> {
-    const deadLetters = await this.deadLetters.writerFor(partition);
-    let isOpen = true;
-    const goesOn = (err: unknown): boolean => {
-      if (isOpen) this.warn({ err, topic: partition.name }, 'A purge failed, and is tried again');
-      return isOpen;
-    };
+  private async handlerFor(owned: OwnedPartition): Promise<PartitionHandler<CoreMessage>> {
+    const deadLetters = await this.deadLetters.writerFor(owned);
+    const partition = new CorePartition(owned.name);
+    this.states.adopt(partition);
+    this.actors.adopt(partition);
     return {
       handle: ({ message, undecodable, offset }, settle) => {
-        if (message === undefined) {
-          deadLetters.addUndecodable(offset, undecodable, settle);
-          return;
-        }
-        this.purging = this.purging
-          .then(async () => {
-            if (!isOpen) return;
-            await retry(() => this.database.patiently(() => this.purge(message)), goesOn);
-            settle();
-          })
-          // The partition was given up, and the purge is its next owner's.
-          .catch(() => undefined);
+        if (message === undefined) deadLetters.addUndecodable(offset, undecodable, settle);
+        else this.dispatch(partition, message, settle);
       },
       close: () => {
-        isOpen = false;
+        partition.isOpen = false;
+        this.actors.release(partition);
+        this.states.release(partition);
       },
     };
   }
 
+  private dispatch(partition: CorePartition, message: CoreMessage, settle: () => void): void {
+    const {
+      tenantId,
+      entityId: { id: deviceId },
+      task,
+    } = message;
+    switch (task.kind) {
+      case 'activityReport':
+        return this.states.heard(partition, task, settle);
+      case 'timeoutChanged':
+        return this.states.reload(deviceId, settle);
+      case 'deviceError':
+        this.recorder.error(tenantId, deviceId, task.method, task.error);
+        return settle();
+      case 'purgeEntity':
+        return this.actors.tell({
+          kind: 'task',
+          tenantId,
+          deviceId,
+          partition,
+          task,
+          settle: () => this.purgeInTurn(partition, message, settle),
+        });
+      default:
+        return this.actors.tell({ kind: 'task', tenantId, deviceId, partition, task, settle });
+    }
+  }
+
+  private purgeInTurn(partition: CorePartition, message: CoreMessage, settle: () => void): void {
+    const goesOn = (err: unknown): boolean => {
+      if (partition.isOpen)
+        this.warn({ err, topic: partition.name }, 'A purge failed, and is tried again');
+      return partition.isOpen;
+    };
+    this.purging = this.purging
+      .then(async () => {
+        if (!partition.isOpen) return;
+        await retry(() => this.database.patiently(() => this.purge(message)), goesOn);
+        settle();
+      })
+      // The partition was given up, and the purge is its next owner's.
+      .catch(() => undefined);
+  }
+
   private async purge({ tenantId, entityId }: CoreMessage): Promise<void> {
+    await this.states.whenSaved();
     for (const store of [this.series, this.attributes, this.events]) {
       await store.purge({ tenantId, entityId: entityId.id });
       if (entityId.entityType === 'TENANT') await store.purgeTenant(tenantId);

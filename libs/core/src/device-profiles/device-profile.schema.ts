@@ -59,24 +59,11 @@ const fields = z.object({
   defaultQueueName: text.transform((queueName) => queueName || null),
   defaultDashboardId: reference,
   defaultEdgeRuleChainId: noReference,
-  firmwareId: noReference,
-  softwareId: noReference,
+  firmwareId: reference,
+  softwareId: reference,
 });
 
-const NO_REFERENCES = {
-  defaultEdgeRuleChainId: null,
-  firmwareId: null,
-  softwareId: null,
-};
-
-const toDraft = without(
-  'default',
-  'type',
-  'tenantId',
-  'defaultEdgeRuleChainId',
-  'firmwareId',
-  'softwareId',
-);
+const toDraft = without('default', 'type', 'tenantId', 'defaultEdgeRuleChainId');
 
 export const deviceProfileSchema = fields
   .refine(
@@ -102,7 +89,9 @@ export function deviceProfileJson(profile: DeviceProfile): DeviceProfileJson {
   const { isDefault, profileData, ...rest } = withIds('DEVICE_PROFILE', profile);
   return {
     ...rest,
-    ...NO_REFERENCES,
+    defaultEdgeRuleChainId: null,
+    firmwareId: optionalIdOf('OTA_PACKAGE', profile.firmwareId),
+    softwareId: optionalIdOf('OTA_PACKAGE', profile.softwareId),
     default: isDefault,
     type: 'DEFAULT',
     profileData: profileData as DeviceProfileJson['profileData'],

@@ -11,7 +11,7 @@ import {
   entityFields,
   idOf,
   name,
-  noReference,
+  optionalIdOf,
   queryFlag,
   reference,
   requiredReference,
@@ -29,8 +29,8 @@ export const deviceSchema = z.object({
   label: text,
   deviceProfileId: reference,
   deviceData: document,
-  firmwareId: noReference,
-  softwareId: noReference,
+  firmwareId: reference,
+  softwareId: reference,
   additionalInfo: document,
 });
 
@@ -83,8 +83,8 @@ export function deviceJson(device: Device): DeviceJson {
     ...withIds('DEVICE', device),
     customerId: idOf('CUSTOMER', device.customerId),
     deviceProfileId: idOf('DEVICE_PROFILE', device.deviceProfileId),
-    firmwareId: null,
-    softwareId: null,
+    firmwareId: optionalIdOf('OTA_PACKAGE', device.firmwareId),
+    softwareId: optionalIdOf('OTA_PACKAGE', device.softwareId),
     externalId: null,
   };
 }

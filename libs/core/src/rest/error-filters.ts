@@ -38,3 +38,7 @@ export class PlainTextErrorFilter implements ExceptionFilter {
     void reply.code(status).type('text/plain; charset=utf-8').send(message);
   }
 }
+
+/** The same, where only the refusals of access are bare text. */
+@Catch(AccessDeniedError, NotFoundError)
+export class PlainTextAccessFilter extends PlainTextErrorFilter {}

@@ -17,6 +17,8 @@ export class RestApi {
       fastify.addContentTypeParser<Buffer>('*', { parseAs: 'buffer' }, (_request, body, done) =>
         done(null, decoder.decode(body)),
       );
+      // A form is left unread for its route, which reads it once the caller is known.
+      fastify.addContentTypeParser('multipart/form-data', (_request, _stream, done) => done(null));
       app.useGlobalGuards(guard).useGlobalPipes(new InputPipe()).useGlobalFilters(filter);
       serveOpenApi(app);
     });

@@ -13,6 +13,7 @@ import {
   systemScope,
   tenantScope,
   TenantService,
+  transportProfileOf,
 } from '@thornbill/entities';
 import {
   deviceByToken,
@@ -37,7 +38,7 @@ interface TokenLookup {
 /** Nest would log each failure, and in an outage there is one for every device that connects. */
 @Catch()
 @Injectable()
-class LookupFailureFilter implements RpcExceptionFilter {
+export class LookupFailureFilter implements RpcExceptionFilter {
   private readonly warn: Log;
 
   constructor(logger: Logger) {
@@ -81,16 +82,7 @@ export class TransportApiController {
   @MessagePattern(profileById.pattern)
   async profile(id: Uuid): Promise<TransportProfile | null> {
     const profile = await this.profiles.find(TRANSPORT_API, { id });
-    if (profile === null) return null;
-    const { sendAckOnValidationException } = profile.profileData.transportConfiguration;
-    return {
-      id,
-      name: profile.name,
-      transportType: profile.transportType,
-      ruleChainId: profile.defaultRuleChainId ?? undefined,
-      queueName: profile.defaultQueueName ?? undefined,
-      ackInvalidPayloads: sendAckOnValidationException === true,
-    };
+    return profile && transportProfileOf(profile);
   }
 
   @MessagePattern(tenantById.pattern)

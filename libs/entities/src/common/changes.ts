@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Outbox, type Transaction } from '@thornbill/database';
+import type { CoreTask } from '@thornbill/messages';
 import { type EntityId, NULL_ID, type Uuid } from '@thornbill/model';
 import { Topics } from '@thornbill/queue';
 
@@ -39,10 +40,11 @@ export class Changes {
 
   /** Has the entity's time series and attributes removed. */
   purge(transaction: Transaction, tenantId: Uuid | null, entityId: EntityId): void {
-    this.outbox.send(transaction, this.topics.core(entityId.id), {
-      tenantId: tenantId ?? NULL_ID,
-      entityId,
-      task: { kind: 'purgeEntity' },
-    });
+    this.order(transaction, tenantId ?? NULL_ID, entityId, { kind: 'purgeEntity' });
+  }
+
+  /** A task for the tb-core that owns the entity. */
+  order(transaction: Transaction, tenantId: Uuid, entityId: EntityId, task: CoreTask): void {
+    this.outbox.send(transaction, this.topics.core(entityId.id), { tenantId, entityId, task });
   }
 }

@@ -3,10 +3,14 @@ import type { Transaction } from '@thornbill/database';
 import { BadInputError, type Uuid } from '@thornbill/model';
 import { Persistence } from '../common/entity-service.js';
 import { type Scope, tenantIdOf } from '../common/scope.js';
+import type { Document } from '../common/table.js';
 import { deviceKind } from '../devices/device.js';
+import { checkPackages } from '../ota/ota-package.js';
 import type { Profile } from '../profiles/profile.js';
 import { type ProfileDraft, ProfileService } from '../profiles/profile-service.js';
+import { provisionKeyOf } from '../provisioning/certificate-chains.js';
 import { type DeviceProfile, deviceProfileKind } from './device-profile.js';
+import { checkTransportConfiguration } from './transport-profile.js';
 
 export type DeviceProfileDraft = ProfileDraft<DeviceProfile>;
 
@@ -26,6 +30,14 @@ export class DeviceProfileService extends ProfileService<DeviceProfile> {
 
   constructor(persistence: Persistence) {
     super(deviceProfileKind, persistence);
+  }
+
+  /** A profile that trusts a certificate is found by that certificate, whatever key it was given. */
+  override async save(scope: Scope, draft: DeviceProfileDraft): Promise<DeviceProfile> {
+    const provision = draft.profileData.provisionConfiguration as Document | null | undefined;
+    if (provision?.type !== 'X509_CERTIFICATE_CHAIN') return super.save(scope, draft);
+    const provisionDeviceKey = await provisionKeyOf(provision);
+    return super.save(scope, { ...draft, provisionType: provision.type, provisionDeviceKey });
   }
 
   /** The names of the time series or attributes of a profile's devices, or of all the tenant's. */
@@ -48,9 +60,12 @@ export class DeviceProfileService extends ProfileService<DeviceProfile> {
   protected override async check(
     transaction: Transaction,
     _scope: Scope,
-    { transportType }: DeviceProfileDraft,
+    draft: DeviceProfileDraft,
     old: DeviceProfile | undefined,
   ): Promise<void> {
+    const { transportType, profileData } = draft;
+    checkTransportConfiguration(profileData.transportConfiguration);
+    await checkPackages(transaction, old?.id, draft);
     if (old && old.transportType !== transportType && (await hasDevices(transaction, old))) {
       throw new BadInputError(
         "Can't change device profile transport type because devices referenced it!",
@@ -63,6 +78,8 @@ export class DeviceProfileService extends ProfileService<DeviceProfile> {
       transportType: 'DEFAULT',
       provisionType: 'DISABLED',
       provisionDeviceKey: null,
+      firmwareId: null,
+      softwareId: null,
       profileData: {
         configuration: { type: 'DEFAULT' },
         transportConfiguration: { type: 'DEFAULT' },

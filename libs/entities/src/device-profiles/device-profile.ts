@@ -2,6 +2,7 @@ import { profileById } from '@thornbill/messages';
 import { ownedByTenant, readableInTenant } from '../common/access.js';
 import type { EntityKind } from '../common/entity-kind.js';
 import { type Document, entityTable } from '../common/table.js';
+import { type AssignedPackages, PACKAGE_COLUMNS } from '../ota/ota-package.js';
 import { type Profile, PROFILE_COLUMNS } from '../profiles/profile.js';
 import { profileRouteCacheKey } from '../rule-messages/cache-keys.js';
 
@@ -14,7 +15,7 @@ export const PROVISION_TYPES = [
   'X509_CERTIFICATE_CHAIN',
 ] as const;
 
-export interface DeviceProfile extends Profile {
+export interface DeviceProfile extends Profile, AssignedPackages {
   readonly transportType: (typeof TRANSPORT_TYPES)[number];
   readonly provisionType: (typeof PROVISION_TYPES)[number];
   readonly provisionDeviceKey: string | null;
@@ -26,6 +27,7 @@ export const deviceProfileKind: EntityKind<DeviceProfile> = {
   label: 'Device profile',
   table: entityTable<DeviceProfile>('device_profile', {
     ...PROFILE_COLUMNS,
+    ...PACKAGE_COLUMNS,
     transportType: 'text',
     provisionType: 'text',
     provisionDeviceKey: 'text',

@@ -1,7 +1,6 @@
 import type { Sql } from '@thornbill/database';
-import { deviceByToken } from '@thornbill/messages';
+import { credentialsIdOf, deviceByToken } from '@thornbill/messages';
 import { BadInputError, type Uuid } from '@thornbill/model';
-import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { type Entity, entityTable } from '../common/table.js';
 import { checkLength } from '../common/text-checks.js';
@@ -63,7 +62,7 @@ function idAndValueOf(draft: CredentialsDraft): [id: string, value: string | nul
     case 'X509_CERTIFICATE': {
       const certificate = value.replace(/-----(BEGIN|END) CERTIFICATE-----|[\r\n]/g, '');
       if (certificate === '') throw new BadInputError('The certificate should be specified!');
-      return [sha3(certificate), certificate];
+      return [credentialsIdOf(certificate), certificate];
     }
   }
 }
@@ -74,20 +73,28 @@ const basicCredentials = z.object({
   password: z.string().nullish(),
 });
 
-function basicCredentialsId(value: string): string {
-  let credentials: z.output<typeof basicCredentials>;
+export function basicCredentialsOf(value: string): z.output<typeof basicCredentials> {
   try {
-    credentials = basicCredentials.parse(JSON.parse(value));
+    return basicCredentials.parse(JSON.parse(value));
   } catch {
     throw new BadInputError('MQTT credentials must be JSON text of {clientId, userName, password}');
   }
-  const { clientId, userName, password } = credentials;
-  if (password && !userName) throw new BadInputError('An MQTT password needs a user name');
-  if (clientId) return sha3(userName ? `${clientId}|${userName}` : clientId);
-  if (userName) return userName;
-  throw new BadInputError('Both mqtt client id and user name are empty!');
 }
 
-function sha3(text: string): string {
-  return createHash('sha3-256').update(text).digest('hex');
+/** Whoever has this user name as its token is from now on looked up after these credentials. */
+export function userNameCacheKeys({
+  credentialsType,
+  credentialsValue,
+}: CredentialsDraft): string[] {
+  const userName =
+    credentialsType === 'MQTT_BASIC' && basicCredentialsOf(credentialsValue ?? '').userName;
+  return userName ? [deviceByToken.cacheKey(userName)] : [];
+}
+
+function basicCredentialsId(value: string): string {
+  const { clientId, userName, password } = basicCredentialsOf(value);
+  if (password && !userName) throw new BadInputError('An MQTT password needs a user name');
+  if (clientId) return credentialsIdOf(userName ? `${clientId}|${userName}` : clientId);
+  if (userName) return userName;
+  throw new BadInputError('Both mqtt client id and user name are empty!');
 }

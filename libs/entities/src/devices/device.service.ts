@@ -15,6 +15,8 @@ import type { Document, Target } from '../common/table.js';
 import { CustomerService } from '../customers/customer.service.js';
 import type { DeviceProfile } from '../device-profiles/device-profile.js';
 import { DeviceProfileService } from '../device-profiles/device-profile.service.js';
+import { notifyGateway } from '../gateways/gateway-notices.js';
+import { type AssignedPackages, checkPackages } from '../ota/ota-package.js';
 import type { Profiled } from '../profiles/profile.js';
 import {
   type CustomerInfo,
@@ -27,10 +29,12 @@ import {
   credentialsTable,
   type DeviceCredentials,
   normalizeCredentials,
+  userNameCacheKeys,
 } from './device-credentials.js';
 import { type Device, deviceKind } from './device.js';
+import { devicesByCredentials } from './transport-devices.js';
 
-export interface DeviceDraft extends ProfiledDraft {
+export interface DeviceDraft extends ProfiledDraft, Partial<AssignedPackages> {
   readonly deviceProfileId?: Uuid | null;
   readonly deviceData?: Document | null;
 }
@@ -120,35 +124,30 @@ export class DeviceService extends ProfiledService<
     });
   }
 
-  /** The devices of those tokens that are known, by token. */
-  async byTokens(scope: Scope, tokens: readonly string[]): Promise<Map<string, TransportDevice>> {
+  /** The devices of those credentials that are known, by the credentials' ids. */
+  byTokens(scope: Scope, ids: readonly string[]): Promise<Map<string, TransportDevice>> {
     requireSystem(scope);
-    const rows = await this.database.query<
-      Omit<TransportDevice, 'customerId'> & { token: string; customerId: Uuid | null }
-    >(
-      `SELECT credentials_id AS token, device.id, tenant_id AS "tenantId", name,
-         customer_id AS "customerId", device_profile_id AS "profileId"
-       FROM device_credentials JOIN device ON device.id = device_id
-       WHERE credentials_id = ANY($1) AND credentials_type = 'ACCESS_TOKEN'`,
-      // PostgreSQL refuses a NUL, which would fail the look-up of all the others.
-      [tokens.filter((token) => !token.includes('\0'))],
-    );
-    return new Map(
-      rows.map(({ token, ...device }) => [
-        token,
-        { ...device, customerId: device.customerId ?? undefined },
-      ]),
-    );
+    return devicesByCredentials(this.database, ids);
   }
 
-  protected ownFields(draft: DeviceDraft, profile: DeviceProfile): Omit<Device, keyof Profiled> {
+  protected async ownFields(
+    draft: DeviceDraft,
+    profile: DeviceProfile,
+    { transaction, old }: { transaction: Transaction; old: Device | undefined },
+  ): Promise<Omit<Device, keyof Profiled>> {
+    if (old) notifyGateway(this.changes, transaction, old, draft.name);
     return {
+      ...(await checkPackages(transaction, profile.id, draft)),
       deviceProfileId: profile.id,
       deviceData: deviceDataFor(profile.transportType, draft.deviceData),
     };
   }
 
-  protected override async saveAllIn(
+  protected override beforeDelete(transaction: Transaction, _scope: Scope, device: Device): void {
+    notifyGateway(this.changes, transaction, device);
+  }
+
+  override async saveAllIn(
     transaction: Transaction,
     scope: Scope,
     saves: readonly Save<DeviceDraft, DeviceSaveOptions>[],
@@ -158,7 +157,13 @@ export class DeviceService extends ProfiledService<
     for (const [index, { draft, options = {} }] of saves.entries()) {
       const device = devices[index] as Device;
       if (!draft.id) {
-        added.push(credentialsFor(device, options.credentials ?? tokenCredentials(options)));
+        const credentials = credentialsFor(
+          device,
+          options.credentials ?? tokenCredentials(options),
+        );
+        added.push(credentials);
+        const staleKeys = userNameCacheKeys(credentials);
+        if (staleKeys.length > 0) this.announce(transaction, device, staleKeys);
       } else if (options.credentials) {
         const old = await credentialsOf(transaction, device);
         await this.replaceCredentials(transaction, scope, device, old, options.credentials);
@@ -189,7 +194,10 @@ export class DeviceService extends ProfiledService<
       updateRows(transaction, credentialsTable, [credentials]),
       CREDENTIALS_CONFLICTS,
     );
-    this.announce(transaction, device, [deviceByToken.cacheKey(old.credentialsId)]);
+    this.announce(transaction, device, [
+      deviceByToken.cacheKey(old.credentialsId),
+      ...userNameCacheKeys(credentials),
+    ]);
     const data = { credentials: { credentialsType: credentials.credentialsType } };
     await this.record(transaction, scope, device, { type: 'CREDENTIALS_UPDATED', data });
     return credentials;

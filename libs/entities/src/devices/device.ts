@@ -2,11 +2,12 @@ import type { Uuid } from '@thornbill/model';
 import { assignedToCustomer } from '../common/access.js';
 import type { EntityKind } from '../common/entity-kind.js';
 import { type Document, entityTable } from '../common/table.js';
+import { type AssignedPackages, PACKAGE_COLUMNS } from '../ota/ota-package.js';
 import { type Profiled, PROFILED_COLUMNS, PROFILED_LISTING } from '../profiles/profile.js';
 import { originatorCacheKey } from '../rule-messages/cache-keys.js';
 import { credentialsCacheKeys } from './device-credentials.js';
 
-export interface Device extends Profiled {
+export interface Device extends Profiled, AssignedPackages {
   readonly deviceProfileId: Uuid;
   readonly deviceData: Document;
 }
@@ -16,6 +17,7 @@ export const deviceKind: EntityKind<Device> = {
   label: 'Device',
   table: entityTable<Device>('device', {
     ...PROFILED_COLUMNS,
+    ...PACKAGE_COLUMNS,
     deviceProfileId: 'uuid',
     deviceData: 'json',
   }),

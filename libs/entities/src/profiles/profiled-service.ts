@@ -75,12 +75,21 @@ export abstract class ProfiledService<
 
   /** A null `customerId` means the public customer. */
   assign(scope: Scope, id: Uuid, customerId: Uuid | null): Promise<Row> {
-    return this.database.transaction(async (transaction) => {
-      this.attempt(transaction, scope, 'ASSIGNED_TO_CUSTOMER', { id });
-      const customer = await this.customers.choose(transaction, scope, customerId);
-      const deed = assignmentDeed('assigned', customer);
-      return this.amend(transaction, scope, { id }, ownedBy<Row>(customer.id), deed);
-    });
+    return this.database.transaction((transaction) =>
+      this.assignIn(transaction, scope, id, customerId),
+    );
+  }
+
+  async assignIn(
+    transaction: Transaction,
+    scope: Scope,
+    id: Uuid,
+    customerId: Uuid | null,
+  ): Promise<Row> {
+    this.attempt(transaction, scope, 'ASSIGNED_TO_CUSTOMER', { id });
+    const customer = await this.customers.choose(transaction, scope, customerId);
+    const deed = assignmentDeed('assigned', customer);
+    return this.amend(transaction, scope, { id }, ownedBy<Row>(customer.id), deed);
   }
 
   unassign(scope: Scope, id: Uuid): Promise<Row> {

@@ -63,6 +63,14 @@ export class RuleMessages {
     return message;
   }
 
+  /** Queues a message that names its own chain and node, on its originator's queue. */
+  async resume(message: RuleMessage): Promise<void> {
+    const { topic } = await this.route(message);
+    await whenDone((done) =>
+      this.queue.send(topic, { ...message, receivedUs: nextReceiveTimeUs() }, done),
+    );
+  }
+
   /** The message is published if and only if the transaction commits. */
   async sendIn(transaction: Transaction, draft: MessageDraft): Promise<RuleMessage> {
     const { topic, message } = await this.route(draft, transaction);

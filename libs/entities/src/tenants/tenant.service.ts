@@ -100,7 +100,12 @@ export class TenantService extends EntityService<Tenant> {
     const queues = await this.queues.routes(scope);
     const id = tenantIdOf(scope);
     const isQuotaSpent = (await disabledFeaturesOf(this.database, id)).includes('transport');
-    return { id, castNumericStrings: this.casts(configuration), isQuotaSpent, queues };
+    const rates = Object.entries(configuration).filter(
+      (entry): entry is [string, string] =>
+        /^transport\w+RateLimit$/.test(entry[0]) && typeof entry[1] === 'string' && entry[1] !== '',
+    );
+    const rateLimits = Object.fromEntries(rates);
+    return { id, castNumericStrings: this.casts(configuration), isQuotaSpent, queues, rateLimits };
   }
 
   async profileNames(

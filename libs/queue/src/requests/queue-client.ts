@@ -17,6 +17,7 @@ export interface QueueClientOptions {
 /** Nest's client over a request topic and this process's response topic. */
 export class QueueClient extends ClientProxy {
   private responses: Promise<Subscription> | undefined;
+  private readonly unrepeatable = new Set<string>();
 
   constructor(
     private readonly queue: Queue,
@@ -27,6 +28,7 @@ export class QueueClient extends ClientProxy {
 
   /** Rejects if the handler fails, nobody answers in time, or too many calls are pending. */
   async call<Input, Output>(call: Call<Input, Output>, input: Input): Promise<Output> {
+    if (call.isUnrepeatable) this.unrepeatable.add(call.pattern);
     return call.output.decode(
       await firstValueFrom(this.send<Uint8Array>(call.pattern, call.input.encode(input))),
     );
@@ -60,7 +62,8 @@ export class QueueClient extends ClientProxy {
     { pattern, data }: ReadPacket<Uint8Array>,
     callback: (packet: WritePacket) => void,
   ): () => void {
-    const { api, serviceId, timeoutMs, maxPending, repeatAfterMs } = this.options;
+    const { api, serviceId, timeoutMs, maxPending } = this.options;
+    const repeatAfterMs = this.unrepeatable.has(String(pattern)) ? 0 : this.options.repeatAfterMs;
     if (this.routingMap.size >= maxPending) {
       callback({ err: new Error(`${maxPending} requests to ${api} are already pending`) });
       return () => undefined;

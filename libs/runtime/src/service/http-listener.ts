@@ -1,7 +1,9 @@
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { toError } from '@thornbill/model';
 import type { AddressInfo } from 'node:net';
+import type { Server } from 'node:tls';
 import { Addresses } from '../addresses.js';
+import type { CertificateFiles } from '../certificate-files.js';
 import { Lifecycle } from '../lifecycle.js';
 import { Settings } from '../settings/settings.js';
 import { bindError } from '../startup-error.js';
@@ -10,13 +12,16 @@ const MAX_BODY_BYTES = 16 * 1024 * 1024;
 const MAX_PATH_SEGMENT_LENGTH = 2048;
 const REQUEST_TIMEOUT_MS = 300_000;
 
-export function createHttpAdapter(settings: Settings): FastifyAdapter {
-  return new FastifyAdapter({
+export function createHttpAdapter(settings: Settings, certificate?: CertificateFiles): FastifyAdapter {
+  const adapter = new FastifyAdapter({
+    ...(certificate && { https: certificate.options }),
     trustProxy: settings.THORNBILL_TRUSTED_PROXIES ?? false,
     bodyLimit: MAX_BODY_BYTES,
     requestTimeout: REQUEST_TIMEOUT_MS,
     routerOptions: { maxParamLength: MAX_PATH_SEGMENT_LENGTH, ignoreTrailingSlash: true },
   });
+  certificate?.changed.on((options) => (adapter.getInstance().server as unknown as Server).setSecureContext(options));
+  return adapter;
 }
 
 /** Every service has an HTTP port, if only for its health. It opens last and closes first. */

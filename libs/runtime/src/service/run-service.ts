@@ -5,6 +5,7 @@ import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { Role } from '@thornbill/model';
 import { hostname } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
+import { CertificateFiles } from '../certificate-files.js';
 import { Lifecycle } from '../lifecycle.js';
 import { createLogger, type Logger } from '../logger.js';
 import { checkShape } from '../settings/check-shape.js';
@@ -62,10 +63,10 @@ function createProcess(settings: Settings, { roles, transports = [] }: ServiceDe
 }
 
 async function start(running: Process, definition: ServiceDefinition): Promise<void> {
-  const { logger, lifecycle } = running;
+  const { settings, logger, lifecycle } = running;
   const app = await NestFactory.create<NestFastifyApplication>(
     { module: ServiceModule, imports: [RuntimeModule.of(running), ...definition.modules] },
-    createHttpAdapter(running.settings),
+    createHttpAdapter(settings, settings.SSL_ENABLED ? new CertificateFiles('SSL', settings, lifecycle) : undefined),
     // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- Nest declares its options as a class.
     { logger: false, abortOnError: false, bodyParser: false },
   );

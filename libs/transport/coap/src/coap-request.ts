@@ -11,6 +11,12 @@ const REQUEST_TAG = '292';
 export interface CoapRequest {
   readonly code: string;
   readonly path: readonly string[];
+  readonly query: readonly string[];
+  readonly token: Buffer;
+  readonly isConfirmable: boolean;
+  readonly observe: number | undefined;
+  readonly contentFormat: number | undefined;
+  readonly block2: number | undefined;
   readonly payload: Buffer;
   readonly sender: RemoteInfo;
   readonly block1: Buffer | undefined;
@@ -20,21 +26,36 @@ export interface CoapRequest {
 }
 
 export function toRequest(
-  { code, options, payload }: ParsedPacket,
+  { code, options, payload, token, confirmable }: ParsedPacket,
   sender: RemoteInfo,
 ): CoapRequest {
   const option = (name: string): Buffer | undefined =>
     options.find((each) => each.name === name)?.value;
-  const size1 = option('Size1');
+  const number = (name: string): number | undefined => {
+    const value = option(name);
+    return value && unsignedOf(value);
+  };
+  const texts = (wanted: string): string[] =>
+    options
+      .filter(({ name, value }) => name === wanted && value.length > 0)
+      .map(({ value }) => value.toString());
   return {
     code,
-    path: options
-      .filter(({ name, value }) => name === 'Uri-Path' && value.length > 0)
-      .map(({ value }) => value.toString()),
+    path: texts('Uri-Path'),
+    query: texts('Uri-Query'),
+    token,
+    isConfirmable: confirmable,
+    observe: number('Observe'),
+    contentFormat: number('Content-Format'),
+    block2: number('Block2'),
     payload,
     sender,
     block1: option('Block1'),
-    size1: size1 === undefined ? 0 : unsignedOf(size1),
+    size1: number('Size1') ?? 0,
     tag: option(REQUEST_TAG)?.toString('hex') ?? '',
   };
+}
+
+export function parameterOf({ query }: CoapRequest, name: string): string | undefined {
+  return query.find((each) => each.startsWith(`${name}=`))?.slice(name.length + 1);
 }

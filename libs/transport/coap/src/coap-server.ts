@@ -10,7 +10,7 @@ import {
   throttledWarning,
 } from '@thornbill/runtime';
 import { Refusal, TransportService } from '@thornbill/transport-common';
-import { createServer, type IncomingMessage, type OutgoingMessage } from 'coap';
+import { createServer, type IncomingMessage, OutgoingMessage } from 'coap';
 import type { ParsedPacket } from 'coap-packet';
 import { createSocket, type RemoteInfo } from 'node:dgram';
 import { once } from 'node:events';
@@ -18,6 +18,7 @@ import { isIPv6 } from 'node:net';
 import { type CoapRequest, POST, toRequest } from './coap-request.js';
 import { DatagramGate } from './datagram-gate.js';
 import { DeviceResources } from './device-resources.js';
+import { Notifier } from './notifier.js';
 
 /** A response that takes longer follows an empty ACK. */
 const PIGGYBACK_MS = 500;
@@ -40,6 +41,7 @@ export class CoapServer {
 
   constructor(
     private readonly resources: DeviceResources,
+    private readonly notifier: Notifier,
     private readonly service: TransportService,
     private readonly settings: Settings,
     private readonly addresses: Addresses,
@@ -67,12 +69,14 @@ export class CoapServer {
       onMalformed: (cause, { address }) =>
         this.service.refusals.record('coap', new Refusal('malformed', cause), address),
     });
+    this.notifier.gate = this.gate;
     this.server.listen(this.gate);
     this.addresses.add('coap', socket.address());
   }
 
   private async stop(): Promise<void> {
     this.gate?.refuseNewRequests();
+    this.resources.endWaiting();
     await this.responded.until(() => this.unanswered === 0);
     await this.gate?.close();
     this.server.close();
@@ -80,6 +84,7 @@ export class CoapServer {
 
   /** The server sees a POST without options, so that it joins no blocks and refuses nothing itself. */
   private handle(packet: ParsedPacket, sender: RemoteInfo): void {
+    if (packet.ack && this.notifier.take(packet, sender)) return;
     const bare = { ...packet, code: packet.ack ? packet.code : POST, options: [] };
     this.requests.set(sender, toRequest(packet, sender));
     this.server._handle(bare, sender);
@@ -90,10 +95,11 @@ export class CoapServer {
     if (request === undefined) return;
     this.unanswered++;
     response.on('error', (err: unknown) => this.warn({ err }, 'A CoAP response was not delivered'));
-    this.resources.serve(request, ({ code, options = {}, text }) => {
+    this.resources.serve(request, ({ code, options = {}, payload }) => {
       response.code = code;
       for (const [name, value] of Object.entries(options)) response.setOption(name, value);
-      response.end(text === undefined ? undefined : Buffer.from(text));
+      // Its own `end` would cut a full block into blocks again.
+      OutgoingMessage.prototype.end.call(response, payload?.length ? payload : undefined);
       this.unanswered--;
       this.responded.emit();
     });

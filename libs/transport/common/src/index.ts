@@ -1,6 +1,12 @@
+export type { Credentials } from './authenticator.js';
 export type { Device, Protocol } from './device.js';
+export type { Gateway, GatewayOwner } from './gateway/gateway.js';
+export type { OtaFile } from './ota-files.js';
+export type { Downlink, GatewayUplink, PayloadFormat } from './payloads/payload-format.js';
+export { JSON_FORMAT } from './payloads/json-format.js';
+export { keysIn } from './payloads/fields.js';
 export * from './refusals.js';
-export type { Session, SessionOwner } from './sessions.js';
+export type { Session, SessionOwner, Subscription } from './sessions/session.js';
 export type { Upload, UploadKind } from './to-rule-messages.js';
 export * from './transport.module.js';
 export * from './transport-service.js';

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { BadInputError, QuotaSpentError, TooLargeError } from '@thornbill/model';
-import { type Log, Logger, Metrics, throttledWarning } from '@thornbill/runtime';
+import { type Log, Logger, Metrics, RateLimits, throttledWarning } from '@thornbill/runtime';
+import { CoreLink } from './core-link.js';
 import type { Device, Protocol } from './device.js';
 
 /** Each protocol maps these to its own result codes. */
@@ -15,7 +16,11 @@ export type RefusalReason =
   | 'tooLarge'
   | 'malformed'
   | 'unknownEndpoint'
-  | 'unsupported'
+  | 'badRequest'
+  | 'forbidden'
+  | 'notFound'
+  | 'evicted'
+  | 'rateLimited'
   | 'timeout'
   | 'busy'
   | 'unavailable';
@@ -43,12 +48,16 @@ export function payloadTooLarge(limitBytes: number): Refusal {
   return new Refusal('tooLarge', `Payload size exceeds the limit of ${limitBytes} bytes`);
 }
 
-/** Counts every refusal, and logs a few of each kind. */
+const EVENTS_PER_REASON = '3:60';
+
+/** Counts every refusal. A few of each kind are logged, and left on the device as error events. */
 @Injectable()
 export class Refusals {
   private readonly warn: Log;
+  private readonly events = new RateLimits();
 
   constructor(
+    private readonly core: CoreLink,
     private readonly metrics: Metrics,
     logger: Logger,
   ) {
@@ -65,5 +74,16 @@ export class Refusals {
       { detail: message, err: cause, address, tenantId: device?.tenantId, deviceId: device?.id },
       `Refused a device on ${protocol}: ${reason}`,
     );
+    if (
+      device === undefined ||
+      reason === 'revoked' ||
+      !this.events.tryTake(device.id + reason, EVENTS_PER_REASON)
+    )
+      return;
+    this.core.send(device, {
+      kind: 'deviceError',
+      method: `${protocol}: ${reason}`,
+      error: message,
+    });
   }
 }

@@ -1,7 +1,7 @@
 import { MAX_MESSAGE_BYTES } from '@thornbill/messages';
 import {
   castNumericStrings,
-  parseJson,
+  type Json,
   POST_ATTRIBUTES,
   POST_TELEMETRY,
   type RuleMessage,
@@ -15,15 +15,17 @@ import { nextReceiveTimeUs } from '@thornbill/runtime';
 import { randomUUID } from 'node:crypto';
 import type { Device, Protocol } from './device.js';
 import type { DeviceClocks } from './device-clocks.js';
+import type { PayloadFormat } from './payloads/payload-format.js';
 
 export type UploadKind = 'telemetry' | 'attributes';
 
-export interface Upload {
+export type Upload = {
   readonly protocol: Protocol;
   readonly kind: UploadKind;
-  readonly payload: Buffer;
   readonly mqttTopic?: string;
-}
+  /** For attributes of the shared scope. */
+  readonly isShared?: boolean;
+} & ({ readonly payload: Buffer; readonly format: PayloadFormat } | { readonly body: Json });
 
 export interface Converted {
   readonly messages: RuleMessage[];
@@ -64,6 +66,7 @@ export function toRuleMessages(
     if (upload.mqttTopic !== undefined && device.profile.transportType === 'MQTT') {
       metadata.mqttTopic = upload.mqttTopic;
     }
+    if (upload.isShared) metadata.scope = 'SHARED_SCOPE';
     messages.push({
       id: randomUUID(),
       tenantId: device.tenantId,
@@ -81,8 +84,9 @@ export function toRuleMessages(
   return { messages, dataPoints, dataLength };
 }
 
-function samplesOf({ kind, payload }: Upload): Sample[] {
-  const json = parseJson(payload.toString());
+function samplesOf(upload: Upload): Sample[] {
+  const { kind } = upload;
+  const json = 'body' in upload ? upload.body : upload.format.read(kind, upload.payload);
   if (kind === 'attributes') return [{ ts: undefined, members: toObject(json, 'Attributes') }];
   if (Array.isArray(json) && json.length > MAX_SAMPLES) {
     throw new TooLargeError(`An upload exceeds the limit of ${MAX_SAMPLES} elements`);

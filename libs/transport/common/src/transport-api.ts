@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Cache } from '@thornbill/cache';
-import type { Lookup } from '@thornbill/messages';
+import type { Call, Lookup } from '@thornbill/messages';
 import { Queue, QueueClient, TRANSPORT_API } from '@thornbill/queue';
 import { type Done, Fifo, Lifecycle, Self, whenDone } from '@thornbill/runtime';
 
@@ -10,7 +10,7 @@ const MAX_IN_FLIGHT = 256;
 const MAX_WAITING = 100_000;
 
 /**
- * Cached lookups in tb-core. When a fleet reconnects they take turns, so that time spent in line
+ * Lookups and calls in tb-core. When a fleet reconnects they take turns, so that time spent in line
  * neither times them out nor has them repeated.
  */
 @Injectable()
@@ -41,13 +41,14 @@ export class TransportApi {
 
   /** Null if there is no such thing. Rejects if tb-core cannot say. */
   find<Found extends object>(lookup: Lookup<Found>, key: string): Promise<Found | null> {
-    return this.cache.get(lookup.cacheKey(key), () => this.ask(lookup, key), lookup.output);
+    return this.cache.get(lookup.cacheKey(key), () => this.call(lookup, key), lookup.output);
   }
 
-  private async ask<Found>(lookup: Lookup<Found>, key: string): Promise<Found | null> {
+  /** Not cached. */
+  async call<Input, Output>(call: Call<Input, Output>, input: Input): Promise<Output> {
     await this.takeTurn();
     try {
-      const found = await this.client.call(lookup, key);
+      const found = await this.client.call(call, input);
       this.lastAnswerAt = Date.now();
       return found;
     } catch (error) {

@@ -1,8 +1,17 @@
 import { Injectable } from '@nestjs/common';
+import { Settings } from '@thornbill/runtime';
 import { Admission } from './admission.js';
 import { Authenticator } from './authenticator.js';
+import { CoreLink } from './core-link.js';
+import { DeviceRequests } from './device-requests.js';
+import { Devices } from './devices.js';
+import { Gateway, type GatewayOwner } from './gateway/gateway.js';
+import { OtaFiles } from './ota-files.js';
 import { Refusals } from './refusals.js';
-import { Sessions } from './sessions.js';
+import type { Session } from './sessions/session.js';
+import { Sessions } from './sessions/sessions.js';
+import { TrafficLimits } from './traffic-limits.js';
+import { TransportApi } from './transport-api.js';
 import { Uploads } from './uploads.js';
 
 /** All of the device API that is not wire format. A protocol turns bytes into calls on it. */
@@ -10,9 +19,21 @@ import { Uploads } from './uploads.js';
 export class TransportService {
   constructor(
     readonly authenticator: Authenticator,
+    readonly devices: Devices,
     readonly sessions: Sessions,
     readonly admission: Admission,
+    readonly limits: TrafficLimits,
     readonly uploads: Uploads,
+    readonly requests: DeviceRequests,
+    readonly otaFiles: OtaFiles,
     readonly refusals: Refusals,
+    readonly core: CoreLink,
+    readonly api: TransportApi,
+    readonly settings: Settings,
   ) {}
+
+  /** Its owner closes it. */
+  openGateway(session: Session, owner: GatewayOwner): Gateway {
+    return new Gateway(this, session, owner);
+  }
 }

@@ -1,8 +1,15 @@
 import { Module } from '@nestjs/common';
 import { Admission } from './admission.js';
 import { Authenticator } from './authenticator.js';
+import { CoreLink } from './core-link.js';
+import { DeviceRequests } from './device-requests.js';
+import { Devices } from './devices.js';
+import { GuessBrake } from './guess-brake.js';
+import { OtaFiles } from './ota-files.js';
 import { Refusals } from './refusals.js';
-import { Sessions } from './sessions.js';
+import { Pushes } from './sessions/pushes.js';
+import { Sessions } from './sessions/sessions.js';
+import { TrafficLimits } from './traffic-limits.js';
 import { TransportApi } from './transport-api.js';
 import { TransportService } from './transport-service.js';
 import { Uploads } from './uploads.js';
@@ -11,8 +18,15 @@ import { Uploads } from './uploads.js';
   providers: [
     Admission,
     Authenticator,
+    CoreLink,
+    DeviceRequests,
+    Devices,
+    GuessBrake,
+    OtaFiles,
+    Pushes,
     Refusals,
     Sessions,
+    TrafficLimits,
     TransportApi,
     TransportService,
     Uploads,

@@ -3,10 +3,12 @@ import { QuotaSpentError } from '@thornbill/model';
 import { Queue, UsageCounter } from '@thornbill/queue';
 import { afterAll, Metrics, Settings, type Tally } from '@thornbill/runtime';
 import { Admission } from './admission.js';
+import { CoreLink } from './core-link.js';
 import type { Device, Protocol } from './device.js';
 import { DeviceClocks } from './device-clocks.js';
 import { Refusal, toRefusal } from './refusals.js';
 import { type Converted, toRuleMessages, type Upload } from './to-rule-messages.js';
+import { TrafficLimits } from './traffic-limits.js';
 
 export interface Receipt {
   /** Called once. Without a refusal, the whole upload is durable and may be acknowledged. */
@@ -27,6 +29,8 @@ export class Uploads {
     private readonly queue: Queue,
     private readonly admission: Admission,
     private readonly usage: UsageCounter,
+    private readonly limits: TrafficLimits,
+    private readonly core: CoreLink,
     private readonly settings: Settings,
     metrics: Metrics,
   ) {
@@ -45,6 +49,7 @@ export class Uploads {
   /** The caller has asked `Admission`. A bad payload is refused before this returns. */
   take(device: Device, upload: Upload, receipt: Receipt): void {
     const now = Date.now();
+    this.core.noteActivity(device, now);
     const castsStrings = this.settings.JSON_TYPE_CAST_ENABLED || device.tenant.castNumericStrings;
     let converted: Converted;
     try {
@@ -55,6 +60,11 @@ export class Uploads {
       return;
     }
     const { messages, dataPoints, dataLength } = converted;
+    const refusal = this.limits.refusalFor(device, dataPoints);
+    if (refusal !== undefined) {
+      receipt.settle(refusal);
+      return;
+    }
     const { length: count } = messages;
     const { protocol } = upload;
     const bytes = count * MESSAGE_OVERHEAD_BYTES + dataLength * 2;

@@ -1,36 +1,38 @@
 import { Injectable } from '@nestjs/common';
-import { NestHost, Settings } from '@thornbill/runtime';
+import { BadInputError, type Json, toObject } from '@thornbill/model';
+import { attachmentHeaders, NestHost, Settings } from '@thornbill/runtime';
 import {
   type Device,
+  JSON_FORMAT,
+  keysIn,
   payloadTooLarge,
   Refusal,
-  type RefusalReason,
   toRefusal,
   TransportService,
   type UploadKind,
 } from '@thornbill/transport-common';
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { LongPolls } from './long-polls.js';
+import { DEVICE, refuse, sendJson } from './replies.js';
 
 interface DeviceRoute {
-  Params: { token: string };
+  Params: { token: string; id: string };
+  Querystring: Partial<Record<string, string | string[]>>;
   Body: Buffer | undefined;
 }
+type Request = FastifyRequest<DeviceRoute>;
 
-const STATUS: Partial<Record<RefusalReason, number>> = {
-  badToken: 401,
-  tooLarge: 413,
-  quotaSpent: 429,
-  busy: 503,
-  unavailable: 503,
-};
-const DEVICE = 'device';
 const EMPTY = Buffer.alloc(0);
+const MAX_REQUEST_BYTES = 65_536;
+const DEFAULT_WAIT_MS = 60_000;
+const MAX_WAIT_MS = 300_000;
 
-/** The HTTP device API, as a Fastify plugin whose parser and hooks reach no other route. */
+/** The HTTP device API, as Fastify plugins whose parser and hooks reach no other route. */
 @Injectable()
 export class DeviceRoutes {
   constructor(
     private readonly service: TransportService,
+    private readonly polls: LongPolls,
     private readonly settings: Settings,
     host: NestHost,
   ) {
@@ -40,71 +42,160 @@ export class DeviceRoutes {
       const fastify = app.getHttpAdapter().getInstance() as unknown as FastifyInstance;
       await fastify.register(
         (plugin, _options, done) => {
-          this.addTo(plugin);
+          this.prepare(plugin);
+          this.addUploads(plugin);
+          this.addRequests(plugin);
           done();
         },
-        { prefix: '/api/v1/:token' },
+        { prefix: '/api/v1' },
       );
     });
   }
 
-  private addTo(plugin: FastifyInstance): void {
+  private prepare(plugin: FastifyInstance): void {
+    const { service } = this;
     plugin.decorateRequest(DEVICE, undefined);
     plugin.removeAllContentTypeParsers();
     plugin.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) =>
       done(null, body),
     );
-    plugin.setErrorHandler<FastifyError>((error, _request, reply) =>
-      this.refuse(reply, this.refusalOf(error)),
+    plugin.setErrorHandler<FastifyError>((error, request, reply) =>
+      refuse(service, reply, refusalOf(error, request)),
     );
     // Before the body is read, so that neither a stranger nor a busy server buffers one.
-    plugin.addHook<DeviceRoute>('onRequest', (request, reply, next) => {
+    plugin.addHook<{ Params: { token?: string } }>('onRequest', (request, reply, next) => {
       // Fastify would refuse a type that it cannot parse. Every body here is JSON.
       delete request.raw.headers['content-type'];
-      void this.service.authenticator.authenticate('http', request.params.token).then((device) => {
+      const { token } = request.params;
+      if (token === undefined) {
+        next();
+        return;
+      }
+      void service.authenticator.authenticate('http', token, request.ip).then((device) => {
         if (device instanceof Refusal) {
-          this.refuse(reply, device);
+          refuse(service, reply, device);
           return;
         }
         request.setDecorator(DEVICE, device);
-        next(this.service.admission.refusalFor(device));
+        next(request.method === 'POST' ? service.admission.refusalFor(device) : undefined);
       });
     });
-
-    const options = { bodyLimit: this.settings.THORNBILL_MAX_UPLOAD_BYTES };
-    for (const kind of ['telemetry', 'attributes'] as const) {
-      plugin.post<DeviceRoute>(`/${kind}`, options, (request, reply) =>
-        this.upload(kind, request, reply),
-      );
-    }
+    plugin.addHook('preClose', (done) => {
+      this.polls.endAll();
+      done();
+    });
   }
 
-  private upload(
-    kind: UploadKind,
-    request: FastifyRequest<DeviceRoute>,
-    reply: FastifyReply,
-  ): void {
-    this.service.uploads.offer(
-      request.getDecorator<Device>(DEVICE),
-      { protocol: 'http', kind, payload: request.body ?? EMPTY },
-      { settle: (refusal) => (refusal ? this.refuse(reply, refusal) : void reply.send()) },
+  private addUploads(plugin: FastifyInstance): void {
+    const options = { bodyLimit: this.settings.THORNBILL_MAX_UPLOAD_BYTES };
+    for (const kind of ['telemetry', 'attributes'] as const)
+      plugin.post<DeviceRoute>(`/:token/${kind}`, options, (request, reply) =>
+        this.upload(kind, request, reply),
+      );
+  }
+
+  private addRequests(plugin: FastifyInstance): void {
+    const {
+      polls,
+      service: { requests },
+    } = this;
+    const options = { bodyLimit: MAX_REQUEST_BYTES, exposeHeadRoute: false };
+    const route = (
+      method: 'GET' | 'POST',
+      url: string,
+      handler: (request: Request, reply: FastifyReply) => unknown,
+    ): void => void plugin.route<DeviceRoute>({ ...options, method, url, handler });
+
+    route('GET', '/:token/attributes', async (request, reply) => {
+      const [clientKeys, sharedKeys] = ['clientKeys', 'sharedKeys'].map((name) =>
+        keysIn([request.query[name] ?? []].flat().join()),
+      );
+      const found = await requests.attributes(deviceOf(request), { clientKeys, sharedKeys });
+      return sendJson(
+        reply,
+        JSON_FORMAT.write({ kind: 'attributeResponse', requestId: 0, ...found }),
+      );
+    });
+    for (const [path, subscription] of [
+      ['attributes/updates', 'attributes'],
+      ['rpc', 'rpc'],
+    ] as const) {
+      route('GET', `/:token/${path}`, (request, reply) => {
+        const waitMs = Math.min(count(request, 'timeout') || DEFAULT_WAIT_MS, MAX_WAIT_MS);
+        polls.wait(request.params.token, reply, waitMs, (session) =>
+          this.service.sessions.subscribe(session, { [subscription]: true }),
+        );
+      });
+    }
+    route('POST', '/:token/rpc', (request, reply) => {
+      const body = toObject(bodyOf(request, 'rpcRequest'), 'An RPC request');
+      polls.wait(request.params.token, reply, MAX_WAIT_MS, (session) =>
+        requests.call(session, 0, body),
+      );
+    });
+    route('POST', '/:token/rpc/:id', async (request, reply) => {
+      if (!/^-?\d{1,9}$/.test(request.params.id))
+        throw new BadInputError('The id of the call must be a number');
+      await requests.reply(
+        deviceOf(request),
+        Number(request.params.id),
+        JSON_FORMAT.readReply(request.body ?? EMPTY),
+      );
+      return reply.send();
+    });
+    route('POST', '/:token/claim', async (request, reply) => {
+      await requests.claim(deviceOf(request), bodyOf(request, 'claim'));
+      return reply.send();
+    });
+    for (const type of ['FIRMWARE', 'SOFTWARE'] as const)
+      route('GET', `/:token/${type.toLowerCase()}`, (request, reply) =>
+        this.download(type, request, reply),
+      );
+    route('POST', '/provision', async (request, reply) =>
+      sendJson(reply, (await requests.provision(request.body ?? EMPTY, request.ip)).payload),
     );
   }
 
-  private refusalOf(error: FastifyError): Refusal {
-    const { statusCode = 500 } = error;
-    if (statusCode === 413) return payloadTooLarge(this.settings.THORNBILL_MAX_UPLOAD_BYTES);
-    return statusCode < 500 ? new Refusal('malformed', error.message) : toRefusal(error);
+  private upload(kind: UploadKind, request: Request, reply: FastifyReply): void {
+    this.service.uploads.offer(
+      deviceOf(request),
+      { protocol: 'http', kind, payload: request.body ?? EMPTY, format: JSON_FORMAT },
+      { settle: (refusal) => (refusal ? refuse(this.service, reply, refusal) : void reply.send()) },
+    );
   }
 
-  private refuse(reply: FastifyReply, refusal: Refusal): void {
-    const { request } = reply;
-    const device = request.getDecorator<Device | undefined>(DEVICE);
-    this.service.refusals.record('http', refusal, request.ip, device);
-    const status = STATUS[refusal.reason] ?? 400;
-    if (status === 503) void reply.header('retry-after', '1');
-    // ThingsBoard's clients get this one as a JSON string.
-    if (status === 413) void reply.code(413).type('application/json').send(`"${refusal.message}"`);
-    else void reply.code(status).type('text/plain; charset=utf-8').send(refusal.message);
+  private async download(
+    type: 'FIRMWARE' | 'SOFTWARE',
+    request: Request,
+    reply: FastifyReply,
+  ): Promise<unknown> {
+    const { title, version } = request.query;
+    if (typeof title !== 'string' || typeof version !== 'string')
+      throw new BadInputError('title and version are required');
+    const [size, index] = [count(request, 'size'), count(request, 'chunk')];
+    const file = await this.service.otaFiles.open(deviceOf(request), type, { title, version });
+    const bytes = await file.chunk(size, index);
+    return reply.headers(attachmentHeaders(file.info)).send(bytes);
   }
+}
+
+function deviceOf(request: Request): Device {
+  return request.getDecorator<Device>(DEVICE);
+}
+
+function bodyOf(request: Request, uplink: 'claim' | 'rpcRequest'): Json {
+  return JSON_FORMAT.read(uplink, request.body ?? EMPTY);
+}
+
+function count({ query }: Request, name: string): number {
+  const text = query[name] ?? '';
+  if (typeof text !== 'string' || !/^\d{0,15}$/.test(text))
+    throw new BadInputError(`${name} must be a whole number`);
+  return Number(text);
+}
+
+function refusalOf(error: FastifyError, request: FastifyRequest): Refusal {
+  const { statusCode = 500 } = error;
+  if (statusCode === 413) return payloadTooLarge(request.routeOptions.bodyLimit);
+  return statusCode < 500 ? new Refusal('malformed', error.message) : toRefusal(error);
 }

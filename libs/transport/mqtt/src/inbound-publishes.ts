@@ -1,11 +1,12 @@
 import type { Refusal } from '@thornbill/transport-common';
-import type { PublishReceipt, Reply } from './device-topics.js';
+import type { PublishReceipt, Reply } from './topics/topic-handler.js';
 import { ackOf, Header } from './wire/packets.js';
 import type { Wire } from './wire/wire.js';
 
 export interface PublishOwner {
   readonly socket: { cork(): void; uncork(): void };
   write(bytes: Buffer): void;
+  send(reply: Reply): unknown;
   /** Notes a refusal that leaves the connection open. */
   record(refusal: Refusal): void;
   close(refusal: Refusal): void;
@@ -84,7 +85,7 @@ export class InboundPublishes {
       if (next !== undefined) this.corkForThisTick();
       this.owner.write(ack);
     }
-    if (reply !== undefined) this.wire.publish(reply.topic, reply.payload, reply.qos);
+    if (reply !== undefined) this.owner.send(reply);
   }
 
   /** Those behind are most likely in the same batch, and can share one system call. */
@@ -103,12 +104,13 @@ export class InboundPublishes {
     const { qos, messageId, acksBadPayload } = publish;
     const { reason } = refusal;
     if (qos === 2) this.unreleased?.delete(messageId);
-    const isTopic = reason === 'unknownEndpoint' || reason === 'unsupported';
+    const isTopic =
+      reason === 'unknownEndpoint' || reason === 'badRequest' || reason === 'forbidden';
     const isPayload = reason === 'badPayload' || reason === 'tooLarge';
 
     let ack: Buffer | undefined;
     if (qos > 0 && (isTopic || isPayload)) {
-      const passesAnyway = isPayload ? acksBadPayload : reason === 'unknownEndpoint';
+      const passesAnyway = isPayload ? acksBadPayload : reason !== 'forbidden';
       ack = this.wire.negativeAck(qos, messageId, refusal);
       if (passesAnyway) ack ??= successOf(publish);
     }

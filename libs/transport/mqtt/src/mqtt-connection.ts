@@ -1,6 +1,7 @@
 import { toError } from '@thornbill/model';
 import type { Settings } from '@thornbill/runtime';
 import {
+  type Downlink,
   Refusal,
   type Session,
   type SessionOwner,
@@ -8,14 +9,19 @@ import {
 } from '@thornbill/transport-common';
 import type { Aedes } from 'aedes';
 import type { Socket } from 'node:net';
-import { DeviceTopics } from './device-topics.js';
+import { asksForProvisioning, credentialsOf } from './credentials.js';
 import { InboundPublishes, type PublishOwner } from './inbound-publishes.js';
+import { OutboundPublishes } from './outbound-publishes.js';
+import { DeviceTopics, MAX_IN_FLIGHT } from './topics/device-topics.js';
+import { ProvisioningTopics } from './topics/provisioning-topics.js';
+import type { Outlet, Reply, TopicHandler } from './topics/topic-handler.js';
 import { chooseWire } from './wire/choose-wire.js';
 import { PacketReader } from './wire/packet-reader.js';
 import { Header, isPublish, messageIdOf, type Publish, readPublish } from './wire/packets.js';
 import type { Connect, Farewell, Wire, WirePeer } from './wire/wire.js';
 
-export const MAX_IN_FLIGHT = 100;
+/** A client that leaves this much unread is sent no more. */
+const MAX_UNREAD_BYTES = 16 * 1024 * 1024;
 /** How long a client has to read the last packets and hang up. */
 const LINGER_MS = 1000;
 
@@ -24,16 +30,17 @@ export interface MqttContext {
   readonly service: TransportService;
   readonly settings: Settings;
   readonly broker: Aedes;
-  readonly limits: Buffer;
   onClosed(connection: MqttConnection): void;
 }
 
 /** One socket, in any MQTT version: when to read it, when to pause it, and when to close it. */
-export class MqttConnection implements WirePeer, PublishOwner, SessionOwner {
+export class MqttConnection implements WirePeer, PublishOwner, SessionOwner, Outlet {
   /** While `closing` it reads no more, and answers what it has taken. */
   private state: 'new' | 'connecting' | 'open' | 'closing' | 'closed' = 'new';
   private readonly reader: PacketReader;
-  private readonly topics: DeviceTopics;
+  private topics: TopicHandler | undefined;
+  private deviceTopics: DeviceTopics | undefined;
+  private outbound: OutboundPublishes | undefined;
   private wire: Wire | undefined;
   private publishes: InboundPublishes | undefined;
   private session: Session | undefined;
@@ -47,10 +54,10 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner {
 
   constructor(
     readonly socket: Socket,
+    readonly address: string | undefined,
     private readonly context: MqttContext,
   ) {
     this.reader = new PacketReader(context.settings.NETTY_MAX_PAYLOAD_SIZE);
-    this.topics = new DeviceTopics(context.service, context.limits);
     this.maxSilenceMs = context.settings.THORNBILL_MQTT_CONNECT_TIMEOUT_MS;
     const proceed = (): void => this.proceed();
     socket.on('data', (chunk: Buffer) => this.receive(chunk));
@@ -61,6 +68,7 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner {
   proceed(): void {
     if (this.isReading) return;
     this.isReading = true;
+    this.deviceTopics?.gateway?.followChange();
     try {
       this.readPackets();
     } catch (error) {
@@ -101,24 +109,54 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner {
     if (this.socket.writable) this.socket.write(bytes);
   }
 
-  record(refusal: Refusal): void {
-    const { refusals } = this.context.service;
-    refusals.record('mqtt', refusal, this.socket.remoteAddress, this.session?.device);
+  send(reply: Reply, acknowledged?: () => void): boolean {
+    if (this.wire === undefined || this.state === 'closed') return false;
+    if (this.socket.writableLength > MAX_UNREAD_BYTES) {
+      this.close(new Refusal('busy', 'The client does not read what it is sent'));
+      return false;
+    }
+    return (this.outbound ??= new OutboundPublishes(this.wire)).send(reply, acknowledged);
   }
 
-  onConnect({ clientId, username, password, keepalive = 0 }: Connect): void {
+  holdOutput(): () => void {
+    this.socket.cork();
+    return () => this.socket.uncork();
+  }
+
+  push(downlink: Downlink, acknowledged?: () => void): ReturnType<SessionOwner['push']> {
+    return this.deviceTopics?.push(downlink, acknowledged) ?? 'dropped';
+  }
+
+  record(refusal: Refusal): void {
+    const { refusals } = this.context.service;
+    refusals.record('mqtt', refusal, this.address, this.session?.device);
+  }
+
+  onConnect(connect: Connect): void {
     const { service, settings } = this.context;
     this.maxSilenceMs = Math.max(
-      keepalive * 1500,
+      (connect.keepalive ?? 0) * 1500,
       settings.TB_TRANSPORT_SESSIONS_INACTIVITY_TIMEOUT,
     );
-    if (username === undefined && password === undefined) {
-      const reason = clientId.trim() === '' ? 'noCredentials' : 'badClientId';
-      this.close(new Refusal(reason, 'Send the access token as the user name'));
+    if (asksForProvisioning(connect)) {
+      this.topics = new ProvisioningTopics(service, this);
+      this.wire?.accept();
       return;
     }
-    service.sessions.open('mqtt', username ?? '', this, (session) => {
+    const access = service.sessions.accessBy(
+      'mqtt',
+      credentialsOf(this.socket, connect),
+      this.address,
+      true,
+    );
+    service.sessions.open(access, this, (session) => {
       this.session = session;
+      this.topics = this.deviceTopics = new DeviceTopics(
+        service,
+        session,
+        this,
+        this.wire?.hasProperties ?? false,
+      );
       if (this.isOver) service.sessions.close(session);
       else this.wire?.accept();
     });
@@ -130,11 +168,11 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner {
   }
 
   onSubscribe(filter: string, qos: number): number | undefined {
-    return this.topics.subscribe(filter, qos);
+    return this.topics?.subscribe(filter, qos === 0 ? 0 : 1);
   }
 
   onUnsubscribe(filter: string): boolean {
-    return this.topics.unsubscribe(filter);
+    return this.topics?.unsubscribe(filter) ?? false;
   }
 
   private get isOver(): boolean {
@@ -178,10 +216,10 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner {
         throw new Refusal('malformed', 'The first packet is not a CONNECT');
       return true;
     }
-    if (this.state !== 'open' || !session || !publishes || this.socket.writableNeedDrain)
-      return false;
+    if (this.state !== 'open' || !publishes || this.socket.writableNeedDrain) return false;
     if (!isPublish(header)) return true;
-    if (publishes.size >= MAX_IN_FLIGHT || session.isStale || this.awaitsAdmission) return false;
+    if (publishes.size >= MAX_IN_FLIGHT || session?.isStale || this.awaitsAdmission) return false;
+    if (session === undefined) return true;
     const { admission } = this.context.service;
     if (admission.admits(session.device)) return true;
     this.awaitsAdmission = true;
@@ -197,8 +235,13 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner {
       this.publishes = new InboundPublishes(this, this.wire);
     }
     const header = packet.readUInt8(0);
-    if (isPublish(header) && this.session) {
-      this.takePublish(readPublish(packet, this.wire.hasProperties), this.session);
+    if (this.session !== undefined && header !== Header.DISCONNECT) {
+      const now = Date.now();
+      this.context.service.core.noteActivity(this.session.device, now);
+      this.deviceTopics?.gateway?.noteActivity(now);
+    }
+    if (isPublish(header)) {
+      this.takePublish(readPublish(packet, this.wire.hasProperties));
       return;
     }
     switch (header) {
@@ -209,7 +252,7 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner {
         this.publishes?.release(messageIdOf(packet));
         return;
       case Header.PUBACK:
-        // Nothing that is sent to a device is sent again, so nothing waits for this.
+        this.outbound?.acknowledge(messageIdOf(packet));
         return;
       case Header.PUBREC:
       case Header.PUBCOMP:
@@ -219,9 +262,13 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner {
     }
   }
 
-  private takePublish({ topic, payload, qos, messageId }: Publish, { device }: Session): void {
-    const receipt = this.publishes?.add(qos, messageId, device.profile.ackInvalidPayloads);
-    if (receipt !== undefined) this.topics.publish(device, topic, payload, receipt);
+  private takePublish({ topic, payload, qos, messageId }: Publish): void {
+    const receipt = this.publishes?.add(
+      qos,
+      messageId,
+      this.session?.device.profile.ackInvalidPayloads ?? false,
+    );
+    if (receipt !== undefined) this.topics?.publish(topic, payload, receipt);
   }
 
   private setPaused(isPaused: boolean): void {
@@ -235,6 +282,7 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner {
     const { socket, context } = this;
     this.state = 'closed';
     if (this.session !== undefined) context.service.sessions.close(this.session);
+    this.topics?.close?.();
     this.wire?.close(this.farewell);
     context.onClosed(this);
     if (socket.destroyed) return;

@@ -2,16 +2,18 @@ import { Injectable } from '@nestjs/common';
 import {
   Addresses,
   bindError,
+  CertificateFiles,
   Lifecycle,
   Logger,
   Settings,
   throttledWarning,
 } from '@thornbill/runtime';
-import { TransportService } from '@thornbill/transport-common';
+import { toRefusal, TransportService } from '@thornbill/transport-common';
 import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
-import { sessionLimits } from './device-topics.js';
-import { MAX_IN_FLIGHT, MqttConnection, type MqttContext } from './mqtt-connection.js';
+import { type AddressInfo, createServer, type Server, type Socket } from 'node:net';
+import { TLSSocket } from 'node:tls';
+import { MqttConnection, type MqttContext } from './mqtt-connection.js';
+import { readProxyHeader } from './proxy-header.js';
 import { startAedes } from './wire/aedes-wire.js';
 
 const BACKLOG = 16_384;
@@ -19,9 +21,10 @@ const LONGEST_SWEEP_PAUSE_MS = 1000;
 
 @Injectable()
 export class MqttServer {
-  // Half-open, so that a client that has sent its last byte still gets its acknowledgements.
-  private readonly server = createServer({ noDelay: true, allowHalfOpen: true });
+  private readonly servers: Server[] = [];
   private readonly connections = new Set<MqttConnection>();
+  private readonly awaitingHeader = new Set<Socket>();
+  private readonly certificate: CertificateFiles | undefined;
   private context: MqttContext | undefined;
   private sweep: NodeJS.Timeout | undefined;
 
@@ -33,31 +36,31 @@ export class MqttServer {
     lifecycle: Lifecycle,
   ) {
     if (!settings.MQTT_ENABLED) return;
+    if (settings.MQTT_SSL_ENABLED)
+      this.certificate = new CertificateFiles('MQTT_SSL', settings, lifecycle);
     lifecycle.add('listeners', { start: () => this.start(), stop: () => this.stop() });
   }
 
   private async start(): Promise<void> {
-    const { server, service, settings, connections } = this;
-    const { MQTT_BIND_ADDRESS: host, MQTT_BIND_PORT: port } = settings;
+    const { service, settings, connections, certificate } = this;
     const context: MqttContext = {
       service,
       settings,
       broker: await startAedes(),
-      limits: sessionLimits(settings.NETTY_MAX_PAYLOAD_SIZE, MAX_IN_FLIGHT),
       onClosed: (connection) => connections.delete(connection),
     };
     this.context = context;
-    server.on('connection', (socket) => connections.add(new MqttConnection(socket, context)));
-
-    await once(server.listen({ host, port, backlog: BACKLOG }), 'listening').catch(
-      (error: unknown) => {
-        context.broker.close();
-        throw bindError(error as Error, `${host}:${port}`, 'MQTT_BIND_ADDRESS and MQTT_BIND_PORT');
-      },
-    );
-    const warn = throttledWarning(this.logger);
-    server.on('error', (err) => warn({ err }, 'Cannot accept an MQTT connection'));
-    this.addresses.add('mqtt', server.address() as AddressInfo);
+    try {
+      await this.listen('MQTT', (socket, address) => new MqttConnection(socket, address, context));
+      if (certificate !== undefined)
+        await this.listen(
+          'MQTT_SSL',
+          (socket, address) => new MqttConnection(secured(socket, certificate), address, context),
+        );
+    } catch (error) {
+      await this.stop();
+      throw error;
+    }
 
     const pauseMs = Math.min(
       LONGEST_SWEEP_PAUSE_MS,
@@ -70,11 +73,63 @@ export class MqttServer {
     }, pauseMs);
   }
 
+  private async listen(
+    prefix: 'MQTT' | 'MQTT_SSL',
+    connect: (socket: Socket, address: string | undefined) => MqttConnection,
+  ): Promise<void> {
+    const [host, port] = [
+      this.settings[`${prefix}_BIND_ADDRESS`],
+      this.settings[`${prefix}_BIND_PORT`],
+    ];
+    // Half-open, so that a client that has sent its last byte still gets its acknowledgements.
+    const server = createServer({ noDelay: true, allowHalfOpen: true }, (socket) =>
+      this.findAddress(socket, (address) => this.connections.add(connect(socket, address))),
+    );
+    await once(server.listen({ host, port, backlog: BACKLOG }), 'listening').catch(
+      (error: unknown) => {
+        throw bindError(
+          error as Error,
+          `${host}:${port}`,
+          `${prefix}_BIND_ADDRESS and ${prefix}_BIND_PORT`,
+        );
+      },
+    );
+    this.servers.push(server);
+    const warn = throttledWarning(this.logger);
+    server.on('error', (err) => warn({ err }, 'Cannot accept an MQTT connection'));
+    this.addresses.add(prefix === 'MQTT' ? 'mqtt' : 'mqtts', server.address() as AddressInfo);
+  }
+
+  private findAddress(socket: Socket, use: (address: string | undefined) => void): void {
+    const { remoteAddress } = socket;
+    if (!this.settings.MQTT_PROXY_PROTOCOL_ENABLED) {
+      use(remoteAddress);
+      return;
+    }
+    this.awaitingHeader.add(socket.on('error', () => undefined));
+    void readProxyHeader(socket, this.settings.THORNBILL_MQTT_CONNECT_TIMEOUT_MS)
+      .then(
+        (address) => use(address ?? remoteAddress),
+        (error: unknown) => {
+          this.service.refusals.record('mqtt', toRefusal(error), remoteAddress);
+          socket.destroy();
+        },
+      )
+      .finally(() => this.awaitingHeader.delete(socket));
+  }
+
   private async stop(): Promise<void> {
     clearInterval(this.sweep);
-    const closed = once(this.server.close(), 'close');
+    const closed = this.servers.map((server) => once(server.close(), 'close'));
+    for (const socket of this.awaitingHeader) socket.destroy();
     for (const connection of this.connections) connection.close('stopping');
-    await closed;
+    await Promise.all(closed);
     this.context?.broker.close();
   }
+}
+
+/** A device's certificate is asked for, not demanded. It is trusted for being stored, not for its issuer. */
+function secured(socket: Socket, { context: secureContext }: CertificateFiles): TLSSocket {
+  const options = { isServer: true, secureContext, requestCert: true, rejectUnauthorized: false };
+  return new TLSSocket(socket, options);
 }

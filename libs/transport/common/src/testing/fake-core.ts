@@ -47,7 +47,14 @@ export class FakeCore {
       randomUUID(),
       randomUUID(),
     ];
-    const device = { id, token, tenantId, profileId, name: 'Meter' };
+    const device = {
+      id,
+      token,
+      tenantId,
+      profileId,
+      name: 'Meter',
+      credentialsType: 'ACCESS_TOKEN',
+    };
     this.set(deviceByToken, token, device);
     this.set(tenantById, tenantId, { id: tenantId, queues: QUEUES, ...tenant });
     this.set(profileById, profileId, {

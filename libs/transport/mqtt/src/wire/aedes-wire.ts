@@ -1,6 +1,6 @@
 import { Refusal, type RefusalReason } from '@thornbill/transport-common';
 import { Aedes, type AuthenticateError, type Client, type Connection } from 'aedes';
-import type { Packet, Parser } from 'mqtt-packet';
+import { generate, type IPublishPacket, type Packet, type Parser } from 'mqtt-packet';
 import { EventEmitter } from 'node:events';
 import { type Connect, type Farewell, MAX_GRANTED_QOS, type Wire, type WirePeer } from './wire.js';
 
@@ -83,12 +83,10 @@ export class AedesWire implements Wire {
     return undefined;
   }
 
-  publish(topic: string, payload: Buffer, qos: 0 | 1): void {
-    this.client.publish(
-      { cmd: 'publish', topic, payload, qos, dup: false, retain: false },
-      // A failed write closes the connection, which is all there is to do.
-      () => undefined,
-    );
+  /** Not through aedes, which would choose the packet id and keep the packet. */
+  publish(packet: IPublishPacket): boolean {
+    this.pipe.peer.write(generate(packet));
+    return true;
   }
 
   close(farewell: Farewell): void {

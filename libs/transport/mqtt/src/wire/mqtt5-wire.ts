@@ -1,5 +1,11 @@
 import { Refusal, type RefusalReason } from '@thornbill/transport-common';
-import { generate, type IConnectPacket, type Packet, parser } from 'mqtt-packet';
+import {
+  generate,
+  type IConnectPacket,
+  type IPublishPacket,
+  type Packet,
+  parser,
+} from 'mqtt-packet';
 import type { Farewell, Wire, WirePeer } from './wire.js';
 
 const VERSION = { protocolVersion: 5 };
@@ -11,7 +17,11 @@ const SERVER_UNAVAILABLE = 0x88;
 
 const REASON_CODES: Record<RefusalReason, number> = {
   malformed: 0x81,
-  unsupported: 0x83,
+  badRequest: 0x83,
+  notFound: 0x83,
+  forbidden: 0x87,
+  evicted: 0x8e,
+  rateLimited: 0x96,
   unavailable: 0x83,
   wrongTransport: 0x98,
   badClientId: 0x85,
@@ -30,6 +40,9 @@ const CONNACK_CODES = {
   ...REASON_CODES,
   unavailable: SERVER_UNAVAILABLE,
   wrongTransport: SERVER_UNAVAILABLE,
+  rateLimited: 0x9f,
+  revoked: REASON_CODES.noCredentials,
+  evicted: REASON_CODES.noCredentials,
 };
 const PUBACK_CODES = { ...REASON_CODES, tooLarge: REASON_CODES.badPayload };
 
@@ -39,7 +52,6 @@ export class Mqtt5Wire implements Wire {
   private readonly parser = parser(VERSION);
   private wishes: IConnectPacket['properties'];
   private state: 'new' | 'connecting' | 'accepted' = 'new';
-  private lastMessageId = 0;
 
   constructor(private readonly peer: WirePeer) {
     this.parser.on('packet', (packet) => this.handle(packet));
@@ -65,9 +77,8 @@ export class Mqtt5Wire implements Wire {
       : this.explained(packet, message);
   }
 
-  publish(topic: string, payload: Buffer, qos: 0 | 1): void {
-    const messageId = (this.lastMessageId = (this.lastMessageId % 0xffff) + 1);
-    this.send({ cmd: 'publish', topic, payload, qos, messageId, dup: false, retain: false });
+  publish(packet: IPublishPacket): boolean {
+    return this.send(packet);
   }
 
   close(farewell: Farewell): void {
@@ -117,10 +128,11 @@ export class Mqtt5Wire implements Wire {
     return this.fits(bytes) ? bytes : generate(packet, VERSION);
   }
 
-  private send(packet: Packet): void {
+  private send(packet: Packet): boolean {
     const bytes = generate(packet, VERSION);
     // [MQTT-3.1.2-25]
     if (this.fits(bytes)) this.peer.write(bytes);
+    return this.fits(bytes);
   }
 
   private fits(bytes: Buffer): boolean {

@@ -1,4 +1,5 @@
 import type { Refusal } from '@thornbill/transport-common';
+import type { IPublishPacket } from 'mqtt-packet';
 import type { Socket } from 'node:net';
 
 export interface Connect {
@@ -21,7 +22,8 @@ export interface Wire {
   accept(): void;
   /** A PUBACK or PUBREC that refuses. Undefined if this version has none. */
   negativeAck(qos: number, messageId: number, refusal: Refusal): Buffer | undefined;
-  publish(topic: string, payload: Buffer, qos: 0 | 1): void;
+  /** False if the client has said that it takes no packet so large. */
+  publish(packet: IPublishPacket): boolean;
   /** Writes the last packet, if this version has one for the occasion. */
   close(farewell: Farewell): void;
 }

@@ -1,0 +1,101 @@
+import { Injectable } from '@nestjs/common';
+import { type ActorRef, ActorSystem } from '@thornbill/actors';
+import { Database } from '@thornbill/database';
+import { Discovery } from '@thornbill/discovery';
+import { DeviceTasks, RpcRecords, RuleMessages, systemScope } from '@thornbill/entities';
+import { toError } from '@thornbill/model';
+import { Notifications, Topics } from '@thornbill/queue';
+import {
+  type Done,
+  Lifecycle,
+  Logger,
+  Metrics,
+  retry,
+  Settings,
+  throttledWarning,
+} from '@thornbill/runtime';
+import type { CorePartition } from '../core-queue/core-partition.js';
+import { DeviceStates } from '../device-state/device-states.js';
+import { AppActor } from './app-actor.js';
+import type { DeviceServices, TaskMail, TreeMail } from './mail.js';
+import { StatsActor } from './stats-actor.js';
+
+const REVIEW_PAUSE_MS = 15_000;
+const CLEAN_UP_PAUSE_MS = 3_600_000;
+const DEVICE_ACTORS = systemScope('device actors');
+
+/** The tree of device actors, and what it must be told of partitions and of the cluster. */
+@Injectable()
+export class DeviceActors {
+  private readonly app: ActorRef<TreeMail>;
+  private readonly warnIfFailed: Done;
+
+  constructor(
+    private readonly database: Database,
+    private readonly records: RpcRecords,
+    private readonly notifications: Notifications,
+    private readonly topics: Topics,
+    states: DeviceStates,
+    messages: RuleMessages,
+    tasks: DeviceTasks,
+    actors: ActorSystem,
+    discovery: Discovery,
+    settings: Settings,
+    lifecycle: Lifecycle,
+    metrics: Metrics,
+    logger: Logger,
+  ) {
+    const warn = throttledWarning(logger);
+    const warnIfFailed: Done = (this.warnIfFailed = (err) =>
+      err && warn({ err }, 'Work for a device failed'));
+    const stats = actors.spawn('core stats', 'app', () => new StatsActor(metrics));
+    const notify: DeviceServices['notify'] = (serviceId, notification) =>
+      void notifications.send(serviceId, notification).catch(this.report);
+    const services = { settings, states, records, messages, tasks, stats, notify, warnIfFailed };
+    this.app = actors.spawn('core', 'app', (self) => new AppActor(self, services));
+
+    let serviceIds: string[] = [];
+    discovery.changed.on(() => {
+      // With no members, it is this process that has left.
+      if (discovery.members.length === 0) return;
+      const before = serviceIds;
+      serviceIds = discovery.members.map(({ serviceId }) => serviceId);
+      const goneServices = before.filter((id) => !serviceIds.includes(id));
+      if (goneServices.length > 0) this.app.tell({ kind: 'review', goneServices });
+    });
+    lifecycle.repeat('device actors', REVIEW_PAUSE_MS, () =>
+      Promise.resolve(this.app.tell({ kind: 'review', goneServices: [] })),
+    );
+    lifecycle.repeat('old persistent RPCs', CLEAN_UP_PAUSE_MS, () =>
+      records.removeExpired(DEVICE_ACTORS),
+    );
+    // Only once the consumers have drained.
+    lifecycle.add('membership', { stop: () => this.app.stop() });
+  }
+
+  tell(mail: TaskMail): void {
+    this.app.tell(mail);
+  }
+
+  /** Has the transports report the partition's sessions, and takes up its stored calls. */
+  adopt(partition: CorePartition): void {
+    const wanted = { kind: 'sessionsWanted' as const, topics: [partition.name] };
+    retry(
+      () => this.notifications.broadcast([wanted]),
+      () => partition.isOpen,
+    ).catch(this.report);
+    this.database
+      .patiently(() => this.records.devicesWithUnfinished(DEVICE_ACTORS))
+      .then((devices) => {
+        for (const device of devices)
+          if (this.topics.core(device.deviceId).name === partition.name)
+            this.tell({ kind: 'task', ...device, partition, settle: () => undefined });
+      }, this.report);
+  }
+
+  release(partition: CorePartition): void {
+    this.app.tell({ kind: 'release', partition });
+  }
+
+  private readonly report = (error: unknown): void => this.warnIfFailed(toError(error));
+}

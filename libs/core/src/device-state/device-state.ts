@@ -1,0 +1,118 @@
+import type { Uuid } from '@thornbill/model';
+import type { CorePartition } from '../core-queue/core-partition.js';
+
+export const STATE_KEYS = [
+  'active',
+  'lastConnectTime',
+  'lastDisconnectTime',
+  'lastActivityTime',
+  'inactivityAlarmTime',
+] as const;
+
+export type StateKey = (typeof STATE_KEYS)[number];
+
+export interface StateChange {
+  readonly event?: 'CONNECT_EVENT' | 'DISCONNECT_EVENT' | 'ACTIVITY_EVENT' | 'INACTIVITY_EVENT';
+  readonly keys: readonly StateKey[];
+}
+
+export interface StoredDevice {
+  readonly id: Uuid;
+  readonly tenantId: Uuid;
+  readonly customerId: Uuid | null;
+  readonly profileId: Uuid;
+  readonly name: string;
+  readonly label: string | null;
+  readonly type: string;
+  readonly createdTime: number;
+  readonly attributes: Partial<Record<StateKey | 'inactivityTimeout', unknown>> | null;
+}
+
+/** One device's state. A step that was taken before, as a replayed one was, changes nothing. */
+export class DeviceState {
+  device!: Omit<StoredDevice, 'attributes'>;
+  timeoutMs = 0;
+  active: boolean;
+  lastConnectTime: number;
+  lastDisconnectTime: number;
+  lastActivityTime: number;
+  inactivityAlarmTime: number;
+  savedActivityTime: number;
+  /** Whether the device's actor knows of a connection. */
+  hasConnection = false;
+  timer: NodeJS.Timeout | undefined;
+  saving: Promise<void> | undefined;
+
+  constructor(
+    stored: StoredDevice,
+    readonly partition: CorePartition,
+    defaultTimeoutMs: number,
+  ) {
+    const time = (key: StateKey): number => wholeNumberIn(stored.attributes?.[key]);
+    this.active = stored.attributes?.active === true;
+    this.lastConnectTime = time('lastConnectTime');
+    this.lastDisconnectTime = time('lastDisconnectTime');
+    this.lastActivityTime = this.savedActivityTime = time('lastActivityTime');
+    this.inactivityAlarmTime = time('inactivityAlarmTime');
+    this.describe(stored, defaultTimeoutMs);
+  }
+
+  get isConnected(): boolean {
+    return this.lastConnectTime > this.lastDisconnectTime;
+  }
+
+  /** Undefined once this quiet spell has been reported. A device never heard counts from its creation. */
+  get dueAt(): number | undefined {
+    return this.active || this.inactivityAlarmTime === 0
+      ? (this.lastActivityTime || this.device.createdTime) + this.timeoutMs
+      : undefined;
+  }
+
+  describe({ attributes, ...device }: StoredDevice, defaultTimeoutMs: number): void {
+    this.device = device;
+    this.timeoutMs = wholeNumberIn(attributes?.inactivityTimeout) || defaultTimeoutMs;
+  }
+
+  /** `isRepeat` says that the connection is alive now, whatever was concluded of it meanwhile. */
+  connect(at: number, isRepeat: boolean): StateChange | undefined {
+    this.hasConnection = true;
+    if (isRepeat ? this.isConnected : at <= this.lastConnectTime) return undefined;
+    this.lastConnectTime = Math.max(at, this.lastDisconnectTime + 1);
+    return { event: 'CONNECT_EVENT', keys: ['lastConnectTime'] };
+  }
+
+  disconnect(at: number): StateChange | undefined {
+    this.hasConnection = false;
+    if (!this.isConnected || at < this.lastConnectTime - 1) return undefined;
+    this.lastDisconnectTime = Math.max(at, this.lastConnectTime);
+    return { event: 'DISCONNECT_EVENT', keys: ['lastDisconnectTime'] };
+  }
+
+  /** Also to be called, with no new time, when the timeout has changed. */
+  hear(at: number, now: number): StateChange | undefined {
+    const isNews = at > this.lastActivityTime;
+    if (isNews) this.lastActivityTime = at;
+    const isRecent =
+      (isNews && at > this.inactivityAlarmTime) || now < this.lastActivityTime + this.timeoutMs;
+    if (this.active || this.lastActivityTime === 0 || !isRecent) return undefined;
+    this.active = true;
+    return { event: 'ACTIVITY_EVENT', keys: ['active', 'lastActivityTime'] };
+  }
+
+  expire(now: number): StateChange {
+    this.active = false;
+    this.inactivityAlarmTime = now;
+    const keys: StateKey[] = ['active', 'inactivityAlarmTime'];
+    return {
+      event: 'INACTIVITY_EVENT',
+      keys: this.lastActivityTime === 0 ? keys : [...keys, 'lastActivityTime'],
+    };
+  }
+}
+
+/** 0 for what is no positive number. Users write these attributes too, and also as text. */
+function wholeNumberIn(value: unknown): number {
+  const number =
+    typeof value === 'number' || typeof value === 'string' ? Math.trunc(Number(value)) : 0;
+  return number > 0 ? Math.min(number, Number.MAX_SAFE_INTEGER) : 0;
+}

@@ -1,0 +1,238 @@
+import { Injectable } from '@nestjs/common';
+import type { ActivityReport } from '@thornbill/messages';
+import type { Uuid } from '@thornbill/model';
+import { Notifications, Topics } from '@thornbill/queue';
+import {
+  afterAll,
+  type Done,
+  GroupCommit,
+  Lifecycle,
+  type Log,
+  Logger,
+  Settings,
+  throttledWarning,
+  whenDone,
+} from '@thornbill/runtime';
+import type { CorePartition } from '../core-queue/core-partition.js';
+import { DeviceState, type StateChange, type StoredDevice } from './device-state.js';
+import { StateStore } from './state-store.js';
+
+const FLUSH_PAUSE_MS = 1000;
+/** A small fleet has its activity written at once. In a large one, devices take turns. */
+const ACTIVITY_WRITES_PER_FLUSH = 200;
+/** What a crash may cost of a device's last activity: this much, or a tenth of its timeout. */
+const MAX_UNSAVED_MS = 60_000;
+/** For a report to arrive, once its transport has sent it. */
+const REPORT_TRAVEL_MS = 250;
+const CATCH_UP_MS = 2000;
+const ORPHAN_PAUSE_MS = 15_000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const ACTIVITY: StateChange = { keys: ['lastActivityTime'] };
+
+interface Located {
+  readonly deviceId: Uuid;
+  readonly partition: CorePartition;
+}
+
+type Step = (state: DeviceState) => (StateChange | undefined)[];
+
+/** The state of every device in this process's partitions, with a timer for each that can turn inactive. */
+@Injectable()
+export class DeviceStates {
+  private readonly partitions = new Map<string, CorePartition>();
+  private readonly states = new Map<Uuid, DeviceState>();
+  /** Steps that wait, in order, for their device to be read. */
+  private readonly waiting = new Map<Uuid, (() => void)[]>();
+  private readonly unsaved = new Set<DeviceState>();
+  private readonly leaving = new Set<Promise<unknown>>();
+  private readonly reads = new GroupCommit<Located>({
+    maxWeight: 1000,
+    write: (batch) => this.read(batch),
+  });
+  /** Partitions come several at a time, and share one pass over the devices. */
+  private readonly scans = new GroupCommit<CorePartition>({
+    maxWeight: Infinity,
+    write: (batch) => this.scan(batch),
+  });
+  private readonly warn: Log;
+
+  constructor(
+    private readonly store: StateStore,
+    private readonly topics: Topics,
+    private readonly settings: Settings,
+    notifications: Notifications,
+    lifecycle: Lifecycle,
+    logger: Logger,
+  ) {
+    this.warn = throttledWarning(logger);
+    notifications.on('entityChanged', ({ entityId: { entityType, id }, deleted }) => {
+      if (entityType === 'DEVICE' && deleted) this.forget(id);
+      else if (entityType === 'DEVICE') this.reload(id, this.warnIfFailed);
+      else if (entityType === 'DEVICE_PROFILE' || entityType === 'TENANT')
+        for (const { device } of this.states.values())
+          if (device.profileId === id || device.tenantId === id)
+            this.reload(device.id, this.warnIfFailed);
+    });
+    lifecycle.repeat('device activity', FLUSH_PAUSE_MS, () => this.flush());
+    lifecycle.repeat('lost connections', ORPHAN_PAUSE_MS, () =>
+      Promise.resolve(this.disconnectOrphans()),
+    );
+    lifecycle.add('membership', { stop: () => this.whenSaved() });
+  }
+
+  adopt(partition: CorePartition): void {
+    partition.catchingUpUntil = Date.now() + CATCH_UP_MS;
+    this.partitions.set(partition.name, partition);
+    this.scans.add(partition, this.warnIfFailed);
+  }
+
+  release(partition: CorePartition): void {
+    this.partitions.delete(partition.name);
+    const own = [...this.states.values()].filter((state) => state.partition === partition);
+    for (const state of own) if (this.unsaved.has(state)) void this.store.save(state, [ACTIVITY]);
+    for (const { device } of own) this.forget(device.id);
+  }
+
+  connected(located: Located, at: number, isRepeat: boolean, done: () => void): void {
+    this.apply(located, (state) => [state.connect(at, isRepeat), state.hear(at, Date.now())], done);
+  }
+
+  disconnected(located: Located, at: number, done: () => void): void {
+    this.apply(located, (state) => [state.disconnect(at)], done);
+  }
+
+  heard(partition: CorePartition, { deviceIds, times }: ActivityReport, done: () => void): void {
+    const now = Date.now();
+    if ((times[0] ?? now) < now - this.graceMs - CATCH_UP_MS)
+      partition.catchingUpUntil = now + CATCH_UP_MS;
+    const applied = afterAll(deviceIds.length, done);
+    for (const [index, deviceId] of deviceIds.entries())
+      this.apply({ deviceId, partition }, (state) => [state.hear(times[index] ?? 0, now)], applied);
+  }
+
+  /** Reads the device's name and timeout again, if it is in one of our partitions. */
+  reload(deviceId: Uuid, done: Done): void {
+    const partition = this.partitions.get(this.topics.core(deviceId).name);
+    if (partition === undefined) done();
+    else this.reads.add({ deviceId, partition }, done);
+  }
+
+  /** Resolves once nothing more will be written for the devices that are gone. */
+  async whenSaved(): Promise<void> {
+    await Promise.all(this.leaving);
+  }
+
+  private forget(deviceId: Uuid): void {
+    const state = this.states.get(deviceId);
+    if (state === undefined) return;
+    clearTimeout(state.timer);
+    this.unsaved.delete(state);
+    this.states.delete(deviceId);
+    const { saving } = state;
+    if (saving === undefined) return;
+    this.leaving.add(saving);
+    void saving.then(() => this.leaving.delete(saving));
+  }
+
+  /** Activity up to the deadline may still be on its way for this long. */
+  private get graceMs(): number {
+    return this.settings.TB_TRANSPORT_SESSIONS_REPORT_TIMEOUT + REPORT_TRAVEL_MS;
+  }
+
+  private apply({ deviceId, partition }: Located, step: Step, done: () => void): void {
+    const run = (): void => {
+      const state = this.states.get(deviceId);
+      if (state === undefined) done();
+      else this.commit(state, step(state), done);
+    };
+    const waiting = this.waiting.get(deviceId);
+    if (waiting !== undefined) return void waiting.push(run);
+    if (this.states.has(deviceId)) return run();
+    const steps = [run];
+    this.waiting.set(deviceId, steps);
+    this.reads.add({ deviceId, partition }, (error) => {
+      this.warnIfFailed(error);
+      this.waiting.delete(deviceId);
+      for (const each of steps) each();
+    });
+  }
+
+  private commit(state: DeviceState, outcomes: ReturnType<Step>, done?: () => void): void {
+    const changes = outcomes.filter((change) => change !== undefined);
+    const unsavedMs = state.lastActivityTime - state.savedActivityTime;
+    if (unsavedMs >= Math.min(MAX_UNSAVED_MS, state.timeoutMs / 10)) changes.push(ACTIVITY);
+    else if (unsavedMs > 0) this.unsaved.add(state);
+    if (state.timer === undefined) this.watch(state);
+    if (changes.length === 0) done?.();
+    else void this.store.save(state, changes).then(done);
+  }
+
+  /** Activity does not touch the timer, which on firing looks whether the deadline has moved. */
+  private watch(state: DeviceState): void {
+    clearTimeout(state.timer);
+    state.timer = undefined;
+    const { dueAt } = state;
+    if (dueAt === undefined) return;
+    const now = Date.now();
+    const leftMs = Math.max(dueAt + this.graceMs, state.partition.catchingUpUntil) - now;
+    if (leftMs > 0)
+      state.timer = setTimeout(() => this.watch(state), Math.min(leftMs, LONGEST_TIMER_MS));
+    else void this.store.save(state, [state.expire(now)]);
+  }
+
+  private async read(batch: readonly Located[]): Promise<void> {
+    const partitions = new Map(batch.map(({ deviceId, partition }) => [deviceId, partition]));
+    const found = await this.store.read([...partitions.keys()]);
+    for (const stored of found) {
+      const partition = partitions.get(stored.id);
+      if (partition?.isOpen) this.take(stored, partition);
+      partitions.delete(stored.id);
+    }
+    for (const goneId of partitions.keys()) this.forget(goneId);
+  }
+
+  private take(stored: StoredDevice, partition: CorePartition): void {
+    const defaultMs = this.settings.DEFAULT_INACTIVITY_TIMEOUT * 1000;
+    const known = this.states.get(stored.id);
+    const state = known ?? new DeviceState(stored, partition, defaultMs);
+    this.states.set(stored.id, state);
+    state.describe(stored, defaultMs);
+    const isUnwritten = known === undefined && stored.attributes?.active === undefined;
+    this.commit(state, [isUnwritten ? { keys: ['active'] } : undefined, state.hear(0, Date.now())]);
+    this.watch(state);
+  }
+
+  private async scan(partitions: readonly CorePartition[]): Promise<void> {
+    for await (const ids of this.store.allIds()) {
+      const own = ids.flatMap((deviceId) => {
+        const { name } = this.topics.core(deviceId);
+        const partition = partitions.find((each) => each.isOpen && each.name === name);
+        return partition && !this.states.has(deviceId) ? { deviceId, partition } : [];
+      });
+      await Promise.all(own.map((located) => whenDone((done) => this.reads.add(located, done))));
+      if (!partitions.some(({ isOpen }) => isOpen)) return;
+    }
+  }
+
+  private async flush(): Promise<void> {
+    const writes: Promise<void>[] = [];
+    for (const state of this.unsaved) {
+      if (writes.length === ACTIVITY_WRITES_PER_FLUSH) break;
+      this.unsaved.delete(state);
+      if (state.lastActivityTime > state.savedActivityTime)
+        writes.push(this.store.save(state, [ACTIVITY]));
+    }
+    await Promise.all(writes);
+  }
+
+  /** Connections that ended while their partition had no owner, in a process that could not say so. */
+  private disconnectOrphans(): void {
+    for (const state of this.states.values())
+      if (state.isConnected && !state.hasConnection && !state.partition.isNew)
+        this.commit(state, [state.disconnect(Date.now())]);
+  }
+
+  private readonly warnIfFailed: Done = (err) => {
+    if (err !== undefined) this.warn({ err }, 'The state of devices could not be read');
+  };
+}

@@ -1,0 +1,143 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '@thornbill/database';
+import { RuleMessages } from '@thornbill/entities';
+import { deriveId, type Uuid, type Value } from '@thornbill/model';
+import {
+  type Log,
+  Logger,
+  nextReceiveTimeUs,
+  Settings,
+  throttledWarning,
+  whenDone,
+} from '@thornbill/runtime';
+import { TelemetryWriter } from '@thornbill/telemetry';
+import {
+  type DeviceState,
+  STATE_KEYS,
+  type StateChange,
+  type StoredDevice,
+} from './device-state.js';
+
+const IDS_PER_PAGE = 5000;
+
+/** Device state as it is stored, in server attributes, and as the rule engine is told of it. */
+@Injectable()
+export class StateStore {
+  private readonly warn: Log;
+
+  constructor(
+    private readonly database: Database,
+    private readonly writer: TelemetryWriter,
+    private readonly messages: RuleMessages,
+    private readonly settings: Settings,
+    logger: Logger,
+  ) {
+    this.warn = throttledWarning(logger);
+  }
+
+  async *allIds(): AsyncGenerator<Uuid[]> {
+    for (
+      let after: Uuid | undefined = '00000000-0000-0000-0000-000000000000';
+      after !== undefined;
+    ) {
+      const values: Uuid[] = [after];
+      const rows = await this.database.patiently(() =>
+        this.database.query<{ id: Uuid }>(
+          `SELECT id FROM device WHERE id > $1 ORDER BY id LIMIT ${IDS_PER_PAGE}`,
+          values,
+        ),
+      );
+      yield rows.map(({ id }) => id);
+      after = rows[IDS_PER_PAGE - 1]?.id;
+    }
+  }
+
+  read(ids: readonly Uuid[]): Promise<StoredDevice[]> {
+    return this.database.patiently(() =>
+      this.database.query<StoredDevice>(
+        `SELECT id, tenant_id AS "tenantId", customer_id AS "customerId", device_profile_id AS "profileId",
+           name, label, type, created_time AS "createdTime",
+           (SELECT json_object_agg(key, value) FROM attribute
+            WHERE entity_id = device.id AND scope = 'SERVER_SCOPE' AND key = ANY($2) AND value IS NOT NULL) AS attributes
+         FROM device WHERE id = ANY($1)`,
+        [ids, [...STATE_KEYS, 'inactivityTimeout']],
+      ),
+    );
+  }
+
+  /**
+   * Events first: after a crash between the two, the same event is raised again under the same id,
+   * where the other order would lose it. Never rejects.
+   */
+  save(state: DeviceState, changes: readonly StateChange[]): Promise<void> {
+    const { id: entityId, tenantId } = state.device;
+    const values = new Map<string, Value>(
+      changes.flatMap(({ keys }) =>
+        keys.map((key) => [key, key === 'active' ? state.active : BigInt(state[key])] as const),
+      ),
+    );
+    if (values.has('lastActivityTime')) state.savedActivityTime = state.lastActivityTime;
+    const events = changes.flatMap(({ event }) => (event ? draftOf(state, event) : []));
+    const write = {
+      tenantId,
+      entityId,
+      entityType: 'DEVICE',
+      values,
+      receivedUs: nextReceiveTimeUs(),
+    } as const;
+    const ts = Date.now();
+    const saveAll = async (): Promise<void> => {
+      for (const event of events) await this.database.patiently(() => this.messages.send(event));
+      await whenDone((done) =>
+        this.writer.saveAttributes({ ...write, scope: 'SERVER_SCOPE', notifyDevice: false }, done),
+      );
+      if (this.settings.PERSIST_STATE_TO_TELEMETRY)
+        await whenDone((done) => this.writer.saveSeries({ ...write, ts }, done));
+    };
+    const saving: Promise<void> = (state.saving?.then(saveAll) ?? saveAll())
+      .catch((err: unknown) =>
+        this.warn({ err, deviceId: entityId }, "A device's state could not be saved"),
+      )
+      .then(() => {
+        if (state.saving === saving) state.saving = undefined;
+      });
+    return (state.saving = saving);
+  }
+}
+
+function draftOf(
+  state: DeviceState,
+  type: NonNullable<StateChange['event']>,
+): Parameters<RuleMessages['send']>[0] {
+  const { id, tenantId, customerId, profileId, name, label } = state.device;
+  const { active, lastConnectTime, lastActivityTime, lastDisconnectTime, inactivityAlarmTime } =
+    state;
+  const occasion = {
+    CONNECT_EVENT: lastConnectTime,
+    DISCONNECT_EVENT: lastConnectTime,
+    ACTIVITY_EVENT: inactivityAlarmTime,
+    INACTIVITY_EVENT: `${lastActivityTime} ${state.timeoutMs}`,
+  }[type];
+  return {
+    id: deriveId(id, type, occasion),
+    tenantId,
+    customerId,
+    profileId,
+    originator: { entityType: 'DEVICE', id },
+    type,
+    metadata: {
+      deviceName: name,
+      deviceLabel: label ?? '',
+      deviceType: state.device.type,
+      scope: 'SERVER_SCOPE',
+    },
+    data: JSON.stringify({
+      active: type === 'CONNECT_EVENT' ? undefined : active,
+      lastConnectTime,
+      lastActivityTime,
+      lastDisconnectTime,
+      lastInactivityAlarmTime: inactivityAlarmTime,
+      inactivityTimeout: state.timeoutMs,
+    }),
+  };
+}

@@ -1,0 +1,119 @@
+import { Body, Controller, Delete, Get, Post, Query, Res, UseFilters } from '@nestjs/common';
+import { RPC_STATUSES, rpcJson, RpcRecords, type Scope } from '@thornbill/entities';
+import type { Uuid } from '@thornbill/model';
+import type { FastifyReply } from 'fastify';
+import { z } from 'zod';
+import { Allow, IdParam, MEMBERS, Scoped } from '../rest/decorators.js';
+import { PlainTextAccessFilter } from '../rest/error-filters.js';
+import { pageQuery } from '../rest/paging.js';
+import { isJson } from './pending-call.js';
+import { type CallResult, RestCalls } from './rest-calls.js';
+
+const recordQuery = pageQuery.extend({ rpcStatus: z.enum(RPC_STATUSES).optional() });
+
+const STATUSES = {
+  OK: 200,
+  TIMEOUT: 504,
+  NO_ACTIVE_CONNECTION: 504,
+  NOT_FOUND: 404,
+  TOO_MANY_CALLS: 429,
+};
+const OLDER_STATUSES = { ...STATUSES, TIMEOUT: 408, NO_ACTIVE_CONNECTION: 409 };
+
+@Controller('api')
+export class RpcController {
+  constructor(
+    private readonly calls: RestCalls,
+    private readonly records: RpcRecords,
+  ) {}
+
+  @Post('rpc/oneway/:deviceId')
+  @Allow(...MEMBERS)
+  @UseFilters(PlainTextAccessFilter)
+  async oneWay(
+    @Scoped() scope: Scope,
+    @IdParam('deviceId') id: Uuid,
+    @Body() body: string | undefined,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    respond(reply, STATUSES, await this.calls.call(scope, id, true, body ?? ''));
+  }
+
+  @Post('rpc/twoway/:deviceId')
+  @Allow(...MEMBERS)
+  @UseFilters(PlainTextAccessFilter)
+  async twoWay(
+    @Scoped() scope: Scope,
+    @IdParam('deviceId') id: Uuid,
+    @Body() body: string | undefined,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    respond(reply, STATUSES, await this.calls.call(scope, id, false, body ?? ''));
+  }
+
+  @Post('plugins/rpc/oneway/:deviceId')
+  @Allow(...MEMBERS)
+  @UseFilters(PlainTextAccessFilter)
+  async olderOneWay(
+    @Scoped() scope: Scope,
+    @IdParam('deviceId') id: Uuid,
+    @Body() body: string | undefined,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    respond(reply, OLDER_STATUSES, await this.calls.call(scope, id, true, body ?? ''));
+  }
+
+  @Post('plugins/rpc/twoway/:deviceId')
+  @Allow(...MEMBERS)
+  @UseFilters(PlainTextAccessFilter)
+  async olderTwoWay(
+    @Scoped() scope: Scope,
+    @IdParam('deviceId') id: Uuid,
+    @Body() body: string | undefined,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    respond(reply, OLDER_STATUSES, await this.calls.call(scope, id, false, body ?? ''));
+  }
+
+  @Get('rpc/persistent/device/:deviceId')
+  @Allow(...MEMBERS)
+  async page(
+    @Scoped() scope: Scope,
+    @IdParam('deviceId') deviceId: Uuid,
+    @Query({ schema: recordQuery }) { rpcStatus, ...link }: z.output<typeof recordQuery>,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const { data, ...totals } = await this.records.page(scope, deviceId, link, rpcStatus);
+    sendJson(reply, `{"data":[${data.map(rpcJson).join()}],${JSON.stringify(totals).slice(1)}`);
+  }
+
+  @Get('rpc/persistent/:rpcId')
+  @Allow(...MEMBERS)
+  async get(
+    @Scoped() scope: Scope,
+    @IdParam('rpcId') id: Uuid,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    sendJson(reply, rpcJson(await this.records.get(scope, id)));
+  }
+
+  @Delete('rpc/persistent/:rpcId')
+  @Allow('TENANT_ADMIN')
+  delete(@Scoped() scope: Scope, @IdParam('rpcId') id: Uuid): Promise<void> {
+    return this.records.delete(scope, id);
+  }
+}
+
+function sendJson(reply: FastifyReply, json: string): void {
+  void reply.type('application/json').send(json);
+}
+
+function respond(
+  reply: FastifyReply,
+  statuses: typeof STATUSES,
+  { outcome, text }: CallResult,
+): void {
+  if (outcome !== 'OK' || text === '') void reply.code(statuses[outcome]).send();
+  else if (isJson(text)) sendJson(reply, text);
+  else void reply.code(406).send();
+}

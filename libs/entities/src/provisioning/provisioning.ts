@@ -1,0 +1,234 @@
+import { Injectable } from '@nestjs/common';
+import { Database, isDataFault, type Transaction } from '@thornbill/database';
+import {
+  credentialsIdOf,
+  type ProvisionRequest,
+  type ProvisionResponse,
+} from '@thornbill/messages';
+import { BadInputError } from '@thornbill/model';
+import { nextReceiveTimeUs } from '@thornbill/runtime';
+import { X509Certificate } from 'node:crypto';
+import { Any } from 'typeorm';
+import { entityJson } from '../common/entity-json.js';
+import { QuotaError } from '../common/errors.js';
+import { takeTurns } from '../common/locks.js';
+import { randomAlphanumerics } from '../common/random-text.js';
+import { systemScope, tenantScope } from '../common/scope.js';
+import type { Document } from '../common/table.js';
+import type { DeviceProfile } from '../device-profiles/device-profile.js';
+import { DeviceProfileService } from '../device-profiles/device-profile.service.js';
+import {
+  type CredentialsDraft,
+  credentialsTable,
+  type DeviceCredentials,
+} from '../devices/device-credentials.js';
+import { type Device, deviceKind } from '../devices/device.js';
+import { DeviceService } from '../devices/device.service.js';
+import { RuleMessages } from '../rule-messages/rule-messages.js';
+import { certificateIdOf, deviceNameIn, signedPart } from './certificate-chains.js';
+
+const PROVISIONING = systemScope('provisioning');
+const NAME_LENGTH = 20;
+
+type Wish = Pick<ProvisionRequest, 'deviceName' | 'credentialsType' | 'credentials' | 'isGateway'>;
+
+/** Gives credentials to a device that knows its profile's secret, or holds a certificate that the profile trusts. */
+@Injectable()
+export class Provisioning {
+  constructor(
+    private readonly database: Database,
+    private readonly profiles: DeviceProfileService,
+    private readonly devices: DeviceService,
+    private readonly messages: RuleMessages,
+  ) {}
+
+  async bySecret(request: ProvisionRequest): Promise<ProvisionResponse> {
+    const refused = { credentialsType: '', credentials: '' };
+    const profile = await this.profiles.find(PROVISIONING, { provisionDeviceKey: request.key });
+    const { type, provisionDeviceSecret: secret } = configurationOf(profile);
+    const mayCreate = type === 'ALLOW_CREATE_NEW_DEVICES';
+    // Hashes are compared, so that the time taken tells nothing of the secret.
+    const knowsSecret =
+      typeof secret === 'string' && credentialsIdOf(secret) === credentialsIdOf(request.secret);
+    if (
+      profile === null ||
+      !knowsSecret ||
+      !(mayCreate || type === 'CHECK_PRE_PROVISIONED_DEVICES')
+    )
+      return { ...refused, status: 'NOT_FOUND' };
+
+    const { deviceName, credentialsType, credentials, isGateway } = request;
+    const wish = {
+      deviceName: deviceName === '' ? randomAlphanumerics(NAME_LENGTH) : deviceName.trim(),
+      credentialsType,
+      credentials,
+      isGateway,
+    };
+    const given = await this.attempt(profile, wish, async (transaction, known) => {
+      if (known === null) return mayCreate ? this.create(transaction, profile, wish) : undefined;
+      const isItsTurn =
+        !mayCreate &&
+        known.deviceProfileId === profile.id &&
+        (await markProvisioned(transaction, known));
+      await this.tell(
+        transaction,
+        known,
+        isItsTurn ? 'PROVISION_SUCCESS' : 'PROVISION_FAILURE',
+        wish,
+      );
+      return isItsTurn ? credentialsOf(transaction, known) : undefined;
+    });
+    if (given === undefined) return { ...refused, status: 'FAILURE' };
+    return {
+      status: 'SUCCESS',
+      credentialsType: given.credentialsType,
+      credentials: given.credentialsValue ?? given.credentialsId,
+    };
+  }
+
+  /** Stores the leaf as a device's credentials, if a profile trusts one of its issuers. */
+  async byChain(certificates: readonly Uint8Array[]): Promise<void> {
+    const [leaf, ...issuers] = signedPart(certificates.map((der) => new X509Certificate(der)));
+    const ids = issuers.map(certificateIdOf);
+    const profiles = await this.profiles.list(PROVISIONING, {
+      provisionType: 'X509_CERTIFICATE_CHAIN',
+      provisionDeviceKey: Any(ids),
+    });
+    const [profile] = ids.flatMap((id) =>
+      profiles.filter(({ provisionDeviceKey }) => provisionDeviceKey === id),
+    );
+    if (leaf === undefined || profile === undefined) return;
+    const configuration = configurationOf(profile);
+    const deviceName = await deviceNameIn(leaf, configuration);
+    if (!deviceName) return;
+
+    const wish = {
+      deviceName,
+      credentialsType: 'X509_CERTIFICATE',
+      credentials: leaf.raw.toString('base64'),
+      isGateway: false,
+    } as const;
+    await this.attempt(profile, wish, async (transaction, known) => {
+      if (known === null)
+        return configuration.allowCreateNewDevicesByX509Certificate === true
+          ? this.create(transaction, profile, wish)
+          : undefined;
+      const old = await credentialsOf(transaction, known);
+      const mayReplace =
+        known.deviceProfileId === profile.id && old.credentialsType === 'X509_CERTIFICATE';
+      if (mayReplace && old.credentialsValue !== wish.credentials)
+        await this.devices.saveIn(transaction, tenantScope(known.tenantId), known, {
+          credentials: draftOf(wish),
+        });
+      return undefined;
+    });
+  }
+
+  /** Undefined also if the name or the credentials are refused. */
+  private async attempt(
+    { tenantId }: DeviceProfile,
+    { deviceName: name }: Wish,
+    work: (
+      transaction: Transaction,
+      known: Device | null,
+    ) => Promise<DeviceCredentials | undefined>,
+  ): Promise<DeviceCredentials | undefined> {
+    try {
+      return await this.database.transaction(async (transaction) => {
+        await takeTurns(transaction, 'provisioning', tenantId, name);
+        return work(
+          transaction,
+          await this.devices.within(transaction).find(tenantScope(tenantId), { name }),
+        );
+      });
+    } catch (error) {
+      if (error instanceof BadInputError || error instanceof QuotaError || isDataFault(error))
+        return undefined;
+      throw error;
+    }
+  }
+
+  private async create(
+    transaction: Transaction,
+    profile: DeviceProfile,
+    wish: Wish,
+  ): Promise<DeviceCredentials> {
+    const draft = {
+      name: wish.deviceName,
+      deviceProfileId: profile.id,
+      additionalInfo: wish.isGateway ? { gateway: true } : null,
+    };
+    const options = wish.credentials === '' ? {} : { credentials: draftOf(wish) };
+    const device = await this.devices.saveIn(
+      transaction,
+      tenantScope(profile.tenantId),
+      draft,
+      options,
+    );
+    await markProvisioned(transaction, device);
+    await this.send(transaction, device, 'ENTITY_CREATED', entityJson(deviceKind, device));
+    await this.tell(transaction, device, 'PROVISION_SUCCESS', wish);
+    return credentialsOf(transaction, device);
+  }
+
+  /** Without the secret and the credentials, which rule chains would log and pass on. */
+  private tell(
+    transaction: Transaction,
+    device: Device,
+    type: string,
+    { deviceName, credentialsType, isGateway }: Wish,
+  ): Promise<void> {
+    return this.send(transaction, device, type, {
+      deviceName,
+      credentialsType,
+      gateway: isGateway,
+    });
+  }
+
+  private async send(
+    transaction: Transaction,
+    device: Device,
+    type: string,
+    data: Document,
+  ): Promise<void> {
+    const { id, tenantId, customerId, deviceProfileId: profileId } = device;
+    const originator = { entityType: 'DEVICE', id } as const;
+    await this.messages.sendIn(transaction, {
+      tenantId,
+      customerId,
+      originator,
+      profileId,
+      type,
+      metadata: { tenantId },
+      data: JSON.stringify(data),
+    });
+  }
+}
+
+function configurationOf(profile: DeviceProfile | null): Document {
+  return (profile?.profileData.provisionConfiguration ?? {}) as Document;
+}
+
+function draftOf({ credentialsType, credentials }: Wish): CredentialsDraft {
+  return { credentialsType, credentialsId: credentials, credentialsValue: credentials };
+}
+
+function credentialsOf({ manager }: Transaction, { id }: Device): Promise<DeviceCredentials> {
+  return manager.findOneByOrFail(credentialsTable, { deviceId: id });
+}
+
+/** False if it was already. In the transaction, as it is what hands out credentials only once. */
+async function markProvisioned(
+  transaction: Transaction,
+  { id, tenantId }: Device,
+): Promise<boolean> {
+  const marked = await transaction.query(
+    `INSERT INTO attribute AS held (entity_id, tenant_id, scope, key, value, received_us, last_update_ts)
+     VALUES ($1, $2, 'SERVER_SCOPE', 'provisionState', '"provisioned"', $3::bigint, $3::bigint / 1000)
+     ON CONFLICT (entity_id, scope, key) DO UPDATE
+       SET value = excluded.value, received_us = excluded.received_us, last_update_ts = excluded.last_update_ts
+       WHERE held.value IS DISTINCT FROM excluded.value RETURNING true`,
+    [id, tenantId, nextReceiveTimeUs()],
+  );
+  return marked.length > 0;
+}

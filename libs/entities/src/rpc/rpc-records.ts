@@ -1,0 +1,202 @@
+import { Injectable } from '@nestjs/common';
+import { Database, isDataFault, type Transaction } from '@thornbill/database';
+import type { RpcRequest } from '@thornbill/messages';
+import { BadInputError, type Uuid } from '@thornbill/model';
+import { type Done, GroupCommit, Lifecycle, whenDone } from '@thornbill/runtime';
+import { Changes } from '../common/changes.js';
+import { AccessDeniedError, NotFoundError } from '../common/errors.js';
+import { type Page, type PageLink, pageOf } from '../common/paging.js';
+import { homeTenantOf, requireSystem, type Scope } from '../common/scope.js';
+import { DeviceService } from '../devices/device.service.js';
+import { RuleMessages } from '../rule-messages/rule-messages.js';
+import { RPC_FIELDS, rpcJson, type RpcRecord, type RpcStatus } from './rpc-record.js';
+
+export interface RpcChange extends Pick<RpcRecord, 'id' | 'number' | 'retriesUsed' | 'response'> {
+  readonly status: RpcStatus;
+  readonly isFinal: boolean;
+}
+
+type Write = (transaction: Transaction) => Promise<RpcRecord[]>;
+
+const SORT_COLUMNS = new Map([
+  ['createdTime', 'position'],
+  ['expirationTime', 'expiration_time'],
+  ['status', 'status'],
+  ['id', 'id'],
+]);
+
+/** Persistent calls. Each change is told to the rule engine if and only if it is stored. */
+@Injectable()
+export class RpcRecords {
+  private readonly writes = new GroupCommit<Write>({
+    maxWeight: 100,
+    isItemFault: isDataFault,
+    write: (writes) =>
+      this.database.patiently(() =>
+        this.database.transaction(async (transaction) => {
+          for (const write of writes)
+            for (const record of await write(transaction)) await this.announce(transaction, record);
+        }),
+      ),
+  });
+  private readonly reads = new GroupCommit<{ deviceId: Uuid; found: RpcRecord[] }>({
+    maxWeight: 2000,
+    write: async (reads) => {
+      const rows = await this.database.patiently(() =>
+        this.database.query<RpcRecord>(
+          `SELECT ${RPC_FIELDS} FROM rpc WHERE device_id = ANY($1) AND NOT is_final ORDER BY position`,
+          [reads.map(({ deviceId }) => deviceId)],
+        ),
+      );
+      for (const read of reads)
+        read.found = rows.filter(({ deviceId }) => deviceId === read.deviceId);
+    },
+  });
+
+  constructor(
+    private readonly database: Database,
+    private readonly devices: DeviceService,
+    private readonly messages: RuleMessages,
+    private readonly changes: Changes,
+    lifecycle: Lifecycle,
+  ) {
+    lifecycle.add('services', { stop: () => this.writes.idle() });
+  }
+
+  /** `unfinished` also for a repeat of a call that is. `refused` if the device is not the tenant's, or the id is another's. */
+  async add(
+    tenantId: Uuid,
+    deviceId: Uuid,
+    { call, retries, additionalInfo }: RpcRequest,
+  ): Promise<'unfinished' | 'finished' | 'refused'> {
+    let stored: { isFinal: boolean } | undefined;
+    const write: Write = async (transaction) => {
+      const added = await transaction.query<RpcRecord>(
+        `INSERT INTO rpc (id, created_time, tenant_id, device_id, expiration_time, method, params, is_oneway, retries, additional_info, status)
+         SELECT $3, $4, tenant_id, id, $5, $6, $7, $8, $9, $10, 'QUEUED' FROM device WHERE tenant_id = $1 AND id = $2
+         ON CONFLICT (id) DO NOTHING RETURNING ${RPC_FIELDS}`,
+        [
+          tenantId,
+          deviceId,
+          call.id,
+          Date.now(),
+          call.expiresAt,
+          call.method,
+          call.params,
+          call.isOneway,
+          retries,
+          additionalInfo,
+        ],
+      );
+      [stored] =
+        added.length > 0
+          ? [{ isFinal: false }]
+          : await transaction.query<{ isFinal: boolean }>(
+              'SELECT is_final AS "isFinal" FROM rpc WHERE tenant_id = $1 AND device_id = $2 AND id = $3',
+              [tenantId, deviceId, call.id],
+            );
+      return added;
+    };
+    await whenDone((done) => this.writes.add(write, done));
+    if (stored === undefined) return 'refused';
+    return stored.isFinal ? 'finished' : 'unfinished';
+  }
+
+  /** Changes are written in order. One that repeats the last, or comes after the final one, does nothing. */
+  update({ id, status, isFinal, number, retriesUsed, response }: RpcChange, done: Done): void {
+    const write: Write = (transaction) =>
+      transaction.query<RpcRecord>(
+        `UPDATE rpc SET status = $2, is_final = $3, number = $4, retries_used = $5, response = $6
+         WHERE id = $1 AND NOT is_final AND (status, retries_used) <> ($2, $5) RETURNING ${RPC_FIELDS}`,
+        [id, status, isFinal, number, retriesUsed, response],
+      );
+    this.writes.add(write, done);
+  }
+
+  /** Oldest first. Batched, as a fleet that reconnects asks for all its devices at once. */
+  async unfinished(tenantId: Uuid, deviceId: Uuid): Promise<RpcRecord[]> {
+    const read = { deviceId, found: [] as RpcRecord[] };
+    await whenDone((done) => this.reads.add(read, done));
+    return read.found.filter((record) => record.tenantId === tenantId);
+  }
+
+  devicesWithUnfinished(scope: Scope): Promise<Pick<RpcRecord, 'tenantId' | 'deviceId'>[]> {
+    requireSystem(scope);
+    return this.database.query(
+      'SELECT DISTINCT tenant_id AS "tenantId", device_id AS "deviceId" FROM rpc WHERE NOT is_final',
+    );
+  }
+
+  async get(scope: Scope, id: Uuid): Promise<RpcRecord> {
+    const [record] = await this.database.query<RpcRecord>(
+      `SELECT ${RPC_FIELDS} FROM rpc WHERE id = $1`,
+      [id],
+    );
+    if (record === undefined) throw new NotFoundError(`RPC with id [${id}] is not found`);
+    if (record.tenantId !== homeTenantOf(scope)) throw new AccessDeniedError();
+    await this.devices.get(scope, record.deviceId);
+    return record;
+  }
+
+  async page(
+    scope: Scope,
+    deviceId: Uuid,
+    link: PageLink,
+    status: RpcStatus | undefined,
+  ): Promise<Page<RpcRecord>> {
+    const { tenantId } = await this.devices.get(scope, deviceId);
+    const { page, pageSize, sortProperty = 'createdTime', sortOrder = 'ASC' } = link;
+    const column = SORT_COLUMNS.get(sortProperty);
+    if (column === undefined) throw new BadInputError(`Cannot sort by '${sortProperty}'`);
+    const from =
+      'FROM rpc WHERE tenant_id = $1 AND device_id = $2 AND ($3::text IS NULL OR status = $3)';
+    const values = [tenantId, deviceId, status];
+    const [total] = await this.database.query<{ count: number }>(`SELECT count(*) ${from}`, values);
+    const data = await this.database.query<RpcRecord>(
+      `SELECT ${RPC_FIELDS} ${from} ORDER BY ${column} ${sortOrder}, position LIMIT $4 OFFSET $5`,
+      [...values, pageSize, page * pageSize],
+    );
+    return pageOf(data, total?.count ?? 0, link);
+  }
+
+  /** Also cancels it, if it is still pending. */
+  async delete(scope: Scope, rpcId: Uuid): Promise<void> {
+    const { tenantId, deviceId } = await this.get(scope, rpcId);
+    await this.database.transaction(async (transaction) => {
+      const removed = await transaction.query<RpcRecord>(
+        `DELETE FROM rpc WHERE id = $1 RETURNING ${RPC_FIELDS}`,
+        [rpcId],
+      );
+      for (const record of removed)
+        await this.announce(transaction, { ...record, status: 'DELETED' });
+      this.changes.order(
+        transaction,
+        tenantId,
+        { entityType: 'DEVICE', id: deviceId },
+        { kind: 'rpcRemoved', rpcId },
+      );
+    });
+  }
+
+  /** Removes finished calls that are older than their tenant profile's `rpcTtlDays`. */
+  async removeExpired(scope: Scope): Promise<void> {
+    requireSystem(scope);
+    await this.database.query(
+      `DELETE FROM rpc USING (
+         SELECT tenant.id, substring(profile_data #>> '{configuration,rpcTtlDays}' FROM '^[1-9]\\d{0,5}$')::bigint AS days
+         FROM tenant JOIN tenant_profile ON tenant_profile.id = tenant_profile_id
+       ) kept WHERE kept.id = tenant_id AND is_final AND created_time < $1 - days * 86400000`,
+      [Date.now()],
+    );
+  }
+
+  private async announce(transaction: Transaction, record: RpcRecord): Promise<void> {
+    const originator = { entityType: 'DEVICE', id: record.deviceId } as const;
+    await this.messages.sendIn(transaction, {
+      tenantId: record.tenantId,
+      originator,
+      type: `RPC_${record.status}`,
+      data: rpcJson(record),
+    });
+  }
+}

@@ -1,0 +1,63 @@
+import { BadInputError, type RuleMessage } from '@thornbill/model';
+import { Notifications } from '@thornbill/queue';
+import {
+  type NodeBehaviour,
+  type NodeContext,
+  type Outcome,
+  RuleNode,
+  SUCCESS,
+} from '@thornbill/rule-engine';
+import { z } from 'zod';
+
+const metadataKey = (fallback: string): z.ZodType<string> =>
+  z
+    .string()
+    .nullish()
+    .transform((key) => key || fallback);
+
+const configuration = z.object({
+  serviceIdMetaDataAttribute: metadataKey('serviceId'),
+  sessionIdMetaDataAttribute: metadataKey('sessionId'),
+  requestIdMetaDataAttribute: metadataKey('requestId'),
+});
+
+@RuleNode({
+  type: 'org.thingsboard.rule.engine.rpc.TbSendRPCReplyNode',
+  name: 'rpc call reply',
+  category: 'ACTION',
+  description: 'Sends the body to the device session that made the call.',
+  labels: SUCCESS.labels,
+  configuration,
+})
+export class RpcCallReply implements NodeBehaviour {
+  private readonly notifications: Notifications;
+
+  constructor(
+    private readonly settings: z.output<typeof configuration>,
+    private readonly context: NodeContext,
+  ) {
+    this.notifications = context.use(Notifications);
+  }
+
+  async onMessage({ originator, metadata, data: text }: RuleMessage): Promise<Outcome> {
+    const read = (key: string): string => {
+      const value = Object.hasOwn(metadata, key) ? metadata[key] : undefined;
+      if (!value) throw new BadInputError(`${key} is not present in the metadata!`);
+      return value;
+    };
+    if (originator.entityType !== 'DEVICE')
+      throw new BadInputError('Message originator is not a device entity!');
+    const requestId = Number(read(this.settings.requestIdMetaDataAttribute));
+    if (requestId !== (requestId | 0))
+      throw new BadInputError('The request id is not a 32-bit integer');
+    // The tenant is the chain's, whatever the metadata says, and the transport holds the session to it.
+    await this.notifications.send(read(this.settings.serviceIdMetaDataAttribute), {
+      kind: 'toSession',
+      tenantId: this.context.tenantId,
+      deviceId: originator.id,
+      sessionId: read(this.settings.sessionIdMetaDataAttribute),
+      push: { kind: 'rpcAnswer', requestId, text },
+    });
+    return SUCCESS;
+  }
+}

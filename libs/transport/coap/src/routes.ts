@@ -1,0 +1,52 @@
+import { Refusal } from '@thornbill/transport-common';
+import { type CoapRequest, GET, POST } from './coap-request.js';
+
+export type Action =
+  | 'telemetry'
+  | 'attributes'
+  | 'claim'
+  | 'call'
+  | 'reply'
+  | 'readAttributes'
+  | 'observeRpc'
+  | 'FIRMWARE'
+  | 'SOFTWARE';
+
+export type Route =
+  { readonly action: 'provision' } | { readonly action: Action; readonly token: string };
+
+export class WrongMethod extends Refusal {
+  constructor() {
+    super('malformed', 'The method is not allowed here');
+  }
+}
+
+const ACTIONS = new Map<string, Action>([
+  [`${POST} telemetry`, 'telemetry'],
+  [`${POST} attributes`, 'attributes'],
+  [`${POST} claim`, 'claim'],
+  [`${POST} rpc`, 'call'],
+  [`${GET} attributes`, 'readAttributes'],
+  [`${GET} rpc`, 'observeRpc'],
+]);
+
+/** No message repeats the path, which holds the token. */
+export function routeOf({ code, path }: CoapRequest): Route | Refusal {
+  const [root, second, token, name] = path;
+  if (root === 'fw' || root === 'sw') {
+    if (code !== GET) return new WrongMethod();
+    return { action: root === 'fw' ? 'FIRMWARE' : 'SOFTWARE', token: second ?? '' };
+  }
+  if (root !== 'api' || second !== 'v1')
+    return new Refusal('unknownEndpoint', 'The path must start with /api/v1');
+  if (code !== GET && code !== POST) return new WrongMethod();
+  if (token?.toLowerCase() === 'provision' && name === undefined && code === POST)
+    return { action: 'provision' };
+  if (token === undefined || name === undefined)
+    return new Refusal('noCredentials', 'The path must be /api/v1/{accessToken}/{feature}');
+  const action = ACTIONS.get(`${code} ${name.toLowerCase()}`);
+  if (action === 'call' && path.length === 5) return { action: 'reply', token };
+  return action && path.length === 4
+    ? { action, token }
+    : new Refusal('malformed', 'There is no such feature for this method');
+}

@@ -1,0 +1,259 @@
+import { Injectable } from '@nestjs/common';
+import { type EntityChanged, SESSION_RENEWAL_MS } from '@thornbill/messages';
+import type { Uuid } from '@thornbill/model';
+import { Notifications } from '@thornbill/queue';
+import { type Done, Lifecycle, Metrics, Self } from '@thornbill/runtime';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Admission } from '../admission.js';
+import { Authenticator, type Credentials } from '../authenticator.js';
+import { CoreLink } from '../core-link.js';
+import type { Device, Protocol } from '../device.js';
+import { Refusal } from '../refusals.js';
+import { TrafficLimits } from '../traffic-limits.js';
+import { ANYTHING, RecentChanges } from './recent-changes.js';
+import { type Access, Session, type SessionOwner, type Subscription } from './session.js';
+
+const RETRY_PAUSE_MS = 1000;
+/** A paused device may give up and connect again, each time leaving a connection with unread data. */
+const MAX_SESSIONS_WHILE_BUSY = 10;
+const MAX_SESSIONS_PER_DEVICE = 1000;
+/** Renewals go out a share at a time. */
+const RENEWAL_SHARES = 60;
+
+/** The sessions of this process, kept in step with their devices, and their actors with them. */
+@Injectable()
+export class Sessions {
+  private readonly byDevice = new Map<Uuid, Session[]>();
+  private readonly byId = new Map<Uuid, Session>();
+  private readonly counts = new Map<Protocol, number>();
+  private readonly changes = new RecentChanges();
+  private renewals = 0;
+
+  constructor(
+    private readonly authenticator: Authenticator,
+    private readonly admission: Admission,
+    private readonly limits: TrafficLimits,
+    private readonly core: CoreLink,
+    private readonly self: Self,
+    notifications: Notifications,
+    lifecycle: Lifecycle,
+    metrics: Metrics,
+  ) {
+    notifications.on('entityChanged', (change) => this.follow(change));
+    notifications.on('sessionsWanted', ({ topics }) =>
+      this.repeat(({ device }) => topics.includes(device.coreTopic.name)),
+    );
+    notifications.missed.on(() => {
+      this.changes.add(ANYTHING);
+      this.repeat(() => true);
+      // Not marked stale: most likely nothing changed, and tb-core may be away for long.
+      for (const session of this.all()) void this.refresh(session);
+    });
+    lifecycle.repeat('session renewal', SESSION_RENEWAL_MS / RENEWAL_SHARES, () => {
+      const share = this.renewals++ % RENEWAL_SHARES;
+      this.repeat(({ openedAt }) => openedAt % RENEWAL_SHARES === share);
+      return Promise.resolve();
+    });
+    metrics.gauge('transport_connections', 'Devices connected.', ['protocol'], () =>
+      Array.from(this.counts, ([protocol, count]) => [{ protocol }, count] as const),
+    );
+  }
+
+  accessBy(
+    protocol: Protocol,
+    credentials: Credentials,
+    address: string | undefined,
+    isConnection: boolean,
+  ): Access {
+    const { authenticator } = this;
+    return {
+      protocol,
+      isConnection,
+      find: (known) =>
+        known
+          ? authenticator.check(protocol, credentials)
+          : authenticator.authenticate(protocol, credentials, address),
+    };
+  }
+
+  /** Calls either `opened` or the owner's `close`. */
+  open(access: Access, owner: SessionOwner, opened: (session: Session) => void): void {
+    void this.resolve(access, undefined, (found) => {
+      const device = found instanceof Refusal ? found : (this.refusalFor(found) ?? found);
+      if (device instanceof Refusal) {
+        owner.close(device);
+        return;
+      }
+      const session = new Session(device, access, owner);
+      this.byDevice.set(device.id, this.ofDevice(device.id).concat(session));
+      this.byId.set(session.id, session);
+      this.count(access, 1);
+      this.core.noteActivity(device);
+      opened(session);
+      if (access.isConnection && !session.isReported) this.report(session, false);
+    });
+  }
+
+  /** `done` is called once whatever is pushed from then on will reach the session. */
+  subscribe(session: Session, wanted: Partial<Record<Subscription, boolean>>, done?: Done): void {
+    session.wantsAttributes = wanted.attributes ?? session.wantsAttributes;
+    session.wantsRpc = wanted.rpc ?? session.wantsRpc;
+    this.report(session, false, done);
+  }
+
+  close(session: Session): void {
+    if (!session.isOpen) return;
+    session.isOpen = false;
+    const { device, access, id: sessionId } = session;
+    const others = this.ofDevice(device.id).filter((each) => each !== session);
+    if (others.length === 0) this.byDevice.delete(device.id);
+    else this.byDevice.set(device.id, others);
+    this.byId.delete(sessionId);
+    this.count(access, -1);
+    for (const timer of session.calls?.values() ?? []) clearTimeout(timer);
+    const { isConnection } = access;
+    if (session.isReported)
+      this.core.send(device, { kind: 'sessionClosed', sessionId, at: Date.now(), isConnection });
+  }
+
+  end(session: Session, refusal: Refusal): void {
+    this.close(session);
+    session.owner.close(refusal);
+  }
+
+  find(id: string): Session | undefined {
+    return this.byId.get(id);
+  }
+
+  private ofDevice(id: Uuid): readonly Session[] {
+    return this.byDevice.get(id) ?? [];
+  }
+
+  private report(session: Session, isRepeat: boolean, done?: Done): void {
+    if (!session.isOpen) {
+      done?.();
+      return;
+    }
+    session.isReported = true;
+    const { id: sessionId, openedAt, wantsAttributes, wantsRpc, nextRpcNumber } = session;
+    const [{ serviceId }, { isConnection }] = [this.self, session.access];
+    this.core.send(
+      session.device,
+      {
+        kind: 'sessionReport',
+        sessionId,
+        serviceId,
+        openedAt,
+        isConnection,
+        wantsAttributes,
+        wantsRpc,
+        isRepeat,
+        nextRpcNumber,
+      },
+      done,
+    );
+  }
+
+  private repeat(isWanted: (session: Session) => boolean): void {
+    for (const session of this.byId.values())
+      if (session.isReported && isWanted(session)) this.report(session, true);
+  }
+
+  private refusalFor(device: Device): Refusal | undefined {
+    const { length } = this.ofDevice(device.id);
+    if (length >= MAX_SESSIONS_PER_DEVICE)
+      return new Refusal('rateLimited', `The device has ${length} sessions and waiting requests`);
+    const busy = length >= MAX_SESSIONS_WHILE_BUSY ? this.admission.refusalFor(device) : undefined;
+    return busy ?? this.limits.refusalFor(device);
+  }
+
+  /** `use` runs in the same tick as the check, so no change can slip in between. */
+  private async resolve(
+    access: Access,
+    known: Device | undefined,
+    use: (outcome: Device | Refusal) => void,
+  ): Promise<void> {
+    for (let last = known; ;) {
+      const mark = this.changes.begin();
+      const outcome = await access.find(last);
+      last = outcome instanceof Refusal ? undefined : outcome;
+      if (!this.changes.end(mark, last)) continue;
+      use(outcome);
+      return;
+    }
+  }
+
+  private follow({ entityId: { entityType, id }, deleted }: EntityChanged): void {
+    let affected: readonly Session[];
+    switch (entityType) {
+      case 'DEVICE':
+        affected = this.ofDevice(id);
+        break;
+      case 'DEVICE_PROFILE':
+      case 'CUSTOMER':
+      case 'TENANT':
+        affected = this.all().filter(({ device }) =>
+          [device.profileId, device.customerId, device.tenantId].includes(id),
+        );
+        break;
+      case 'TENANT_PROFILE':
+      case 'QUEUE':
+        affected = this.all();
+        this.changes.add(ANYTHING);
+        break;
+      default:
+        return;
+    }
+    this.changes.add(id);
+    for (const session of affected) {
+      if (deleted && entityType === 'DEVICE')
+        this.end(session, new Refusal('revoked', 'Device was deleted!'));
+      else this.recheck(session);
+    }
+  }
+
+  /** Holds the session until its device has been looked up again, and ends it if access has. */
+  recheck(session: Session): void {
+    session.isStale = true;
+    void this.refresh(session);
+  }
+
+  private async refresh(session: Session): Promise<void> {
+    if (session.isRefreshing) return;
+    session.isRefreshing = true;
+    const isUndecided = (): boolean => session.isRefreshing && session.isOpen;
+    while (isUndecided()) {
+      await this.resolve(session.access, session.device, (found) => this.update(session, found));
+      if (isUndecided()) await sleep(RETRY_PAUSE_MS, undefined, { ref: false });
+    }
+  }
+
+  private update(session: Session, found: Device | Refusal): void {
+    if (!session.isOpen || (found instanceof Refusal && found.reason === 'unavailable')) return;
+    session.isRefreshing = false;
+    if (
+      found instanceof Refusal &&
+      (found.reason === 'wrongTransport' || found.reason === 'forbidden')
+    ) {
+      this.end(session, found);
+    } else if (
+      found instanceof Refusal ||
+      found.id !== session.device.id ||
+      found.tenantId !== session.device.tenantId
+    ) {
+      this.end(session, new Refusal('revoked', 'The credentials are no longer valid'));
+    } else {
+      session.device = found;
+      session.isStale = false;
+      session.owner.proceed();
+    }
+  }
+
+  private all(): Session[] {
+    return [...this.byId.values()];
+  }
+
+  private count({ protocol, isConnection }: Access, change: number): void {
+    if (isConnection) this.counts.set(protocol, (this.counts.get(protocol) ?? 0) + change);
+  }
+}

@@ -1,0 +1,56 @@
+import { Refusal, type TransportService } from '@thornbill/transport-common';
+import {
+  type Outlet,
+  type PublishReceipt,
+  settleWith,
+  type TopicHandler,
+  unknownTopic,
+} from './topic-handler.js';
+
+const REQUEST = '/provision/request';
+const RESPONSE = '/provision/response';
+const LIFETIME_MS = 60_000;
+
+/** A connection that has no credentials yet, and can only ask for some. */
+export class ProvisioningTopics implements TopicHandler {
+  private qos: 0 | 1 | undefined;
+  private readonly timer = setTimeout(() => this.outlet.close(undefined), LIFETIME_MS);
+  private hasAsked = false;
+  private turn: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly service: TransportService,
+    private readonly outlet: Outlet,
+  ) {}
+
+  publish(topic: string, request: Buffer, receipt: PublishReceipt): void {
+    if (topic !== REQUEST) {
+      // Not acknowledged: whatever it holds is not kept.
+      receipt.settle(new Refusal('noCredentials', unknownTopic(topic).message));
+      return;
+    }
+    if (!this.hasAsked) this.timer.refresh();
+    this.hasAsked = true;
+    // One at a time: anybody can open such a connection.
+    const response = this.turn.then(() =>
+      this.service.requests.provision(request, this.outlet.address),
+    );
+    this.turn = response.catch(() => undefined);
+    settleWith(
+      receipt,
+      response.then(({ payload }) => ({ topic: RESPONSE, payload, qos: this.qos ?? 1 })),
+    );
+  }
+
+  subscribe(filter: string, qos: 0 | 1): number | undefined {
+    return filter === RESPONSE ? (this.qos = qos) : undefined;
+  }
+
+  unsubscribe(filter: string): boolean {
+    return filter === RESPONSE && this.qos !== undefined;
+  }
+
+  close(): void {
+    clearTimeout(this.timer);
+  }
+}
