@@ -193,9 +193,7 @@ export class RestCalls {
 }
 
 /** `params` and `additionalInfo` become JSON text, with their numbers exactly as they were written. */
-function parseBody(
-  text: string,
-): Omit<z.output<typeof rpcBody>, 'params' | 'additionalInfo'> & {
+function parseBody(text: string): Omit<z.output<typeof rpcBody>, 'params' | 'additionalInfo'> & {
   params: string;
   additionalInfo: string | null;
 } {

@@ -12,7 +12,10 @@ const MAX_BODY_BYTES = 16 * 1024 * 1024;
 const MAX_PATH_SEGMENT_LENGTH = 2048;
 const REQUEST_TIMEOUT_MS = 300_000;
 
-export function createHttpAdapter(settings: Settings, certificate?: CertificateFiles): FastifyAdapter {
+export function createHttpAdapter(
+  settings: Settings,
+  certificate?: CertificateFiles,
+): FastifyAdapter {
   const adapter = new FastifyAdapter({
     ...(certificate && { https: certificate.options }),
     trustProxy: settings.THORNBILL_TRUSTED_PROXIES ?? false,
@@ -20,7 +23,9 @@ export function createHttpAdapter(settings: Settings, certificate?: CertificateF
     requestTimeout: REQUEST_TIMEOUT_MS,
     routerOptions: { maxParamLength: MAX_PATH_SEGMENT_LENGTH, ignoreTrailingSlash: true },
   });
-  certificate?.changed.on((options) => (adapter.getInstance().server as unknown as Server).setSecureContext(options));
+  certificate?.changed.on((options) =>
+    (adapter.getInstance().server as unknown as Server).setSecureContext(options),
+  );
   return adapter;
 }
 

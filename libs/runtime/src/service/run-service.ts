@@ -66,7 +66,10 @@ async function start(running: Process, definition: ServiceDefinition): Promise<v
   const { settings, logger, lifecycle } = running;
   const app = await NestFactory.create<NestFastifyApplication>(
     { module: ServiceModule, imports: [RuntimeModule.of(running), ...definition.modules] },
-    createHttpAdapter(settings, settings.SSL_ENABLED ? new CertificateFiles('SSL', settings, lifecycle) : undefined),
+    createHttpAdapter(
+      settings,
+      settings.SSL_ENABLED ? new CertificateFiles('SSL', settings, lifecycle) : undefined,
+    ),
     // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- Nest declares its options as a class.
     { logger: false, abortOnError: false, bodyParser: false },
   );
