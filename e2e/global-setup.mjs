@@ -3,6 +3,7 @@ import { Deployment } from '../dist/tools/index.js';
 
 export default async function startPlatform() {
   const deployment = await Deployment.create(process.env.THORNBILL_E2E_SHAPE ?? 'embedded', {
+    TB_TRANSPORT_SESSIONS_REPORT_TIMEOUT: '200',
     USAGE_STATS_REPORT_INTERVAL: '1',
   });
   globalThis.deployment = deployment;

@@ -192,7 +192,8 @@ test('a profile is made once for a new type, and renaming it renames the type', 
   await tenant.post(`/api/plugins/telemetry/${first.id.id}/SHARED_SCOPE`, { target: 1 });
   const keys = (of) =>
     tenant.get(`/api/deviceProfile/devices/keys/${of}?deviceProfileId=${profile.id.id}`);
-  expect([await keys('timeseries'), await keys('attributes')]).toEqual([['flow'], ['target']]);
+  expect(await keys('timeseries')).toEqual(['flow']);
+  expect((await keys('attributes')).filter((key) => key !== 'active')).toEqual(['target']);
 });
 
 test('a profile in use keeps its transport and stays, and there is always one default', async () => {

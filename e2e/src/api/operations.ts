@@ -1,3 +1,4 @@
+import { newPackage, persistentCall } from '../harness/device-clients.js';
 import { newTenant, sysadmin } from '../harness/index.js';
 import { anonymous } from './calls.js';
 import { customerSamples } from './customer-samples.js';
@@ -28,7 +29,8 @@ export function urlOf({ name, path, parameters }, values) {
   const query = parameters
     .filter((parameter) => parameter.in === 'query' && values[parameter.name] !== undefined)
     .map((parameter) => `${parameter.name}=${encodeURIComponent(values[parameter.name])}`);
-  const filled = path.replace(/\{(\w+)\}/g, (_, parameter) => {
+  // In a query, a device's name picks another operation. In a path, it is always needed.
+  const filled = path.replace('{deviceName}', 'Unclaimed').replace(/\{(\w+)\}/g, (_, parameter) => {
     if (values[parameter] === undefined) throw new Error(`No value for ${parameter} in ${name}`);
     return encodeURIComponent(values[parameter]);
   });
@@ -70,8 +72,11 @@ export async function furnishedTenant() {
   const deviceProfileId = device.deviceProfileId.id;
   const profile = await tenant.get(`/api/deviceProfile/${deviceProfileId}`);
   const credentials = await tenant.get(`/api/device/${deviceId}/credentials`);
+  const otaPackage = await newPackage(tenant, profile.id, Buffer.from('image'));
   const ids = {
     ...samples.ids,
+    otaPackageId: otaPackage.id.id,
+    rpcId: await persistentCall(tenant, { id: deviceId }, { timeout: 86_400_000 }),
     tenantId: tenant.tenantId,
     tenantProfileId: tenantProfile.id.id,
     userId: user.id.id,
@@ -97,6 +102,7 @@ export async function furnishedTenant() {
     ignored: 'ANY',
     ttl: 0,
     queueName: 'Main',
+    otaPackageType: 'FIRMWARE',
     keys: 'x',
     startTs: 0,
     endTs: 1,
@@ -112,6 +118,8 @@ export async function furnishedTenant() {
     '/api/device-with-credentials': [{ device, credentials }],
     '/api/device/credentials': [credentials],
     '/api/deviceProfile': [profile, { ...profile, id: null, defaultRuleChainId: chain.id }],
+    '/api/otaPackage': [otaPackage],
+    '/api/customer/device/{deviceName}/claim': [{ secretKey: 'key' }],
     '/api/ruleChain': [chain],
     '/api/ruleChain/metadata': [
       {
@@ -125,6 +133,7 @@ export async function furnishedTenant() {
   const bodiesFor = ({ name, path, hasBody }) => {
     if (!hasBody) return [undefined];
     if (path.startsWith('/api/plugins/telemetry/')) return [{ x: 1 }];
+    if (path.includes('/rpc/')) return [{ method: 'm', params: {}, expirationTime: 1 }];
     if (path.startsWith('/api/events/')) return [{ eventType: 'ERROR' }];
     if (bodies[path] === undefined) throw new Error(`No sample body for ${name}`);
     return bodies[path];

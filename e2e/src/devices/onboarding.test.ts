@@ -7,7 +7,7 @@ import {
   newProfile,
   setCredentials,
 } from '../harness/device-clients.js';
-import { newTenant, platform, telemetryPath, unique } from '../harness/index.js';
+import { newTenant, newUser, platform, telemetryPath, unique } from '../harness/index.js';
 
 const { mqttUrl, httpUrl, coapUrl } = platform;
 let tenant;
@@ -120,7 +120,7 @@ describe('claiming', () => {
 
   beforeAll(async () => {
     ({ id: customerId } = await tenant.post('/api/customer', { title: unique('customer') }));
-    user = await tenant.newUser({ authority: 'CUSTOMER_USER', customerId });
+    user = await newUser(tenant, { customerId });
   });
 
   const claim = ({ name }, secretKey) =>

@@ -16,7 +16,7 @@ async function changeToken(credentialsId) {
   await tenant.post('/api/device/credentials', { ...credentials, credentialsId });
 }
 
-describe.each(SENDERS)('over %s', (_name, send) => {
+describe.each(SENDERS)('over %s', (name, send) => {
   const telemetry = (...payloads) => send(device.token, 'telemetry', ...payloads);
 
   test('values come back as they were sent', async () => {
@@ -75,7 +75,10 @@ describe.each(SENDERS)('over %s', (_name, send) => {
 
   test('readings sent at the same moment are all kept', async () => {
     const numbers = Array.from({ length: 30 }, (_, n) => n);
-    await Promise.all(numbers.map((n) => telemetry(`{"n":${n}}`)));
+    const readings = numbers.map((n) => `{"n":${n}}`);
+    // A second connection would evict the first.
+    if (name.startsWith('MQTT')) await send(device.token, 'telemetry', ...readings);
+    else await Promise.all(readings.map((reading) => telemetry(reading)));
     await eventually(async () => {
       const stored = (await tenant.history(device.id, 'n')).map(({ value }) => value);
       expect(stored.sort((a, b) => a - b)).toEqual(numbers);

@@ -1,4 +1,4 @@
-import { type TenantAdmin, unique } from './tenant.js';
+import { telemetryPath, type TenantAdmin, unique } from './tenant.js';
 
 export const nodeType = (name: string) => `org.thingsboard.rule.engine.${name}`;
 export const SAVE_SERIES = 'telemetry.TbMsgTimeseriesNode';
@@ -37,6 +37,13 @@ export async function deviceWithChain(tenant: TenantAdmin, nodes, links = [], pr
   });
   // The device comes first, so that the message of its creation goes to the root chain.
   const device = await tenant.newDevice({ deviceProfileId: plain.id });
+  // It is active already, so that its first upload raises no event in the chain either.
+  const state = {
+    active: true,
+    lastActivityTime: device.entity.createdTime,
+    inactivityTimeout: 86_400_000,
+  };
+  await tenant.post(`${telemetryPath(device.id)}/SERVER_SCOPE`, state);
   const profile = await tenant.post('/api/deviceProfile', {
     ...plain,
     defaultRuleChainId: chain.id,

@@ -63,7 +63,7 @@ test('a Failure link leads on to another node', async () => {
   const device = await deviceWithChain(tenant, nodes, [['series', 'Failure', 'attributes']]);
   await send(device, { a: 1 }, 'attributes');
   await eventually(async () =>
-    expect(await tenant.attributes(device.id, 'SERVER_SCOPE')).toEqual({ a: 1 }),
+    expect(await tenant.attributes(device.id, 'SERVER_SCOPE')).toMatchObject({ a: 1 }),
   );
   expect(await deadLetters(tenant)).toEqual([]);
 });

@@ -1,3 +1,4 @@
+import { ActorsModule } from '@thornbill/actors';
 import { CACHE_TTL_MS } from '@thornbill/cache';
 import { claimFence, isFencedOut } from '@thornbill/database';
 import {
@@ -19,6 +20,9 @@ import { eventually } from '@thornbill/runtime/testing';
 import { AttributeStore, TimeSeriesStore } from '@thornbill/telemetry';
 import { jest } from '@jest/globals';
 import { CoreConsumer } from './core-queue/core-consumer.js';
+import { DeviceActors } from './device-actors/device-actors.js';
+import { DeviceStates } from './device-state/device-states.js';
+import { StateStore } from './device-state/state-store.js';
 import { QueueRetirement } from './queues/queue-retirement.js';
 import { TransportApiController } from './transport-api/transport-api.controller.js';
 import { UsageConsumer } from './usage/usage-consumer.js';
@@ -30,7 +34,11 @@ const heard = [];
 
 beforeAll(async () => {
   context = await openTestEntities([
+    ...Reflect.getMetadata('providers', ActorsModule),
     CoreConsumer,
+    DeviceActors,
+    DeviceStates,
+    StateStore,
     QueueRetirement,
     TransportApiController,
     UsageConsumer,

@@ -127,6 +127,3 @@ export interface RpcOutcome {
   readonly outcome: 'OK' | 'TIMEOUT' | 'NO_ACTIVE_CONNECTION' | 'NOT_FOUND' | 'TOO_MANY_CALLS';
   readonly text: string;
 }
-
-/** The type of a continuation. Its data is `{type, outcome, text}`, with the type that it had. */
-export const RPC_CONTINUATION = 'RPC_CONTINUATION';

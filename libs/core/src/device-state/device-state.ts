@@ -14,6 +14,8 @@ export type StateKey = (typeof STATE_KEYS)[number];
 export interface StateChange {
   readonly event?: 'CONNECT_EVENT' | 'DISCONNECT_EVENT' | 'ACTIVITY_EVENT' | 'INACTIVITY_EVENT';
   readonly keys: readonly StateKey[];
+  /** Dated to the device's creation, so that it never overwrites what was written since. */
+  readonly isInitial?: boolean;
 }
 
 export interface StoredDevice {
@@ -70,6 +72,12 @@ export class DeviceState {
 
   describe({ attributes, ...device }: StoredDevice, defaultTimeoutMs: number): void {
     this.device = device;
+    // Whoever brings a fleet over from elsewhere writes its state too.
+    const storedActivityTime = wholeNumberIn(attributes?.lastActivityTime);
+    if (storedActivityTime > this.lastActivityTime) {
+      this.lastActivityTime = this.savedActivityTime = storedActivityTime;
+      this.active = attributes?.active === true;
+    }
     this.timeoutMs = wholeNumberIn(attributes?.inactivityTimeout) || defaultTimeoutMs;
   }
 

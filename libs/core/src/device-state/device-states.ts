@@ -67,11 +67,10 @@ export class DeviceStates {
     this.warn = throttledWarning(logger);
     notifications.on('entityChanged', ({ entityId: { entityType, id }, deleted }) => {
       if (entityType === 'DEVICE' && deleted) this.forget(id);
-      else if (entityType === 'DEVICE') this.reload(id, this.warnIfFailed);
+      else if (entityType === 'DEVICE') this.reload(id);
       else if (entityType === 'DEVICE_PROFILE' || entityType === 'TENANT')
         for (const { device } of this.states.values())
-          if (device.profileId === id || device.tenantId === id)
-            this.reload(device.id, this.warnIfFailed);
+          if (device.profileId === id || device.tenantId === id) this.reload(device.id);
     });
     lifecycle.repeat('device activity', FLUSH_PAUSE_MS, () => this.flush());
     lifecycle.repeat('lost connections', ORPHAN_PAUSE_MS, () =>
@@ -111,10 +110,10 @@ export class DeviceStates {
   }
 
   /** Reads the device's name and timeout again, if it is in one of our partitions. */
-  reload(deviceId: Uuid, done: Done): void {
+  reload(deviceId: Uuid, done: () => void = () => undefined): void {
     const partition = this.partitions.get(this.topics.core(deviceId).name);
     if (partition === undefined) done();
-    else this.reads.add({ deviceId, partition }, done);
+    else this.afterReading({ deviceId, partition }, done);
   }
 
   /** Resolves once nothing more will be written for the devices that are gone. */
@@ -146,14 +145,19 @@ export class DeviceStates {
       else this.commit(state, step(state), done);
     };
     const waiting = this.waiting.get(deviceId);
-    if (waiting !== undefined) return void waiting.push(run);
-    if (this.states.has(deviceId)) return run();
-    const steps = [run];
-    this.waiting.set(deviceId, steps);
-    this.reads.add({ deviceId, partition }, (error) => {
+    if (waiting !== undefined) waiting.push(run);
+    else if (this.states.has(deviceId)) run();
+    else this.afterReading({ deviceId, partition }, run);
+  }
+
+  /** Later steps for the device wait behind it. */
+  private afterReading(located: Located, first: () => void): void {
+    const steps = [first];
+    this.waiting.set(located.deviceId, steps);
+    this.reads.add(located, (error) => {
       this.warnIfFailed(error);
-      this.waiting.delete(deviceId);
-      for (const each of steps) each();
+      if (this.waiting.get(located.deviceId) === steps) this.waiting.delete(located.deviceId);
+      for (const step of steps) step();
     });
   }
 
@@ -198,7 +202,10 @@ export class DeviceStates {
     this.states.set(stored.id, state);
     state.describe(stored, defaultMs);
     const isUnwritten = known === undefined && stored.attributes?.active === undefined;
-    this.commit(state, [isUnwritten ? { keys: ['active'] } : undefined, state.hear(0, Date.now())]);
+    this.commit(state, [
+      isUnwritten ? { keys: ['active'], isInitial: true } : undefined,
+      state.hear(0, Date.now()),
+    ]);
     this.watch(state);
   }
 

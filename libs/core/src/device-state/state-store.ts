@@ -83,7 +83,9 @@ export class StateStore {
       entityId,
       entityType: 'DEVICE',
       values,
-      receivedUs: nextReceiveTimeUs(),
+      receivedUs: changes.every(({ isInitial }) => isInitial)
+        ? state.device.createdTime * 1000 - 1
+        : nextReceiveTimeUs(),
     } as const;
     const ts = Date.now();
     const saveAll = async (): Promise<void> => {

@@ -35,8 +35,12 @@ export class PendingCall {
         text,
       });
     if (continuation === undefined) return done();
-    const data = JSON.stringify({ type: continuation.data, outcome, text });
-    this.services.messages.resume({ ...continuation, data }).then(() => done(), done);
+    // A call that fails has been told to its caller and lost no data, so it is given no cause to retry or dead-letter.
+    const result =
+      outcome === 'OK'
+        ? { labels: ['Success'], data: text || '{}' }
+        : { labels: ['Failure'], data: JSON.stringify({ error: outcome }) };
+    this.services.messages.resume({ ...continuation, ...result }).then(() => done(), done);
   }
 
   /** Does nothing for a call that is not persistent. */

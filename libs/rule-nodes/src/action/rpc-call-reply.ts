@@ -28,6 +28,7 @@ const configuration = z.object({
   description: 'Sends the body to the device session that made the call.',
   labels: SUCCESS.labels,
   configuration,
+  defaults: configuration.parse({}),
 })
 export class RpcCallReply implements NodeBehaviour {
   private readonly notifications: Notifications;

@@ -1,5 +1,5 @@
 import { DeviceTasks } from '@thornbill/entities';
-import { RPC_CONTINUATION, type RpcRequest } from '@thornbill/messages';
+import type { RpcRequest } from '@thornbill/messages';
 import {
   BadInputError,
   deriveId,
@@ -11,7 +11,7 @@ import {
   toObject,
 } from '@thornbill/model';
 import {
-  FAILURE_LABEL,
+  END,
   type NodeBehaviour,
   type NodeContext,
   type Outcome,
@@ -24,11 +24,8 @@ import { integerField } from '../configuration-fields.js';
 
 const DEFAULT_TIMEOUT_SECONDS = 60;
 const MAX_RETRIES = 2 ** 31 - 1;
-/** The branch ends here, and goes on as a new message once the call has an outcome. */
-const HANDED_OVER: Outcome = { labels: [] };
 
 const configuration = z.object({ timeoutInSeconds: integerField });
-const continuationData = z.object({ type: z.string(), outcome: z.string(), text: z.string() });
 
 @RuleNode({
   type: 'org.thingsboard.rule.engine.rpc.TbSendRPCRequestNode',
@@ -38,6 +35,7 @@ const continuationData = z.object({ type: z.string(), outcome: z.string(), text:
     "Calls the originator, a device, with the body's `method` and `params`. Its reply goes on.",
   labels: SUCCESS.labels,
   configuration,
+  defaults: { timeoutInSeconds: DEFAULT_TIMEOUT_SECONDS },
 })
 export class RpcCallRequest implements NodeBehaviour {
   private readonly tasks: DeviceTasks;
@@ -50,14 +48,14 @@ export class RpcCallRequest implements NodeBehaviour {
   }
 
   async onMessage(message: RuleMessage): Promise<Outcome> {
-    if (message.type === RPC_CONTINUATION) return resume(message);
     if (message.originator.entityType !== 'DEVICE')
       throw new BadInputError('Message originator is not a device entity!');
     const request = this.requestOf(message);
     await whenDone((done) =>
       this.tasks.send(this.context.tenantId, message.originator.id, request, done),
     );
-    return HANDED_OVER;
+    // It goes on from here as a new message, once the call has an outcome.
+    return END;
   }
 
   private requestOf(message: RuleMessage): RpcRequest {
@@ -97,24 +95,12 @@ export class RpcCallRequest implements NodeBehaviour {
       continuation: {
         ...message,
         id,
-        type: RPC_CONTINUATION,
-        data: message.type,
+        data: '',
         ruleChainId: chainId,
         ruleNodeId: nodeId,
       },
     };
   }
-}
-
-/** A call that times out has been told to its caller and lost no data, so it leaves no dead letter. */
-function resume(message: RuleMessage): Outcome {
-  const { type, outcome, text } = continuationData.parse(JSON.parse(message.data));
-  return outcome === 'OK'
-    ? { ...SUCCESS, message: { ...message, type, data: text || '{}' } }
-    : {
-        labels: [FAILURE_LABEL],
-        message: { ...message, type, data: JSON.stringify({ error: outcome }) },
-      };
 }
 
 /** A string that holds JSON stands for that JSON, which is how the REST API passes it. */

@@ -169,7 +169,6 @@ test.each([
   ['GET on telemetry', '', { code: 'GET' }, '4.00', /POST/],
   ['PUT', '{}', { code: 'PUT' }, '4.05', /POST/],
   ['FETCH', '{}', { code: 'FETCH' }, '4.05', /POST/],
-  ['an RPC', '{}', { path: 'api/v1/token/rpc' }, '5.01', /not supported/],
   ['cut-off JSON', '{"a":', {}, '4.00', /Malformed JSON/],
   ['1,000 levels of nesting', '['.repeat(1000), {}, '4.00', /nested deeper/],
   ['NUL in a string', '{"a":"\0"}', {}, '4.00', /NUL/],

@@ -17,7 +17,7 @@ export type Route =
 
 export class WrongMethod extends Refusal {
   constructor() {
-    super('malformed', 'The method is not allowed here');
+    super('malformed', 'Only GET and POST are allowed, and on a package only GET');
   }
 }
 
@@ -48,5 +48,8 @@ export function routeOf({ code, path }: CoapRequest): Route | Refusal {
   if (action === 'call' && path.length === 5) return { action: 'reply', token };
   return action && path.length === 4
     ? { action, token }
-    : new Refusal('malformed', 'There is no such feature for this method');
+    : new Refusal(
+        'malformed',
+        'Expected a POST to telemetry or attributes, or a request for rpc or claim',
+      );
 }

@@ -132,15 +132,13 @@ export class Authenticator {
 }
 
 function refusalOf(credentials: Credentials): Refusal {
-  if (typeof credentials !== 'string') {
-    if ('certificates' in credentials) return new Refusal('noCredentials', 'Unknown certificate');
-    const { clientId, username, password } = credentials;
-    if (username === undefined && password === undefined) {
-      const reason = clientId.trim() === '' ? 'noCredentials' : 'badClientId';
-      return new Refusal(reason, 'Send the access token as the user name');
-    }
-  }
-  return new Refusal('badToken', 'Unknown access token or credentials');
+  if (typeof credentials === 'string') return new Refusal('badToken', 'Unknown access token');
+  if ('certificates' in credentials) return new Refusal('noCredentials', 'Unknown certificate');
+  const { clientId, username, password } = credentials;
+  if (username !== undefined || password !== undefined)
+    return new Refusal('badToken', 'Unknown access token or credentials');
+  const reason = clientId.trim() === '' ? 'noCredentials' : 'badClientId';
+  return new Refusal(reason, 'Send the access token as the user name');
 }
 
 function ofType(device: TransportDevice | null, type: string): TransportDevice | undefined {

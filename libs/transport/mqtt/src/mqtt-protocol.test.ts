@@ -159,7 +159,7 @@ describe.each(VERSIONS)('MQTT protocol level %i', (version) => {
     test('data on a topic that is not served is never acknowledged as kept', async () => {
       const client = await open();
       client.send(publish(1, '{"A":[{"a":1}]}', 1, 'v1/gateway/telemetry'));
-      if (version === 5) expect(await client.next()).toMatchObject({ reasonCode: 0x83 });
+      if (version === 5) expect(await client.next()).toMatchObject({ reasonCode: 0x87 });
       await client.expectNothing();
     });
 

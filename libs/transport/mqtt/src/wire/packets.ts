@@ -40,7 +40,8 @@ export function readPublish(packet: Buffer, hasProperties: boolean): Publish {
   const idAt = topicAt + (topicAt > packet.length ? 0 : packet.readUInt16BE(topicAt - 2));
   let payloadAt = qos === 0 ? idAt : idAt + 2;
   if (hasProperties) payloadAt = endOfVarint(packet, payloadAt) + valueOfVarint(packet, payloadAt);
-  if (payloadAt > packet.length) throw new Refusal('malformed', 'The PUBLISH is cut short');
+  if (payloadAt > packet.length)
+    throw new Refusal('malformed', 'The PUBLISH is too short for its topic and properties');
   const topic = packet.toString('utf8', topicAt, idAt);
   const messageId = qos === 0 ? 0 : packet.readUInt16BE(idAt);
   // [MQTT-2.3.1-1], [MQTT-3.3.2-2]
