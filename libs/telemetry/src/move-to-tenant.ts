@@ -28,12 +28,14 @@ export async function moveToTenant(
      WHERE entity_id = $1`,
     values,
   );
-  // The aggregate reads all that is deleted before the first row is inserted.
+  // The aggregate reads all that is deleted before the first row is inserted. An entity without
+  // latest values keeps an empty row, by which its tenant's purge finds it.
   await transaction.query(
     `WITH ${KEY_IDS}, old AS (DELETE FROM ts_latest WHERE entity_id = $1 RETURNING *)
      INSERT INTO ts_latest (entity_id, tenant_id, min_ts, max_ts, page, data)
-     SELECT $1, $3, min(min_ts), max(max_ts), id / 16, jsonb_object_agg(id, value)
-     FROM old, jsonb_each(data) JOIN key_ids USING (key) GROUP BY id / 16`,
+     SELECT $1, $3, min(min_ts), max(max_ts), coalesce(id / 16, 0) AS new_page,
+       coalesce(jsonb_object_agg(id, value) FILTER (WHERE id IS NOT NULL), '{}')
+     FROM old LEFT JOIN (LATERAL jsonb_each(data) JOIN key_ids USING (key)) ON true GROUP BY new_page`,
     values,
   );
   await transaction.query(

@@ -9,7 +9,7 @@ import {
 } from '@thornbill/entities';
 import { ENTITY_TYPES } from '@thornbill/model';
 import { z } from 'zod';
-import { Allow, Returns, Scoped } from '../rest/decorators.js';
+import { Allow, ForReaders, Returns, Scoped } from '../rest/decorators.js';
 import { pageOf, pageQuery } from '../rest/paging.js';
 import { queryInteger, uuid } from '../rest/schemas.js';
 import { eventFilterSchema, type EventJson, eventJson, eventSchema } from './event.schema.js';
@@ -52,6 +52,7 @@ export class EventController {
   }
 
   @Post()
+  @ForReaders(true)
   @Allow('SYS_ADMIN', 'TENANT_ADMIN')
   @Returns(pageOf(eventSchema))
   async filtered(
