@@ -1,3 +1,4 @@
+export * from './api.js';
 export * from './baseline.js';
 export * from './in-parallel.js';
 export * from './ingest.js';

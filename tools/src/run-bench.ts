@@ -1,5 +1,5 @@
 // `npm run bench`: a fresh deployment under load, then the baseline on the same database.
-import { cpuMicros, formatReport, measureBaseline, readStat, runIngest } from '@thornbill/bench';
+import { cpuMicros, formatReport, measureApi, measureBaseline, RestClient, readStat, runIngest } from '@thornbill/bench';
 import { startEmbeddedServer } from '@thornbill/database/embedded';
 import { Command, Option } from 'commander';
 import pg from 'pg';
@@ -19,7 +19,7 @@ interface Options {
 const BASE_PORT = 24_010;
 const givenServer = process.env.DATABASE_URL;
 
-const SCENARIOS = { ingest, recovery };
+const SCENARIOS = { api, ingest, recovery };
 
 const options = new Command('npm run bench --')
   .addOption(
@@ -53,6 +53,16 @@ await withOwnServers(BASE_PORT, [...ownDatabase, ...brokers], async (interrupted
     deployment.destroy(),
   );
 });
+
+async function api(deployment: Deployment): Promise<void> {
+  const url = deployment.environment.DATABASE_URL;
+  if (url === undefined) throw new Error('The api scenario needs --shape postgres or cluster');
+  const { restUrl, mqttUrl, password } = (await deployment.start()).endpoints;
+  const tenant = await RestClient.login(restUrl, 'tenant@thornbill.local', password);
+  await withClient(url, async (client) => {
+    for await (const [label, value] of measureApi(tenant, mqttUrl, client)) console.log(`${label.padEnd(42)}${value}`);
+  });
+}
 
 async function recovery(deployment: Deployment): Promise<void> {
   for await (const [label, value] of measureRecovery(deployment))

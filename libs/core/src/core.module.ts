@@ -18,6 +18,13 @@ import { EventController } from './events/event.controller.js';
 import { ExportController } from './export/export.controller.js';
 import { OtaPackageController } from './ota/ota-package.controller.js';
 import { OtaRollout } from './ota/ota-rollout.js';
+import { ImportController } from './import/import.controller.js';
+import { ImportService } from './import/import.service.js';
+import { AlarmResults } from './queries/query-results.js';
+import { QueryController } from './queries/query.controller.js';
+import { RequestLimits } from './rest/request-limits.js';
+import { SocketServer } from './websocket/socket-server.js';
+import { SocketServices } from './websocket/socket-services.js';
 import { QueueRetirement } from './queues/queue-retirement.js';
 import { QueueController } from './queues/queue.controller.js';
 import { ErrorFilter } from './rest/error-filters.js';
@@ -91,6 +98,8 @@ import { AccountMail } from './mail/account-mail.js';
     EventController,
     ExportController,
     OtaPackageController,
+    ImportController,
+    QueryController,
     QueueController,
     RelationController,
     RpcController,
@@ -110,6 +119,11 @@ import { AccountMail } from './mail/account-mail.js';
     DeviceActors,
     DeviceStates,
     ErrorFilter,
+    AlarmResults,
+    ImportService,
+    RequestLimits,
+    SocketServer,
+    SocketServices,
     LiveFeed,
     LoginLimiter,
     OtaRollout,

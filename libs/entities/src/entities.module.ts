@@ -37,6 +37,9 @@ import { EventRecorder } from './events/event-recorder.js';
 import { EventService } from './events/event.service.js';
 import { Installation } from './installation/installation.js';
 import { loadSecretKey, SecretKey } from './installation/secret-key.js';
+import { AlarmQueryService } from './queries/alarm-query.service.js';
+import { EntityQueryService } from './queries/entity-query.service.js';
+import { FilterResolver } from './queries/filter-resolver.js';
 import { QueueService } from './queues/queue.service.js';
 import { RuleChainService } from './rule-chains/rule-chain.service.js';
 import { HeldMessageTable } from './rule-state/held-message-table.js';
@@ -70,6 +73,9 @@ const services = [
   DeviceTasks,
   DeviceTransfer,
   EntityDirectory,
+  EntityQueryService,
+  AlarmQueryService,
+  FilterResolver,
   EventRecorder,
   EventService,
   HeldMessageTable,

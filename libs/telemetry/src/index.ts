@@ -9,3 +9,5 @@ export * from './series/time-series-store.js';
 export * from './telemetry-writer.js';
 export * from './telemetry.module.js';
 export * from './move-to-tenant.js';
+export * from './querying/current-values.js';
+export * from './querying/value-sql.js';

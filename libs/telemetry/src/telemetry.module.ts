@@ -1,6 +1,7 @@
 import { Global, Module } from '@nestjs/common';
 import { AttributeStore } from './attributes/attribute-store.js';
 import { LivePublisher } from './live/live-publisher.js';
+import { CurrentValues } from './querying/current-values.js';
 import { PostgresTimeSeriesStore } from './series/postgres-time-series-store.js';
 import { TimeSeriesStore } from './series/time-series-store.js';
 import { TelemetryWriter } from './telemetry-writer.js';
@@ -10,9 +11,10 @@ import { TelemetryWriter } from './telemetry-writer.js';
   providers: [
     { provide: TimeSeriesStore, useClass: PostgresTimeSeriesStore },
     AttributeStore,
+    CurrentValues,
     LivePublisher,
     TelemetryWriter,
   ],
-  exports: [TimeSeriesStore, AttributeStore, TelemetryWriter],
+  exports: [TimeSeriesStore, AttributeStore, CurrentValues, TelemetryWriter],
 })
 export class TelemetryModule {}

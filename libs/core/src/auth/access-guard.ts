@@ -10,6 +10,7 @@ import {
   type AuthenticatedRequest,
   FOR_READERS,
 } from '../rest/decorators.js';
+import { RequestLimits } from '../rest/request-limits.js';
 import { Tokens } from './tokens.js';
 
 const MAX_PUBLIC_BODY_LENGTH = 16_384;
@@ -20,6 +21,7 @@ export class AccessGuard implements CanActivate {
   constructor(
     private readonly reflector: Reflector,
     private readonly tokens: Tokens,
+    private readonly limits: RequestLimits,
   ) {}
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
@@ -32,6 +34,7 @@ export class AccessGuard implements CanActivate {
       return true;
     }
     request.user = await this.userOf(request);
+    await this.limits.admit(request.user);
     if (!rule?.includes(request.user.authority)) throw new AccessDeniedError();
     const declared = this.reflector.get<boolean | undefined>(FOR_READERS, context.getHandler());
     const isForReaders = declared ?? (request.method === 'GET' || request.method === 'HEAD');

@@ -7,7 +7,7 @@ import {
   type User,
 } from '@thornbill/entities';
 import { NULL_ID, type Uuid } from '@thornbill/model';
-import { createSigner, createVerifier, TokenError } from 'fast-jwt';
+import { createDecoder, createSigner, createVerifier, TokenError } from 'fast-jwt';
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { ApiError, ErrorCode, unauthenticated } from '../rest/api-error.js';
@@ -86,13 +86,17 @@ export class Tokens {
 
   /** Throws unless the token is good at this moment. */
   async userOf(token: string, use: 'access' | 'refresh'): Promise<User> {
-    const { sub, userId, sessionId, epoch, isPublic, scopes } = this.claimsOf(token);
-    if (scopes.includes(REFRESH_SCOPE) !== (use === 'refresh')) throw unauthenticated(WRONG_LOGIN);
-    const user = await (isPublic
-      ? this.sessions.visitorOf(sub, sessionId)
-      : this.sessions.userOf(userId, { sessionId, epoch }));
+    const claims = this.claimsOf(token);
+    if (claims.scopes.includes(REFRESH_SCOPE) !== (use === 'refresh'))
+      throw unauthenticated(WRONG_LOGIN);
+    const user = await this.holderOf(claims);
     if (user !== null) return user;
     throw use === 'refresh' ? unauthenticated('Token is outdated') : expired();
+  }
+
+  /** For a token that `userOf` has accepted. It may have expired since. */
+  async requireUnrevoked(token: string): Promise<void> {
+    if ((await this.holderOf(createDecoder()(token) as Claims)) === null) throw expired();
   }
 
   /** The key's owner, who through a read-only key is read-only. */
@@ -105,6 +109,12 @@ export class Tokens {
     const user = key.enabled ? await this.sessions.userOf(key.userId) : null;
     if (user === null) throw unauthenticated(INACTIVE);
     return { ...user, readOnly: user.readOnly || key.readOnly };
+  }
+
+  private holderOf({ sub, userId, sessionId, epoch, isPublic }: Claims): Promise<User | null> {
+    return isPublic
+      ? this.sessions.visitorOf(sub, sessionId)
+      : this.sessions.userOf(userId, { sessionId, epoch });
   }
 
   private claimsOf(token: string): Claims {

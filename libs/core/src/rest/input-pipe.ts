@@ -41,7 +41,7 @@ function withoutBlanks(query: object): object {
   return Object.fromEntries(Object.entries(query).filter(([, value]) => value !== ''));
 }
 
-function checkStorable(value: unknown, depth: number): void {
+export function checkStorable(value: unknown, depth: number): void {
   if (typeof value === 'string' && (value.includes('\0') || !value.isWellFormed())) {
     throw invalid('Text may not hold a NUL character or half of a surrogate pair');
   }

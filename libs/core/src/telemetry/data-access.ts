@@ -55,7 +55,9 @@ export class DataAccess {
   }
 
   /** Checks members and converts them as the owner's tenant wants. One bad member refuses all. */
-  async converterFor({ tenantId }: Owner): Promise<(members: JsonObject) => Values> {
+  async converterFor({
+    tenantId,
+  }: Pick<Owner, 'tenantId'>): Promise<(members: JsonObject) => Values> {
     const casts = await this.tenants.castsNumericStrings(tenantScope(tenantId));
     return (members) => {
       for (const [key, json] of members) {

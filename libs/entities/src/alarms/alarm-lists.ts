@@ -88,7 +88,7 @@ export class AlarmLists {
   }
 
   /** Whoever may see an alarm may see these names, though perhaps not their bearers. */
-  private async withNames(scope: Scope, alarms: Alarm[]): Promise<AlarmInfo[]> {
+  async withNames(scope: Scope, alarms: Alarm[]): Promise<AlarmInfo[]> {
     const tenant = tenantScope(homeTenantOf(scope));
     const originators = await this.directory.readable(tenant, alarms.map(originatorOf));
     const assigneeIds = alarms.flatMap(({ assigneeId }) => assigneeId ?? []);

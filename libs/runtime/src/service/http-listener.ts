@@ -1,5 +1,6 @@
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { toError } from '@thornbill/model';
+import { IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Server } from 'node:tls';
 import { Addresses } from '../addresses.js';
@@ -18,7 +19,26 @@ export function createHttpAdapter(
 ): FastifyAdapter {
   const adapter = new FastifyAdapter({
     ...(certificate && { https: certificate.options }),
+/**
+ * Once a server listens for upgrades, Node gives it every request that offers one, and routes none.
+ * Java's HTTP client offers `h2c` with each call, so only a WebSocket counts as an upgrade.
+ */
+class Request extends IncomingMessage {
+  declare private offersUpgrade: boolean | null;
+
+  get upgrade(): boolean {
+    return this.offersUpgrade === true && this.headers.upgrade?.toLowerCase() === 'websocket';
+  }
+
+  set upgrade(offersUpgrade: boolean) {
+    this.offersUpgrade = offersUpgrade;
+  }
+}
+
+export function createHttpAdapter(settings: Settings): FastifyAdapter {
+  return new FastifyAdapter({
     trustProxy: settings.THORNBILL_TRUSTED_PROXIES ?? false,
+    http: { IncomingMessage: Request },
     bodyLimit: MAX_BODY_BYTES,
     requestTimeout: REQUEST_TIMEOUT_MS,
     routerOptions: { maxParamLength: MAX_PATH_SEGMENT_LENGTH, ignoreTrailingSlash: true },

@@ -1,0 +1,105 @@
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type pg from 'pg';
+import { WebSocket } from 'ws';
+import { inParallel } from './in-parallel.js';
+import { MqttDevice } from './mqtt-device.js';
+import type { RestClient } from './rest-client.js';
+
+const IMPORTED = 10_000;
+const SEEDED = 90_000;
+const SUBSCRIBERS = 1000;
+const PUSH_ROUNDS = 5;
+
+// Copies of imported devices, each with the latest values of its original.
+const SEED = `
+  WITH copies AS (
+    SELECT gen_random_uuid() AS id, device, name || ' copy ' || copy AS name
+    FROM device, generate_series(1, ${SEEDED / IMPORTED}) AS copy WHERE name LIKE 'Sensor %'
+  ), devices AS (
+    INSERT INTO device
+    SELECT added.* FROM copies, jsonb_populate_record(device, jsonb_build_object('id', copies.id, 'name', copies.name)) AS added
+  )
+  INSERT INTO ts_latest (entity_id, tenant_id, min_ts, max_ts, page, data)
+  SELECT copies.id, tenant_id, min_ts, max_ts, page, data FROM copies JOIN ts_latest ON entity_id = (device).id`;
+
+interface Listed {
+  readonly data: { id: { id: string }; name: string }[];
+}
+
+/** The tenant API with 100,000 devices. `database` is the deployment's own, for the seeding. */
+export async function* measureApi(tenant: RestClient, mqttUrl: string, database: pg.Client): AsyncGenerator<[string, string]> {
+  yield [`Import of ${IMPORTED} devices`, await timed(1, 1, () => importDevices(tenant))];
+  await database.query(SEED);
+  await database.query('VACUUM ANALYZE');
+
+  const search = (round: number): Promise<Listed> =>
+    tenant.get(`/api/tenant/deviceInfos?page=0&pageSize=20&sortProperty=name&textSearch=sensor%20${100 + round * 7}`);
+  yield ['Devices by text search, p95', await timed(40, 0.95, search)];
+  const { data } = await search(0);
+  yield ['Latest values, p95', await timed(100, 0.95, (round) => tenant.get(`/api/plugins/telemetry/DEVICE/${data[round % data.length]?.id.id ?? ''}/values/timeseries`))];
+
+  const key = { type: 'TIME_SERIES', key: 'temperature' };
+  const find = (round: number): Promise<unknown> =>
+    tenant.post('/api/entitiesQuery/find', {
+      entityFilter: { type: 'entityType', entityType: 'DEVICE' },
+      keyFilters: [{ key, predicate: { type: 'NUMERIC', operation: 'GREATER', value: { defaultValue: 15 + round } } }],
+      entityFields: [{ type: 'ENTITY_FIELD', key: 'name' }],
+      latestValues: [key],
+      pageLink: { pageSize: 20, sortOrder: { key, direction: 'DESC' } },
+    });
+  yield ['Entity query by value, median', await timed(11, 0.5, find)];
+  yield [`Publish to push, ${SUBSCRIBERS} subscribers, p99`, percentile(await pushLatencies(tenant, mqttUrl, database), 0.99)];
+}
+
+async function importDevices(tenant: RestClient): Promise<void> {
+  const rows = Array.from({ length: IMPORTED }, (_, index) => `Sensor ${index},token-${index},${((index * 7919) % 4000) / 100}`);
+  const columns = [{ type: 'NAME' }, { type: 'ACCESS_TOKEN' }, { type: 'TIMESERIES', key: 'temperature' }];
+  const { created } = await tenant.post<{ created: number }>('/api/device/bulk_import', { file: rows.join('\n'), mapping: { columns } });
+  if (created !== IMPORTED) throw new Error(`Only ${created} devices were imported`);
+}
+
+/** Each subscriber has a socket and a device of its own, which publishes about once a second. */
+async function pushLatencies(tenant: RestClient, mqttUrl: string, database: pg.Client): Promise<number[]> {
+  const { rows } = await database.query<{ id: string; token: string }>(
+    `SELECT device_id AS id, credentials_id AS token FROM device_credentials WHERE credentials_id LIKE 'token-%' LIMIT ${SUBSCRIBERS}`,
+  );
+  const pairs = await inParallel(rows, 50, async ({ id, token }) => {
+    const socket = new WebSocket(`${tenant.url.replace('http', 'ws')}/api/ws?token=${tenant.token ?? ''}`);
+    await once(socket, 'open');
+    socket.send(JSON.stringify({ cmds: [{ type: 'TIMESERIES', cmdId: 1, entityType: 'DEVICE', entityId: id }] }));
+    await once(socket, 'message');
+    return { socket, device: await MqttDevice.connect(new URL(mqttUrl), id, token) };
+  });
+  const latencies: number[] = [];
+  await Promise.all(
+    pairs.map(async ({ socket, device }, index) => {
+      for (let round = 0; round < PUSH_ROUNDS; round++) {
+        await sleep(round === 0 ? (index * 1000) / SUBSCRIBERS : 1000);
+        device.publish();
+        await once(socket, 'message');
+        latencies.push(performance.now() - device.sentAt);
+      }
+    }),
+  );
+  for (const { socket, device } of pairs) {
+    socket.terminate();
+    device.close();
+  }
+  return latencies;
+}
+
+async function timed(rounds: number, share: number, work: (round: number) => Promise<unknown>): Promise<string> {
+  const durations: number[] = [];
+  for (let round = 0; round < rounds; round++) {
+    const startedAt = performance.now();
+    await work(round);
+    durations.push(performance.now() - startedAt);
+  }
+  return percentile(durations, share);
+}
+
+function percentile(durationsMs: readonly number[], share: number): string {
+  const sorted = durationsMs.toSorted((a, b) => a - b);
+  return `${(sorted[Math.ceil(sorted.length * share) - 1] ?? NaN).toFixed(1)} ms`;
+}

@@ -1,0 +1,186 @@
+import { request } from 'node:http';
+import { eventually, newTenant, platform, telemetryPath } from '../harness/index.js';
+import { deviceWithChain, SAVE_SERIES } from '../harness/rule-chains.js';
+import { closeSockets, openSocket } from '../harness/sockets.js';
+import { anonymous, upload } from './calls.js';
+
+let tenant;
+beforeAll(async () => {
+  tenant = await newTenant();
+});
+afterEach(closeSockets);
+
+const of = ({ id }) => ({ entityType: 'DEVICE', entityId: id });
+const only = ({ entity }) => ({ type: 'singleEntity', singleEntity: entity.id });
+const save = ({ id }, body, where = 'timeseries/ANY') =>
+  tenant.post(`${telemetryPath(id)}/${where}`, body);
+
+test('a series gives its latest values, then uploads and deletions', async () => {
+  const device = await tenant.newDevice();
+  await save(device, { ts: 5, values: { t: 21.5 } });
+  const client = await openSocket(anonymous);
+  client.send({
+    authCmd: { cmdId: 0, token: tenant.token },
+    cmds: [{ type: 'TIMESERIES', cmdId: 7, ...of(device) }],
+  });
+  expect(await client.next()).toEqual({
+    subscriptionId: 7,
+    errorCode: 0,
+    errorMsg: null,
+    data: { t: [[5, '21.5']] },
+    latestValues: { t: 5 },
+  });
+  await upload(device.token, { ts: 6, values: { t: 22 } });
+  expect((await client.next()).data).toEqual({ t: [[6, '22']] });
+  await tenant.delete(
+    `${telemetryPath(device.id)}/timeseries/delete?keys=t&deleteAllDataForKeys=true`,
+  );
+  expect((await client.next()).data).toEqual({ t: [[0, '']] });
+});
+
+test('no value falls between the first reply and the pushes', async () => {
+  const device = await tenant.newDevice();
+  const client = await openSocket(tenant);
+  for (let ts = 1; ts <= 60; ts++) {
+    if (ts === 20)
+      client.send({
+        cmds: [
+          { type: 'TIMESERIES', cmdId: 1, ...of(device), keys: 'n', startTs: 0, timeWindow: 100 },
+        ],
+      });
+    await upload(device.token, { ts, values: { n: ts } });
+  }
+  await eventually(() =>
+    expect(new Set(client.frames.flatMap(({ data }) => data.n ?? []).map(([ts]) => ts)).size).toBe(
+      60,
+    ),
+  );
+});
+
+test('the older endpoint follows attributes until told to stop, and refuses the other envelope', async () => {
+  const device = await tenant.newDevice();
+  const client = await openSocket(tenant, '/api/ws/plugins/telemetry');
+  client.send({ attrSubCmds: [{ cmdId: 2, ...of(device), scope: 'SHARED_SCOPE' }] });
+  expect((await client.next()).data).toEqual({});
+  await save(device, { hidden: 1 }, 'SERVER_SCOPE');
+  await save(device, { a: true }, 'SHARED_SCOPE');
+  expect((await client.next()).data).toEqual({ a: [[expect.any(Number), 'true']] });
+  client.send({
+    attrSubCmds: [{ cmdId: 2, ...of(device), unsubscribe: true }],
+    historyCmds: [{ cmdId: 2, ...of(device), keys: 'x', endTs: 1 }],
+  });
+  expect((await client.next()).data).toEqual({});
+  await save(device, { a: false }, 'SHARED_SCOPE');
+  expect(await client.ask({})).toMatchObject({
+    errorCode: 2,
+    errorMsg: 'Failed to parse the payload',
+  });
+});
+
+test('entity data gives a page, pushes newer values, and answers a later command with an update', async () => {
+  const device = await tenant.newDevice();
+  await save(device, [
+    { ts: 1, values: { t: 1 } },
+    { ts: 5, values: { t: 2 } },
+  ]);
+  const client = await openSocket(tenant);
+  const keys = [{ type: 'TIME_SERIES', key: 't' }];
+  const query = { entityFilter: only(device), pageLink: { pageSize: 10 }, latestValues: [] };
+  const { data } = await client.ask({ type: 'ENTITY_DATA', query, latestCmd: { keys } });
+  expect(data.data[0].latest).toEqual({ TIME_SERIES: { t: { ts: 5, value: '2' } } });
+  await save(device, { ts: 3, values: { t: 3 } });
+  await save(device, { ts: 9, values: { t: 6 } });
+  expect((await client.next()).update).toEqual([
+    {
+      entityId: device.entity.id,
+      latest: { TIME_SERIES: { t: { ts: 9, value: '6' } } },
+      timeseries: null,
+      aggLatest: null,
+    },
+  ]);
+  const { update } = await client.ask({
+    type: 'ENTITY_DATA',
+    tsCmd: { keys: ['t'], startTs: 0, timeWindow: 10, interval: 10, agg: 'AVG' },
+  });
+  expect(update[0].timeseries).toEqual({ t: [{ ts: 5, value: '3.0', count: 4 }] });
+  await save(device, { ts: 11, values: { t: 7 } });
+  expect((await client.next()).update[0].timeseries).toEqual({ t: [{ ts: 11, value: '7' }] });
+});
+
+test('alarm pages, counts and statuses follow an alarm', async () => {
+  const device = await tenant.newDevice();
+  const [page, count, status] = await Promise.all([1, 2, 3].map(() => openSocket(tenant)));
+  const entityFilter = only(device);
+  const query = { entityFilter, pageLink: { pageSize: 10, timeWindow: 3_600_000 } };
+  expect((await page.ask({ type: 'ALARM_DATA', query })).data.data).toEqual([]);
+  expect((await count.ask({ type: 'ALARM_COUNT', query: { entityFilter } })).count).toBe(0);
+  expect((await status.ask({ type: 'ALARM_STATUS', originatorId: device.entity.id })).active).toBe(
+    false,
+  );
+  const alarm = await tenant.post('/api/alarm', {
+    type: 'Hot',
+    severity: 'MAJOR',
+    originator: device.entity.id,
+  });
+  expect((await page.next()).data.data).toMatchObject([
+    { id: alarm.id, originatorName: device.name },
+  ]);
+  expect([(await count.next()).count, (await status.next()).active]).toEqual([1, true]);
+  await tenant.post(`/api/alarm/${alarm.id.id}/clear`);
+  expect((await page.next()).update).toMatchObject([{ cleared: true }]);
+  expect((await status.next()).active).toBe(false);
+});
+
+test('a node that only serves WebSockets stores nothing', async () => {
+  const device = await deviceWithChain(tenant, {
+    save: [SAVE_SERIES, { processingSettings: { type: 'WEBSOCKETS_ONLY' } }],
+  });
+  const client = await openSocket(tenant);
+  await client.ask({ type: 'TIMESERIES', ...of(device) });
+  await upload(device.token, { ts: 1, values: { t: 1 } });
+  expect((await client.next()).data).toEqual({ t: [[1, '1']] });
+  expect(await tenant.latest(device.id)).toEqual({});
+});
+
+test('a bad login and a logout close the socket', async () => {
+  const [noAuth, badAuth] = [await openSocket(anonymous), await openSocket(anonymous)];
+  noAuth.send({ cmds: [] });
+  badAuth.send({ authCmd: { cmdId: 0, token: 'wrong' } });
+  const badQuery = await openSocket({ url: platform.restUrl, token: 'wrong' });
+  const leaver = await newTenant();
+  const left = await openSocket(leaver);
+  await left.ask({
+    type: 'ENTITY_COUNT',
+    query: { entityFilter: { type: 'entityType', entityType: 'USER' } },
+  });
+  await leaver.post('/api/auth/logout');
+  expect(await Promise.all([noAuth, badAuth, badQuery, left].map(({ closed }) => closed))).toEqual([
+    1008, 1007, 1011, 1008,
+  ]);
+});
+
+test('a subscriber that does not read is cut off', async () => {
+  const device = await deviceWithChain(tenant, {
+    save: [SAVE_SERIES, { processingSettings: { type: 'WEBSOCKETS_ONLY' } }],
+  });
+  const [slow, fast] = [await openSocket(tenant), await openSocket(tenant)];
+  for (let cmdId = 0; cmdId < 100; cmdId++)
+    slow.send({ cmds: [{ type: 'TIMESERIES', cmdId, ...of(device) }] });
+  await fast.ask({ type: 'TIMESERIES', ...of(device) });
+  await eventually(() => expect(slow.frames).toHaveLength(100));
+  slow.socket.pause();
+  for (let round = 0; round < 10; round++) await upload(device.token, { text: 'x'.repeat(50_000) });
+  await eventually(() => expect(fast.frames).toHaveLength(10));
+  slow.socket.resume();
+  expect(await slow.closed).toBe(1008);
+});
+
+test('a REST call that offers HTTP/2 is still answered', async () => {
+  const headers = { connection: 'Upgrade', upgrade: 'h2c' };
+  const status = await new Promise((resolve) => {
+    request(`${platform.restUrl}/health/live`, { headers, agent: false }, (reply) =>
+      resolve(reply.resume().statusCode),
+    ).end();
+  });
+  expect(status).toBe(200);
+});

@@ -1,0 +1,168 @@
+import { Injectable } from '@nestjs/common';
+import {
+  AssetService,
+  DeviceService,
+  isRefusal,
+  type Profiled,
+  type ProfiledDraft,
+  type Scope,
+  tenantIdOf,
+  UsageStateService,
+} from '@thornbill/entities';
+import { BadInputError, type Values } from '@thornbill/model';
+import { afterAll, type Done, nextReceiveTimeUs } from '@thornbill/runtime';
+import { TelemetryWriter } from '@thornbill/telemetry';
+import { Any } from 'typeorm';
+import { z } from 'zod';
+import { DataAccess, durably } from '../telemetry/data-access.js';
+import { readCsv } from './csv-rows.js';
+import { credentialsOf, type ImportRequest, type ImportRow, toImportRow } from './import-row.js';
+
+const MAX_ROWS = 200_000;
+const ROWS_PER_STEP = 1000;
+
+export const importResult = z.object({
+  created: z.number(),
+  updated: z.number(),
+  errors: z.number(),
+  errorsList: z.array(z.string()),
+});
+
+export type ImportResult = z.output<typeof importResult>;
+
+type Importable = 'DEVICE' | 'ASSET';
+
+interface CheckedRow extends ImportRow {
+  readonly values: Record<keyof ImportRow['data'], Values>;
+}
+
+/** Creates and updates devices or assets from CSV. A row that fails does not stop the others. */
+@Injectable()
+export class ImportService {
+  constructor(
+    private readonly devices: DeviceService,
+    private readonly assets: AssetService,
+    private readonly access: DataAccess,
+    private readonly writer: TelemetryWriter,
+    private readonly usage: UsageStateService,
+  ) {}
+
+  async import(
+    scope: Scope,
+    entityType: Importable,
+    request: ImportRequest,
+  ): Promise<ImportResult> {
+    const failures = new Map<number, string>();
+    const counts = { created: 0, updated: 0 };
+    for (const rows of stepsOf(await this.read(scope, request, failures))) {
+      const service = entityType === 'DEVICE' ? this.devices : this.assets;
+      const stored: Profiled[] = await service.list(scope, {
+        name: Any(rows.map(({ name }) => name)),
+      });
+      const byName = new Map(stored.map((entity) => [entity.name, entity]));
+      const saves = rows.map((row) => ({
+        draft: draftOf(row, byName.get(row.name)),
+        options: { credentials: credentialsOf(row), nameConflictPolicy: 'FAIL' as const },
+      }));
+      const outcomes = await service.saveMany(scope, saves);
+      await durably((done) => {
+        const written = afterAll(rows.length, done);
+        for (const [index, outcome] of outcomes.entries()) {
+          const row = rows[index] as CheckedRow;
+          const isNew = !byName.has(row.name);
+          if (outcome instanceof Error)
+            failures.set(
+              row.line,
+              isRefusal(outcome) ? outcome.message : 'The row cannot be stored',
+            );
+          else counts[isNew ? 'created' : 'updated']++;
+          if (outcome instanceof Error || !(isNew || request.mapping.update)) written();
+          else this.write(entityType, outcome, row, written);
+        }
+      });
+    }
+    const errorsList = [...failures]
+      .sort(([a], [b]) => a - b)
+      .map(([line, cause]) => `Line ${line}: ${cause}`);
+    return { ...counts, errors: errorsList.length, errorsList };
+  }
+
+  /** Everything that can be checked is checked before anything is saved. */
+  private async read(
+    scope: Scope,
+    { file, mapping }: ImportRequest,
+    failures: Map<number, string>,
+  ): Promise<CheckedRow[]> {
+    const tenantId = tenantIdOf(scope);
+    const { columns } = mapping;
+    if (columns.some(({ type }) => type === 'TIMESERIES'))
+      await this.usage.requireEnabled(tenantId, 'db');
+    if (file.split('\n', MAX_ROWS + 1).length > MAX_ROWS)
+      throw new BadInputError(`A file may have at most ${MAX_ROWS} lines`);
+    const convert = await this.access.converterFor({ tenantId });
+    const { delimiter, rows } = readCsv(file, { ...mapping, columnCount: columns.length });
+    return rows.flatMap(({ line, cells, problem }) => {
+      try {
+        if (problem !== undefined) throw new BadInputError(problem);
+        const row = toImportRow(line, cells, columns, delimiter);
+        const values = Object.fromEntries(
+          Object.entries(row.data).map(([type, members]) => [type, convert(members)]),
+        );
+        return [{ ...row, values: values as CheckedRow['values'] }];
+      } catch (error) {
+        if (!isRefusal(error)) throw error;
+        failures.set(line, error.message);
+        return [];
+      }
+    });
+  }
+
+  private write(
+    entityType: Importable,
+    { id, tenantId }: Profiled,
+    { values }: CheckedRow,
+    done: Done,
+  ): void {
+    const write = { tenantId, entityId: id, receivedUs: nextReceiveTimeUs() };
+    const filled = Object.entries(values).filter(([, each]) => each.size > 0);
+    const written = afterAll(filled.length, done);
+    for (const [type, each] of filled) {
+      const scope = type === 'SHARED_ATTRIBUTE' ? 'SHARED_SCOPE' : 'SERVER_SCOPE';
+      if (type === 'TIMESERIES')
+        this.writer.saveSeries({ ...write, ts: Date.now(), values: each }, written);
+      else
+        this.writer.saveAttributes(
+          { ...write, entityType, scope, values: each, notifyDevice: true },
+          written,
+        );
+    }
+  }
+}
+
+/** No step holds a name twice, so that a repeated one updates what its first row made. */
+function* stepsOf(rows: readonly CheckedRow[]): Generator<CheckedRow[]> {
+  let step = new Map<string, CheckedRow>();
+  for (const row of rows) {
+    if (step.size === ROWS_PER_STEP || step.has(row.name)) {
+      yield [...step.values()];
+      step = new Map();
+    }
+    step.set(row.name, row);
+  }
+  if (step.size > 0) yield [...step.values()];
+}
+
+/** What the row leaves empty stays as it is. */
+function draftOf(
+  { name, fields, additionalInfo }: ImportRow,
+  stored: Profiled | undefined,
+): ProfiledDraft {
+  const profile = fields.TYPE && { type: fields.TYPE, deviceProfileId: null, assetProfileId: null };
+  return {
+    ...stored,
+    ...profile,
+    name,
+    label: fields.LABEL ?? stored?.label,
+    additionalInfo: { ...stored?.additionalInfo, ...additionalInfo },
+  };
+}

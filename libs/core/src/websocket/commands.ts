@@ -1,0 +1,77 @@
+import { AUTHORITIES, type Authority } from '@thornbill/entities';
+import { BadInputError } from '@thornbill/model';
+import { z } from 'zod';
+import { entityDataCommand, subscribeToEntities } from './entity-data.js';
+import {
+  alarmCountCommand,
+  alarmDataCommand,
+  alarmStatusCommand,
+  entityCountCommand,
+  subscribeToAlarmCount,
+  subscribeToAlarms,
+  subscribeToAlarmStatus,
+  subscribeToEntityCount,
+} from './polled-commands.js';
+import type { Subscription } from './subscription.js';
+import {
+  attributesCommand,
+  historyCommand,
+  sendHistory,
+  seriesCommand,
+  subscribeToAttributes,
+  subscribeToSeries,
+} from './value-commands.js';
+
+export interface CommandKind {
+  /** Who may send it. What it then shows is decided by the sender's scope. */
+  readonly access: readonly Authority[];
+  readonly fields: ReadonlySet<string>;
+  /** Absent on a command that only stops another. `previous` had the same id, and has ended. */
+  readonly run?: (
+    command: object,
+    subscription: Subscription,
+    previous?: Subscription,
+  ) => Promise<void>;
+}
+
+const IN_TENANTS: readonly Authority[] = ['TENANT_ADMIN', 'CUSTOMER_USER'];
+const STOP: CommandKind = { access: AUTHORITIES, fields: new Set() };
+
+function kind<Schema extends z.ZodObject>(
+  access: readonly Authority[],
+  schema: Schema,
+  run: (
+    command: z.output<Schema>,
+    subscription: Subscription,
+    previous?: Subscription,
+  ) => Promise<void>,
+): CommandKind {
+  return {
+    access,
+    fields: new Set(Object.keys(schema.shape)),
+    run: (command, ...subscriptions) => {
+      const { data, error } = schema.safeParse(command);
+      if (error) throw new BadInputError(z.prettifyError({ issues: error.issues.slice(0, 5) }));
+      return run(data, ...subscriptions);
+    },
+  };
+}
+
+/** Every command, by its `type`. */
+export const SOCKET_COMMANDS: ReadonlyMap<string, CommandKind> = new Map(
+  Object.entries({
+    ATTRIBUTES: kind(AUTHORITIES, attributesCommand, subscribeToAttributes),
+    TIMESERIES: kind(AUTHORITIES, seriesCommand, subscribeToSeries),
+    TIMESERIES_HISTORY: kind(AUTHORITIES, historyCommand, sendHistory),
+    ENTITY_DATA: kind(AUTHORITIES, entityDataCommand, subscribeToEntities),
+    ENTITY_COUNT: kind(AUTHORITIES, entityCountCommand, subscribeToEntityCount),
+    ALARM_DATA: kind(IN_TENANTS, alarmDataCommand, subscribeToAlarms),
+    ALARM_COUNT: kind(IN_TENANTS, alarmCountCommand, subscribeToAlarmCount),
+    ALARM_STATUS: kind(IN_TENANTS, alarmStatusCommand, subscribeToAlarmStatus),
+    ENTITY_DATA_UNSUBSCRIBE: STOP,
+    ENTITY_COUNT_UNSUBSCRIBE: STOP,
+    ALARM_DATA_UNSUBSCRIBE: STOP,
+    ALARM_COUNT_UNSUBSCRIBE: STOP,
+    ALARM_STATUS_UNSUBSCRIBE: STOP,
+  }),
+);

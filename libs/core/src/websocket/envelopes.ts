@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { checkStorable } from '../rest/input-pipe.js';
+import { orElse } from '../rest/schemas.js';
+import { type CommandKind, SOCKET_COMMANDS } from './commands.js';
+
+export interface Command {
+  readonly type: string;
+  readonly cmdId: number;
+  readonly kind: CommandKind;
+  readonly fields: Readonly<Record<string, unknown>>;
+}
+
+export interface Envelope {
+  readonly token?: string | undefined;
+  readonly commands: readonly Command[];
+}
+
+/** The arrays of the older endpoint, in the order in which they run. */
+const ARRAY_TYPES = {
+  attrSubCmds: 'ATTRIBUTES',
+  tsSubCmds: 'TIMESERIES',
+  historyCmds: 'TIMESERIES_HISTORY',
+  entityDataCmds: 'ENTITY_DATA',
+  entityDataUnsubscribeCmds: 'ENTITY_DATA_UNSUBSCRIBE',
+  alarmDataCmds: 'ALARM_DATA',
+  alarmDataUnsubscribeCmds: 'ALARM_DATA_UNSUBSCRIBE',
+  entityCountCmds: 'ENTITY_COUNT',
+  entityCountUnsubscribeCmds: 'ENTITY_COUNT_UNSUBSCRIBE',
+  alarmCountCmds: 'ALARM_COUNT',
+  alarmCountUnsubscribeCmds: 'ALARM_COUNT_UNSUBSCRIBE',
+};
+
+const cmdId = orElse(z.coerce.number().int(), 0);
+const given = z.looseObject({ cmdId, type: z.string().nullish() });
+const commands = orElse(z.array(given), []);
+
+const typed = z.strictObject({
+  authCmd: z.strictObject({ cmdId, token: z.string() }).nullish(),
+  cmds: commands,
+});
+const inArrays = z.strictObject(
+  Object.fromEntries(Object.keys(ARRAY_TYPES).map((name) => [name, commands])),
+);
+
+/** Each endpoint's reader of messages. It throws on one that is to be refused whole. */
+export const ENDPOINTS: ReadonlyMap<string, (text: string) => Envelope> = new Map([
+  [
+    '/api/ws',
+    (text): Envelope => {
+      const { authCmd, cmds } = typed.parse(parse(text));
+      return {
+        token: authCmd?.token,
+        commands: cmds.map((each) => commandOf(each.type ?? '', each)),
+      };
+    },
+  ],
+  [
+    '/api/ws/plugins/telemetry',
+    (text): Envelope => {
+      const arrays = inArrays.parse(parse(text));
+      return {
+        commands: Object.entries(ARRAY_TYPES).flatMap(([name, type]) =>
+          (arrays[name] ?? []).map((each) => commandOf(type, each)),
+        ),
+      };
+    },
+  ],
+]);
+
+function parse(text: string): unknown {
+  const json: unknown = JSON.parse(text);
+  checkStorable(json, 0);
+  return json;
+}
+
+function commandOf(
+  type: string,
+  { cmdId: id, type: _, ...fields }: z.output<typeof given>,
+): Command {
+  const kind = SOCKET_COMMANDS.get(type);
+  if (kind === undefined || Object.keys(fields).some((field) => !kind.fields.has(field)))
+    throw new Error('Unknown command or field');
+  return { type, cmdId: id, kind, fields };
+}

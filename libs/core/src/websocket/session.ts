@@ -1,0 +1,120 @@
+import { type Document, limitIn, type User } from '@thornbill/entities';
+import { Signal } from '@thornbill/runtime';
+import type { WebSocket } from 'ws';
+import { toApiError } from '../rest/api-error.js';
+import { CommandRunner } from './command-runner.js';
+import { Connection } from './connection.js';
+import type { Envelope } from './envelopes.js';
+import { CloseCode, errorFrame, FrameError } from './protocol.js';
+import type { SocketServices } from './socket-services.js';
+
+const AUTHENTICATION_TIMEOUT_MS = 10_000;
+const MAX_MESSAGES_BEFORE_LOGIN = 100;
+
+/** One client: who it is, for as long as its token holds, and the messages that it sends. */
+export class Session {
+  readonly authenticated = new Signal<User>();
+  readonly closed = new Signal();
+  readonly connection: Connection;
+  private runner: CommandRunner | undefined;
+  private token: string | undefined;
+  /** What came while the token was being checked. Null is a message that could not be read. */
+  private readonly early: (Envelope | null)[] = [];
+
+  constructor(
+    private readonly socket: WebSocket,
+    read: (text: string) => Envelope,
+    queryToken: string | null,
+    private readonly services: SocketServices,
+  ) {
+    const timer = setTimeout(() => {
+      if (this.runner === undefined)
+        this.connection.close(CloseCode.policy, 'Authentication timed out');
+    }, AUTHENTICATION_TIMEOUT_MS);
+    this.connection = new Connection(socket, () => {
+      clearTimeout(timer);
+      this.runner?.endAll();
+      this.closed.emit();
+    });
+    socket.on('message', (data: Buffer) => {
+      let envelope: Envelope | null;
+      try {
+        envelope = read(data.toString());
+      } catch {
+        envelope = null;
+      }
+      if (this.connection.isOpen) this.receive(envelope);
+    });
+    if (queryToken !== null) void this.logIn(queryToken, CloseCode.serverError);
+  }
+
+  get user(): User | undefined {
+    return this.runner?.user;
+  }
+
+  onAlarmsChanged(): void {
+    this.runner?.alarmsChanged.emit();
+  }
+
+  /** Closes the connection if its token was revoked, and takes up the tenant's present limits. */
+  async recheck(): Promise<void> {
+    const { runner, token } = this;
+    if (runner === undefined || token === undefined) return;
+    try {
+      await this.services.tokens.requireUnrevoked(token);
+      runner.configuration = await this.applyLimits(runner.user);
+    } catch (err) {
+      if (toApiError(err).status === 401)
+        this.connection.close(CloseCode.policy, 'The token was revoked');
+      else this.services.warn({ err }, 'A WebSocket session could not be checked');
+    }
+  }
+
+  private receive(envelope: Envelope | null): void {
+    const { runner, connection } = this;
+    if (runner !== undefined) {
+      if (envelope === null)
+        connection.send(1, errorFrame(1, FrameError.badRequest, 'Failed to parse the payload'));
+      for (const command of envelope?.commands ?? []) runner.enqueue(command);
+      return;
+    }
+    if (this.token === undefined) {
+      if (envelope === null)
+        return connection.close(CloseCode.badData, 'Failed to parse the payload');
+      if (envelope.token === undefined)
+        return connection.close(CloseCode.policy, 'Auth cmd is missing');
+      void this.logIn(envelope.token, CloseCode.badData);
+    }
+    if (this.early.push(envelope) >= MAX_MESSAGES_BEFORE_LOGIN) this.socket.pause();
+  }
+
+  private async logIn(token: string, refusalCode: number): Promise<void> {
+    this.token = token;
+    const { services, connection } = this;
+    try {
+      const user = await services.tokens.userOf(token, 'access');
+      const configuration = await this.applyLimits(user);
+      if (!connection.isOpen) return;
+      const release = services.quotas.take('Sessions', user, configuration);
+      if (release === undefined)
+        return connection.close(CloseCode.policy, 'Max sessions limit reached!');
+      this.closed.on(release);
+      this.runner = new CommandRunner(user, configuration, connection, services);
+      this.authenticated.emit(user);
+      for (const envelope of this.early.splice(0)) this.receive(envelope);
+    } catch (error) {
+      const { status, message } = toApiError(error);
+      connection.close(status === 401 ? refusalCode : CloseCode.serverError, message);
+    } finally {
+      this.socket.resume();
+    }
+  }
+
+  private async applyLimits({ tenantId }: User): Promise<Document | null> {
+    const configuration =
+      tenantId === null ? null : await this.services.tenants.cachedConfiguration(tenantId);
+    const rates = configuration?.wsUpdatesPerSessionRateLimit as string | null | undefined;
+    this.connection.limit(rates ?? '', limitIn(configuration, 'wsMsgQueueLimitPerSession'));
+    return configuration;
+  }
+}

@@ -1,0 +1,145 @@
+import type { Scope } from '@thornbill/entities';
+import type { LiveUpdate } from '@thornbill/messages';
+import { BadInputError, type EntityId, type Uuid } from '@thornbill/model';
+import { Signal, withTimeout } from '@thornbill/runtime';
+import type { Connection } from './connection.js';
+import { CloseCode } from './protocol.js';
+import type { SocketServices } from './socket-services.js';
+
+const MAX_WATCHED_PER_SESSION = 100_000;
+const MAX_EARLY_UPDATES = 10_000;
+const WATCH_TIMEOUT_MS = 30_000;
+const POLL_MS = 60_000;
+const MIN_REFRESH_PAUSE_MS = 250;
+
+/** What a subscription needs of its session. */
+export interface SessionContext {
+  readonly scope: Scope;
+  readonly services: SocketServices;
+  readonly connection: Connection;
+  readonly alarmsChanged: Signal;
+  watchedEntities: number;
+  /** Ends the subscription, and tells the client. */
+  fail(subscription: Subscription, error: unknown): void;
+}
+
+export interface Follower {
+  /** Reads and sends the present state. Updates wait until it is done, and may repeat what it read. */
+  start(): Promise<void>;
+  onUpdate(update: LiveUpdate, isEarly: boolean): void;
+  /** The entity is gone, or no longer the subscriber's to see. It gets no more updates. */
+  onLost(): void;
+}
+
+/** One command's life, from its arrival until it is replaced, stopped or fails. */
+export class Subscription {
+  readonly ended = new Signal();
+  isOpen = true;
+
+  constructor(
+    readonly cmdId: number,
+    readonly type: string,
+    readonly session: SessionContext,
+  ) {}
+
+  send(frame: object): void {
+    if (this.isOpen) this.session.connection.send(this.cmdId, frame);
+  }
+
+  end(): void {
+    if (!this.isOpen) return;
+    this.isOpen = false;
+    this.ended.emit();
+  }
+
+  /** Passes on the values of entities to which the access was just checked. */
+  async follow(entities: readonly EntityId[], follower: Follower): Promise<void> {
+    const { session } = this;
+    const { connection } = session;
+    if (!this.isOpen) return;
+    if (session.watchedEntities + entities.length > MAX_WATCHED_PER_SESSION)
+      throw new BadInputError(`A connection may watch at most ${MAX_WATCHED_PER_SESSION} entities`);
+    const allowed = new Map(entities.map((entity) => [entity.id, entity]));
+    let early: LiveUpdate[] | undefined = [];
+    const watch = session.services.feed.watch([...allowed.keys()], {
+      onUpdate: (update) => {
+        if (!allowed.has(update.entityId)) return;
+        if (update.isTooLarge)
+          connection.close(CloseCode.tooLarge, 'An update is too large to push');
+        else if (early === undefined) follower.onUpdate(update, false);
+        else if (early.push(update) > MAX_EARLY_UPDATES)
+          connection.close(CloseCode.policy, 'Max pending updates limit reached!');
+      },
+      onEntityChanged: (id) => this.recheck(allowed, id, follower),
+      onGap: () =>
+        connection.close(CloseCode.restart, 'Updates may have been lost. Subscribe again'),
+    });
+    session.watchedEntities += entities.length;
+    this.ended.on(() => {
+      watch.stop();
+      session.watchedEntities -= entities.length;
+    });
+    await withTimeout(watch.ready, WATCH_TIMEOUT_MS, 'Subscribing');
+    // A customer may have lost an entity between the check and the watch.
+    if (session.scope.kind === 'customer') await this.dropUnreadable(allowed, entities, follower);
+    await follower.start();
+    for (const update of early) follower.onUpdate(update, true);
+    early = undefined;
+  }
+
+  /** Runs `refresh` now, then each minute and after each `cause`, never twice at once nor back to back. */
+  async poll(refresh: () => Promise<void>, cause?: Signal): Promise<void> {
+    let timer: NodeJS.Timeout | undefined;
+    let state: 'running' | 'runningStale' | 'waiting' | 'due' = 'running';
+    let pauseMs = MIN_REFRESH_PAUSE_MS;
+    const schedule = (isDue: boolean): void => {
+      clearTimeout(timer);
+      state = isDue ? 'due' : 'waiting';
+      if (this.isOpen)
+        timer = setTimeout(
+          () => void run().catch((error: unknown) => this.session.fail(this, error)),
+          isDue ? pauseMs : POLL_MS,
+        );
+    };
+    const isStale = (): boolean => state === 'runningStale';
+    const run = async (): Promise<void> => {
+      state = 'running';
+      const startedAt = performance.now();
+      await refresh();
+      // So that a costly query takes no more than a tenth of one connection's time.
+      pauseMs = Math.min(
+        POLL_MS,
+        Math.max(MIN_REFRESH_PAUSE_MS, 10 * (performance.now() - startedAt)),
+      );
+      schedule(isStale());
+    };
+    if (!this.isOpen) return;
+    const stop = cause?.on(() => {
+      if (state === 'running') state = 'runningStale';
+      else if (state === 'waiting') schedule(true);
+    });
+    this.ended.on(() => {
+      clearTimeout(timer);
+      stop?.();
+    });
+    await run();
+  }
+
+  private recheck(allowed: Map<Uuid, EntityId>, id: Uuid, follower: Follower): void {
+    const entity = allowed.get(id);
+    if (entity)
+      this.dropUnreadable(allowed, [entity], follower).catch((error: unknown) =>
+        this.session.fail(this, error),
+      );
+  }
+
+  private async dropUnreadable(
+    allowed: Map<Uuid, EntityId>,
+    entities: readonly EntityId[],
+    follower: Follower,
+  ): Promise<void> {
+    const readable = await this.session.services.directory.readable(this.session.scope, entities);
+    const lost = entities.filter(({ id }) => !readable.has(id) && allowed.delete(id));
+    if (lost.length > 0) follower.onLost();
+  }
+}

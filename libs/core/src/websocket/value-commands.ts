@@ -1,0 +1,159 @@
+import { AccessDeniedError } from '@thornbill/entities';
+import {
+  ATTRIBUTE_SCOPES,
+  BadInputError,
+  ENTITY_TYPES,
+  type EntityId,
+  valueToText,
+} from '@thornbill/model';
+import { type Owner, type Point, TIME_SERIES } from '@thornbill/telemetry';
+import { z } from 'zod';
+import { instant } from '../queries/query.schema.js';
+import { flag, nullable, text, uuid } from '../rest/schemas.js';
+import { HistoryReader, historyFields } from './history-reader.js';
+import { valuesFrame } from './protocol.js';
+import type { Subscription } from './subscription.js';
+
+const target = {
+  entityType: z.enum(ENTITY_TYPES),
+  entityId: uuid,
+  keys: text.transform((keys) => [...new Set(keys?.split(',').filter(Boolean))]),
+  unsubscribe: flag,
+};
+const { startTs, interval, limit, agg } = historyFields;
+const range = { startTs, interval, limit, agg };
+
+export const attributesCommand = z.object({
+  ...target,
+  scope: nullable(z.enum([...ATTRIBUTE_SCOPES, ''])),
+});
+export const seriesCommand = z.object({ ...target, ...range, timeWindow: instant, scope: text });
+export const historyCommand = z.object({ ...target, ...range, endTs: instant });
+
+type Target = z.output<z.ZodObject<typeof target>>;
+type Pairs = Map<string, [number, string | null][]>;
+
+export async function subscribeToAttributes(
+  command: z.output<typeof attributesCommand>,
+  subscription: Subscription,
+): Promise<void> {
+  const scopes = command.scope ? [command.scope] : ATTRIBUTE_SCOPES;
+  await followValues(
+    command,
+    subscription,
+    { sources: scopes, dropsOlder: false },
+    async (owner) => {
+      const keys = command.keys.length > 0 ? command.keys : undefined;
+      const values: Pairs = new Map();
+      for (const {
+        key,
+        lastUpdateTs,
+        value,
+      } of await subscription.session.services.attributes.find(owner, scopes, keys))
+        values.set(key, [...(values.get(key) ?? []), [lastUpdateTs, valueToText(value)]]);
+      return values;
+    },
+  );
+}
+
+export async function subscribeToSeries(
+  command: z.output<typeof seriesCommand>,
+  subscription: Subscription,
+): Promise<void> {
+  const { series } = subscription.session.services;
+  const { keys, timeWindow } = command;
+  const dropsOlder = command.scope === 'LATEST_TELEMETRY';
+  await followValues(
+    command,
+    subscription,
+    { sources: [TIME_SERIES], dropsOlder },
+    async (owner): Promise<Pairs> => {
+      if (keys.length > 0 && timeWindow > 0)
+        return readHistory(subscription, owner, {
+          ...command,
+          endTs: command.startTs + timeWindow,
+        });
+      const latest = await series.latest(owner, keys.length > 0 ? keys : undefined);
+      const values: Pairs = new Map(keys.map((key) => [key, [[Date.now(), null]]]));
+      for (const [key, point] of latest) values.set(key, [pairOf(point)]);
+      return values;
+    },
+  );
+}
+
+export async function sendHistory(
+  command: z.output<typeof historyCommand>,
+  subscription: Subscription,
+): Promise<void> {
+  if (command.keys.length === 0) throw new BadInputError('Keys are empty!');
+  const { scope, services } = subscription.session;
+  const owner = await services.access.ownerFor(scope, entityOf(command), 'read');
+  subscription.send(
+    valuesFrame(subscription.cmdId, await readHistory(subscription, owner, command)),
+  );
+  subscription.end();
+}
+
+async function readHistory(
+  subscription: Subscription,
+  owner: Owner,
+  command: z.output<typeof historyCommand>,
+): Promise<Pairs> {
+  const reader = new HistoryReader(subscription.session.services.series);
+  const values: Pairs = new Map();
+  for (const key of command.keys) {
+    const points = await reader.read(owner, key, command);
+    if (points.length > 0) values.set(key, points.map(pairOf));
+  }
+  return values;
+}
+
+async function followValues(
+  command: Target,
+  subscription: Subscription,
+  { sources, dropsOlder }: { sources: readonly string[]; dropsOlder: boolean },
+  readFirst: (owner: Owner) => Promise<Pairs>,
+): Promise<void> {
+  const { session, cmdId } = subscription;
+  const entity = entityOf(command);
+  const owner = await session.services.access.ownerFor(session.scope, entity, 'read');
+  const wanted = new Set(command.keys);
+  /** Of each key, the newest pair that was sent. */
+  const newest = new Map<string, readonly [number, string | null]>();
+  await subscription.follow([entity], {
+    async start() {
+      const first = await readFirst(owner);
+      for (const [key, pairs] of first) {
+        const pair = pairs.reduce((best, each) => (each[0] > best[0] ? each : best));
+        if (pair[1] !== null) newest.set(key, pair);
+      }
+      subscription.send(valuesFrame(cmdId, first));
+    },
+    onUpdate({ source, ts, keys, texts }, isEarly) {
+      if (!sources.includes(source)) return;
+      const values: Pairs = new Map();
+      for (const [index, key] of keys.entries()) {
+        if (wanted.size > 0 && !wanted.has(key)) continue;
+        const [value, sent] = [texts[index], newest.get(key)];
+        if (value === undefined) newest.delete(key);
+        else if (
+          sent &&
+          ((dropsOlder && ts < sent[0]) || (isEarly && ts === sent[0] && value === sent[1]))
+        )
+          continue;
+        else if (dropsOlder) newest.set(key, [ts, null]);
+        values.set(key, [value === undefined ? [0, ''] : [ts, value]]);
+      }
+      if (values.size > 0) subscription.send(valuesFrame(cmdId, values));
+    },
+    onLost: () => session.fail(subscription, new AccessDeniedError()),
+  });
+}
+
+function entityOf({ entityType, entityId }: Target): EntityId {
+  return { entityType, id: entityId };
+}
+
+function pairOf({ ts, value }: Point): [number, string] {
+  return [ts, valueToText(value)];
+}

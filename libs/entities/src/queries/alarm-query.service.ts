@@ -1,0 +1,201 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '@thornbill/database';
+import type { Uuid } from '@thornbill/model';
+import { type Alarm, alarmKind, SEVERITIES } from '../alarms/alarm.js';
+import { AlarmService } from '../alarms/alarm.service.js';
+import { containsPattern, type Page, pageOf } from '../common/paging.js';
+import type { Scope } from '../common/scope.js';
+import { EntityQueryService } from './entity-query.service.js';
+import type {
+  CountQuery,
+  EntityFilter,
+  EntityQuery,
+  FoundEntity,
+  Key,
+  QueryPageLink,
+} from './query.js';
+import { Statement } from './statement.js';
+
+export const MAX_QUERIED_ENTITIES = 10_000;
+
+export interface AlarmCriteria {
+  /** 0 is no bound. */
+  readonly startTs: number;
+  readonly endTs: number;
+  readonly timeWindow: number;
+  readonly typeList: readonly string[];
+  readonly statusList: readonly string[];
+  readonly severityList: readonly string[];
+  readonly assigneeId: Uuid | null;
+  readonly searchPropagatedAlarms: boolean;
+}
+
+export interface AlarmQuery extends EntityQuery {
+  readonly pageLink: QueryPageLink & AlarmCriteria;
+  readonly alarmFields: readonly Key[];
+}
+
+export interface AlarmCountQuery extends AlarmCriteria, Omit<CountQuery, 'entityFilter'> {
+  readonly entityFilter: EntityFilter | null;
+}
+
+export interface AlarmPage extends Page<{ readonly alarm: Alarm; readonly entity: FoundEntity }> {
+  readonly totalEntities: number;
+}
+
+const ofOriginator = (tables: Readonly<Record<string, string>>): string => {
+  const lookups = Object.entries(tables).map(
+    ([table, column]) => `(SELECT ${column} FROM ${table} WHERE ${table}.id = alarm.originator_id)`,
+  );
+  return `coalesce(${lookups.join()})`;
+};
+
+const ALARM_FIELDS: ReadonlyMap<string, string> = new Map(
+  Object.entries({
+    createdTime: 'alarm.created_time',
+    startTime: 'alarm.start_ts',
+    endTime: 'alarm.end_ts',
+    ackTime: 'alarm.ack_ts',
+    clearTime: 'alarm.clear_ts',
+    assignTime: 'alarm.assign_ts',
+    type: 'alarm.type',
+    severity: 'alarm.severity',
+    status: 'alarm.status',
+    acknowledged: 'alarm.acknowledged',
+    cleared: 'alarm.cleared',
+    details: 'alarm.details::text',
+    originatorType: 'alarm.originator_type',
+    originator: ofOriginator({
+      device: 'name',
+      asset: 'name',
+      customer: 'title',
+      tenant: 'title',
+      app_user: 'email',
+    }),
+    originatorLabel: ofOriginator({ device: 'label', asset: 'label' }),
+  }),
+);
+
+/** Finds the alarms of the entities that an entity query finds. */
+@Injectable()
+export class AlarmQueryService {
+  constructor(
+    private readonly database: Database,
+    private readonly entities: EntityQueryService,
+    private readonly alarms: AlarmService,
+  ) {}
+
+  async count(scope: Scope, query: AlarmCountQuery): Promise<number> {
+    const { entityFilter, keyFilters } = query;
+    const found = entityFilter && (await this.entitiesOf(scope, { entityFilter, keyFilters }));
+    const statement = new Statement(this.database);
+    return statement.count(
+      fromSql(
+        statement,
+        scope,
+        { ...query, startTs: query.timeWindow > 0 ? 0 : query.startTs },
+        found?.data,
+      ),
+    );
+  }
+
+  async find(scope: Scope, query: AlarmQuery): Promise<AlarmPage> {
+    const { pageLink } = query;
+    const { page, pageSize, sortOrder, textSearch } = pageLink;
+    const isByEntity = sortOrder !== null && sortOrder.key.type !== 'ALARM_FIELD';
+    const found = await this.entitiesOf(scope, query, isByEntity ? sortOrder : null);
+    const statement = new Statement(this.database);
+    let from = fromSql(statement, scope, pageLink, found.data);
+    if (textSearch) {
+      const searched = new Set([
+        'type',
+        'severity',
+        'status',
+        ...query.alarmFields.map(({ key }) => key),
+      ]);
+      const columns = [...searched].flatMap((field) => ALARM_FIELDS.get(field) ?? []);
+      from += ` AND concat_ws(' ', ${columns.join()}) ILIKE ${statement.add(containsPattern(textSearch), 'text')}`;
+    }
+    const rows = await statement.run<{ id: Uuid; position: number }>(
+      `SELECT alarm.id, position ${from} ORDER BY ${isByEntity ? 'position' : orderOf(sortOrder)}, alarm.created_time DESC, alarm.id
+       LIMIT ${statement.add(pageSize)} OFFSET ${statement.add(page * pageSize)}`,
+    );
+    const alarms = new Map(
+      (
+        await this.alarms.byIds(
+          scope,
+          rows.map(({ id }) => id),
+        )
+      ).map((alarm) => [alarm.id, alarm]),
+    );
+    const data = rows.flatMap(({ id, position }) => {
+      const [alarm, entity] = [alarms.get(id), found.data[position - 1]];
+      return alarm && entity ? [{ alarm, entity }] : [];
+    });
+    await this.entities.addValues(
+      [...new Set(data.map(({ entity }) => entity))],
+      query.latestValues,
+    );
+    return {
+      ...pageOf(data, await statement.count(from), pageLink),
+      totalEntities: found.totalElements,
+    };
+  }
+
+  private entitiesOf(
+    scope: Scope,
+    query: CountQuery & Partial<EntityQuery>,
+    sortOrder: QueryPageLink['sortOrder'] = null,
+  ): Promise<Page<FoundEntity>> {
+    const pageLink = { pageSize: MAX_QUERIED_ENTITIES, page: 0, textSearch: null, sortOrder };
+    return this.entities.select(scope, { entityFields: [], latestValues: [], ...query, pageLink });
+  }
+}
+
+function orderOf(sortOrder: QueryPageLink['sortOrder']): string {
+  const field = sortOrder?.key.key ?? '';
+  // As their names do, but for the last, severities ascend from the highest.
+  const column =
+    field === 'severity'
+      ? `array_position('{${SEVERITIES.join()}}', alarm.severity)`
+      : ALARM_FIELDS.get(field);
+  return column && sortOrder ? `${column} ${sortOrder.direction}` : 'alarm.created_time DESC';
+}
+
+/** An alarm is listed once, with the `position` of the first of the entities that it is under. */
+function fromSql(
+  statement: Statement,
+  scope: Scope,
+  criteria: AlarmCriteria,
+  entities: readonly FoundEntity[] | undefined,
+): string {
+  const { typeList, severityList, statusList, assigneeId, timeWindow } = criteria;
+  const startTs = criteria.startTs || (timeWindow > 0 ? Date.now() - timeWindow : 0);
+  const windowEnd = criteria.startTs && criteria.startTs + timeWindow;
+  const endTs = timeWindow > 0 ? windowEnd : criteria.endTs;
+  const flag = (column: string, yes: string, no: string): string | false =>
+    statusList.includes(yes) !== statusList.includes(no) &&
+    `alarm.${column} = ${statusList.includes(yes)}`;
+  const conditions = [
+    startTs > 0 && `alarm.created_time >= ${statement.add(startTs, 'bigint')}`,
+    endTs > 0 && `alarm.created_time <= ${statement.add(endTs, 'bigint')}`,
+    typeList.length > 0 && `alarm.type = ANY(${statement.add(typeList, 'text[]')})`,
+    severityList.length > 0 && `alarm.severity = ANY(${statement.add(severityList, 'text[]')})`,
+    assigneeId !== null && `alarm.assignee_id = ${statement.add(assigneeId, 'uuid')}`,
+    flag('cleared', 'CLEARED', 'ACTIVE'),
+    flag('acknowledged', 'ACK', 'UNACK'),
+  ];
+  let join = '';
+  if (entities) {
+    const ids = statement.add(
+      entities.map(({ entityId }) => entityId.id),
+      'uuid[]',
+    );
+    const listed = `unnest(${ids}) WITH ORDINALITY AS listed (entity_id, position)`;
+    join = criteria.searchPropagatedAlarms
+      ? `JOIN (SELECT alarm_id, min(position) AS position FROM ${listed} JOIN entity_alarm USING (entity_id)
+           GROUP BY alarm_id) under ON alarm_id = alarm.id`
+      : `JOIN ${listed} ON entity_id = alarm.originator_id`;
+  }
+  return `FROM ${statement.visibleRows(scope, alarmKind)} alarm ${join} WHERE ${conditions.filter(Boolean).join(' AND ') || 'true'}`;
+}
