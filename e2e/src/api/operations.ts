@@ -101,6 +101,8 @@ export async function furnishedTenant() {
     eventType: 'ERROR',
     ignored: 'ANY',
     ttl: 0,
+    timeseries: true,
+    attributes: true,
     queueName: 'Main',
     otaPackageType: 'FIRMWARE',
     keys: 'x',
@@ -135,6 +137,12 @@ export async function furnishedTenant() {
     if (path.startsWith('/api/plugins/telemetry/')) return [{ x: 1 }];
     if (path.includes('/rpc/')) return [{ method: 'm', params: {}, expirationTime: 1 }];
     if (path.startsWith('/api/events/')) return [{ eventType: 'ERROR' }];
+    if (path.endsWith('/bulk_import'))
+      return [{ file: 'Imported', mapping: { columns: [{ type: 'NAME' }] } }];
+    if (/(entities|alarms)Query/.test(path)) {
+      const entityFilter = { type: 'singleEntity', singleEntity: device.id };
+      return [{ entityFilter, pageLink: { pageSize: 10 } }];
+    }
     if (bodies[path] === undefined) throw new Error(`No sample body for ${name}`);
     return bodies[path];
   };

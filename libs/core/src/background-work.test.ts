@@ -42,7 +42,7 @@ beforeAll(async () => {
     QueueRetirement,
     TransportApiController,
     UsageConsumer,
-    UsageWatch,
+    { provide: UsageWatch, useValue: { check: () => undefined } },
   ]);
   ({ get } = context);
   get(Notifications).on('entityChanged', (change) => heard.push(change));

@@ -5,7 +5,7 @@ import { BadInputError, type EntityId } from '@thornbill/model';
 import { readRows, TimeSeriesStore } from '@thornbill/telemetry';
 import { Readable } from 'node:stream';
 import { z } from 'zod';
-import { Allow, Scoped } from '../rest/decorators.js';
+import { Allow, EVERYONE, Scoped } from '../rest/decorators.js';
 import { PlainTextErrorFilter } from '../rest/error-filters.js';
 import { queryInteger } from '../rest/schemas.js';
 import { DataAccess } from '../telemetry/data-access.js';
@@ -31,7 +31,7 @@ export class ExportController {
   ) {}
 
   @Get('values/timeseries/export')
-  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
+  @Allow(...EVERYONE)
   @ApiProduces(...Object.values(CONTENT_TYPES))
   async export(
     @Scoped() scope: Scope,

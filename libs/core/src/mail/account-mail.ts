@@ -80,6 +80,11 @@ export class AccountMail {
     this.unawaited(() => this.send(() => ({ to: email, subject, text })));
   }
 
+  /** In the background. */
+  notify(mail: Mail): void {
+    this.unawaited(() => this.send(() => mail));
+  }
+
   private async send(compose: () => Mail | Promise<Mail>): Promise<boolean> {
     const server = await this.adminSettings.reveal(MAIL, 'mail');
     if (server !== null) await sendMail(smtpSettings.parse(server), await compose());

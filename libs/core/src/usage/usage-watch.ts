@@ -1,12 +1,19 @@
 import { Injectable } from '@nestjs/common';
 import { systemScope, UsageStateService } from '@thornbill/entities';
-import type { Uuid } from '@thornbill/model';
+import { USAGE_FEATURE_LABELS, type Uuid } from '@thornbill/model';
 import { Notifications } from '@thornbill/queue';
 import { GroupCommit, Lifecycle, Logger, whenDone } from '@thornbill/runtime';
+import { AccountMail } from '../mail/account-mail.js';
 
 const USAGE = systemScope('usage states');
 const SWEEP_PAUSE_MS = 60_000;
 const TENANTS_PER_QUERY = 1000;
+
+const STATE_MAILS = {
+  ENABLED: ['has room again', 'Nothing is refused on its account.'],
+  WARNING: ['is nearly used up', 'Once it is, more are refused until the month ends.'],
+  DISABLED: ['is used up', 'More are refused until the month ends (UTC), or the quota is raised.'],
+} as const;
 
 /** Has usage states evaluated when counts or limits change, and when a month ends. */
 @Injectable()
@@ -23,6 +30,7 @@ export class UsageWatch {
 
   constructor(
     private readonly states: UsageStateService,
+    private readonly mail: AccountMail,
     private readonly logger: Logger,
     notifications: Notifications,
     private readonly lifecycle: Lifecycle,
@@ -44,8 +52,14 @@ export class UsageWatch {
   }
 
   private async evaluate(tenantIds?: Uuid[]): Promise<void> {
-    for (const { tenantId, feature, state } of await this.states.evaluate(USAGE, tenantIds)) {
+    for (const { tenantId, email, feature, state } of await this.states.evaluate(
+      USAGE,
+      tenantIds,
+    )) {
       this.logger.info({ tenantId, feature, state }, 'A usage state changed');
+      const [standing, consequence] = STATE_MAILS[state];
+      const subject = `Your monthly quota of ${USAGE_FEATURE_LABELS[feature]} ${standing}`;
+      if (email) this.mail.notify({ to: email, subject, text: `${subject}. ${consequence}\n` });
     }
   }
 }

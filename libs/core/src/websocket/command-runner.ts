@@ -56,7 +56,7 @@ export class CommandRunner implements SessionContext {
         ? errorFrame(cmdId, FrameError.badRequest, message)
         : errorFrame(cmdId, FrameError.internal, 'Failed to fetch data!'),
     );
-    this.subscriptions.get(cmdId)?.end();
+    if (subscription.type !== 'TIMESERIES_HISTORY') this.subscriptions.get(cmdId)?.end();
   }
 
   private async run({ type, cmdId, kind, fields }: Command): Promise<void> {
