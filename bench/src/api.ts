@@ -28,46 +28,87 @@ interface Listed {
 }
 
 /** The tenant API with 100,000 devices. `database` is the deployment's own, for the seeding. */
-export async function* measureApi(tenant: RestClient, mqttUrl: string, database: pg.Client): AsyncGenerator<[string, string]> {
+export async function* measureApi(
+  tenant: RestClient,
+  mqttUrl: string,
+  database: pg.Client,
+): AsyncGenerator<[string, string]> {
   yield [`Import of ${IMPORTED} devices`, await timed(1, 1, () => importDevices(tenant))];
   await database.query(SEED);
   await database.query('VACUUM ANALYZE');
 
   const search = (round: number): Promise<Listed> =>
-    tenant.get(`/api/tenant/deviceInfos?page=0&pageSize=20&sortProperty=name&textSearch=sensor%20${100 + round * 7}`);
+    tenant.get(
+      `/api/tenant/deviceInfos?page=0&pageSize=20&sortProperty=name&textSearch=sensor%20${100 + round * 7}`,
+    );
   yield ['Devices by text search, p95', await timed(40, 0.95, search)];
   const { data } = await search(0);
-  yield ['Latest values, p95', await timed(100, 0.95, (round) => tenant.get(`/api/plugins/telemetry/DEVICE/${data[round % data.length]?.id.id ?? ''}/values/timeseries`))];
+  yield [
+    'Latest values, p95',
+    await timed(100, 0.95, (round) =>
+      tenant.get(
+        `/api/plugins/telemetry/DEVICE/${data[round % data.length]?.id.id ?? ''}/values/timeseries`,
+      ),
+    ),
+  ];
 
   const key = { type: 'TIME_SERIES', key: 'temperature' };
   const find = (round: number): Promise<unknown> =>
     tenant.post('/api/entitiesQuery/find', {
       entityFilter: { type: 'entityType', entityType: 'DEVICE' },
-      keyFilters: [{ key, predicate: { type: 'NUMERIC', operation: 'GREATER', value: { defaultValue: 15 + round } } }],
+      keyFilters: [
+        {
+          key,
+          predicate: { type: 'NUMERIC', operation: 'GREATER', value: { defaultValue: 15 + round } },
+        },
+      ],
       entityFields: [{ type: 'ENTITY_FIELD', key: 'name' }],
       latestValues: [key],
       pageLink: { pageSize: 20, sortOrder: { key, direction: 'DESC' } },
     });
   yield ['Entity query by value, median', await timed(11, 0.5, find)];
-  yield [`Publish to push, ${SUBSCRIBERS} subscribers, p99`, percentile(await pushLatencies(tenant, mqttUrl, database), 0.99)];
+  yield [
+    `Publish to push, ${SUBSCRIBERS} subscribers, p99`,
+    percentile(await pushLatencies(tenant, mqttUrl, database), 0.99),
+  ];
 }
 
 async function importDevices(tenant: RestClient): Promise<void> {
-  const rows = Array.from({ length: IMPORTED }, (_, index) => `Sensor ${index},token-${index},${((index * 7919) % 4000) / 100}`);
-  const columns = [{ type: 'NAME' }, { type: 'ACCESS_TOKEN' }, { type: 'TIMESERIES', key: 'temperature' }];
-  const { created } = await tenant.post<{ created: number }>('/api/device/bulk_import', { file: rows.join('\n'), mapping: { columns } });
+  const rows = Array.from(
+    { length: IMPORTED },
+    (_, index) => `Sensor ${index},token-${index},${((index * 7919) % 4000) / 100}`,
+  );
+  const columns = [
+    { type: 'NAME' },
+    { type: 'ACCESS_TOKEN' },
+    { type: 'TIMESERIES', key: 'temperature' },
+  ];
+  const { created } = await tenant.post<{ created: number }>('/api/device/bulk_import', {
+    file: rows.join('\n'),
+    mapping: { columns },
+  });
   if (created !== IMPORTED) throw new Error(`Only ${created} devices were imported`);
 }
 
 /** Each subscriber has a socket and a device of its own, which publishes about once a second. */
-async function pushLatencies(tenant: RestClient, mqttUrl: string, database: pg.Client): Promise<number[]> {
+async function pushLatencies(
+  tenant: RestClient,
+  mqttUrl: string,
+  database: pg.Client,
+): Promise<number[]> {
   const { rows } = await database.query<{ id: string; token: string }>(
     `SELECT device_id AS id, credentials_id AS token FROM device_credentials WHERE credentials_id LIKE 'token-%' LIMIT ${SUBSCRIBERS}`,
   );
   const pairs = await inParallel(rows, 50, async ({ id, token }) => {
-    const socket = new WebSocket(`${tenant.url.replace('http', 'ws')}/api/ws?token=${tenant.token ?? ''}`);
+    const socket = new WebSocket(
+      `${tenant.url.replace('http', 'ws')}/api/ws?token=${tenant.token ?? ''}`,
+    );
     await once(socket, 'open');
-    socket.send(JSON.stringify({ cmds: [{ type: 'TIMESERIES', cmdId: 1, entityType: 'DEVICE', entityId: id }] }));
+    socket.send(
+      JSON.stringify({
+        cmds: [{ type: 'TIMESERIES', cmdId: 1, entityType: 'DEVICE', entityId: id }],
+      }),
+    );
     await once(socket, 'message');
     return { socket, device: await MqttDevice.connect(new URL(mqttUrl), id, token) };
   });
@@ -89,7 +130,11 @@ async function pushLatencies(tenant: RestClient, mqttUrl: string, database: pg.C
   return latencies;
 }
 
-async function timed(rounds: number, share: number, work: (round: number) => Promise<unknown>): Promise<string> {
+async function timed(
+  rounds: number,
+  share: number,
+  work: (round: number) => Promise<unknown>,
+): Promise<string> {
   const durations: number[] = [];
   for (let round = 0; round < rounds; round++) {
     const startedAt = performance.now();

@@ -1,5 +1,13 @@
 // `npm run bench`: a fresh deployment under load, then the baseline on the same database.
-import { cpuMicros, formatReport, measureApi, measureBaseline, RestClient, readStat, runIngest } from '@thornbill/bench';
+import {
+  cpuMicros,
+  formatReport,
+  measureApi,
+  measureBaseline,
+  RestClient,
+  readStat,
+  runIngest,
+} from '@thornbill/bench';
 import { startEmbeddedServer } from '@thornbill/database/embedded';
 import { Command, Option } from 'commander';
 import pg from 'pg';
@@ -60,7 +68,8 @@ async function api(deployment: Deployment): Promise<void> {
   const { restUrl, mqttUrl, password } = (await deployment.start()).endpoints;
   const tenant = await RestClient.login(restUrl, 'tenant@thornbill.local', password);
   await withClient(url, async (client) => {
-    for await (const [label, value] of measureApi(tenant, mqttUrl, client)) console.log(`${label.padEnd(42)}${value}`);
+    for await (const [label, value] of measureApi(tenant, mqttUrl, client))
+      console.log(`${label.padEnd(42)}${value}`);
   });
 }
 

@@ -13,12 +13,6 @@ const MAX_BODY_BYTES = 16 * 1024 * 1024;
 const MAX_PATH_SEGMENT_LENGTH = 2048;
 const REQUEST_TIMEOUT_MS = 300_000;
 
-export function createHttpAdapter(
-  settings: Settings,
-  certificate?: CertificateFiles,
-): FastifyAdapter {
-  const adapter = new FastifyAdapter({
-    ...(certificate && { https: certificate.options }),
 /**
  * Once a server listens for upgrades, Node gives it every request that offers one, and routes none.
  * Java's HTTP client offers `h2c` with each call, so only a WebSocket counts as an upgrade.
@@ -35,10 +29,15 @@ class Request extends IncomingMessage {
   }
 }
 
-export function createHttpAdapter(settings: Settings): FastifyAdapter {
-  return new FastifyAdapter({
+export function createHttpAdapter(
+  settings: Settings,
+  certificate?: CertificateFiles,
+): FastifyAdapter {
+  const adapter = new FastifyAdapter({
+    ...(certificate
+      ? { https: { ...certificate.options, IncomingMessage: Request } }
+      : { http: { IncomingMessage: Request } }),
     trustProxy: settings.THORNBILL_TRUSTED_PROXIES ?? false,
-    http: { IncomingMessage: Request },
     bodyLimit: MAX_BODY_BYTES,
     requestTimeout: REQUEST_TIMEOUT_MS,
     routerOptions: { maxParamLength: MAX_PATH_SEGMENT_LENGTH, ignoreTrailingSlash: true },
