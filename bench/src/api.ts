@@ -17,8 +17,9 @@ const SEED = `
     SELECT gen_random_uuid() AS id, device, name || ' copy ' || copy AS name
     FROM device, generate_series(1, ${SEEDED / IMPORTED}) AS copy WHERE name LIKE 'Sensor %'
   ), devices AS (
-    INSERT INTO device
-    SELECT added.* FROM copies, jsonb_populate_record(device, jsonb_build_object('id', copies.id, 'name', copies.name)) AS added
+    INSERT INTO device (id, name, created_time, version, tenant_id, type, device_profile_id, device_data)
+    SELECT id, name, (device).created_time, 1, (device).tenant_id, (device).type,
+      (device).device_profile_id, (device).device_data FROM copies
   )
   INSERT INTO ts_latest (entity_id, tenant_id, min_ts, max_ts, page, data)
   SELECT copies.id, tenant_id, min_ts, max_ts, page, data FROM copies JOIN ts_latest ON entity_id = (device).id`;
