@@ -53,10 +53,12 @@ export class DeviceTransfer extends EntityService<Device> {
         deviceKind.conflicts?.(old),
       );
       await this.dropBelongings(transaction, old);
-      await transaction.query('DELETE FROM event WHERE tenant_id = $1 AND entity_id = $2', [
-        giver.id,
-        id,
-      ]);
+      await transaction.query(
+        `WITH calls AS (DELETE FROM rpc WHERE device_id = $2),
+           claim AS (DELETE FROM device_claim WHERE device_id = $2)
+         DELETE FROM event WHERE tenant_id = $1 AND entity_id = $2`,
+        [giver.id, id],
+      );
       await moveToTenant(transaction, id, giver.id, tenantId);
 
       this.announce(transaction, old, await this.cacheKeysOf(transaction, old), true);
