@@ -62,9 +62,14 @@ export class CommandRunner implements SessionContext {
   private async run({ type, cmdId, kind, fields }: Command): Promise<void> {
     const refuse = (code: number, message: string): void =>
       this.connection.send(cmdId, errorFrame(cmdId, code, message));
-    if (cmdId < 0) return refuse(FrameError.badRequest, 'Cmd id is negative value!');
-    if (!kind.access.includes(this.user.authority))
-      return refuse(FrameError.unauthorized, 'Unauthorized');
+    if (cmdId < 0) {
+      refuse(FrameError.badRequest, 'Cmd id is negative value!');
+      return;
+    }
+    if (!kind.access.includes(this.user.authority)) {
+      refuse(FrameError.unauthorized, 'Unauthorized');
+      return;
+    }
     const previous = this.subscriptions.get(cmdId);
     if (type === 'ENTITY_COUNT' && previous?.type === type) return;
     if (kind.run === undefined || fields.unsubscribe === true) return previous?.end();
@@ -72,8 +77,10 @@ export class CommandRunner implements SessionContext {
     const isHistory = type === 'TIMESERIES_HISTORY';
     if (!isHistory) previous?.end();
     const subscription = new Subscription(cmdId, type, this);
-    if (!isHistory && !this.admit(subscription))
-      return this.connection.close(CloseCode.policy, 'Max subscriptions limit reached!');
+    if (!isHistory && !this.admit(subscription)) {
+      this.connection.close(CloseCode.policy, 'Max subscriptions limit reached!');
+      return;
+    }
     try {
       await kind.run(fields, subscription, previous);
     } catch (error) {

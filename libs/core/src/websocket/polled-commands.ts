@@ -84,7 +84,8 @@ export function subscribeToAlarms(
       ([...before.keys()].some((id) => !found.has(id)) || (showsNew && found.size > before.size));
     if (before === undefined || (isOtherSet && resends.tryTake())) {
       sent = found;
-      return send({ data: page });
+      send({ data: page });
+      return;
     }
     const update = page.data.filter(
       ({ id: { id } }) => before.has(id) && before.get(id) !== found.get(id),

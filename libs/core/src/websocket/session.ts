@@ -96,8 +96,10 @@ export class Session {
       const configuration = await this.applyLimits(user);
       if (!connection.isOpen) return;
       const release = services.quotas.take('Sessions', user, configuration);
-      if (release === undefined)
-        return connection.close(CloseCode.policy, 'Max sessions limit reached!');
+      if (release === undefined) {
+        connection.close(CloseCode.policy, 'Max sessions limit reached!');
+        return;
+      }
       this.closed.on(release);
       this.runner = new CommandRunner(user, configuration, connection, services);
       this.authenticated.emit(user);

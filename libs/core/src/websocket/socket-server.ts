@@ -46,9 +46,10 @@ export class SocketServer {
       for (const session of this.sessions) session.onAlarmsChanged();
       void recheck(this.sessions);
     });
-    lifecycle.repeat('WebSocket pings', PING_PAUSE_MS, () =>
-      Promise.resolve(this.sessions.forEach(({ connection }) => connection.ping())),
-    );
+    lifecycle.repeat('WebSocket pings', PING_PAUSE_MS, () => {
+      for (const { connection } of this.sessions) connection.ping();
+      return Promise.resolve();
+    });
     lifecycle.repeat('WebSocket tokens', RECHECK_PAUSE_MS, () => recheck(this.sessions));
     metrics.gauge('websocket_sessions', 'Open WebSocket connections.', [], () => [
       [{}, this.sessions.size],

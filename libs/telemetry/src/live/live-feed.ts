@@ -72,9 +72,10 @@ export class LiveFeed {
     });
     notifications.missed.on(() => this.reportGap());
     onDeparture(discovery, (serviceId) => this.forget(serviceId));
-    lifecycle.repeat('watch lists', HEARTBEAT_MS, () =>
-      Promise.resolve(this.tell(discovery.members, [])),
-    );
+    lifecycle.repeat('watch lists', HEARTBEAT_MS, () => {
+      this.tell(discovery.members, []);
+      return Promise.resolve();
+    });
   }
 
   /** The caller has checked the access to each entity. */
