@@ -1,15 +1,24 @@
 // Bundles the named apps (by default all of them, and the tools) into dist/.
-import { mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { transformFile } from '@swc/core';
 import { build } from 'esbuild';
+import peggy from 'peggy';
 import cli from 'protobufjs-cli';
 
 const GENERATED = 'libs/messages/src/generated';
+const SCRIPT_WORKER = { 'script-worker': 'libs/scripting/src/js/script-worker.ts' };
 const ENTRY_POINTS = {
+  ...Object.fromEntries(
+    ['tb-core', 'tb-rule-engine', 'js-executor'].map((app) => [
+      app,
+      { main: `apps/${app}/src/main.ts`, ...SCRIPT_WORKER },
+    ]),
+  ),
   thornbill: {
     main: 'apps/thornbill/src/main.ts',
     'embedded-worker': 'libs/database/src/embedded/embedded-worker.ts',
+    ...SCRIPT_WORKER,
   },
   tools: [
     'tools/src/index.ts',
@@ -29,6 +38,23 @@ async function generateCodecs() {
     ...['--out', `${GENERATED}/proto.js`, ...protos],
   ]);
   await promisify(cli.pbts.main)(['--out', `${GENERATED}/proto.d.ts`, `${GENERATED}/proto.js`]);
+}
+
+function generateTbelParser() {
+  const folder = 'libs/scripting/src/tbel';
+  // The cache keeps parsing linear however the script is nested.
+  const parser = peggy.generate(readFileSync(`${folder}/tbel.peggy`, 'utf8'), {
+    output: 'source',
+    format: 'es',
+    cache: true,
+  });
+  mkdirSync(`${folder}/generated`, { recursive: true });
+  writeFileSync(`${folder}/generated/parser.js`, parser);
+  writeFileSync(
+    `${folder}/generated/parser.d.ts`,
+    `export function parse(text: string): unknown;
+     export class SyntaxError extends Error { found: string | null; location: { start: { line: number; column: number } } }`,
+  );
 }
 
 const transformed = new Map();
@@ -63,6 +89,7 @@ function bundle(target) {
   });
 }
 
+generateTbelParser();
 await generateCodecs();
 const named = process.argv.slice(2);
 await Promise.all((named.length > 0 ? named : [...readdirSync('apps'), 'tools']).map(bundle));

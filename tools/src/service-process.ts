@@ -7,7 +7,8 @@ export type App =
   | 'tb-rule-engine'
   | 'transport-mqtt'
   | 'transport-http'
-  | 'transport-coap';
+  | 'transport-coap'
+  | 'js-executor';
 export type Environment = Readonly<Record<string, string>>;
 
 const LOOPBACK = Object.fromEntries(

@@ -1,6 +1,6 @@
 import type { DynamicModule, Type } from '@nestjs/common';
 import { bootEmbeddedServerEarly } from '@thornbill/database/embedded';
-import { ROLES } from '@thornbill/model';
+import type { Role } from '@thornbill/model';
 import { type Settings, StartupError } from '@thornbill/runtime';
 import { runService, type ServiceDefinition } from '@thornbill/runtime/service';
 
@@ -36,6 +36,10 @@ async function ruleEngine(): Modules {
   return [(await import('@thornbill/rule-engine')).RuleEngineModule];
 }
 
+async function jsExecutor(): Modules {
+  return [(await import('@thornbill/scripting')).JsExecutorModule];
+}
+
 const PROTOCOLS = {
   MQTT: async (): Modules => [(await import('@thornbill/transport-mqtt')).MqttTransportModule],
   HTTP: async (): Modules => [(await import('@thornbill/transport-http')).HttpTransportModule],
@@ -44,7 +48,8 @@ const PROTOCOLS = {
 
 async function define(settings: Settings): Promise<ServiceDefinition> {
   const type = settings.TB_SERVICE_TYPE;
-  const roles = type === 'monolith' ? ROLES : [type];
+  const roles: Role[] =
+    type === 'monolith' ? ['tb-core', 'tb-rule-engine', 'tb-transport'] : [type];
   const enabled = (['MQTT', 'HTTP', 'COAP'] as const).filter(
     (protocol) => settings[`${protocol}_ENABLED`],
   );
@@ -57,7 +62,8 @@ async function define(settings: Settings): Promise<ServiceDefinition> {
   }
   const modules = await Promise.all([
     queue(),
-    ...(type === 'tb-transport' ? [] : [storage(), nodes()]),
+    ...(type === 'tb-transport' || type === 'js-executor' ? [] : [storage(), nodes()]),
+    type === 'js-executor' ? jsExecutor() : [],
     roles.includes('tb-core') ? core() : [],
     roles.includes('tb-rule-engine') ? ruleEngine() : [],
     ...transports.map((protocol) => PROTOCOLS[protocol]()),

@@ -8,3 +8,4 @@ export * from './profile-schemas.js';
 export { MAX_MESSAGE_BYTES, ruleMessageCodec } from './rule-engine.js';
 export * from './transport-api.js';
 export * from './transport-calls.js';
+export * from './js-eval.js';

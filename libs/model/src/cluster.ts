@@ -1,6 +1,6 @@
 import type { Uuid } from './ids.js';
 
-export const ROLES = ['tb-core', 'tb-rule-engine', 'tb-transport'] as const;
+export const ROLES = ['tb-core', 'tb-rule-engine', 'tb-transport', 'js-executor'] as const;
 export type Role = (typeof ROLES)[number];
 
 /** What a process tells the others about itself. */

@@ -9,3 +9,4 @@ export * from './samples.js';
 export * from './text-checks.js';
 export * from './values.js';
 export * from './usage.js';
+export * from './geofence.js';

@@ -42,3 +42,7 @@ export function eventTimeOf(message: RuleMessage): number {
   const parsed = ts ? Number(ts) : NaN;
   return Number.isSafeInteger(parsed) ? parsed : message.ts;
 }
+
+/** The nodes by which chains call each other. Storage knows them too, to keep their references right. */
+export const CHAIN_INPUT_NODE = 'org.thingsboard.rule.engine.flow.TbRuleChainInputNode';
+export const CHAIN_OUTPUT_NODE = 'org.thingsboard.rule.engine.flow.TbRuleChainOutputNode';

@@ -9,3 +9,4 @@ export * from './requests/queue-client.js';
 export * from './requests/queue-server.js';
 export * from './topics.js';
 export * from './usage-counter.js';
+export * from './requests/serve-requests.js';

@@ -1,6 +1,7 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { ActorsModule } from '@thornbill/actors';
 import { NodeTypes } from '@thornbill/entities';
+import { ScriptingModule } from '@thornbill/scripting';
 import { NodeCatalogue } from './nodes/node-catalogue.js';
 import type { NodeClass } from './nodes/rule-node.js';
 import { QueueFollower } from './queue-follower.js';
@@ -8,7 +9,7 @@ import { Requeue } from './requeue.js';
 import { RuleEngine } from './rule-engine.js';
 
 /** Supplies the node types: to the engine, which runs them, and to tb-core, which describes them. */
-@Module({})
+@Module({ imports: [ScriptingModule] })
 export class NodeCatalogueModule {
   static of(nodes: readonly NodeClass[]): DynamicModule {
     const catalogue = new NodeCatalogue(nodes);

@@ -15,3 +15,16 @@ export const integerField = z.coerce
 
 /** For a node that never reads its configuration. */
 export const noConfiguration = z.unknown();
+
+export const textField = z
+  .string()
+  .nullish()
+  .transform((value) => value ?? '');
+
+export const textList = z
+  .array(z.string())
+  .nullish()
+  .transform((value) => value ?? []);
+
+/** The side of a message that a node reads or writes. */
+export const sideField = z.enum(['DATA', 'METADATA']);

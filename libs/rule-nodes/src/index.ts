@@ -4,11 +4,53 @@ import { RpcCallRequest } from './action/rpc-call-request.js';
 import { SaveAttributes } from './action/save-attributes.js';
 import { SaveTimeSeries } from './action/save-time-series.js';
 import { MessageTypeSwitch } from './filter/message-type-switch.js';
+import { Delay } from './action/delay.js';
+import { Generator } from './action/generator.js';
+import { Log } from './action/log.js';
+import { MessageCount } from './action/message-count.js';
+import { SynchronizationEnd, SynchronizationStart } from './action/synchronization.js';
+import { CheckFields } from './filter/check-fields.js';
+import { EntityTypeFilter, EntityTypeSwitch } from './filter/entity-type.js';
+import { MessageTypeFilter } from './filter/message-type-filter.js';
+import { ScriptFilter } from './filter/script-filter.js';
+import { ScriptSwitch } from './filter/script-switch.js';
+import { ChainInput, ChainOutput } from './flow/nested-chains.js';
+import { Acknowledge, Checkpoint } from './flow/requeueing.js';
+import { Deduplication } from './transformation/deduplication.js';
+import { JsonPath } from './transformation/json-path.js';
+import { CopyKeys, DeleteKeys, RenameKeys } from './transformation/keys.js';
+import { ScriptTransform } from './transformation/script-transform.js';
+import { SplitArray } from './transformation/split-array.js';
+import { ToEmail } from './transformation/to-email.js';
 
 export const RULE_NODES: readonly NodeClass[] = [
+  RpcCallRequest,
+  RpcCallReply,
+  Delay,
+  Generator,
+  Log,
+  MessageCount,
+  SynchronizationEnd,
+  SynchronizationStart,
+  CheckFields,
+  EntityTypeFilter,
+  EntityTypeSwitch,
+  MessageTypeFilter,
+  ScriptFilter,
+  ScriptSwitch,
+  ChainInput,
+  ChainOutput,
+  Acknowledge,
+  Checkpoint,
+  Deduplication,
+  JsonPath,
+  CopyKeys,
+  DeleteKeys,
+  RenameKeys,
+  ScriptTransform,
+  SplitArray,
+  ToEmail,
   MessageTypeSwitch,
   SaveTimeSeries,
   SaveAttributes,
-  RpcCallRequest,
-  RpcCallReply,
 ];

@@ -4,7 +4,7 @@ import type {
   RuleGraph,
   RuleNodeDraft,
 } from '@thornbill/entities';
-import type { Uuid } from '@thornbill/model';
+import { CHAIN_INPUT_NODE, type Uuid } from '@thornbill/model';
 import { z } from 'zod';
 import {
   document,
@@ -20,7 +20,6 @@ import {
   text,
 } from '../rest/schemas.js';
 
-const INPUT_NODE = 'org.thingsboard.rule.engine.flow.TbRuleChainInputNode';
 const MAX_DEBUG_MS = 15 * 60_000;
 
 const index = z.int().min(0);
@@ -73,7 +72,7 @@ export function toGraph(
   chainNames: ReadonlyMap<Uuid, string>,
 ): RuleGraph<RuleNodeDraft> {
   const inputNodes = ruleChainConnections.map(({ targetRuleChainId, additionalInfo }) => ({
-    type: INPUT_NODE,
+    type: CHAIN_INPUT_NODE,
     name: chainNames.get(targetRuleChainId) ?? 'Rule Chain Input',
     configuration: { ruleChainId: targetRuleChainId },
     configurationVersion: 0,

@@ -3,7 +3,7 @@ import type { KafkaQueue } from './kafka-queue.js';
 
 /** Named in full, since other programs' topics may be on the same broker. */
 const INBOX =
-  /^(?:tb_(?:core|rule_engine|transport)\.notifications|(?:tb_transport\.api|js_eval)\.responses)\.(.+)$/;
+  /^(?:(?:tb_(?:core|rule_engine|transport)|js_executor)\.notifications|(?:tb_transport\.api|js_eval)\.responses)\.(.+)$/;
 
 /** Deletes the inboxes of services that are gone. One that was only frozen makes its own again. */
 export class InboxSweeper {

@@ -2,6 +2,8 @@ import type { RuleMessage, Uuid } from '@thornbill/model';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 
+export const EVERY_MESSAGE = { type: 'ON_EVERY_MESSAGE' };
+
 const deduplicate = z.object({
   type: z.literal('DEDUPLICATE'),
   deduplicationIntervalSecs: z.coerce.number().int().min(1).max(86_400),

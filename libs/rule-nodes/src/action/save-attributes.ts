@@ -18,7 +18,7 @@ import { whenDone } from '@thornbill/runtime';
 import { TelemetryWriter } from '@thornbill/telemetry';
 import { z } from 'zod';
 import { booleanField } from '../configuration-fields.js';
-import { type Gate, gateFor, processingSettings } from './processing-settings.js';
+import { EVERY_MESSAGE, type Gate, gateFor, processingSettings } from './processing-settings.js';
 import { storableValues } from './storable-values.js';
 
 const configuration = z.object({
@@ -36,6 +36,22 @@ const configuration = z.object({
     "Stores the body as the originator's attributes. Metadata `scope` overrides the scope.",
   labels: SUCCESS.labels,
   configuration,
+  defaults: {
+    scope: 'SERVER_SCOPE',
+    notifyDevice: false,
+    sendAttributesUpdatedNotification: false,
+    updateAttributesOnlyOnValueChange: true,
+    processingSettings: EVERY_MESSAGE,
+  },
+  upgrades: [
+    (old) => (old.updateAttributesOnlyOnValueChange ??= false),
+    (old) => {
+      old.notifyDevice ??= true;
+      old.sendAttributesUpdatedNotification ??= false;
+      old.updateAttributesOnlyOnValueChange ??= true;
+    },
+    (old) => (old.processingSettings ??= EVERY_MESSAGE),
+  ],
 })
 export class SaveAttributes implements NodeBehaviour {
   private readonly writer: TelemetryWriter;

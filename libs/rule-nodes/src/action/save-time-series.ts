@@ -23,7 +23,7 @@ import { afterAll } from '@thornbill/runtime';
 import { TelemetryWriter } from '@thornbill/telemetry';
 import { z } from 'zod';
 import { booleanField, integerField } from '../configuration-fields.js';
-import { type Gate, gateFor, processingSettings } from './processing-settings.js';
+import { EVERY_MESSAGE, type Gate, gateFor, processingSettings } from './processing-settings.js';
 import { storableValues } from './storable-values.js';
 
 const configuration = z.object({
@@ -39,6 +39,21 @@ const configuration = z.object({
   description: "Stores the body as the originator's time series.",
   labels: SUCCESS.labels,
   configuration,
+  defaults: { defaultTTL: 0, useServerTs: false, processingSettings: EVERY_MESSAGE },
+  upgrades: [
+    (old) => {
+      const others = {
+        timeseries: EVERY_MESSAGE,
+        webSockets: EVERY_MESSAGE,
+        calculatedFields: EVERY_MESSAGE,
+      };
+      const skipsLatest = String(old.skipLatestPersistence) === 'true';
+      old.processingSettings ??= skipsLatest
+        ? { type: 'ADVANCED', ...others, latest: { type: 'SKIP' } }
+        : EVERY_MESSAGE;
+      delete old.skipLatestPersistence;
+    },
+  ],
 })
 export class SaveTimeSeries implements NodeBehaviour {
   private readonly writer: TelemetryWriter;

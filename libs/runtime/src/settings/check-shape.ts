@@ -25,6 +25,10 @@ export function checkShape(settings: Settings, roles: readonly Role[]): void {
       'A cluster needs THORNBILL_SECRET_KEY, the same on every service.',
     ],
     [
+      settings.JS_EVALUATOR === 'remote' && !inCluster,
+      'JS_EVALUATOR=remote needs a cluster with a js-executor.',
+    ],
+    [
       settings.TB_SERVICE_TENANT_ID !== undefined && roles.join() !== 'tb-rule-engine',
       'TB_SERVICE_TENANT_ID applies only to TB_SERVICE_TYPE=tb-rule-engine.',
     ],

@@ -3,7 +3,7 @@ import { boundedInteger, choice, integer, port, text } from './fields.js';
 
 export const serviceSettings = {
   TB_SERVICE_TYPE: choice(
-    ['monolith', 'tb-core', 'tb-rule-engine', 'tb-transport'],
+    ['monolith', 'tb-core', 'tb-rule-engine', 'tb-transport', 'js-executor'],
     'The roles that `thornbill start` runs.',
   ),
   TB_SERVICE_ID: z
@@ -28,6 +28,10 @@ export const serviceSettings = {
   USAGE_STATS_REPORT_INTERVAL: integer(10, 'Seconds between reports of what tenants have used.', {
     max: 3600,
   }),
+  JS_EVALUATOR: choice(
+    ['local', 'remote'],
+    "Where tenants' JavaScript runs: in worker threads, or in js-executor.",
+  ),
   THORNBILL_SHUTDOWN_TIMEOUT_MS: integer(25_000, 'How long a graceful stop may take.'),
 };
 

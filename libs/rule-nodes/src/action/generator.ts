@@ -1,0 +1,117 @@
+import { EntityDirectory, EventRecorder } from '@thornbill/entities';
+import { ENTITY_TYPES, type EntityId, toError } from '@thornbill/model';
+import {
+  END,
+  failure,
+  type NodeBehaviour,
+  type NodeContext,
+  NodeDefinitionError,
+  type Outcome,
+  RuleNode,
+  SUCCESS,
+} from '@thornbill/rule-engine';
+import { asMessages, type ScriptInput } from '@thornbill/scripting';
+import { z } from 'zod';
+import { NodeScript, scriptConfiguration, scriptDefaults } from '../common/node-script.js';
+import { MAX_PERIOD_SECONDS, ownMessage } from '../common/own-message.js';
+import { integerField } from '../configuration-fields.js';
+
+const configuration = scriptConfiguration.extend({
+  msgCount: integerField,
+  periodInSeconds: z.coerce.number().int().min(1).max(MAX_PERIOD_SECONDS),
+  originatorType: z.enum(ENTITY_TYPES).nullish(),
+  originatorId: z.guid().toLowerCase().or(z.literal('')).nullish(),
+});
+
+@RuleNode({
+  type: 'org.thingsboard.rule.engine.debug.TbMsgGeneratorNode',
+  name: 'generator',
+  category: 'ACTION',
+  description:
+    'Makes a message with a script at a fixed period, on the engine that owns its originator.',
+  labels: SUCCESS.labels,
+  hasInput: false,
+  hasQueueName: true,
+  configuration,
+  defaults: {
+    ...scriptDefaults(
+      "return {msg: {temperature: 21}, metadata: {}, msgType: 'POST_TELEMETRY_REQUEST'};",
+    ),
+    ...{ msgCount: 0, periodInSeconds: 1, originatorType: 'RULE_NODE', originatorId: null },
+  },
+  upgrades: [
+    () => undefined,
+    (old) => {
+      if (!old.originatorType || !old.originatorId) old.originatorType = 'RULE_NODE';
+    },
+  ],
+})
+export class Generator implements NodeBehaviour {
+  private readonly script: NodeScript;
+  private readonly originator: EntityId;
+  private previous: ScriptInput = { data: '{}', metadata: {}, type: '' };
+  private made = 0;
+  private isBusy = false;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly settings: z.output<typeof configuration>,
+    private readonly context: NodeContext,
+  ) {
+    const { originatorType: entityType, originatorId: id } = settings;
+    this.script = new NodeScript(settings, context, ['prevMsg', 'prevMetadata', 'prevMsgType']);
+    if (entityType === 'TENANT') this.originator = { entityType, id: context.tenantId };
+    else if (entityType && id && entityType !== 'RULE_NODE') this.originator = { entityType, id };
+    else this.originator = { entityType: 'RULE_NODE', id: context.nodeId };
+  }
+
+  async start(): Promise<void> {
+    const { context, originator } = this;
+    await this.script.compile();
+    if (
+      originator.id !== context.nodeId &&
+      !(await context.use(EntityDirectory).readable(context.scope, [originator])).has(originator.id)
+    ) {
+      throw new NodeDefinitionError(
+        `The originator ${originator.entityType} ${originator.id} is not found`,
+      );
+    }
+    this.timer = setInterval(() => void this.tick(), this.settings.periodInSeconds * 1000);
+  }
+
+  onMessage(): Outcome {
+    return END;
+  }
+
+  stop(): void {
+    clearInterval(this.timer);
+  }
+
+  private async tick(): Promise<void> {
+    const { context, originator } = this;
+    if (this.isBusy || !context.owns(originator.id)) return;
+    if (++this.made === this.settings.msgCount) this.stop();
+    this.isBusy = true;
+    try {
+      const outcome = await this.generate();
+      await context.emit(ownMessage(context, originator, this.previous), outcome);
+    } catch (error) {
+      context
+        .use(EventRecorder)
+        .error(context.tenantId, context.nodeId, 'generate', toError(error).message);
+    }
+    this.isBusy = false;
+  }
+
+  private async generate(): Promise<Outcome> {
+    try {
+      const [next = this.previous] = await this.script.run(this.previous, (result) =>
+        asMessages(result, this.previous),
+      );
+      this.previous = next;
+      return SUCCESS;
+    } catch (error) {
+      return failure(toError(error));
+    }
+  }
+}

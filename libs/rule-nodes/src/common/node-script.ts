@@ -1,0 +1,68 @@
+import { type Json, QuotaSpentError } from '@thornbill/model';
+import { type NodeContext, NodeDefinitionError } from '@thornbill/rule-engine';
+import {
+  type Script,
+  SCRIPT_LANGUAGES,
+  ScriptCompileError,
+  type ScriptInput,
+  Scripts,
+} from '@thornbill/scripting';
+import { z } from 'zod';
+import { textField } from '../configuration-fields.js';
+
+/** Exports from before TBEL name no language. */
+export const scriptLangField = z
+  .enum(SCRIPT_LANGUAGES)
+  .nullish()
+  .transform((language) => language ?? 'JS');
+
+export const scriptConfiguration = z.object({
+  scriptLang: scriptLangField,
+  jsScript: textField,
+  tbelScript: textField,
+});
+
+export type ScriptConfiguration = z.output<typeof scriptConfiguration>;
+
+/** For a script that reads the same in both languages. */
+export function scriptDefaults(body: string): ScriptConfiguration {
+  return { scriptLang: 'TBEL', jsScript: body, tbelScript: body };
+}
+
+/** A node's script. Call `compile` from the node's `start`. */
+export class NodeScript {
+  private script!: Script;
+
+  constructor(
+    private readonly configuration: ScriptConfiguration,
+    private readonly context: NodeContext,
+    private readonly argumentNames: readonly string[] = ['msg', 'metadata', 'msgType'],
+  ) {}
+
+  async compile(): Promise<void> {
+    const { scriptLang: language, jsScript, tbelScript } = this.configuration;
+    const { context, argumentNames } = this;
+    const source = {
+      tenantId: context.tenantId,
+      language,
+      body: language === 'JS' ? jsScript : tbelScript,
+      argumentNames,
+    };
+    this.script = await context
+      .use(Scripts)
+      .compile(source)
+      .catch((error: unknown) => {
+        throw error instanceof ScriptCompileError
+          ? new NodeDefinitionError(`The script does not compile: ${error.message}`)
+          : error;
+      });
+  }
+
+  /** TBEL answers at once, and so costs no promise. */
+  run<Result>(input: ScriptInput, use: (result: Json) => Result): Result | Promise<Result> {
+    const feature = this.configuration.scriptLang === 'JS' ? 'jsExecution' : 'tbelExecution';
+    if (this.context.tenant.disabledFeatures.includes(feature)) throw new QuotaSpentError(feature);
+    const result = this.script(input);
+    return result instanceof Promise ? result.then(use) : use(result);
+  }
+}

@@ -1,0 +1,69 @@
+import { type Json, parseJson, type RuleMessage, stringifyJson } from '@thornbill/model';
+import {
+  failure,
+  type NodeBehaviour,
+  type Outcome,
+  RuleNode,
+  SUCCESS,
+  success,
+} from '@thornbill/rule-engine';
+import { exec, type JsonValue } from 'jsonpath-rfc9535';
+import { z } from 'zod';
+
+/** Wildcards, scans, filters, slices and unions. A path with none of them names one value, not a list. */
+const INDEFINITE = /\*|\.\.|\?|:|,/;
+const QUOTED = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"/g;
+
+const configuration = z.object({
+  jsonPath: z
+    .string()
+    .max(1000)
+    .transform((path) => (path.startsWith('$') ? path : `$.${path}`))
+    .superRefine((path, context) => {
+      const bare = path.replace(QUOTED, '');
+      // These two would run a tenant's expression on a backtracking engine.
+      if (/(match|search)\s*\(/.test(bare))
+        context.addIssue('match() and search() are not available');
+      if (bare.split('..').length > 3) context.addIssue('A path may scan with .. at most twice');
+      try {
+        exec(null, path, () => undefined);
+      } catch (error) {
+        context.addIssue(String(error));
+      }
+    }),
+});
+
+@RuleNode({
+  type: 'org.thingsboard.rule.engine.transform.TbJsonPathNode',
+  name: 'json path',
+  category: 'TRANSFORMATION',
+  description: 'Replaces the body with the part that a JSONPath selects.',
+  labels: SUCCESS.labels,
+  configuration,
+  defaults: { jsonPath: '$' },
+})
+export class JsonPath implements NodeBehaviour {
+  private readonly path: string;
+  private readonly givesList: boolean;
+
+  constructor({ jsonPath }: z.output<typeof configuration>) {
+    this.path = jsonPath;
+    this.givesList = INDEFINITE.test(jsonPath.replace(QUOTED, ''));
+  }
+
+  onMessage(message: RuleMessage): Outcome {
+    const body = parseJson(message.data);
+    const matches: Json[] = [];
+    // The library finds the places, and the values come from our own tree, whose numbers are exact.
+    exec(JSON.parse(stringifyJson(body)) as JsonValue, this.path, (_, steps) =>
+      matches.push(steps.reduce(step, body)),
+    );
+    const result = this.givesList ? matches : matches[0];
+    if (result === undefined) return failure(new Error(`The body has nothing at ${this.path}`));
+    return success({ ...message, data: stringifyJson(result) });
+  }
+}
+
+function step(json: Json, key: string | number): Json {
+  return (json instanceof Map ? json.get(String(key)) : (json as Json[]).at(Number(key))) ?? null;
+}

@@ -1,0 +1,5 @@
+export * from './js/js-executor.module.js';
+export * from './script-results.js';
+export * from './script.js';
+export * from './scripting.module.js';
+export * from './scripts.js';

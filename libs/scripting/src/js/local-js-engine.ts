@@ -1,0 +1,65 @@
+import type { JsCall, JsResult } from '@thornbill/messages';
+import { LRUCache } from 'lru-cache';
+import { BLOCK_MS, MAX_BREACHES } from '../script.js';
+import { JsEngine } from './js-engine.js';
+import { type Pending, WorkerLane } from './worker-lane.js';
+
+/** The build puts the worker beside the bundle. */
+const BUNDLED_WORKER = new URL('script-worker.js', import.meta.url);
+const DEMOTION_MS = 60_000;
+
+/**
+ * Two workers. Calls start in the quick one, which gives each a few milliseconds. One that needs
+ * more runs again in the patient one, where its tenant then stays for a minute. So a tenant's
+ * endless loop delays other tenants once, and briefly.
+ */
+export class LocalJsEngine extends JsEngine {
+  private readonly quick: WorkerLane;
+  private readonly patient: WorkerLane;
+  private readonly breaches = new LRUCache<string, number>({ max: 1000, ttl: BLOCK_MS });
+  private readonly demotedUntil = new Map<string, number>();
+
+  constructor(workerFile: URL | string = BUNDLED_WORKER) {
+    super();
+    this.quick = new WorkerLane(
+      { workerFile, timeLimitMs: 25, tenantLimitMs: 25, watchdogMs: 50 },
+      (pending) => this.demote(pending),
+    );
+    this.patient = new WorkerLane(
+      { workerFile, timeLimitMs: 2000, tenantLimitMs: 100, watchdogMs: 2500 },
+      (pending, result) => this.breach(pending, result),
+    );
+  }
+
+  run(call: JsCall): Promise<JsResult> {
+    return new Promise((resolve) => {
+      const until = this.demotedUntil.get(call.tenantId);
+      if (until !== undefined && Date.now() < until) return this.patient.add({ call, resolve });
+      this.demotedUntil.delete(call.tenantId);
+      this.quick.add({ call, resolve });
+    });
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.quick.close(), this.patient.close()]);
+  }
+
+  /** The same script's waiting calls would each take as long, so they fail with it. */
+  private breach({ call, resolve }: Pending, result: JsResult): void {
+    const key = call.tenantId + call.source;
+    const count = (this.breaches.get(key) ?? 0) + 1;
+    this.breaches.set(key, count);
+    resolve(result);
+    if (count < MAX_BREACHES) return;
+    for (const waiting of this.patient.evict(call.tenantId)) {
+      if (waiting.call.source === call.source) waiting.resolve(result);
+      else this.patient.add(waiting);
+    }
+  }
+
+  private demote(pending: Pending): void {
+    const { tenantId } = pending.call;
+    this.demotedUntil.set(tenantId, Date.now() + DEMOTION_MS);
+    for (const each of [pending, ...this.quick.evict(tenantId)]) this.patient.add(each);
+  }
+}

@@ -1,0 +1,124 @@
+import type { JsCall, JsResult } from '@thornbill/messages';
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import type { WorkerBatch, WorkerReply, WorkerSetup } from './worker-protocol.js';
+
+export interface LaneOptions extends Omit<WorkerSetup, 'progress'> {
+  /** The interrupt misses loops of costly built-ins. A call that takes this long gets its worker killed. */
+  readonly watchdogMs: number;
+  readonly workerFile: URL | string;
+}
+
+export interface Pending {
+  readonly call: JsCall;
+  readonly resolve: (result: JsResult) => void;
+}
+
+const BATCH_CALLS = 256;
+
+/** One worker thread, started on first use, and the calls that wait for it. Tenants take turns. */
+export class WorkerLane {
+  private readonly progress = new Int32Array(new SharedArrayBuffer(4));
+  private readonly waiting = new Map<string, Pending[]>();
+  private worker: Worker | undefined;
+  private isWorking = false;
+
+  constructor(
+    private readonly options: LaneOptions,
+    private readonly onBreach: (pending: Pending, result: JsResult) => void,
+  ) {}
+
+  add(pending: Pending): void {
+    this.lineOf(pending.call.tenantId).push(pending);
+    if (this.isWorking) return;
+    this.isWorking = true;
+    setImmediate(() => void this.work());
+  }
+
+  /** Takes out a tenant's waiting calls. */
+  evict(tenantId: string): Pending[] {
+    const line = this.lineOf(tenantId);
+    this.waiting.delete(tenantId);
+    return line;
+  }
+
+  async close(): Promise<void> {
+    const { worker } = this;
+    this.worker = undefined;
+    await worker?.terminate();
+  }
+
+  private async work(): Promise<void> {
+    while (this.waiting.size > 0) {
+      const share = Math.ceil(BATCH_CALLS / this.waiting.size);
+      const batch = [...this.waiting.values()].flatMap((line) => line.splice(0, share));
+      for (const [tenantId, line] of this.waiting)
+        if (line.length === 0) this.waiting.delete(tenantId);
+      const results = await this.run(batch).catch((error: unknown) =>
+        batch.map((): JsResult => ({ error: `The script engine failed: ${String(error)}` })),
+      );
+      // Calls that were only caught up in another's trouble run again, still ahead of their tenant's later ones.
+      for (const pending of batch.filter((_, index) => !results[index]).reverse())
+        this.lineOf(pending.call.tenantId).unshift(pending);
+      for (const [index, pending] of batch.entries()) {
+        const result = results[index];
+        if (result?.isBreach) this.onBreach(pending, result);
+        else if (result) pending.resolve(result);
+      }
+    }
+    this.isWorking = false;
+  }
+
+  private async run(batch: readonly Pending[]): Promise<WorkerReply['results']> {
+    const worker = (this.worker ??= await this.startWorker());
+    Atomics.store(this.progress, 0, -1);
+    worker.postMessage(toBatch(batch));
+    let watchdog: NodeJS.Timeout | undefined;
+    const stuck = new Promise<undefined>((resolve) => {
+      let seen = -1;
+      watchdog = setInterval(() => {
+        const index = Atomics.load(this.progress, 0);
+        if (index >= 0 && index === seen) resolve(undefined);
+        seen = index;
+      }, this.options.watchdogMs);
+    });
+    const answered = (once(worker, 'message') as Promise<[WorkerReply]>).then(
+      ([reply]) => reply,
+      () => undefined,
+    );
+    const reply = await Promise.race([answered, stuck]).finally(() => clearInterval(watchdog));
+    if (reply === undefined || reply.isSpent) void this.close();
+    const culprit = Math.max(0, Atomics.load(this.progress, 0));
+    return (
+      reply?.results ??
+      batch.map((_, index) =>
+        index === culprit ? { error: 'The script ran too long', isBreach: true } : null,
+      )
+    );
+  }
+
+  private async startWorker(): Promise<Worker> {
+    const { workerFile, timeLimitMs, tenantLimitMs } = this.options;
+    const workerData: WorkerSetup = { timeLimitMs, tenantLimitMs, progress: this.progress };
+    const worker = new Worker(workerFile, { workerData, env: {} }).on('error', () => undefined);
+    await once(worker, 'message');
+    return worker;
+  }
+
+  private lineOf(tenantId: string): Pending[] {
+    const line = this.waiting.get(tenantId) ?? [];
+    this.waiting.set(tenantId, line);
+    return line;
+  }
+}
+
+function toBatch(batch: readonly Pending[]): WorkerBatch {
+  const functions: JsCall[] = [];
+  const calls = batch.map(({ call }) => {
+    const known = functions.findLastIndex(
+      ({ tenantId, source }) => tenantId === call.tenantId && source === call.source,
+    );
+    return { function: known < 0 ? functions.push(call) - 1 : known, arguments: call.arguments };
+  });
+  return { functions: functions.map(({ tenantId, source }) => ({ tenantId, source })), calls };
+}

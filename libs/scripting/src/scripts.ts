@@ -1,0 +1,59 @@
+import { Injectable } from '@nestjs/common';
+import { UsageCounter } from '@thornbill/queue';
+import { compileJs } from './js/compile-js.js';
+import { JsEngine } from './js/js-engine.js';
+import {
+  BLOCK_MS,
+  MAX_BREACHES,
+  type Script,
+  SCRIPT_LIMITS,
+  ScriptCompileError,
+  ScriptLimitError,
+  type ScriptSource,
+} from './script.js';
+
+/** Compiles tenants' scripts, and holds both languages to the same limits. */
+@Injectable()
+export class Scripts {
+  constructor(
+    private readonly js: JsEngine,
+    private readonly usage: UsageCounter,
+  ) {}
+
+  /** Rejects with a `ScriptCompileError` if the script is at fault. */
+  async compile(source: ScriptSource): Promise<Script> {
+    if (source.body.length > SCRIPT_LIMITS.body)
+      throw new ScriptCompileError(`The script exceeds ${SCRIPT_LIMITS.body} characters`);
+    if (source.language === 'JS') return this.guarded(source, await compileJs(this.js, source));
+    // Loaded on first use, so that a start without TBEL does not pay for it.
+    return this.guarded(source, (await import('./tbel/compile-tbel.js')).compileTbel(source));
+  }
+
+  private guarded({ tenantId, language }: ScriptSource, script: Script): Script {
+    const counter = language === 'JS' ? 'jsExecutionCount' : 'tbelExecutionCount';
+    let breaches = 0;
+    let lastBreachAt = 0;
+    const noteAndThrow = (error: unknown): never => {
+      if (error instanceof ScriptLimitError) [breaches, lastBreachAt] = [breaches + 1, Date.now()];
+      throw error;
+    };
+    return (input) => {
+      if (breaches > 0 && Date.now() - lastBreachAt > BLOCK_MS) breaches = 0;
+      if (breaches >= MAX_BREACHES)
+        throw new Error(
+          'The script is blocked for a minute, because it keeps exceeding its limits',
+        );
+      if (input.data.length > SCRIPT_LIMITS.arguments)
+        throw new Error(
+          `The message exceeds a script's limit of ${SCRIPT_LIMITS.arguments} characters`,
+        );
+      this.usage.of(tenantId)[counter]++;
+      try {
+        const result = script(input);
+        return result instanceof Promise ? result.catch(noteAndThrow) : result;
+      } catch (error) {
+        return noteAndThrow(error);
+      }
+    };
+  }
+}

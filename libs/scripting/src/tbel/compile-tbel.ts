@@ -1,0 +1,54 @@
+import { type Json, parseJson, toError } from '@thornbill/model';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { type Script, ScriptCompileError, type ScriptInput, type ScriptSource } from '../script.js';
+import { parse, SyntaxError as GrammarError } from './generated/parser.js';
+import { meter } from './meter.js';
+import { Scope } from './scope.js';
+import { StatementCompiler } from './statements.js';
+import type { Block } from './syntax.js';
+import { fromJson, toJson, type Value } from './values.js';
+
+/** About half a millisecond. */
+const HEAVY_STEPS = 10_000;
+
+/** Heavy scripts of all tenants run one per turn of the event loop, so that light ones never wait behind many. */
+let heavyLine: Promise<unknown> = Promise.resolve();
+
+export function compileTbel({
+  body,
+  argumentNames,
+}: Pick<ScriptSource, 'body' | 'argumentNames'>): Script {
+  const evaluate = compile(body);
+  let isHeavy = false;
+  const run = ({ data, metadata, type }: ScriptInput): Json => {
+    const scope = new Scope();
+    const values: Value[] = [fromJson(parseJson(data)), new Map(Object.entries(metadata)), type];
+    for (const [index, name] of argumentNames.entries()) scope.declare(name, values[index] ?? null);
+    meter.reset();
+    try {
+      return toJson(evaluate(scope));
+    } finally {
+      isHeavy = meter.steps > HEAVY_STEPS;
+    }
+  };
+  return (input) => {
+    if (!isHeavy) return run(input);
+    const result = heavyLine.then(() => nextTurn()).then(() => run(input));
+    heavyLine = result.catch(() => undefined);
+    return result;
+  };
+}
+
+function compile(body: string): (scope: Scope) => Value {
+  try {
+    return new StatementCompiler().body(parse(body) as Block);
+  } catch (error) {
+    if (error instanceof RangeError)
+      throw new ScriptCompileError('The script is nested too deeply');
+    if (!(error instanceof GrammarError)) throw new ScriptCompileError(toError(error).message);
+    const { line, column } = error.location.start;
+    throw new ScriptCompileError(
+      `Line ${line}, column ${column}: unexpected ${error.found ? JSON.stringify(error.found) : 'end'}`,
+    );
+  }
+}

@@ -1,0 +1,165 @@
+import { stringifyJson } from '@thornbill/model';
+import fc from 'fast-check';
+import { ScriptCompileError, ScriptLimitError } from '../script.js';
+import { compileTbel } from './compile-tbel.js';
+
+const DATA = '{"n":7,"ts":1700000000500,"x":2.5,"gone":null,"values":"field","o":{"k":1}}';
+const compile = (body) => compileTbel({ body, argumentNames: ['msg', 'metadata', 'msgType'] });
+const run = (body) =>
+  stringifyJson(compile(body)({ data: DATA, metadata: { ts: '5' }, type: 'T' }));
+const cases = (table) =>
+  table
+    .trim()
+    .split('\n')
+    .map((line) => line.trim().split(/ +→ +/));
+
+test.each(
+  cases(String.raw`
+  var x = 1; y = 2; int z = 3.5; /* a */ x + y + z // b                 → 6.5
+  if (true) { var inner = 1; } [isdef inner, isdef msg]                 → [false,true]
+  var r = f(5); function f(n) { return n < 2 ? 1 : n * f(n - 1); } r    → 120
+  var a = 1; def g() { a = a + 1; a } [g(), a]                          → [2,1]
+  var s = 0; for (var i = 0; ; i++) { if (i == 4) { break; } s += i; } s → 6
+  var i = 0; while (i < 2) { i++; } do { i += 10; } while (false); until (i > 13) { ++i; } i → 14
+  var r = []; foreach (c : "ab") { r.push(c); } for (e : msg.o) { r.add(e.key + e.value); } foreach (n : 2) { r.add(n); } r → ["a","b","k1",1,2]
+  switch (2) { case 1: case 2: return "low"; default: return "high"; }  → "low"
+  ["1" == 1, "1" === 1, [1] == [1], {a: 1} != {a: 1}, "true" == true, "a" == 1] → [true,true,true,false,true,false]
+  [msg.?a.b, msg.a or "" or "c", [1] contains 1, "ab" ~= "a.", 1 is Integer, "" == empty, nil] → [null,"c",true,true,true,true,null]
+  [2 ** 3 ** 2, (int) 2.9, (long) 1, (byte) 200, 1 + 2 * 3 - 4]         → [64,2,1,-56,3]
+  var a = 1; [{}, ["a": 1], {1, 2}, {a}, new byte[2], new int[]{1, 2}]  → [{},{"a":1},[1,2],[1],[0,0],[1,2]]
+  [10L, 1.5f, 1.5d, 1e3, 10B, 10I, 0xFF, 010, 3000000000]               → [10,1.5,1.5,1000.0,10.0,10,255,8,3000000000]
+  [7 / 2, 6 / 2, 1 / 0, 7L / 2, msg.ts / 1000]                          → [3.5,3.0,"Infinity",3,1700000000]
+  [Math.round(msg.x * 100) / 100, Math.round(msg.x * 100) / 100.0, Math.max(0, 2.5)] → [2,2.5,2]
+  [2147483647 + 1, Long.MAX_VALUE + 1, 1 << 32]                         → [2147483648,-9223372036854775808,1]
+  ["20.5" + 3, "20.5" * 3, "20" / 3, "20.5" * 2.0, "7" - metadata.ts]   → ["20.53",61,6,41.0,2.0]
+  ["10" > 9, "10" > "9", msg.no < 1, msg.no >= 1, msg.no * 2, null + 1] → [true,false,false,false,null,"null1"]
+  var m = {a: null, b: 1, c: 2}; m.b = null; [m, msg.containsKey("gone")] → [{"c":2},false]
+  [msg.o.size, msg.o.keys, msg.o.values, msg.o.empty, msg["values"]]    → [1,["k"],[1],false,"field"]
+  var l = [5, 6, 7]; l.remove(1); [l + 8, l.with(1, 0), ["10", "9"].toSorted(), ["b", 10, 9].toSorted()] → [[5,7,8],[5,0,7],["9","10"],[10,9,"b"]]
+  ["a.b".split("."), "a,b".split(","), "aXa".replace("a", "b"), "a1".replaceAll("([0-9])", "<$1>"), "abc".substring(1)] → [[],["a","b"],"bXb","a<1>","bc"]
+  ["" + 1.0, "" + 12345678.0, "" + 0.0001, "" + {a: [1]}]               → ["1.0","1.2345678E7","1.0E-4","{a=[1]}"]
+  var b = new byte[1]; b[0] = 200; [b[0], b[0] & 0xFF]                  → [-56,200]
+  var l = [3, 1]; l.unshift(2); l.sort(false); [l.join("-"), l.slice(1), l.pop(), l.length, l.concat([9]).indexOf(9)] → ["3-2-1",[2,1],1,2,2]
+  var m = {b: 1, a: 2}; m.putIfAbsent("b", 5); [m.toSortedByKey(), m.toInverted(), m.slice(1)] → [{"a":2,"b":1},{"1":"b","2":"a"},{"a":2}]
+  var s = toSet([2, 1.5, 1.5, 2]); s.add(0); [s.size(), s.contains(1.5), s.toSorted().toList()] → [3,true,[0,1.5,2]]
+  [parseInt(" "), parseInt("12"), parseInt("FF"), parseInt("101", 2), parseLong("9007199254740993")] → [null,12,255,5,9007199254740993]
+  [parseFloat("0.1"), (double) parseFloat("0.1"), parseDouble("0.1"), parseFloat("0x3FC00000")] → [0.1,0.10000000149011612,0.1,1.5]
+  [toFixed(1.005, 2), toFixed(-2.5, 0), toInt(2.5), isNaN(0.0 / 0.0)]   → [1.01,-3.0,3,true]
+  [parseHexToInt("0100"), parseHexToInt("0100", false), parseLittleEndianHexToFloat("0000C03F"), parseHexIntLongToFloat("0A", true)] → [256,1,1.5,10.0]
+  [parseBytesToInt([255, 255]), parseBytesToInt([255, 255, 255, 255]), parseBytesToLong([9, 1, 0], 1, 2, false), parseBytesIntToFloat([1, 0])] → [65535,-1,1,256.0]
+  [intToHex(10), intToHex(258, false, true), longToHex(-1), intToHex(1, true, false, 4), floatToHex(1.5), intLongToRadixString(5, 2)] → ["0A","0x0201","FFFFFFFFFFFFFFFF","0001","0x3FC00000","00000101"]
+  [hexToBytes("C801"), bytesToHex([200]), hexToBase64("FF"), base64ToHex("/w=="), btoa("é"), atob("w6k="), isArray(base64ToBytes("/w=="))] → [[-56,1],"C8","/w==","FF","w6k=","é",true]
+  [stringToBytes("é"), bytesToString([97]), decodeToJson(stringToBytes("{a:1}")), printUnsignedBytes([-56])] → [[-61,-87],"a",{"a":1},[200]]
+  [parseByteToBinaryArray(5, 4), parseBytesToBinaryArray([1, 128], 9), parseBinaryArrayToInt([1,1,1,1,1,1,1,1]), parseBinaryArrayToInt([0,1,1], 1)] → [[0,1,0,1],[1,1,0,0,0,0,0,0,0],-1,3]
+  [isBinary("10"), isOctal("9"), isDecimal("1.5"), isHexadecimal("0xF"), isArray([1]), isList([1]), isMap(msg), isSet(newSet())] → [2,-1,10,16,false,true,true,true]
+  [toFlatMap({a: {b: 1}, l: [5], x: 2}, ["x"]), toFlatMap({a: {b: 1}}, false)] → [{"a.b":1,"l.0":5},{"b":1}]
+  [padStart("1", 3, "0"), padEnd("1", 2, "0"), encodeURI("a b"), decodeURI("a%20b"), JSON.parse(JSON.stringify(msg.o))] → ["001","10","a%20b","a b",{"k":1}]
+  [isInsidePolygon(1, 1, "[[0,0],[0,2],[2,2],[2,0]]"), isInsidePolygon(0, 1, "[[0,0],[0,2],[2,2],[2,0]]"), isInsideCircle(0, 0.001, "{latitude:0,longitude:0,radius:112}")] → [true,false,true]
+  var d = new Date(2024, 1, 7, 0, 0, 0, 0, "UTC"); var day = d.getUTCDay(); d.addMonths(1); [day, d.getUTCMonth(), d.toISOString()] → [7,2,"2024-02-07T00:00:00Z"]
+  [Date.parse("nonsense"), Date.UTC(1970, 1, 2), new Date("Thu, 01 Jan 1970 00:00:01 GMT").getTime(), new Date("02.01.1970", "dd.MM.yyyy", "en", "UTC").getTime()] → [-1,86400000,1000,86400000]
+`),
+)('%s', (body, expected) => expect(run(body)).toBe(expected));
+
+test.each([
+  ...[
+    'var a = 1\nvar b = 2',
+    'let a = 1;',
+    'var a = 1, b = 2;',
+    '1 !== 2',
+    'a ?? b',
+    'msg?.a',
+    '`a`',
+    '"\\d"',
+    '0b1',
+    'x => x',
+  ],
+  ...[
+    'switch (1) { case 1: a = 1; case 2: break; }',
+    'for (var a in msg) {}',
+    '1 = 2',
+    '('.repeat(20_000),
+  ],
+])('does not compile: %#', (body) => expect(() => compile(body)).toThrow(ScriptCompileError));
+
+test.each([
+  ...[
+    'nothing',
+    'function f(a) { a } f()',
+    'if (msg.n) { 1 }',
+    '!null',
+    'msg.a.?b',
+    '1 % 0',
+    '"a" > 1',
+    '[1][1]',
+    'var l = []; l[0] = 1',
+  ],
+  ...[
+    '"a".substring(2)',
+    '"a".includes("a")',
+    '[1].map(1)',
+    '(1.5).toFixed(1)',
+    'Math.trunc(1.5)',
+    'Math.max(1, 2, 3)',
+    'parseInt("12.5")',
+  ],
+  ...[
+    'parseInt("FFF")',
+    'raiseError("no")',
+    'new Date(2024, 13, 1)',
+    '[1].toUnmodifiable().push(2)',
+    'System.exit(0)',
+    'msg.getClass()',
+  ],
+  ...['"".constructor', '[].__proto__', 'Math.constructor("return 1")'],
+])('fails when run: %s', (body) => {
+  const script = compile(body);
+  expect(() => script({ data: DATA, metadata: {}, type: 'T' })).toThrow();
+});
+
+test.each([
+  'while (true) {}',
+  'function f() { f() } f()',
+  'var s = "x"; while (true) { s = s + s; }',
+  'var l = [1]; while (true) { l.addAll(l); }',
+  'var l = []; l.add(l); l',
+  'var l = [1]; foreach (i : 60) { l = [l, l]; } JSON.stringify(l)',
+  'padStart("", 2000000000, "x")',
+  'new byte[2000000000]',
+  'foreach (i : 2000000000) {}',
+])('is stopped: %s', (body) => expect(() => run(body)).toThrow(ScriptLimitError));
+
+test('any text compiles or gives a compile error', () => {
+  const piece = fc.constantFrom(
+    ...'( ) { } [ ] , ; : . ? = + - < ! 1 2.5 "s" a msg if else while var return function true null'.split(
+      ' ',
+    ),
+  );
+  let compiled = 0;
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 12 }), (pieces) => {
+      try {
+        compile(pieces.join(' '));
+        compiled++;
+      } catch (error) {
+        expect(error).toBeInstanceOf(ScriptCompileError);
+      }
+    }),
+    { seed: 2, numRuns: 3000 },
+  );
+  expect(compiled).toBeGreaterThan(100);
+});
+
+test('operators bind as in JavaScript, wherever the two languages agree', () => {
+  const operator = fc.constantFrom('+', '-', '*', '&', '|', '^');
+  fc.assert(
+    fc.property(
+      fc.nat(9),
+      fc.array(fc.tuple(operator, fc.nat(9)), { maxLength: 8 }),
+      (first, rest) => {
+        const text = [first, ...rest.flat()].join(' ');
+        expect(Number(run(text))).toBe(new Function(`return (${text}) + 0`)());
+      },
+    ),
+    { seed: 2, numRuns: 500 },
+  );
+});
