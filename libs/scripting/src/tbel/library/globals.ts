@@ -123,7 +123,7 @@ export const CLASSES: ReadonlyMap<string, Value> = new Map(
       parse: (text) => parse(stringOf(text)),
       stringify: (value = null) => stringifyJson(toJson(value)),
     }),
-    String: statics('String', { valueOf: (value = null) => textOf(value) }),
+    String: statics('String', { valueOf: (value: Value = null) => textOf(value) }),
     Boolean: statics('Boolean', {
       parseBoolean: (text = null) => textOf(text).toLowerCase() === 'true',
     }),

@@ -152,7 +152,7 @@ export const NUMBER_CLASSES = {
   }),
   Integer: statics('Integer', {
     parseInt: (text = null, radix = 10) => parseAsInt(text, radix),
-    valueOf: (text = null) => parseAsInt(text, 10),
+    valueOf: (text: Value = null) => parseAsInt(text, 10),
     toHexString: (number) => (intOf(number) >>> 0).toString(16),
     toBinaryString: (number) => (intOf(number) >>> 0).toString(2),
     MAX_VALUE: () => 2 ** 31 - 1,
@@ -160,7 +160,7 @@ export const NUMBER_CLASSES = {
   }),
   Long: statics('Long', {
     parseLong: (text = null, radix = 10) => parseAsLong(text, radix),
-    valueOf: (text = null) => parseAsLong(text, 10),
+    valueOf: (text: Value = null) => parseAsLong(text, 10),
     MAX_VALUE: () => 2n ** 63n - 1n,
     MIN_VALUE: () => -(2n ** 63n),
   }),
