@@ -4,6 +4,7 @@ import {
   formatReport,
   measureApi,
   measureBaseline,
+  measureDevices,
   RestClient,
   readStat,
   runIngest,
@@ -19,15 +20,15 @@ import { type ServerName, servers, withClient } from './servers.js';
 interface Options {
   readonly scenario: keyof typeof SCENARIOS;
   readonly shape: Shape;
-  readonly devices: number;
-  readonly seconds: number;
+  readonly devices?: number;
+  readonly seconds?: number;
   readonly rate?: number;
 }
 
 const BASE_PORT = 24_010;
 const givenServer = process.env.DATABASE_URL;
 
-const SCENARIOS = { api, ingest, recovery };
+const SCENARIOS = { api, devices, ingest, recovery };
 
 const options = new Command('npm run bench --')
   .addOption(
@@ -43,11 +44,22 @@ const options = new Command('npm run bench --')
       .choices(SHAPES)
       .default(givenServer ? 'postgres' : 'embedded'),
   )
-  .option('--devices <count>', 'devices, each with a connection', Number, 5000)
-  .option('--seconds <count>', 'how long to measure', Number, 20)
+  .option(
+    '--devices <count>',
+    'devices, each with a connection (default: 5000, or 15000 for devices)',
+    Number,
+  )
+  .option(
+    '--seconds <count>',
+    'how long to measure (default: 20, or 4 for each load of devices)',
+    Number,
+  )
   .option('--rate <count>', 'messages a second (default: as fast as they are acknowledged)', Number)
   .parse()
   .opts<Options>();
+const isAboutDevices = options.scenario === 'devices';
+const deviceCount = options.devices ?? (isAboutDevices ? 15_000 : 5000);
+const seconds = options.seconds ?? (isAboutDevices ? 4 : 20);
 
 const brokers: ServerName[] = options.shape === 'cluster' ? ['kafka', 'zookeeper', 'redis'] : [];
 const ownDatabase: ServerName[] = options.shape === 'embedded' || givenServer ? [] : ['postgres'];
@@ -73,6 +85,19 @@ async function api(deployment: Deployment): Promise<void> {
   });
 }
 
+async function devices(deployment: Deployment): Promise<void> {
+  await deployment.start();
+  const rows = measureDevices({
+    ...deployment.endpoints,
+    username: 'tenant@thornbill.local',
+    devices: deviceCount,
+    seconds,
+    rate: options.rate ?? 500,
+    pids: deployment.running().map(({ pid }) => pid),
+  });
+  for await (const [label, value] of rows) console.log(`${label.padEnd(24)}${value}`);
+}
+
 async function recovery(deployment: Deployment): Promise<void> {
   for await (const [label, value] of measureRecovery(deployment))
     console.log(`${label.padEnd(24)}${value}`);
@@ -80,7 +105,7 @@ async function recovery(deployment: Deployment): Promise<void> {
 
 async function ingest(deployment: Deployment): Promise<void> {
   console.log(
-    `Measuring the ${options.shape} shape for ${options.seconds} s, after creating ${options.devices} devices…\n`,
+    `Measuring the ${options.shape} shape for ${seconds} s, after creating ${deviceCount} devices…\n`,
   );
   await deployment.start();
   const { DATABASE_URL: url, THORNBILL_DATA_DIR: dataDir = '' } = deployment.environment;
@@ -93,6 +118,8 @@ async function ingest(deployment: Deployment): Promise<void> {
 
   const result = await runIngest({
     ...options,
+    devices: deviceCount,
+    seconds,
     ...deployment.endpoints,
     username: 'tenant@thornbill.local',
     processes,
@@ -100,7 +127,7 @@ async function ingest(deployment: Deployment): Promise<void> {
   });
   await Promise.all(deployment.running().map((service) => service.stop()));
 
-  const load = { devices: options.devices, messages: result.stored };
+  const load = { devices: deviceCount, messages: result.stored };
   const baseline =
     url === undefined
       ? await embeddedBaseline(dataDir, load)

@@ -1,5 +1,6 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { promisify } from 'node:util';
+import { callDevice, ME, RPC, setShared } from '../harness/device-clients.js';
 import { eventually, newTenant, platform } from '../harness/index.js';
 
 const run = async (command: string, ...args: string[]) => {
@@ -57,4 +58,61 @@ test.each([
   ['coap-client', libcoap(), /4\.01 Unknown access token/],
 ])('%s shows that a token is wrong', async (_name, send, expected) => {
   expect(await send('wrong', '{}').catch((error) => error.stderr)).toMatch(expected);
+});
+
+describe('a client that waits for pushes', () => {
+  const { hostname, port } = new URL(platform.mqttUrl);
+  const mosquittoSub = (token, feature) => [
+    'mosquitto_sub',
+    '-h',
+    hostname,
+    '-p',
+    port,
+    '-u',
+    token,
+    '-t',
+    feature === 'rpc' ? RPC : `${ME}/attributes`,
+  ];
+  const observe = (token, feature) => [
+    'coap-client-notls',
+    '-w',
+    '-s',
+    '25',
+    '-B',
+    '25',
+    `${platform.coapUrl}/api/v1/${token}/${feature}`,
+  ];
+
+  test.each([
+    ['mosquitto_sub', mosquittoSub],
+    ['coap-client', observe],
+  ])(
+    '%s gets a long update, and a call',
+    async (_name, commandFor) => {
+      const text = 'x'.repeat(3000);
+      for (const [feature, cause] of [
+        ['attributes', (device) => setShared(tenant, device, { text })],
+        ['rpc', (device) => callDevice(tenant, device, { params: { text } }, 'oneway')],
+      ]) {
+        const device = await tenant.newDevice();
+        const child = spawn('stdbuf', ['-o0', ...commandFor(device.token, feature)]);
+        let output = '';
+        child.stdout.on('data', (bytes) => (output += bytes));
+        try {
+          await eventually(async () =>
+            expect(await tenant.attributes(device.id, 'SERVER_SCOPE')).toHaveProperty(
+              'lastConnectTime',
+            ),
+          );
+          await eventually(async () => {
+            await cause(device);
+            expect(output).toContain(JSON.stringify({ text }));
+          });
+        } finally {
+          child.kill('SIGKILL');
+        }
+      }
+    },
+    60_000,
+  );
 });
