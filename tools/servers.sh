@@ -174,6 +174,7 @@ redis_launch() {
 }
 
 clients_install() {
+  has openssl || apt_install openssl
   has mosquitto_pub || apt_install mosquitto-clients
   has coap-client-notls || apt_install libcoap3-bin
 }

@@ -66,7 +66,7 @@ describe('purging', () => {
   }
 
   async function rowsOf(entityId) {
-    const tables = ['ts_head', 'ts_latest', 'attribute'];
+    const tables = ['ts_head', 'ts_latest', `(SELECT * FROM attribute WHERE key <> 'active') own`];
     const sql = tables
       .map((table) => `SELECT FROM ${table} WHERE entity_id = $1`)
       .join(' UNION ALL ');

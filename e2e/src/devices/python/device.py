@@ -57,7 +57,8 @@ def http():
     client.send_telemetry({"temperature": 21.5}, queued=False)
     client.send_attributes({"serial": "009"})
     client.subscribe("attributes", lambda update: tell("pushed", update))
-    client.subscribe("rpc", lambda call: client.send_rpc(call["method"], call["params"], call["id"]))
+    # As text: the SDK takes the number 0 for no id.
+    client.subscribe("rpc", lambda call: client.send_rpc(call["method"], call["params"], str(call["id"])))
     tell("ready")
     for _ in sys.stdin:
         tell("found", client.request_attributes(["serial"], ["target"]))
