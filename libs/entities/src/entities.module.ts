@@ -30,6 +30,7 @@ import { Changes } from './common/changes.js';
 import { Persistence } from './common/entity-service.js';
 import { DeadLetterService } from './dead-letters/dead-letter.service.js';
 import { DeviceProfileService } from './device-profiles/device-profile.service.js';
+import { CachedDevices } from './devices/cached-devices.js';
 import { DeviceService } from './devices/device.service.js';
 import { entitiesSchema } from './entities-schema.js';
 import { EntityDirectory } from './entity-directory.js';
@@ -64,6 +65,7 @@ const services = [
   AssetProfileService,
   AssetService,
   AuditLog,
+  CachedDevices,
   Claims,
   CustomerService,
   DashboardService,

@@ -95,3 +95,4 @@ export * from './ota/checksums.js';
 export * from './ota/ota-package.js';
 export * from './rpc/rpc-record.js';
 export { transportProfileOf } from './device-profiles/transport-profile.js';
+export * from './devices/cached-devices.js';

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
-import { type Action, Actions, DeviceService, RuleMessages, type Scope } from '@thornbill/entities';
+import { type Action, Actions, CachedDevices, RuleMessages, type Scope } from '@thornbill/entities';
 import type { RpcOutcome } from '@thornbill/messages';
 import {
   BadInputError,
@@ -74,7 +74,7 @@ export class RestCalls {
 
   constructor(
     private readonly database: Database,
-    private readonly devices: DeviceService,
+    private readonly devices: CachedDevices,
     private readonly messages: RuleMessages,
     private readonly actions: Actions,
     private readonly settings: Settings,

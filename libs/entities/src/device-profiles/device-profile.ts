@@ -22,6 +22,8 @@ export interface DeviceProfile extends Profile, AssignedPackages {
   readonly profileData: Document & { readonly transportConfiguration: Document };
 }
 
+export const profileNameCacheKey = (id: string): string => `profileName:${id}`;
+
 export const deviceProfileKind: EntityKind<DeviceProfile> = {
   type: 'DEVICE_PROFILE',
   label: 'Device profile',
@@ -47,7 +49,11 @@ export const deviceProfileKind: EntityKind<DeviceProfile> = {
   }),
   inUse: { device_has_profile: 'The device profile referenced by the devices cannot be deleted!' },
   tenantOf: ({ tenantId }) => tenantId,
-  cacheKeys: (_, { id }) => [profileById.cacheKey(id), profileRouteCacheKey(id)],
+  cacheKeys: (_, { id }) => [
+    profileById.cacheKey(id),
+    profileNameCacheKey(id),
+    profileRouteCacheKey(id),
+  ],
   reshape: (json, profile) => ({ ...json, image: null, profileData: withoutSecret(profile) }),
 };
 

@@ -12,6 +12,8 @@ export interface Device extends Profiled, AssignedPackages {
   readonly deviceData: Document;
 }
 
+export const deviceCacheKey = (id: Uuid): string => `device:${id}`;
+
 export const deviceKind: EntityKind<Device> = {
   type: 'DEVICE',
   label: 'Device',
@@ -32,6 +34,7 @@ export const deviceKind: EntityKind<Device> = {
   tenantOf: ({ tenantId }) => tenantId,
   profileOf: ({ deviceProfileId }) => deviceProfileId,
   cacheKeys: async (sql, { id }) => [
+    deviceCacheKey(id),
     originatorCacheKey(id),
     ...(await credentialsCacheKeys(sql, [id])),
   ],
