@@ -4,7 +4,7 @@ import { inParallel } from '../in-parallel.js';
 import { cpuMicros, memoryBytes } from '../process-usage.js';
 import { RestClient } from '../rest-client.js';
 import { Sensor } from '../sensor.js';
-import { coapSender, connectMqtt, httpSender, type MqttClient, type Send } from './clients.js';
+import { coapSender, connectMqtt, httpSender, type Send } from './clients.js';
 import { createFleet, type Member } from './fleet.js';
 
 export interface DevicesOptions {
@@ -101,7 +101,11 @@ async function calls(
     const call = callers[index % callers.length] as Send;
     const record = (): void =>
       latencies.record(Math.max(1, Math.round((performance.now() - dueAt) * 1000)));
-    pending.push(call(body).then(record, () => void failures++));
+    pending.push(
+      call(body).then(record, () => {
+        failures++;
+      }),
+    );
   }
   await Promise.all(pending);
   for (const client of clients) client.close();
@@ -118,7 +122,7 @@ async function* gateway(rest: RestClient, options: DevicesOptions): AsyncGenerat
     name: token,
     additionalInfo: { gateway: true },
   });
-  const client: MqttClient = await connectMqtt(new URL(options.mqttUrl), token);
+  const client = await connectMqtt(new URL(options.mqttUrl), token);
   const names = Array.from({ length: CHILDREN }, (_, index) => `${token.slice(0, 8)}-${index}`);
   const startedAt = performance.now();
   await Promise.all(

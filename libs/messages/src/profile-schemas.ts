@@ -1,5 +1,5 @@
 import { BadInputError, toError } from '@thornbill/model';
-import protobuf, { type Namespace, type Type } from 'protobufjs';
+import protobuf, { type Type } from 'protobufjs';
 
 /** The proto3 texts of a device profile. An empty one means the default. */
 export interface ProfileSchemas {
@@ -51,7 +51,7 @@ function rootOf(text: string): Type {
 
   const { root, package: name } = protobuf.parse(code);
   root.resolveAll();
-  const scope = (name ? root.lookup(name) : root) as Namespace;
+  const scope = name ? root.define(name) : root;
   const last = scope.nestedArray.findLast((each) => each instanceof protobuf.Type);
   if (last === undefined) throw new Error('it has no message');
   return last;

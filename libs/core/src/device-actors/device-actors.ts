@@ -63,9 +63,10 @@ export class DeviceActors {
       const goneServices = before.filter((id) => !serviceIds.includes(id));
       if (goneServices.length > 0) this.app.tell({ kind: 'review', goneServices });
     });
-    lifecycle.repeat('device actors', REVIEW_PAUSE_MS, () =>
-      Promise.resolve(this.app.tell({ kind: 'review', goneServices: [] })),
-    );
+    lifecycle.repeat('device actors', REVIEW_PAUSE_MS, () => {
+      this.app.tell({ kind: 'review', goneServices: [] });
+      return Promise.resolve();
+    });
     lifecycle.repeat('old persistent RPCs', CLEAN_UP_PAUSE_MS, () =>
       records.removeExpired(DEVICE_ACTORS),
     );

@@ -73,9 +73,10 @@ export class DeviceStates {
           if (device.profileId === id || device.tenantId === id) this.reload(device.id);
     });
     lifecycle.repeat('device activity', FLUSH_PAUSE_MS, () => this.flush());
-    lifecycle.repeat('lost connections', ORPHAN_PAUSE_MS, () =>
-      Promise.resolve(this.disconnectOrphans()),
-    );
+    lifecycle.repeat('lost connections', ORPHAN_PAUSE_MS, () => {
+      this.disconnectOrphans();
+      return Promise.resolve();
+    });
     lifecycle.add('membership', { stop: () => this.whenSaved() });
   }
 

@@ -164,7 +164,10 @@ export class PendingCalls {
     const { tenantId, deviceId } = this.address;
     const { id, expiresAt } = call.request.call;
     const stored = await this.services.records.add(tenantId, deviceId, call.request);
-    if (stored === 'refused') return call.answer('NOT_FOUND', '', done);
+    if (stored === 'refused') {
+      call.answer('NOT_FOUND', '', done);
+      return;
+    }
     call.answer('OK', JSON.stringify({ rpcId: id }), done);
     if (stored === 'finished' || this.calls.has(id)) return;
     this.keep(call, undefined);

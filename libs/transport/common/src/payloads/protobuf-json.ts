@@ -18,7 +18,7 @@ const INTEGER = /^-?\d{1,20}$/;
 
 export function decodeToJson(type: Type, payload: Buffer): JsonObject {
   try {
-    return messageToJson(type, type.decode(payload) as unknown as Members);
+    return messageToJson(type, type.decode(payload));
   } catch (error) {
     throw new BadInputError(`The payload is no ${type.name} message: ${toError(error).message}`);
   }
@@ -89,7 +89,9 @@ function messageFromJson(type: Type, json: Json): Members {
   const message: Members = {};
   for (const [key, value] of toObject(json, type.name)) {
     const field = type.fieldsArray.find(
-      ({ name }) => name === key || name === protobuf.util.camelCase(key),
+      ({ name }) =>
+        name === key ||
+        name === key.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase()),
     );
     if (field === undefined || value === null) continue;
     const fromJson = (each: Json): unknown => fieldFromJson(field, each);

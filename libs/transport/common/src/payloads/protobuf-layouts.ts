@@ -1,4 +1,4 @@
-import protobuf, { type Root, type Type } from 'protobufjs';
+import protobuf, { type Namespace, type Type } from 'protobufjs';
 
 /** The messages of the device API that no profile can change. Names follow their JSON twins. */
 const LAYOUTS = `
@@ -57,9 +57,9 @@ const LAYOUTS = `
   message toChild { string device = 1; bytes message = 2; }
 `;
 
-let root: Root | undefined;
+let root: Namespace | undefined;
 
 export function layout(name: string): Type {
-  root ??= protobuf.parse(LAYOUTS).root.resolveAll() as Root;
+  root ??= protobuf.parse(LAYOUTS).root.resolveAll();
   return root.get(name) as Type;
 }
