@@ -18,7 +18,7 @@ const depConstraints = [
   only('role:rule-nodes', [...domain, 'role:rule-engine']),
   only('role:transport-common', platform),
   only('role:protocol', [...platform, 'role:transport-common']),
-  only('layer:tool', [...platform, 'layer:tool']),
+  only('layer:tool', [...domain, 'layer:roles', 'layer:tool']),
   only('layer:app', [...domain, 'layer:roles', 'layer:tool']),
   {
     sourceTag: 'edge',

@@ -1,8 +1,14 @@
 // `npm run docs` writes the generated pages. With --check it only fails if one is stale.
+import { NodeCatalogue } from '@thornbill/rule-engine';
+import { RULE_NODES } from '@thornbill/rule-nodes';
 import { readFileSync, writeFileSync } from 'node:fs';
+import { ruleNodesPage } from './rule-nodes-page.js';
 import { settingsPage } from './settings-page.js';
 
-const pages = { 'docs/settings.md': settingsPage() };
+const pages = {
+  'docs/settings.md': settingsPage(),
+  'docs/rule-nodes.md': ruleNodesPage(new NodeCatalogue(RULE_NODES).all()),
+};
 
 for (const [file, text] of Object.entries(pages)) {
   if (!process.argv.includes('--check')) {

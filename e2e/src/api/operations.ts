@@ -84,6 +84,8 @@ export async function furnishedTenant() {
     entityId: deviceId,
     deviceProfileId,
     ruleChainId: chain.id.id,
+    ruleNodeId: (await tenant.get('/api/ruleChains?pageSize=1&page=0&textSearch=Root')).data[0]
+      .firstRuleNodeId.id,
     queueId: (await tenant.get('/api/queues/name/Main')).id.id,
   };
   const idLists = {
@@ -99,6 +101,10 @@ export async function furnishedTenant() {
     entityType: 'DEVICE',
     scope: 'SERVER_SCOPE',
     eventType: 'ERROR',
+    clazz: 'org.thingsboard.rule.engine.flow.TbAckNode',
+    componentType: 'FLOW',
+    componentTypes: 'FLOW',
+    limit: 10,
     ignored: 'ANY',
     ttl: 0,
     timeseries: true,
@@ -136,6 +142,11 @@ export async function furnishedTenant() {
     if (!hasBody) return [undefined];
     if (path.startsWith('/api/plugins/telemetry/')) return [{ x: 1 }];
     if (path.includes('/rpc/')) return [{ method: 'm', params: {}, expirationTime: 1 }];
+    if (path.endsWith('/testScript'))
+      return [
+        { script: 'return true', scriptType: 'filter', argNames: [], msg: '{}', msgType: 'T' },
+      ];
+    if (path === '/api/ruleChains/import') return [{ ruleChains: [], metadata: [] }];
     if (path.startsWith('/api/events/')) return [{ eventType: 'ERROR' }];
     if (path.endsWith('/bulk_import'))
       return [{ file: 'Imported', mapping: { columns: [{ type: 'NAME' }] } }];

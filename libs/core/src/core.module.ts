@@ -31,6 +31,9 @@ import { ErrorFilter } from './rest/error-filters.js';
 import { RestApi } from './rest/rest-api.js';
 import { RestCalls } from './rpc/rest-calls.js';
 import { RpcController } from './rpc/rpc.controller.js';
+import { ComponentController } from './rule-chains/component.controller.js';
+import { ScriptController } from './rule-chains/script.controller.js';
+import { TransferController } from './rule-chains/transfer.controller.js';
 import { RuleChainController } from './rule-chains/rule-chain.controller.js';
 import { AttributeController } from './telemetry/attribute.controller.js';
 import { AttributeService } from './telemetry/attribute.service.js';
@@ -103,7 +106,10 @@ import { AccountMail } from './mail/account-mail.js';
     QueueController,
     RelationController,
     RpcController,
+    ComponentController,
     RuleChainController,
+    ScriptController,
+    TransferController,
     TenantController,
     TenantProfileController,
     TimeSeriesController,

@@ -1,6 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
-import { DeadLetterService, EventRecorder, EventService } from '@thornbill/entities';
+import {
+  DeadLetterService,
+  EventRecorder,
+  EventService,
+  NodeStateTable,
+} from '@thornbill/entities';
 import { type CoreMessage, coreMessageCodec } from '@thornbill/messages';
 import {
   type OwnedPartition,
@@ -26,6 +31,7 @@ export class CoreConsumer {
     private readonly series: TimeSeriesStore,
     private readonly attributes: AttributeStore,
     private readonly events: EventService,
+    private readonly nodeStates: NodeStateTable,
     private readonly deadLetters: DeadLetterService,
     private readonly recorder: EventRecorder,
     private readonly actors: DeviceActors,
@@ -108,6 +114,7 @@ export class CoreConsumer {
 
   private async purge({ tenantId, entityId }: CoreMessage): Promise<void> {
     await this.states.whenSaved();
+    await this.nodeStates.purge(entityId.id);
     for (const store of [this.series, this.attributes, this.events]) {
       await store.purge({ tenantId, entityId: entityId.id });
       if (entityId.entityType === 'TENANT') await store.purgeTenant(tenantId);

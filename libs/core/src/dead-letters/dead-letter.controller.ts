@@ -1,6 +1,8 @@
-import { Controller, Get, Query } from '@nestjs/common';
+import { Controller, Delete, Get, Post, Query } from '@nestjs/common';
 import {
   type DeadLetter,
+  type DeadLetterFilter,
+  type DeadLetterGroup,
   DeadLetterService,
   mapPage,
   type Page,
@@ -9,8 +11,30 @@ import {
 import { z } from 'zod';
 import { Allow, Returns, Scoped } from '../rest/decorators.js';
 import { pageOf, pageQuery } from '../rest/paging.js';
+import { idList, uuid } from '../rest/schemas.js';
 
-const query = pageQuery.pick({ page: true, pageSize: true });
+const filter = z.object({
+  deadLetterIds: idList.optional(),
+  ruleNodeId: uuid.optional(),
+  cause: z.string().optional(),
+});
+const query = pageQuery.pick({ page: true, pageSize: true }).extend(filter.shape);
+const taken = z.object({ count: z.number() });
+const group = z.object({
+  ruleChainId: z.string().nullable(),
+  ruleNodeId: z.string().nullable(),
+  cause: z.string(),
+  count: z.number(),
+  lastTime: z.number(),
+});
+
+type Filter = z.output<typeof filter>;
+
+const narrowed = ({ deadLetterIds: ids, ruleNodeId, cause }: Filter): DeadLetterFilter => ({
+  ids,
+  ruleNodeId,
+  cause,
+});
 
 const deadLetterSchema = z.object({
   id: z.object({ id: z.string() }),
@@ -49,6 +73,33 @@ export class DeadLetterController {
     @Scoped() scope: Scope,
     @Query({ schema: query }) link: z.output<typeof query>,
   ): Promise<Page<DeadLetterJson>> {
-    return mapPage(await this.deadLetters.page(scope, link), deadLetterJson);
+    return mapPage(await this.deadLetters.page(scope, link, narrowed(link)), deadLetterJson);
+  }
+
+  @Get('groups')
+  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
+  @Returns(z.array(group))
+  groups(@Scoped() scope: Scope): Promise<DeadLetterGroup[]> {
+    return this.deadLetters.groups(scope);
+  }
+
+  @Post('replay')
+  @Allow('TENANT_ADMIN')
+  @Returns(taken)
+  async replay(
+    @Scoped() scope: Scope,
+    @Query({ schema: filter }) given: Filter,
+  ): Promise<z.input<typeof taken>> {
+    return { count: await this.deadLetters.replay(scope, narrowed(given)) };
+  }
+
+  @Delete()
+  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
+  @Returns(taken)
+  async delete(
+    @Scoped() scope: Scope,
+    @Query({ schema: filter }) given: Filter,
+  ): Promise<z.input<typeof taken>> {
+    return { count: await this.deadLetters.delete(scope, narrowed(given)) };
   }
 }

@@ -9,7 +9,7 @@ import {
 } from '@thornbill/entities';
 import { ENTITY_TYPES } from '@thornbill/model';
 import { z } from 'zod';
-import { Allow, ForReaders, Returns, Scoped } from '../rest/decorators.js';
+import { Allow, EVERYONE, ForReaders, Returns, Scoped } from '../rest/decorators.js';
 import { pageOf, pageQuery } from '../rest/paging.js';
 import { queryInteger, uuid } from '../rest/schemas.js';
 import { eventFilterSchema, type EventJson, eventJson, eventSchema } from './event.schema.js';
@@ -30,7 +30,7 @@ export class EventController {
   constructor(private readonly events: EventService) {}
 
   @Get()
-  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
+  @Allow(...EVERYONE)
   @Returns(pageOf(eventSchema))
   lifecycle(
     @Scoped() scope: Scope,
@@ -41,7 +41,7 @@ export class EventController {
   }
 
   @Get(':eventType')
-  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
+  @Allow(...EVERYONE)
   @Returns(pageOf(eventSchema))
   ofType(
     @Scoped() scope: Scope,
@@ -53,7 +53,7 @@ export class EventController {
 
   @Post()
   @ForReaders(true)
-  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
+  @Allow(...EVERYONE)
   @Returns(pageOf(eventSchema))
   async filtered(
     @Scoped() scope: Scope,
@@ -71,7 +71,7 @@ export class EventController {
   }
 
   @Post('clear')
-  @Allow('SYS_ADMIN', 'TENANT_ADMIN')
+  @Allow(...EVERYONE)
   clear(
     @Scoped() scope: Scope,
     @Param({ schema: entityPath }) { entityType, entityId: id }: EntityPath,

@@ -1,5 +1,6 @@
 import type {
   DebugSettings,
+  NodeTypes,
   RuleChainMetadata,
   RuleGraph,
   RuleNodeDraft,
@@ -29,6 +30,9 @@ const node = z.object({
   createdTime: entityFields.createdTime,
   ruleChainId: readOnly(reference),
   externalId: readOnly(reference),
+  problem: readOnly(z.string()).describe(
+    'Why the node will not start, if its definition shows it.',
+  ),
   type: z.string().min(1),
   name,
   configuration: nullable(z.unknown()),
@@ -70,6 +74,7 @@ export type MetadataJson = z.input<typeof metadataSchema>;
 export function toGraph(
   { firstNodeIndex, nodes, connections, ruleChainConnections }: Metadata,
   chainNames: ReadonlyMap<Uuid, string>,
+  types: NodeTypes,
 ): RuleGraph<RuleNodeDraft> {
   const inputNodes = ruleChainConnections.map(({ targetRuleChainId, additionalInfo }) => ({
     type: CHAIN_INPUT_NODE,
@@ -85,13 +90,13 @@ export function toGraph(
   }));
   return {
     firstNodeIndex,
-    nodes: [...nodes.map(toNodeDraft), ...inputNodes],
+    nodes: [...nodes.map(toNodeDraft), ...inputNodes].map((draft) => types.upgrade(draft)),
     connections: [...connections, ...inputLinks],
   };
 }
 
 function toNodeDraft(given: z.output<typeof node>): RuleNodeDraft {
-  const { createdTime, ruleChainId, externalId, debugMode, ...draft } = given;
+  const { createdTime, ruleChainId, externalId, problem, debugMode, ...draft } = given;
   return { ...draft, debugSettings: debugSettingsOf(given) };
 }
 
@@ -110,12 +115,10 @@ function debugSettingsOf({
   };
 }
 
-export function metadataJson({
-  chain,
-  firstNodeIndex,
-  nodes,
-  connections,
-}: RuleChainMetadata): MetadataJson {
+export function metadataJson(
+  { chain, firstNodeIndex, nodes, connections }: RuleChainMetadata,
+  types: NodeTypes,
+): MetadataJson {
   const ruleChainId = idOf('RULE_CHAIN', chain.id);
   return {
     ruleChainId,
@@ -126,6 +129,7 @@ export function metadataJson({
       id: idOf('RULE_NODE', id),
       ruleChainId,
       externalId: null,
+      problem: types.problemWith(fields),
     })),
     connections: connections.length > 0 ? [...connections] : null,
     // ThingsBoard writes null, which its own Python client refuses.

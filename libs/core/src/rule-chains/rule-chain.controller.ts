@@ -1,12 +1,14 @@
 import { Body, Controller, Delete, Get, Post, Query } from '@nestjs/common';
 import {
+  EventService,
   mapPage,
+  NodeTypes,
   type Page,
   type RuleChainDraft,
   RuleChainService,
   type Scope,
 } from '@thornbill/entities';
-import type { Uuid } from '@thornbill/model';
+import { CHAIN_OUTPUT_NODE, type Uuid } from '@thornbill/model';
 import { z } from 'zod';
 import { Allow, IdParam, Returns, Scoped } from '../rest/decorators.js';
 import { optionalPageQuery, pageOf, requirePage } from '../rest/paging.js';
@@ -30,7 +32,11 @@ const pageOrIds = optionalPageQuery.extend({ ...byIds.partial().shape, type: rul
 
 @Controller('api')
 export class RuleChainController {
-  constructor(private readonly chains: RuleChainService) {}
+  constructor(
+    private readonly chains: RuleChainService,
+    private readonly types: NodeTypes,
+    private readonly events: EventService,
+  ) {}
 
   @Post('ruleChain')
   @Allow('TENANT_ADMIN')
@@ -87,7 +93,32 @@ export class RuleChainController {
   @Allow('TENANT_ADMIN')
   @Returns(metadataSchema)
   async metadata(@Scoped() scope: Scope, @IdParam('ruleChainId') id: Uuid): Promise<MetadataJson> {
-    return metadataJson(await this.chains.metadata(scope, id));
+    return metadataJson(await this.chains.metadata(scope, id), this.types);
+  }
+
+  @Get('ruleChain/:ruleChainId/output/labels')
+  @Allow('TENANT_ADMIN')
+  @Returns(z.array(z.string()))
+  async outputLabels(@Scoped() scope: Scope, @IdParam('ruleChainId') id: Uuid): Promise<string[]> {
+    const { nodes } = await this.chains.metadata(scope, id);
+    return [
+      ...new Set(nodes.filter(({ type }) => type === CHAIN_OUTPUT_NODE).map(({ name }) => name)),
+    ].sort();
+  }
+
+  @Get('ruleNode/:ruleNodeId/debugIn')
+  @Allow('TENANT_ADMIN')
+  async lastInput(
+    @Scoped() scope: Scope,
+    @IdParam('ruleNodeId') id: Uuid,
+  ): Promise<object | undefined> {
+    const filter = { type: 'DEBUG_RULE_NODE', equals: { type: 'IN' } } as const;
+    const { data } = await this.events.page(scope, { entityType: 'RULE_NODE', id }, filter, {
+      page: 0,
+      pageSize: 1,
+      sortOrder: 'DESC',
+    });
+    return data[0]?.body;
   }
 
   @Post('ruleChain/metadata')
@@ -102,7 +133,11 @@ export class RuleChainController {
       scope,
       ruleChainConnections.map(({ targetRuleChainId }) => targetRuleChainId),
     );
-    const graph = toGraph(metadata, new Map(targets.map((chain) => [chain.id, chain.name])));
-    return metadataJson(await this.chains.saveMetadata(scope, { id, version }, graph));
+    const graph = toGraph(
+      metadata,
+      new Map(targets.map((chain) => [chain.id, chain.name])),
+      this.types,
+    );
+    return metadataJson(await this.chains.saveMetadata(scope, { id, version }, graph), this.types);
   }
 }

@@ -3,6 +3,7 @@ import { Database } from '@thornbill/database';
 import { type EntityId, NULL_ID, type Uuid } from '@thornbill/model';
 import { Lifecycle } from '@thornbill/runtime';
 import type { Operation } from '../common/access.js';
+import { NotFoundError } from '../common/errors.js';
 import { type Page, type PageLink, pageOf } from '../common/paging.js';
 import type { Scope } from '../common/scope.js';
 import { EntityDirectory } from '../entity-directory.js';
@@ -69,7 +70,11 @@ export class EventService {
     operation: Operation,
     filter: EventFilter,
   ): Promise<unknown[]> {
-    const { tenantId } = await this.directory.authorize(scope, entityId, operation);
+    const { tenantId } = await this.directory.authorize(
+      scope,
+      await this.ownerOf(entityId),
+      operation,
+    );
     const {
       type,
       startTime,
@@ -92,6 +97,18 @@ export class EventService {
       atMost,
       onlyErrors,
     ];
+  }
+
+  /** A rule node's events are for whoever may see its chain. */
+  private async ownerOf(entityId: EntityId): Promise<EntityId> {
+    if (entityId.entityType !== 'RULE_NODE') return entityId;
+    const [chain] = await this.database.query<{ id: Uuid }>(
+      'SELECT rule_chain_id AS id FROM rule_node WHERE id = $1',
+      [entityId.id],
+    );
+    if (chain === undefined)
+      throw new NotFoundError(`Rule node with id [${entityId.id}] is not found`);
+    return { entityType: 'RULE_CHAIN', id: chain.id };
   }
 
   private async deleteWhere(condition: string, values: unknown[]): Promise<void> {
