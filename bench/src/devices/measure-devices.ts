@@ -1,3 +1,4 @@
+import { retry } from '@thornbill/runtime';
 import { createHistogram } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inParallel } from '../in-parallel.js';
@@ -26,6 +27,7 @@ export interface DevicesOptions {
 
 type Row = [label: string, value: string];
 
+const RETRIES_EACH = 5;
 const SENDERS = 100;
 const CHILDREN = 1000;
 const CHILDREN_PER_PUBLISH = 50;
@@ -57,12 +59,19 @@ async function* connections(
   const before = memoryBytes(pids);
   for (const label of ['First connect', 'Reconnect']) {
     const startedAt = performance.now();
+    // As devices do when a listen queue overflows, or the server has yet to close their old sockets.
+    let retries = 0;
     const clients = await Promise.all(
-      fleet.map(({ token }) => connectMqtt(new URL(mqttUrl), token)),
+      fleet.map(({ token }) =>
+        retry(
+          () => connectMqtt(new URL(mqttUrl), token),
+          () => ++retries <= fleet.length * RETRIES_EACH,
+        ),
+      ),
     );
     yield [
       label,
-      `${fleet.length} devices at once, all subscribed in ${secondsSince(startedAt)} s`,
+      `${fleet.length} devices at once, all subscribed in ${secondsSince(startedAt)} s, with ${retries} retries`,
     ];
     await sleep(SETTLE_MS);
     if (label === 'First connect') {

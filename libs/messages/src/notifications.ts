@@ -39,7 +39,7 @@ const KINDS: { readonly [Each in Kind]: Conversion<Each> } = {
   watchList: { toFields: same, fromDecoded: same },
   liveUpdates: {
     toFields: same,
-    fromDecoded: (decoded) => decoded as Omit<LiveUpdates, 'kind'>,
+    fromDecoded: (decoded) => decoded,
   },
   toSession: {
     toFields: ({ push, ...address }) => ({ ...address, [push.kind]: push }),
@@ -82,8 +82,9 @@ const KINDS: { readonly [Each in Kind]: Conversion<Each> } = {
 
 export const notificationCodec: Codec<Notification> = codecOf(
   thornbill.Notification,
-  (notification: Notification) =>
-    ({ [notification.kind]: KINDS[notification.kind].toFields(notification as never) }) as Fields,
+  (notification: Notification) => ({
+    [notification.kind]: KINDS[notification.kind].toFields(notification as never),
+  }),
   (decoded) => {
     const kind = decoded.event;
     if (kind === undefined) throw new Error('The record holds no known notification');
