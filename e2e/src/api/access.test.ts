@@ -1,5 +1,6 @@
 // Generated from the router's own document, so that no route can be left out.
-import { KeyClient, newCustomerUser, newUser, sysadmin } from '../harness/index.js';
+import { inParallel } from '@thornbill/bench';
+import { KeyClient, newCustomerUser, newUser, RestClient, sysadmin } from '../harness/index.js';
 import { anonymous, send } from './calls.js';
 import { allOperations, furnishedTenant, urlOf } from './operations.js';
 
@@ -43,11 +44,14 @@ function callsOf(chosen, { values, idLists, bodiesFor } = victim) {
 
 async function attempts(client, calls) {
   expect(calls.length).toBeGreaterThan(0);
-  const results = [];
-  for (const { operation, url, body } of calls) {
+  const attempt = async ({ operation, url, body }) => {
     const { status, text } = await send(client, operation.method, url, body);
-    results.push({ name: operation.name, reads: operation.isForReaders, url, body, status, text });
-  }
+    return { name: operation.name, reads: operation.isForReaders, url, body, status, text };
+  };
+  // Only what may change something needs to go in order.
+  const isGet = ({ operation }) => operation.method === 'GET';
+  const results = await inParallel(calls.filter(isGet), 8, attempt);
+  for (const call of calls.filter((each) => !isGet(each))) results.push(await attempt(call));
   return results;
 }
 
@@ -204,6 +208,22 @@ test.each(['reader', 'readersKey'])(
       `/api/device/${victim.ids.deviceId}/credentials`,
     );
     expect(leaks(reads, [credentialsId, 'Token=', '"refreshToken"'])).toEqual([]);
+  },
+  SLOW_MS,
+);
+
+test(
+  'a visitor is refused all but reads, even of what is public',
+  async () => {
+    const { tenant } = stranger;
+    const { id } = await tenant.newDevice();
+    const { customerId } = await tenant.post(`/api/customer/public/device/${id}`);
+    const { token } = await anonymous.post('/api/auth/login/public', { publicId: customerId.id });
+    const values = { ...stranger.values, deviceId: id, entityId: id };
+    const writes = openTo('CUSTOMER_USER').filter(({ isForReaders }) => !isForReaders);
+    const visitor = new RestClient(tenant.url, token);
+    const results = await attempts(visitor, callsOf(writes, { ...stranger, values }));
+    expect(otherThan(403, results)).toEqual([]);
   },
   SLOW_MS,
 );

@@ -1,7 +1,7 @@
 import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
 import { AccessDeniedError, type User } from '@thornbill/entities';
-import { NULL_ID, TooLargeError } from '@thornbill/model';
+import { TooLargeError } from '@thornbill/model';
 import type { FastifyRequest } from 'fastify';
 import { unauthenticated } from '../rest/api-error.js';
 import {
@@ -38,8 +38,6 @@ export class AccessGuard implements CanActivate {
     if (!rule?.includes(request.user.authority)) throw new AccessDeniedError();
     const declared = this.reflector.get<boolean | undefined>(FOR_READERS, context.getHandler());
     const isForReaders = declared ?? (request.method === 'GET' || request.method === 'HEAD');
-    // Nor does a visitor of a public customer get what is kept from readers: those are secrets.
-    if (request.user.id === NULL_ID && declared === false) throw new AccessDeniedError();
     if (request.user.readOnly && !isForReaders) throw new AccessDeniedError();
     return true;
   }

@@ -45,7 +45,8 @@ export class LoginSessions {
       customerId,
       email: customerId,
       authority: 'CUSTOMER_USER',
-      readOnly: false,
+      // Anybody who has seen a public link can log in.
+      readOnly: true,
       firstName: 'Public',
       lastName: 'Public',
       phone: null,
