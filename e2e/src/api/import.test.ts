@@ -15,6 +15,8 @@ test.each([
     '\uFEFF"name",label,t\r\n\r\n,,\r\n NAME ,"Süd, 1",21.5\r\n\r\n',
   ],
   ['semicolons, a title and a decimal comma', 'Our pumps;;\nname;label;t\nNAME;Süd, 1;21,5'],
+  ['a title of two cells', 'Pumps,May 2026,\nName,Label,T\nNAME,"Süd, 1",21.5'],
+  ['a repeated header', 'Gerät,Ort,°C\nNAME,"Süd, 1",21.5\ngerät,ort,°C'],
 ])('reads %s', async (name, file) => {
   const result = await tenant.post('/api/device/bulk_import', {
     file: file.replace('NAME', name.replace(',', '')),
@@ -38,6 +40,19 @@ test('names each bad row by its line, and saves the others', async () => {
     ],
   });
   expect((await tenant.get('/api/tenant/assets?assetName=a')).label).toBe('two\nlines');
+});
+
+test.each([
+  ['too few cells', 'name,label,t\nshort,1\nROW', true, /^Line 2: .*2 cells, but there are 3/],
+  ['a title or a header', 'Pumpen,Mai\nGerät,Ort,°C\nROW', true, /^Line 2: This may be the header/],
+  ['a header that was not announced', 'name,label,t\nROW', false, /^Line 1: .*as a header does/],
+  ['a title without a header', 'Our pumps\nROW', false, /^Line 1: .*1 cell,/],
+])('does not guess at %s', async (name, file, header, cause) => {
+  const request = { file: file.replace('ROW', `${name},x,1`), mapping: { ...mapping, header } };
+  expect(await tenant.post('/api/device/bulk_import', request)).toMatchObject({
+    created: 1,
+    errorsList: [expect.stringMatching(cause)],
+  });
 });
 
 test('a token that is taken fails only its row', async () => {

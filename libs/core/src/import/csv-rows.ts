@@ -1,17 +1,10 @@
 import Papa from 'papaparse';
+import { type Column, type CsvRow, dataRows } from './csv-header.js';
 
 export interface CsvLayout {
   readonly delimiter: string;
   readonly header: boolean;
-  readonly columnCount: number;
-}
-
-export interface CsvRow {
-  /** Where the row starts in the file, from 1. */
-  readonly line: number;
-  readonly cells: readonly string[];
-  /** Set if the row cannot be read. */
-  readonly problem?: string | undefined;
+  readonly columns: readonly Column[];
 }
 
 const USUAL_DELIMITERS = [';', '\t', ',', '|'];
@@ -34,24 +27,18 @@ export function readCsv(file: string, layout: CsvLayout): { delimiter: string; r
       [line, position] = [line + lineBreaks, meta.cursor];
     },
   });
-  // A title has one cell, and a header several.
-  const isHeader = ({ cells, problem }: CsvRow): boolean =>
-    problem !== undefined || cells.filter(Boolean).length > 1;
-  const headerAt = layout.columnCount > 1 ? Math.max(rows.findIndex(isHeader), 0) : 0;
-  const header = layout.header ? rows[headerAt] : undefined;
-  const width = Math.max(layout.columnCount, header?.cells.length ?? 0);
-  const body = header ? rows.slice(header.problem ? headerAt : headerAt + 1) : rows;
+  const data = dataRows(rows, layout.columns, layout.header);
   return {
     delimiter,
-    rows: body.map((row) => ({ ...row, problem: row.problem ?? problemOf(row.cells, width) })),
+    rows: data.map((row) => ({ ...row, problem: lostCharacter(row.cells) ?? row.problem })),
   };
 }
 
 /** Spreadsheets save with the delimiter of their locale, whatever the mapping says. The mapping wins a tie. */
-function bestDelimiter(text: string, { delimiter: given, columnCount }: CsvLayout): string {
+function bestDelimiter(text: string, { delimiter: given, columns }: CsvLayout): string {
   const fit = (delimiter: string): number =>
     Papa.parse<string[]>(text, { delimiter, preview: PREVIEW_ROWS }).data.filter(
-      (cells) => cells.length >= Math.min(columnCount, 2),
+      (cells) => cells.length >= Math.min(columns.length, 2),
     ).length;
   return USUAL_DELIMITERS.reduce((best, each) => (fit(each) > fit(best) ? each : best), given);
 }
@@ -61,9 +48,7 @@ function badQuotes(lineBreaks: number): string {
   return `A quoted cell is not closed properly${reach}. Write a quote inside a cell as ""`;
 }
 
-function problemOf(cells: readonly string[], width: number): string | undefined {
-  if (cells.some((cell) => cell.includes('\uFFFD')))
-    return 'A character was lost: save the file as UTF-8';
-  if (!cells.slice(width).some(Boolean)) return undefined;
-  return `The row has ${cells.length} cells, but there are ${width} columns. Quote a cell that holds the delimiter`;
+function lostCharacter(cells: readonly string[]): string | undefined {
+  const isLost = cells.some((cell) => cell.includes('\uFFFD'));
+  return isLost ? 'A character was lost: save the file as UTF-8' : undefined;
 }

@@ -100,7 +100,7 @@ export class ImportService {
     if (file.split('\n', MAX_ROWS + 1).length > MAX_ROWS)
       throw new BadInputError(`A file may have at most ${MAX_ROWS} lines`);
     const convert = await this.access.converterFor({ tenantId });
-    const { delimiter, rows } = readCsv(file, { ...mapping, columnCount: columns.length });
+    const { delimiter, rows } = readCsv(file, mapping);
     return rows.flatMap(({ line, cells, problem }) => {
       try {
         if (problem !== undefined) throw new BadInputError(problem);
