@@ -107,6 +107,49 @@ test('entity data gives a page, pushes newer values, and answers a later command
   expect((await client.next()).update[0].timeseries).toEqual({ t: [{ ts: 11, value: '7' }] });
 });
 
+test('totals come with those of an earlier period, and a running one is followed by its points', async () => {
+  const device = await tenant.newDevice();
+  await save(
+    device,
+    [1, 2, 12, 14].map((ts) => ({ ts, values: { t: ts } })),
+  );
+  const client = await openSocket(tenant);
+  const query = { entityFilter: only(device), pageLink: { pageSize: 10 } };
+  const keys = [{ id: 3, key: 't', agg: 'SUM', previousStartTs: 0, previousEndTs: 10 }];
+  const { data } = await client.ask({
+    type: 'ENTITY_DATA',
+    query,
+    aggHistoryCmd: { keys, startTs: 10, endTs: 20 },
+  });
+  expect(data.data[0].aggLatest).toMatchObject({
+    3: { current: { value: '26' }, previous: { value: '3' } },
+  });
+  const { update } = await client.ask({
+    type: 'ENTITY_DATA',
+    aggTsCmd: { keys: [{ id: 4, key: 't', agg: 'AVG' }], startTs: 10, timeWindow: 10 },
+  });
+  expect(update[0].aggLatest).toEqual({
+    4: { current: { ts: 15, value: '13.0', count: 2 }, previous: null },
+  });
+  await save(device, { ts: 21, values: { t: 7 } });
+  expect((await client.next()).update[0].timeseries).toEqual({ t: [{ ts: 21, value: '7' }] });
+});
+
+test('a dynamic page takes in a new entity, and follows it', async () => {
+  const client = await openSocket(tenant);
+  const entityFilter = { type: 'entityName', entityType: 'DEVICE', entityNameFilter: 'Late' };
+  const { data } = await client.ask({
+    type: 'ENTITY_DATA',
+    query: { entityFilter, pageLink: { pageSize: 10, dynamic: true } },
+    latestCmd: { keys: [{ type: 'TIME_SERIES', key: 't' }] },
+  });
+  expect(data.data).toEqual([]);
+  const device = await tenant.newDevice({ name: 'Latecomer' });
+  expect((await client.next()).data.data).toMatchObject([{ entityId: device.entity.id }]);
+  await save(device, { ts: 1, values: { t: 7 } });
+  expect((await client.next()).update[0].latest.TIME_SERIES.t.value).toBe('7');
+});
+
 test('alarm pages, counts and statuses follow an alarm', async () => {
   const device = await tenant.newDevice();
   const [page, count, status] = await Promise.all([1, 2, 3].map(() => openSocket(tenant)));

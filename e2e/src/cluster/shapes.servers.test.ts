@@ -1,6 +1,7 @@
 import { eventually } from '@thornbill/runtime/testing';
 import { metric, ownDeployment, refusal, sysadminOf, tenantOf } from '../harness/own-deployment.js';
 import { upload } from '../harness/rule-chains.js';
+import { closeSockets, openSocket } from '../harness/sockets.js';
 import { Traffic } from '../harness/traffic.js';
 
 let deployment, sysadmin;
@@ -8,6 +9,7 @@ beforeAll(async () => {
   deployment = await (await ownDeployment('cluster')).start(['thornbill', 'thornbill']);
   sysadmin = await sysadminOf(deployment);
 }, 120_000);
+afterEach(closeSockets);
 afterAll(() => deployment.destroy());
 
 const ownersOf = async (prefix) => {
@@ -49,6 +51,64 @@ test('a service shows its rates, lag, mailboxes, partitions, dead letters, batch
     expect(await metric(deployment.running()[0], name)).toBeGreaterThanOrEqual(0);
   }
 });
+
+test('a subscriber on each monolith gets every value, while a rule engine joins and dies', async () => {
+  const tenant = await tenantOf(deployment);
+  const devices = await Promise.all(Array.from({ length: 40 }, () => tenant.newDevice()));
+  const cmds = devices.map(({ id }, cmdId) => ({
+    type: 'TIMESERIES',
+    cmdId,
+    entityType: 'DEVICE',
+    entityId: id,
+  }));
+  const clients = await Promise.all(
+    deployment.running().map((each) => openSocket(tenant.at(each.url('http')))),
+  );
+  for (const { send, frames } of clients) {
+    send({ cmds });
+    await eventually(() => expect(frames).toHaveLength(cmds.length));
+  }
+
+  const sent = new Set();
+  let ts = 0;
+  const round = async () => {
+    ts++;
+    await Promise.all(
+      devices.map((device, n) =>
+        upload(deployment.endpoints.httpUrl, device, { ts, values: { n } }),
+      ),
+    );
+    for (const n of devices.keys()) sent.add(`${n} ${ts},${n}`);
+  };
+  const uploadDuring = async (change) => {
+    const settled = Promise.allSettled([change]).then(() => true);
+    do await round();
+    while (!(await Promise.race([settled, false])));
+    return change;
+  };
+  await round();
+  const engine = await uploadDuring(
+    deployment.launch('thornbill', { TB_SERVICE_TYPE: 'tb-rule-engine', TB_SERVICE_ID: 'joiner' })
+      .ready,
+  );
+  await eventually(async () => {
+    await round();
+    expect(await metric(engine, 'thornbill_samples_stored_total')).toBeGreaterThan(0);
+  });
+  await uploadDuring(engine.stop('SIGKILL'));
+  await round();
+
+  for (const { frames } of clients)
+    await eventually(() => {
+      const got = new Set(
+        frames.flatMap(
+          ({ subscriptionId, data }) => data.n?.map((pair) => `${subscriptionId} ${pair}`) ?? [],
+        ),
+      );
+      expect([...sent].filter((each) => !got.has(each))).toEqual([]);
+      expect(got.size).toBe(sent.size);
+    }, 60_000);
+}, 180_000);
 
 test("an isolated tenant's messages go to its dedicated engine, and to the others when that is gone", async () => {
   const main = await sysadmin.get('/api/queues/name/Main');

@@ -50,6 +50,8 @@ export async function subscribeToEntities(
 
   // Each set of entities is followed by a subscription of its own, which the next set ends.
   let current: Subscription | undefined;
+  // An entity that was taken away is followed no more, even if it is back by the next refresh.
+  let hasLost = false;
   subscription.ended.on(() => current?.end());
   const { session, cmdId, type } = subscription;
   const refresh = async (): Promise<void> => {
@@ -61,7 +63,8 @@ export async function subscribeToEntities(
     const known = current ? view.entities : earlier?.entities;
     const isSameSet =
       known?.size === page.data.length && page.data.every(({ entityId }) => known.has(entityId.id));
-    if ((current && isSameSet) || !subscription.isOpen) return;
+    if ((current && isSameSet && !hasLost) || !subscription.isOpen) return;
+    hasLost = false;
     current?.end();
     const following = (current = new Subscription(cmdId, type, session));
     view.entities = new Map(page.data.map((entity) => [entity.entityId.id, entity]));
@@ -81,7 +84,7 @@ export async function subscribeToEntities(
     await following.follow(live, {
       start,
       onUpdate: (update) => pusher.push(update),
-      onLost: () => undefined,
+      onLost: () => (hasLost = true),
     });
   };
   await (query.pageLink.dynamic ? subscription.poll(refresh) : refresh());

@@ -5,7 +5,7 @@ import {
   EntityQueryService,
   TenantService,
 } from '@thornbill/entities';
-import { type Log, Logger, throttledWarning } from '@thornbill/runtime';
+import { type Log, Logger, Settings, throttledWarning } from '@thornbill/runtime';
 import { AttributeStore, LiveFeed, TimeSeriesStore } from '@thornbill/telemetry';
 import { Tokens } from '../auth/tokens.js';
 import { AlarmResults } from '../queries/query-results.js';
@@ -29,6 +29,7 @@ export class SocketServices {
     readonly entityQueries: EntityQueryService,
     readonly alarmQueries: AlarmQueryService,
     readonly alarmResults: AlarmResults,
+    readonly settings: Settings,
     readonly logger: Logger,
   ) {
     this.warn = throttledWarning(logger);

@@ -83,14 +83,18 @@ export class Subscription {
     // A customer may have lost an entity between the check and the watch.
     if (session.scope.kind === 'customer') await this.dropUnreadable(allowed, entities, follower);
     await follower.start();
-    for (const update of early) follower.onUpdate(update, true);
+    for (const update of early) if (allowed.has(update.entityId)) follower.onUpdate(update, true);
     early = undefined;
   }
 
-  /** Runs `refresh` now, then each minute and after each `cause`, never twice at once nor back to back. */
+  /** Runs `refresh` now, then at intervals and after each `cause`, never twice at once nor back to back. */
   async poll(refresh: () => Promise<void>, cause?: Signal): Promise<void> {
     let timer: NodeJS.Timeout | undefined;
     let state: 'running' | 'runningStale' | 'waiting' | 'due' = 'running';
+    const { settings } = this.session.services;
+    const intervalMs = cause
+      ? POLL_MS
+      : settings.TB_SERVER_WS_DYNAMIC_PAGE_LINK_REFRESH_INTERVAL_SEC * 1000;
     let pauseMs = MIN_REFRESH_PAUSE_MS;
     const schedule = (isDue: boolean): void => {
       clearTimeout(timer);
@@ -98,7 +102,7 @@ export class Subscription {
       if (this.isOpen)
         timer = setTimeout(
           () => void run().catch((error: unknown) => this.session.fail(this, error)),
-          isDue ? pauseMs : POLL_MS,
+          isDue ? pauseMs : Math.max(pauseMs, intervalMs),
         );
     };
     const isStale = (): boolean => state === 'runningStale';

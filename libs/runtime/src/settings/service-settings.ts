@@ -28,6 +28,11 @@ export const serviceSettings = {
   USAGE_STATS_REPORT_INTERVAL: integer(10, 'Seconds between reports of what tenants have used.', {
     max: 3600,
   }),
+  TB_SERVER_WS_DYNAMIC_PAGE_LINK_REFRESH_INTERVAL_SEC: integer(
+    60,
+    'Seconds between refreshes of the dynamic pages and entity counts of WebSockets.',
+    { max: 3600 },
+  ),
   JS_EVALUATOR: choice(
     ['local', 'remote'],
     "Where tenants' JavaScript runs: in worker threads, or in js-executor.",

@@ -11,10 +11,12 @@ import {
   Signal,
   whenDone,
 } from '@thornbill/runtime';
+import { LRUCache } from 'lru-cache';
 import { onDeparture } from './on-departure.js';
 
 const IDS_PER_MESSAGE = 5000;
 const HEARTBEAT_MS = 5000;
+const REMEMBERED_WRITERS = 10_000;
 
 export interface LiveListener {
   onUpdate(update: LiveUpdate): void;
@@ -40,7 +42,6 @@ interface Writer {
   readonly serviceId: string;
   sent: number;
   heard: number;
-  received: number | undefined;
   /** The last message of the last whole list. */
   listed: number;
 }
@@ -54,6 +55,8 @@ interface Writer {
 export class LiveFeed {
   private readonly watched = new Map<Uuid, Watched>();
   private readonly writers = new Map<string, Writer>();
+  /** Outlives a `Writer`: one that drops out of the cluster may write on, fail to send, and come back. */
+  private readonly received = new LRUCache<string, number>({ max: REMEMBERED_WRITERS });
   private readonly answered = new Signal();
   private readonly changes = new GroupCommit<Uuid>({
     maxWeight: IDS_PER_MESSAGE,
@@ -125,7 +128,7 @@ export class LiveFeed {
     let writer = this.writers.get(serviceId);
     if (writer === undefined) {
       // Above any number that an earlier process of this name has used.
-      writer = { serviceId, sent: nextReceiveTimeUs(), heard: 0, received: undefined, listed: 0 };
+      writer = { serviceId, sent: nextReceiveTimeUs(), heard: 0, listed: 0 };
       this.writers.set(serviceId, writer);
       this.sendList(writer);
     }
@@ -163,8 +166,9 @@ export class LiveFeed {
 
   private receive({ from, sequence, heard, wantsList, updates }: LiveUpdates): void {
     const writer = this.writer(from);
-    if (sequence !== 1 && sequence !== (writer.received ?? sequence - 1) + 1) this.reportGap();
-    writer.received = sequence;
+    if (sequence !== 1 && sequence !== (this.received.get(from) ?? sequence - 1) + 1)
+      this.reportGap();
+    this.received.set(from, sequence);
     writer.heard = heard;
     // Each batch asks until the list is there. Once after each other message is enough.
     if (wantsList && (sequence === 1 || writer.sent > writer.listed)) this.sendList(writer);
