@@ -142,6 +142,7 @@ export async function furnishedTenant() {
     if (!hasBody) return [undefined];
     if (path.startsWith('/api/plugins/telemetry/')) return [{ x: 1 }];
     if (path.includes('/rpc/')) return [{ method: 'm', params: {}, expirationTime: 1 }];
+    if (path === '/api/queues') return queueConfiguration;
     if (path.endsWith('/testScript'))
       return [
         { script: 'return true', scriptType: 'filter', argNames: [], msg: '{}', msgType: 'T' },

@@ -1,4 +1,4 @@
-import { Controller, Get, Param, Query } from '@nestjs/common';
+import { Body, Controller, Delete, Get, Param, Post, Query } from '@nestjs/common';
 import { mapPage, NotFoundError, type Page, QueueService, type Scope } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
 import { z } from 'zod';
@@ -22,6 +22,23 @@ export class QueueController {
     @Query({ schema: query }) link: z.output<typeof query>,
   ): Promise<Page<QueueJson>> {
     return mapPage(await this.queues.pageInUse(scope, link), queueJson);
+  }
+
+  @Post()
+  @Allow('SYS_ADMIN')
+  @Returns(queueSchema)
+  async save(
+    @Scoped() scope: Scope,
+    @Body({ schema: queueSchema }) body: z.output<typeof queueSchema>,
+  ): Promise<QueueJson> {
+    const { id, createdTime, tenantId, ...settings } = body;
+    return queueJson(await this.queues.saveSystemQueue(scope, id, settings));
+  }
+
+  @Delete(':queueId')
+  @Allow('SYS_ADMIN')
+  delete(@Scoped() scope: Scope, @IdParam('queueId') id: Uuid): Promise<void> {
+    return this.queues.retireSystemQueue(scope, id);
   }
 
   @Get(':queueId')

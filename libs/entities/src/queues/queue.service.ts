@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@thornbill/database';
-import { BadInputError, type QueueRoute, type Uuid } from '@thornbill/model';
+import { BadInputError, MAIN_QUEUE, type QueueRoute, type Uuid } from '@thornbill/model';
 import { isDeepStrictEqual } from 'node:util';
 import { IsNull, MoreThan, Raw } from 'typeorm';
 import { EntityService, Persistence } from '../common/entity-service.js';
-import { NotFoundError } from '../common/errors.js';
+import { AccessDeniedError, NotFoundError } from '../common/errors.js';
 import { takeTurns } from '../common/locks.js';
 import type { Page, PageLink } from '../common/paging.js';
 import { requireSystem, type Scope, systemScope } from '../common/scope.js';
@@ -18,6 +18,7 @@ import {
 } from './queue.js';
 import { queuesInUse, readRoutes } from './queue-routes.js';
 
+const RESERVED_TOPICS = /^(tb_core|tb_transport|tb_usage_stats|js_e)|\.(isolated|notifications)\b/;
 const ASSIGNMENT = systemScope('queue assignment');
 
 /** A tenant's queues follow from the tenant and its profile. Whoever changes either takes this first. */
@@ -61,6 +62,30 @@ export class QueueService extends EntityService<StoredQueue> {
   async pageInUse(scope: Scope, link: PageLink): Promise<Page<StoredQueue>> {
     const [first] = await queuesInUse(this.database, scope);
     return this.page(scope, link, { tenantId: first?.tenantId ?? IsNull() });
+  }
+
+  /** Creates or changes one of the system's queues. Its name and topic never change. */
+  saveSystemQueue(scope: Scope, id: Uuid | null, settings: QueueSettings): Promise<StoredQueue> {
+    return this.changeSystemQueues(scope, id, async (transaction, others, old) => {
+      const { name, topic } = settings;
+      if (old && (old.name !== name || old.topic !== topic))
+        throw new BadInputError("A queue's name and topic cannot be changed");
+      if (others.some((other) => other.name === name || other.topic === topic))
+        throw new BadInputError('A queue with such name or topic already exists!');
+      if (RESERVED_TOPICS.test(topic))
+        throw new BadInputError(`The topic ${topic} is the platform's own`);
+      await this.assign(transaction, null, [...others, settings]);
+      return this.within(transaction).getBy(ASSIGNMENT, { tenantId: IsNull(), topic });
+    });
+  }
+
+  /** Nothing more is sent to it. It is removed once it is drained. */
+  retireSystemQueue(scope: Scope, id: Uuid): Promise<void> {
+    return this.changeSystemQueues(scope, id, (transaction, others) => {
+      if (!others.some(({ name }) => name === MAIN_QUEUE))
+        throw new BadInputError(`The ${MAIN_QUEUE} queue cannot be deleted`);
+      return this.assign(transaction, null, others);
+    });
   }
 
   /** Makes these the queues of a tenant, or of the system, and retires its others. */
@@ -113,6 +138,32 @@ export class QueueService extends EntityService<StoredQueue> {
     if (tenantId !== null) return tenantCacheKeys(tenantId);
     const tenants = await transaction.query<{ id: Uuid }>('SELECT id FROM tenant');
     return tenants.flatMap(({ id }) => tenantCacheKeys(id));
+  }
+
+  private changeSystemQueues<Result>(
+    scope: Scope,
+    id: Uuid | null,
+    change: (
+      transaction: Transaction,
+      others: StoredQueue[],
+      old: StoredQueue | undefined,
+    ) => Promise<Result>,
+  ): Promise<Result> {
+    if (scope.kind !== 'sysadmin') throw new AccessDeniedError();
+    return this.database.transaction(async (transaction) => {
+      await lockQueueAssignment(transaction);
+      const queues = await this.within(transaction).list(ASSIGNMENT, {
+        tenantId: IsNull(),
+        partitions: MoreThan(0),
+      });
+      const old = queues.find((queue) => queue.id === id);
+      if (id !== null && old === undefined) throw new NotFoundError();
+      return change(
+        transaction,
+        queues.filter((queue) => queue !== old),
+        old,
+      );
+    });
   }
 
   private async configure(

@@ -23,7 +23,7 @@ const expressions = z.array(
       return RE2JS.compile(source);
     } catch (error) {
       context.addIssue(String(error));
-      return z.NEVER;
+      return RE2JS.compile('');
     }
   }),
 );

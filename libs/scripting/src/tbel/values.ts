@@ -47,7 +47,7 @@ export function wrongType(expected: string, value: Value | undefined): Error {
 
 const NUMERIC_TEXT = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
 
-export function isNumericText(value: Value): value is string {
+export function isNumericText(value: Value): boolean {
   return typeof value === 'string' && value.length < 400 && NUMERIC_TEXT.test(value);
 }
 

@@ -75,7 +75,7 @@ export const READERS = {
 const unsigned = (bytes: Buffer): number => Number(padded(bytes, 8).readBigUInt64BE());
 
 function fromSlice(width: number, read: (bytes: Buffer) => Value): Builtin {
-  return (list, offset = 0, length, bigEndian) => {
+  return (list, offset = 0, length?: Value, bigEndian?: Value) => {
     if (!Array.isArray(list)) return listOf(list);
     const start = intOf(offset);
     const end = length === undefined ? Math.min(start + width, list.length) : start + intOf(length);
@@ -87,7 +87,7 @@ function fromSlice(width: number, read: (bytes: Buffer) => Value): Builtin {
 
 /** Upper case and of even length. `length` keeps that many digits of the low end. */
 function wholeToHex(bits: number): Builtin {
-  return (number, bigEndian, prefix = false, length) => {
+  return (number, bigEndian, prefix = false, length?: Value) => {
     const all = BigInt.asUintN(bits, longOf(number)).toString(16);
     const width = Math.min(length === undefined ? all.length : intOf(length), bits / 4);
     const digits = all.padStart(bits / 4, '0').slice(-(width + (width % 2)));
@@ -132,7 +132,7 @@ export const BYTE_FUNCTIONS: Record<string, Builtin> = {
   floatToHex: realToHex(4),
   doubleToHex: realToHex(8),
   intLongToRadixString: (number, radix = 10, bigEndian = true, prefix = false) => {
-    if (intOf(radix) === 16) return longToHex(number ?? null, bigEndian, prefix);
+    if (intOf(radix) === 16) return longToHex(number, bigEndian, prefix);
     if (intOf(radix) !== 2) return longOf(number).toString(intOf(radix));
     const bits = BigInt.asUintN(64, longOf(number)).toString(2);
     return bits.padStart(Math.ceil(bits.length / 8) * 8, '0');

@@ -89,7 +89,7 @@ export const LIST_METHODS: Methods<Value[]> = {
     else splice(list, checkedIndex(first, list.length + 1), 0, ...second);
     return true;
   },
-  addAll: (list, first, second) => {
+  addAll: (list, first, second?: Value) => {
     const at = second === undefined ? list.length : checkedIndex(first, list.length + 1);
     refill(list, [...copy(list).slice(0, at), ...listOf(second ?? first), ...list.slice(at)]);
     return true;
@@ -161,7 +161,7 @@ export const MAP_METHODS: Methods<ValueMap> = {
   put: (map, key = null, value = null) => put(map, key, value),
   putAll: (map, other) => (reorder(map, [...pairsOf(map), ...pairsOf(mapOf(other))]), null),
   putIfAbsent: (map, key = null, value = null) => map.get(key) ?? put(map, key, value),
-  replace: (map, key = null, first = null, second) => {
+  replace: (map, key = null, first = null, second?: Value) => {
     if (second === undefined) return map.has(key) ? put(map, key, first) : null;
     return (
       map.has(key) && sameElement(map.get(key) ?? null, first) && put(map, key, second) !== null

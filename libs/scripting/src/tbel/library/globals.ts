@@ -110,7 +110,8 @@ export const FUNCTIONS: ReadonlyMap<string, Builtin> = new Map(
       statics('Random', {
         nextDouble: () => new Double(Math.random()),
         nextBoolean: () => Math.random() < 0.5,
-        nextInt: (bound) => (Math.random() * (bound === undefined ? 2 ** 32 : intOf(bound))) | 0,
+        nextInt: (bound?: Value) =>
+          (Math.random() * (bound === undefined ? 2 ** 32 : intOf(bound))) | 0,
       }),
   }),
 );

@@ -20,7 +20,7 @@ const HEX = /^-?(0x)?([0-9a-f]{2})+$/i;
 
 /** Blank gives null. Bad text is an error, never NaN. */
 function parser(parse: (text: string, radix: number | undefined) => Value): Builtin {
-  return (value = null, radix) => {
+  return (value = null, radix?: Value) => {
     const text = value === null ? '' : stringOf(textOf(value)).trim();
     return text === '' ? null : parse(text, radix === undefined ? undefined : intOf(radix));
   };
@@ -119,7 +119,8 @@ const ofDoubles =
 function extreme(name: 'max' | 'min'): Builtin {
   return (...args) => {
     if (args.length !== 2) throw new Error(`Math.${name} takes two arguments`);
-    if (args.every((each) => each instanceof Double)) return ofDoubles(Math[name])(...args);
+    if (args.every((each) => each instanceof Double))
+      return ofDoubles(Math[name].bind(Math))(...args);
     const [a = 0n, b = 0n] = args.map(longOf);
     const result = a > b === (name === 'max') ? a : b;
     return args.some((each) => typeof each === 'bigint') ? result : narrowest(result);
@@ -134,7 +135,7 @@ const SAME_AS_IN_JAVA = [
 
 export const NUMBER_CLASSES = {
   Math: statics('Math', {
-    ...Object.fromEntries(SAME_AS_IN_JAVA.map((name) => [name, ofDoubles(Math[name])])),
+    ...Object.fromEntries(SAME_AS_IN_JAVA.map((name) => [name, ofDoubles(Math[name].bind(Math))])),
     PI: () => new Double(Math.PI),
     E: () => new Double(Math.E),
     signum: ofDoubles(Math.sign),
