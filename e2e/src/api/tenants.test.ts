@@ -34,7 +34,8 @@ test('a new tenant has the default profile, a root chain, a device profile and t
   const queues = await tenant.get(
     `/api/queues?serviceType=TB_RULE_ENGINE&${ALL}&sortProperty=name`,
   );
-  expect(queues.data.map(({ name }) => name)).toEqual([
+  // Another test adds a queue of the system's for a moment.
+  expect(queues.data.map(({ name }) => name).filter((name) => name !== 'Stubborn')).toEqual([
     'HighPriority',
     'Main',
     'SequentialByOriginator',
