@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 refuses() {
   local report
-  report=$(echo "import '$2';" | npx eslint --stdin --stdin-filename "$1/src/probe.test.ts" || true)
+  report=$(echo "import '$2';" | npx eslint --no-color --stdin --stdin-filename "$1/src/probe.test.ts" || true)
   grep -q '@nx/enforce-module-boundaries$' <<<"$report" || {
     echo "The layer rule let $1 import $2" >&2
     exit 1
