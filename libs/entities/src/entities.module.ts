@@ -29,6 +29,7 @@ import { AdminSettings } from './admin-settings/admin-settings.js';
 import { Changes } from './common/changes.js';
 import { Persistence } from './common/entity-service.js';
 import { DeadLetterService } from './dead-letters/dead-letter.service.js';
+import { ProfileRules } from './device-profiles/profile-rules.js';
 import { DeviceProfileService } from './device-profiles/device-profile.service.js';
 import { CachedDevices } from './devices/cached-devices.js';
 import { DeviceService } from './devices/device.service.js';
@@ -71,6 +72,7 @@ const services = [
   DashboardService,
   DeadLetterService,
   DeviceProfileService,
+  ProfileRules,
   DeviceService,
   DeviceTasks,
   DeviceTransfer,

@@ -2,11 +2,11 @@ import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@thornbill/database';
 import { BadInputError, type EntityId, type EntityType, type Uuid } from '@thornbill/model';
 import type { Operation } from './common/access.js';
-import { type EntitySummary, summaryOf } from './common/entity-json.js';
+import { entityJson, type EntitySummary, summaryOf } from './common/entity-json.js';
 import type { EntityKind } from './common/entity-kind.js';
 import { EntityReader } from './common/entity-reader.js';
 import type { Scope } from './common/scope.js';
-import type { Entity } from './common/table.js';
+import type { Document, Entity } from './common/table.js';
 import { ENTITY_KINDS } from './entity-kinds.js';
 
 /** For calls that take an entity of any type. */
@@ -27,6 +27,20 @@ export class EntityDirectory {
     const kind = kindOf(entityType);
     const reader = new EntityReader(kind, transaction ?? this.database);
     return summaryOf(kind, await reader[transaction ? 'hold' : 'get'](scope, id, operation));
+  }
+
+  /** The entity as rule engine messages hold it. */
+  async json(scope: Scope, { entityType, id }: EntityId): Promise<Document> {
+    const kind = kindOf(entityType);
+    return entityJson(kind, await new EntityReader(kind, this.database).get(scope, id));
+  }
+
+  async named(scope: Scope, entityType: EntityType, name: string): Promise<EntityId | undefined> {
+    const kind = kindOf(entityType);
+    const row = await new EntityReader(kind, this.database).find(scope, {
+      [kind.nameProperty]: name,
+    });
+    return row ? { entityType, id: row.id } : undefined;
   }
 
   /** Those of the entities that exist and that the scope may read, by id. */

@@ -96,3 +96,7 @@ export * from './ota/ota-package.js';
 export * from './rpc/rpc-record.js';
 export { transportProfileOf } from './device-profiles/transport-profile.js';
 export * from './devices/cached-devices.js';
+export * from './device-profiles/alarm-rules.js';
+export * from './device-profiles/profile-rules.js';
+export * from './device-profiles/thing-model.js';
+export { NO_CONTACT } from './common/contact.js';

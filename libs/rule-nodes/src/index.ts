@@ -22,6 +22,11 @@ import { CopyKeys, DeleteKeys, RenameKeys } from './transformation/keys.js';
 import { ScriptTransform } from './transformation/script-transform.js';
 import { SplitArray } from './transformation/split-array.js';
 import { ToEmail } from './transformation/to-email.js';
+import { AlarmStatusFilter } from './alarms/alarm-status-filter.js';
+import { ClearAlarm } from './alarms/clear-alarm.js';
+import { CreateAlarm } from './alarms/create-alarm.js';
+import { DeviceProfileNode } from './profile/device-profile.js';
+import { ModelFilter } from './profile/model-filter.js';
 
 export const RULE_NODES: readonly NodeClass[] = [
   RpcCallRequest,
@@ -51,6 +56,11 @@ export const RULE_NODES: readonly NodeClass[] = [
   SplitArray,
   ToEmail,
   MessageTypeSwitch,
+  AlarmStatusFilter,
+  ClearAlarm,
+  CreateAlarm,
+  DeviceProfileNode,
+  ModelFilter,
   SaveTimeSeries,
   SaveAttributes,
 ];

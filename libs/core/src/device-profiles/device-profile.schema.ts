@@ -1,4 +1,9 @@
-import { type DeviceProfile, PROVISION_TYPES, TRANSPORT_TYPES } from '@thornbill/entities';
+import {
+  type DeviceProfile,
+  PROVISION_TYPES,
+  thingModel,
+  TRANSPORT_TYPES,
+} from '@thornbill/entities';
 import { z } from 'zod';
 import {
   flag,
@@ -54,6 +59,7 @@ const fields = z.object({
     transportConfiguration,
     provisionConfiguration: nullable(z.looseObject({ type: z.enum(PROVISION_TYPES) })),
     alarms: nullable(alarms),
+    thingModel: thingModel.nullish(),
   }),
   defaultRuleChainId: reference,
   defaultQueueName: text.transform((queueName) => queueName || null),

@@ -10,6 +10,7 @@ import type { Profile } from '../profiles/profile.js';
 import { type ProfileDraft, ProfileService } from '../profiles/profile-service.js';
 import { provisionKeyOf } from '../provisioning/certificate-chains.js';
 import { type DeviceProfile, deviceProfileKind } from './device-profile.js';
+import { checkRules } from './profile-rules.js';
 import { checkTransportConfiguration } from './transport-profile.js';
 
 export type DeviceProfileDraft = ProfileDraft<DeviceProfile>;
@@ -65,6 +66,7 @@ export class DeviceProfileService extends ProfileService<DeviceProfile> {
   ): Promise<void> {
     const { transportType, profileData } = draft;
     checkTransportConfiguration(profileData.transportConfiguration);
+    checkRules(profileData);
     await checkPackages(transaction, old?.id, draft);
     if (old && old.transportType !== transportType && (await hasDevices(transaction, old))) {
       throw new BadInputError(

@@ -4,7 +4,7 @@ import type { EntityKind } from '../common/entity-kind.js';
 import { type Document, entityTable } from '../common/table.js';
 import { type AssignedPackages, PACKAGE_COLUMNS } from '../ota/ota-package.js';
 import { type Profile, PROFILE_COLUMNS } from '../profiles/profile.js';
-import { profileRouteCacheKey } from '../rule-messages/cache-keys.js';
+import { profileRouteCacheKey, profileRulesCacheKey } from '../rule-messages/cache-keys.js';
 
 export const TRANSPORT_TYPES = ['DEFAULT', 'MQTT', 'COAP', 'LWM2M', 'SNMP'] as const;
 
@@ -53,6 +53,7 @@ export const deviceProfileKind: EntityKind<DeviceProfile> = {
     profileById.cacheKey(id),
     profileNameCacheKey(id),
     profileRouteCacheKey(id),
+    profileRulesCacheKey(id),
   ],
   reshape: (json, profile) => ({ ...json, image: null, profileData: withoutSecret(profile) }),
 };

@@ -7,3 +7,6 @@ export const originatorCacheKey = (id: Uuid): string => `originatorProfile:${id}
 export const profileRouteCacheKey = (id: Uuid): string => `profileRoute:${id}`;
 
 export const queueRoutesCacheKey = (tenantId: Uuid): string => `queueRoutes:${tenantId}`;
+
+/** The alarm rules and the thing model of a device profile. */
+export const profileRulesCacheKey = (id: Uuid): string => `profileRules:${id}`;

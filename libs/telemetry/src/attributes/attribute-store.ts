@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database, isDataFault } from '@thornbill/database';
 import type { AttributeScope, Uuid, Value } from '@thornbill/model';
-import { GroupCommit, Lifecycle, Metrics } from '@thornbill/runtime';
+import { GroupCommit, Lifecycle, Metrics, whenDone } from '@thornbill/runtime';
 import { arrayLiteral } from '../array-literal.js';
 import { BATCH_WEIGHT, weightOf } from '../batch-weight.js';
 import type { Owner } from '../owner.js';
@@ -32,6 +32,24 @@ interface PendingWrite {
   readonly applied: Map<string, Value | null>;
 }
 
+export interface AttributeName {
+  readonly scope: AttributeScope;
+  readonly key: string;
+}
+
+interface PendingRead extends Owner {
+  readonly names: readonly AttributeName[];
+  readonly values: (Value | undefined)[];
+}
+
+const READ = {
+  name: 'attribute_read',
+  text: `
+    SELECT place, value::text AS stored
+    FROM unnest($1::uuid[], $2::uuid[], $3::text[], $4::text[]) WITH ORDINALITY AS wanted (entity_id, tenant_id, scope, key, place)
+    JOIN attribute USING (entity_id, tenant_id, scope, key) WHERE value IS NOT NULL`,
+};
+
 // An unchanged value still moves received_us, or a replay of the write before it would win.
 // A replay of the write that changed it counts as a change again: nobody may have been told yet.
 const WRITE = {
@@ -56,6 +74,12 @@ const WRITE = {
 export class AttributeStore {
   private readonly everyWrite = this.writer(false);
   private readonly changesOnly = this.writer(true);
+  private readonly reads = new GroupCommit<PendingRead>({
+    maxWeight: 5000,
+    weigh: ({ names }) => names.length,
+    isItemFault: isDataFault,
+    write: (batch) => this.readAll(batch),
+  });
 
   constructor(
     private readonly database: Database,
@@ -89,6 +113,17 @@ export class AttributeStore {
     return rows.map(({ stored, ...attribute }) => ({ ...attribute, value: fromStored(stored) }));
   }
 
+  /** A value for each name, in their order. Batched, and an outage is waited out. */
+  async read(
+    { tenantId, entityId }: Owner,
+    names: readonly AttributeName[],
+  ): Promise<(Value | undefined)[]> {
+    const values = names.map((): Value | undefined => undefined);
+    if (names.length > 0)
+      await whenDone((done) => this.reads.add({ tenantId, entityId, names, values }, done));
+    return values;
+  }
+
   async purge({ tenantId, entityId }: Owner): Promise<void> {
     await this.database.query('DELETE FROM attribute WHERE entity_id = $1 AND tenant_id = $2', [
       entityId,
@@ -98,6 +133,25 @@ export class AttributeStore {
 
   async purgeTenant(tenantId: Uuid): Promise<void> {
     await this.database.query('DELETE FROM attribute WHERE tenant_id = $1', [tenantId]);
+  }
+
+  private async readAll(batch: readonly PendingRead[]): Promise<void> {
+    const wanted = batch.flatMap((read) =>
+      read.names.map((name, index) => ({ read, name, index })),
+    );
+    const columns = [
+      arrayLiteral(wanted.map(({ read }) => read.entityId)),
+      arrayLiteral(wanted.map(({ read }) => read.tenantId)),
+      arrayLiteral(wanted.map(({ name }) => name.scope)),
+      wanted.map(({ name }) => name.key),
+    ];
+    const rows = await this.database.patiently(() =>
+      this.database.query<{ place: number; stored: string }>(READ, columns),
+    );
+    for (const { place, stored } of rows) {
+      const { read, index } = wanted[place - 1] as (typeof wanted)[number];
+      read.values[index] = fromStored(stored);
+    }
   }
 
   private writer(onlyOnChange: boolean): GroupCommit<PendingWrite> {

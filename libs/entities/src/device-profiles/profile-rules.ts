@@ -1,0 +1,109 @@
+import { Injectable } from '@nestjs/common';
+import { Cache } from '@thornbill/cache';
+import { Database } from '@thornbill/database';
+import { BadInputError, type Uuid } from '@thornbill/model';
+import { GroupCommit, whenDone } from '@thornbill/runtime';
+import { z } from 'zod';
+import { type Scope, tenantIdOf } from '../common/scope.js';
+import type { Document } from '../common/table.js';
+import { originatorCacheKey, profileRulesCacheKey } from '../rule-messages/cache-keys.js';
+import { profileAlarm, type ProfileAlarm } from './alarm-rules.js';
+import { deviceProfileKind } from './device-profile.js';
+import { type ThingModel, thingModel } from './thing-model.js';
+
+/** What a device profile asks of the rule engine. */
+export interface Rules {
+  readonly tenantId: Uuid;
+  /** Changes with each edit of the profile. */
+  readonly edition: string;
+  readonly alarms: readonly ProfileAlarm[];
+  readonly model: ThingModel | undefined;
+}
+
+interface ProfileRef {
+  readonly id: Uuid;
+}
+
+interface Read {
+  readonly deviceId: Uuid;
+  profile: ProfileRef | null;
+}
+
+const checked = z.object({
+  alarms: z.array(profileAlarm).nullish(),
+  thingModel: thingModel.nullish(),
+});
+
+export function checkRules(profileData: Document): void {
+  const [issue] = checked.safeParse(profileData).error?.issues ?? [];
+  if (issue) throw new BadInputError(`profileData.${issue.path.join('.')}: ${issue.message}`);
+}
+
+/** The rules of each device's profile, cached. A fleet's first messages share their queries. */
+@Injectable()
+export class ProfileRules {
+  private readonly reads = new GroupCommit<Read>({
+    maxWeight: 2000,
+    write: (batch) => this.readAll(batch),
+  });
+
+  constructor(
+    private readonly cache: Cache,
+    private readonly database: Database,
+  ) {}
+
+  /** Undefined if only `load` can tell. */
+  peek(scope: Scope, deviceId: Uuid): Rules | undefined {
+    const profile = this.stampOf(deviceId) as ProfileRef | undefined;
+    const rules =
+      profile && (this.cache.peek(profileRulesCacheKey(profile.id)) as Rules | undefined);
+    return rules?.tenantId === tenantIdOf(scope) ? rules : undefined;
+  }
+
+  /** Another object after each change of the device. */
+  stampOf(deviceId: Uuid): object | undefined {
+    return this.cache.peek(originatorCacheKey(deviceId));
+  }
+
+  /** Null if the scope has no such device. Waits out an outage. */
+  async load(scope: Scope, deviceId: Uuid): Promise<Rules | null> {
+    const profile = await this.cache.get(originatorCacheKey(deviceId), async () => {
+      const read: Read = { deviceId, profile: null };
+      await whenDone((done) => this.reads.add(read, done));
+      return read.profile;
+    });
+    const rules =
+      profile &&
+      (await this.cache.get(profileRulesCacheKey(profile.id), () => this.readRules(profile.id)));
+    return rules?.tenantId === tenantIdOf(scope) ? rules : null;
+  }
+
+  private async readRules(id: Uuid): Promise<Rules | null> {
+    const { database } = this;
+    const profile = await database.patiently(() =>
+      database.manager.findOneBy(deviceProfileKind.table, { id }),
+    );
+    if (profile === null) return null;
+    const { alarms, thingModel: model } = profile.profileData;
+    return {
+      tenantId: profile.tenantId,
+      edition: `${id} ${profile.version}`,
+      // A stored rule that cannot be read must not stop the profile's telemetry.
+      alarms: ((alarms ?? []) as unknown[]).flatMap(
+        (alarm) => profileAlarm.safeParse(alarm).data ?? [],
+      ),
+      model: thingModel.safeParse(model).data,
+    };
+  }
+
+  private async readAll(batch: Read[]): Promise<void> {
+    const rows = await this.database.patiently(() =>
+      this.database.query<{ place: number; id: Uuid }>(
+        `SELECT place, device_profile_id AS id
+         FROM unnest($1::uuid[]) WITH ORDINALITY AS wanted (id, place) JOIN device USING (id)`,
+        [batch.map(({ deviceId }) => deviceId)],
+      ),
+    );
+    for (const { place, id } of rows) (batch[place - 1] as Read).profile = { id };
+  }
+}

@@ -1,0 +1,102 @@
+import {
+  type Alarm,
+  type AlarmDraft,
+  alarmKind,
+  AlarmService,
+  entityJson,
+} from '@thornbill/entities';
+import {
+  BadInputError,
+  type EntityId,
+  isUuid,
+  type Metadata,
+  QuotaSpentError,
+  type RuleMessage,
+  type Uuid,
+} from '@thornbill/model';
+import { UsageCounter } from '@thornbill/queue';
+import type { NodeContext } from '@thornbill/rule-engine';
+import { z } from 'zod';
+import { Entities } from '../common/entities.js';
+
+export type AlarmChange = 'Created' | 'Updated' | 'Severity Updated' | 'Cleared';
+
+const FLAGS: Record<AlarmChange, Metadata> = {
+  Created: { isNewAlarm: 'true' },
+  Updated: { isExistingAlarm: 'true' },
+  'Severity Updated': { isExistingAlarm: 'true', isSeverityUpdated: 'true' },
+  Cleared: { isClearedAlarm: 'true' },
+};
+
+const withId = z.object({ id: z.object({ id: z.string().refine(isUuid) }) });
+
+export const alarmText = (alarm: Alarm): string => JSON.stringify(entityJson(alarmKind, alarm));
+
+export function alarmMessage(source: RuleMessage, alarm: Alarm, change: AlarmChange): RuleMessage {
+  return {
+    ...source,
+    type: 'ALARM',
+    data: alarmText(alarm),
+    metadata: { ...source.metadata, ...FLAGS[change] },
+  };
+}
+
+/** What nodes do with alarms. */
+export class Alarms {
+  private readonly entities: Entities;
+
+  constructor(private readonly context: NodeContext) {
+    this.entities = new Entities(context);
+  }
+
+  find(id: Uuid): Promise<Alarm | null> {
+    return this.entities.call(AlarmService, (alarms, scope) => alarms.find(scope, { id }));
+  }
+
+  active(originator: EntityId, type: string): Promise<Alarm | null> {
+    return this.entities.call(AlarmService, (alarms, scope) =>
+      alarms.findActive(scope, originator, type),
+    );
+  }
+
+  /** The stored state of the alarm that a message's body describes. */
+  async inBody({ data }: RuleMessage): Promise<Alarm> {
+    const id = withId.safeParse(JSON.parse(data)).data?.id.id;
+    const alarm = id === undefined ? null : await this.find(id);
+    if (alarm === null) throw new BadInputError('The body names no alarm that exists');
+    return alarm;
+  }
+
+  /** Updates `active`, or creates the alarm `newId` at `ts`. */
+  async raise(
+    draft: AlarmDraft,
+    active: Alarm | null,
+    newId: Uuid,
+    ts: number,
+  ): Promise<{ alarm: Alarm; isNew: boolean }> {
+    const { context } = this;
+    if (active === null && context.tenant.disabledFeatures.includes('alarm'))
+      throw new QuotaSpentError('alarm');
+    const times = active
+      ? { startTs: active.startTs, endTs: Math.max(Date.now(), active.startTs) }
+      : { startTs: draft.startTs || ts, endTs: draft.endTs ?? null };
+    const { alarm, old } = await this.entities.call(AlarmService, (alarms, scope) =>
+      alarms.save(scope, { ...draft, ...times }, newId),
+    );
+    if (old === null && active?.id !== newId)
+      context.use(UsageCounter).of(context.tenantId).createdAlarmsCount++;
+    return { alarm, isNew: old === null };
+  }
+
+  /** Null if another has cleared or deleted it first. */
+  async clear({ id }: Alarm, details: unknown): Promise<Alarm | null> {
+    try {
+      return await this.entities.call(AlarmService, (alarms, scope) =>
+        alarms.clear(scope, id, { details }),
+      );
+    } catch (error) {
+      if ((await this.find(id))?.cleared === false) throw error;
+      return null;
+    }
+  }
+}

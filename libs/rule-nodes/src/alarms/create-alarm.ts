@@ -1,0 +1,119 @@
+import { type AlarmDraft, SEVERITIES } from '@thornbill/entities';
+import {
+  BadInputError,
+  deriveId,
+  ENTITY_TYPES,
+  eventTimeOf,
+  isUuid,
+  type RuleMessage,
+} from '@thornbill/model';
+import { type NodeContext, RuleNode } from '@thornbill/rule-engine';
+import { z } from 'zod';
+import { expand } from '../common/patterns.js';
+import { booleanField, textField, textList } from '../configuration-fields.js';
+import { ALARM_DEFAULTS, alarmConfiguration, AlarmNode, type Changed } from './alarm-node.js';
+
+const propagation = {
+  propagate: booleanField,
+  propagateToOwner: booleanField,
+  propagateToTenant: booleanField,
+};
+
+const configuration = alarmConfiguration.extend({
+  ...propagation,
+  severity: textField,
+  dynamicSeverity: booleanField,
+  useMessageAlarmData: booleanField,
+  overwriteAlarmDetails: booleanField.prefault(true),
+  relationTypes: textList,
+});
+
+const alarmInBody = z.object({
+  ...propagation,
+  type: z.string().min(1),
+  severity: z.enum(SEVERITIES),
+  originator: z
+    .object({ entityType: z.enum(ENTITY_TYPES), id: z.string().refine(isUuid) })
+    .nullish(),
+  startTs: z.number().nullable().default(null),
+  endTs: z.number().nullable().default(null),
+  details: z.unknown().optional(),
+  propagateRelationTypes: textList,
+});
+
+@RuleNode({
+  type: 'org.thingsboard.rule.engine.action.TbCreateAlarmNode',
+  name: 'create alarm',
+  category: 'ACTION',
+  description: 'Creates an alarm on the originator, or updates its active one of that type.',
+  labels: ['Created', 'Updated', 'False'],
+  configuration,
+  defaults: {
+    ...ALARM_DEFAULTS,
+    severity: 'CRITICAL',
+    dynamicSeverity: false,
+    propagate: false,
+    propagateToOwner: false,
+    propagateToTenant: false,
+    useMessageAlarmData: false,
+    overwriteAlarmDetails: false,
+    relationTypes: [],
+  },
+})
+export class CreateAlarm extends AlarmNode {
+  constructor(
+    private readonly settings: z.output<typeof configuration>,
+    context: NodeContext,
+  ) {
+    super(settings, context);
+  }
+
+  protected async change(message: RuleMessage): Promise<Changed> {
+    const { useMessageAlarmData, overwriteAlarmDetails } = this.settings;
+    const draft = useMessageAlarmData ? draftInBody(message) : this.configuredDraft(message);
+    const active = await this.alarms.active(draft.originator, draft.type);
+    const details =
+      useMessageAlarmData && !overwriteAlarmDetails
+        ? draft.details
+        : await this.detailsFor(message, active);
+    const newId = deriveId(message.id, this.context.nodeId);
+    const { alarm, isNew } = await this.alarms.raise(
+      { ...draft, details },
+      active,
+      newId,
+      eventTimeOf(message),
+    );
+    return { alarm, change: isNew ? 'Created' : 'Updated' };
+  }
+
+  private configuredDraft(message: RuleMessage): AlarmDraft {
+    const {
+      alarmType,
+      dynamicSeverity,
+      relationTypes,
+      propagate,
+      propagateToOwner,
+      propagateToTenant,
+    } = this.settings;
+    const named = dynamicSeverity
+      ? expand(this.settings.severity, message)
+      : this.settings.severity;
+    const severity = SEVERITIES.find((each) => each === named.toUpperCase());
+    if (severity === undefined) throw new BadInputError(`Unknown alarm severity "${named}"`);
+    return {
+      originator: message.originator,
+      type: expand(alarmType, message),
+      severity,
+      propagate,
+      propagateToOwner,
+      propagateToTenant,
+      propagateRelationTypes: relationTypes,
+    };
+  }
+}
+
+function draftInBody(message: RuleMessage): AlarmDraft {
+  const { data, error } = alarmInBody.safeParse(JSON.parse(message.data));
+  if (error) throw new BadInputError(`The body is no alarm: ${z.prettifyError(error)}`);
+  return { ...data, originator: data.originator ?? message.originator };
+}

@@ -1,0 +1,136 @@
+import type { Type } from '@nestjs/common';
+import { Database } from '@thornbill/database';
+import {
+  type Document,
+  EntityDirectory,
+  NotFoundError,
+  RelationService,
+  RuleMessages,
+  type Scope,
+  type Walk,
+  farEnd,
+} from '@thornbill/entities';
+import {
+  deriveId,
+  type EntityId,
+  type EntityType,
+  type Metadata,
+  type RuleMessage,
+  type Uuid,
+  type Value,
+} from '@thornbill/model';
+import type { NodeContext } from '@thornbill/rule-engine';
+import {
+  type AttributeName,
+  AttributeStore,
+  type Owner,
+  type Point,
+  TimeSeriesStore,
+} from '@thornbill/telemetry';
+
+/** A node's way to stored things: only those of its tenant, and waiting out an outage. */
+export class Entities {
+  readonly tenant: EntityId;
+  private readonly database: Database;
+  private readonly attributeStore: AttributeStore;
+
+  constructor(private readonly context: NodeContext) {
+    this.tenant = { entityType: 'TENANT', id: context.tenantId };
+    this.database = context.use(Database);
+    this.attributeStore = context.use(AttributeStore);
+  }
+
+  call<Service, Result>(
+    service: Type<Service>,
+    work: (service: Service, scope: Scope) => Promise<Result>,
+  ): Promise<Result> {
+    return this.database.patiently(() => work(this.context.use(service), this.context.scope));
+  }
+
+  json(entity: EntityId): Promise<Document> {
+    return this.call(EntityDirectory, (directory, scope) => directory.json(scope, entity));
+  }
+
+  async named(entityType: EntityType, name: string): Promise<EntityId | undefined> {
+    if (entityType === 'TENANT') return this.tenant;
+    return this.call(EntityDirectory, (directory, scope) =>
+      directory.named(scope, entityType, name),
+    );
+  }
+
+  async getNamed(entityType: EntityType, name: string): Promise<EntityId> {
+    const entity = await this.named(entityType, name);
+    if (entity === undefined) throw new NotFoundError(`No ${entityType} is named "${name}"`);
+    return entity;
+  }
+
+  async customerIdOf(entity: EntityId): Promise<Uuid | null> {
+    const summary = await this.call(EntityDirectory, (directory, scope) =>
+      directory.authorize(scope, entity, 'read'),
+    );
+    return summary.customerId;
+  }
+
+  async customerOf(entity: EntityId): Promise<EntityId> {
+    const id = await this.customerIdOf(entity);
+    if (id === null) throw new NotFoundError('The originator is not assigned to a customer');
+    return { entityType: 'CUSTOMER', id };
+  }
+
+  /** The nearest first. */
+  async related(walk: Walk): Promise<EntityId[]> {
+    const relations = await this.call(RelationService, (service, scope) =>
+      service.walk(scope, walk),
+    );
+    return relations.map((relation) => farEnd(relation, walk.direction));
+  }
+
+  attributes(entityId: Uuid, names: readonly AttributeName[]): Promise<(Value | undefined)[]> {
+    return this.attributeStore.read({ tenantId: this.tenant.id, entityId }, names);
+  }
+
+  serverAttributes(entityId: Uuid, keys: readonly string[]): Promise<(Value | undefined)[]> {
+    return this.attributes(
+      entityId,
+      keys.map((key) => ({ scope: 'SERVER_SCOPE', key })),
+    );
+  }
+
+  async latest(entityId: Uuid, keys: readonly string[]): Promise<Map<string, Point>> {
+    return keys.length === 0
+      ? new Map()
+      : this.series(entityId, (store, owner) => store.latest(owner, keys));
+  }
+
+  series<Result>(
+    entityId: Uuid,
+    read: (store: TimeSeriesStore, owner: Owner) => Promise<Result>,
+  ): Promise<Result> {
+    return this.database.patiently(() =>
+      read(this.context.use(TimeSeriesStore), { tenantId: this.tenant.id, entityId }),
+    );
+  }
+
+  /** Tells an originator's own chain what this node did about `cause`. */
+  async announce(
+    cause: RuleMessage,
+    type: string,
+    data: string,
+    {
+      originator = cause.originator,
+      metadata = {},
+    }: { originator?: EntityId; metadata?: Metadata } = {},
+  ): Promise<void> {
+    const { tenantId, nodeId } = this.context;
+    const id = deriveId(cause.id, nodeId, type);
+    const draft = {
+      id,
+      tenantId,
+      originator,
+      type,
+      data,
+      metadata: { ruleNodeId: nodeId, ...metadata },
+    };
+    await this.call(RuleMessages, (messages) => messages.send(draft));
+  }
+}
