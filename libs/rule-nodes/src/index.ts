@@ -27,6 +27,22 @@ import { ClearAlarm } from './alarms/clear-alarm.js';
 import { CreateAlarm } from './alarms/create-alarm.js';
 import { DeviceProfileNode } from './profile/device-profile.js';
 import { ModelFilter } from './profile/model-filter.js';
+import { AssignToCustomer, UnassignFromCustomer } from './action/customer-assignment.js';
+import { DeleteAttributes } from './action/delete-attributes.js';
+import { CreateRelation, DeleteRelation } from './action/relations.js';
+import { OriginatorAttributes, RelatedDeviceAttributes } from './enrichment/attributes.js';
+import { CalculateDelta } from './enrichment/calculate-delta.js';
+import { CustomerDetails, TenantDetails, FetchCredentials } from './enrichment/details.js';
+import {
+  RelatedEntityData,
+  CustomerAttributes,
+  TenantAttributes,
+  OriginatorFields,
+} from './enrichment/entity-data.js';
+import { OriginatorTelemetry } from './enrichment/originator-telemetry.js';
+import { CheckRelation } from './filter/check-relation.js';
+import { DeviceProfileSwitch, AssetProfileSwitch } from './filter/profile-switch.js';
+import { ChangeOriginator } from './transformation/change-originator.js';
 
 export const RULE_NODES: readonly NodeClass[] = [
   RpcCallRequest,
@@ -61,6 +77,26 @@ export const RULE_NODES: readonly NodeClass[] = [
   CreateAlarm,
   DeviceProfileNode,
   ModelFilter,
+  AssignToCustomer,
+  UnassignFromCustomer,
+  DeleteAttributes,
+  CreateRelation,
+  DeleteRelation,
+  OriginatorAttributes,
+  RelatedDeviceAttributes,
+  CalculateDelta,
+  CustomerDetails,
+  TenantDetails,
+  FetchCredentials,
+  RelatedEntityData,
+  CustomerAttributes,
+  TenantAttributes,
+  OriginatorFields,
+  OriginatorTelemetry,
+  CheckRelation,
+  DeviceProfileSwitch,
+  AssetProfileSwitch,
+  ChangeOriginator,
   SaveTimeSeries,
   SaveAttributes,
 ];

@@ -5,6 +5,7 @@ import {
   type RuleMessage,
   stringifyJson,
   toObject,
+  valueToJson,
 } from '@thornbill/model';
 import {
   failure,
@@ -17,6 +18,8 @@ import {
 import { whenDone } from '@thornbill/runtime';
 import { TelemetryWriter } from '@thornbill/telemetry';
 import { z } from 'zod';
+import { scopeFor } from '../common/attribute-scope.js';
+import { Entities } from '../common/entities.js';
 import { booleanField } from '../configuration-fields.js';
 import { EVERY_MESSAGE, type Gate, gateFor, processingSettings } from './processing-settings.js';
 import { storableValues } from './storable-values.js';
@@ -24,6 +27,7 @@ import { storableValues } from './storable-values.js';
 const configuration = z.object({
   scope: z.enum(ATTRIBUTE_SCOPES),
   notifyDevice: booleanField,
+  sendAttributesUpdatedNotification: booleanField,
   updateAttributesOnlyOnValueChange: booleanField,
   processingSettings,
 });
@@ -70,10 +74,7 @@ export class SaveAttributes implements NodeBehaviour {
   async onMessage(message: RuleMessage): Promise<Outcome> {
     if (message.type !== POST_ATTRIBUTES)
       return failure(new Error(`Unsupported message type ${message.type}`));
-    const named = message.metadata.scope;
-    const scope = named ? ATTRIBUTE_SCOPES.find((each) => each === named) : this.settings.scope;
-    if (scope === undefined)
-      return failure(new Error(`Unknown attribute scope ${JSON.stringify(named)}`));
+    const scope = scopeFor(message, this.settings.scope);
 
     const { tenantId, tenant } = this.context;
     const { values, refused } = storableValues(
@@ -108,6 +109,17 @@ export class SaveAttributes implements NodeBehaviour {
           done,
         ),
       );
+      if (this.settings.sendAttributesUpdatedNotification && scope !== 'CLIENT_SCOPE') {
+        const members = [...values].map(
+          ([key, value]) => `${JSON.stringify(key)}:${valueToJson(value)}`,
+        );
+        await new Entities(this.context).announce(
+          message,
+          'ATTRIBUTES_UPDATED',
+          `{${members.join()}}`,
+          { metadata: { scope } },
+        );
+      }
     }
     if (refused === undefined) return SUCCESS;
     return failure(new Error(`Not stored, because ${refused.problem}`), {

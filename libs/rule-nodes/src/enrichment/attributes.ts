@@ -1,0 +1,134 @@
+import { DeviceService, NotFoundError } from '@thornbill/entities';
+import { JsonText, type RuleMessage, type Uuid, valueToJson } from '@thornbill/model';
+import { failure, type Outcome, RuleNode, success, SUCCESS } from '@thornbill/rule-engine';
+import { z } from 'zod';
+import type { Entities } from '../common/entities.js';
+import { EntityNode } from '../common/entity-node.js';
+import { expand } from '../common/patterns.js';
+import { allRelated, relationsQuery } from '../common/relations-query.js';
+import { booleanField, textField, textList } from '../configuration-fields.js';
+import { type Additions, enriched, fetchTo, sideFrom } from './fetch-to.js';
+
+const keys = z.object({
+  clientAttributeNames: textList,
+  sharedAttributeNames: textList,
+  serverAttributeNames: textList,
+  latestTsKeyNames: textList,
+  tellFailureIfAbsent: booleanField,
+  getLatestValueWithTs: booleanField,
+  fetchTo,
+});
+const ofRelated = keys.extend({
+  deviceRelationsQuery: relationsQuery
+    .omit({ filters: true })
+    .extend({ relationType: textField, deviceTypes: textList }),
+});
+
+const DEFAULTS = {
+  clientAttributeNames: [],
+  sharedAttributeNames: [],
+  serverAttributeNames: [],
+  latestTsKeyNames: [],
+  tellFailureIfAbsent: true,
+  getLatestValueWithTs: false,
+  fetchTo: 'METADATA',
+};
+const COMMON = {
+  category: 'ENRICHMENT',
+  labels: SUCCESS.labels,
+  upgrades: [sideFrom('fetchToData', 'DATA')],
+} as const;
+const SCOPES = [
+  ['clientAttributeNames', 'CLIENT_SCOPE', 'cs_'],
+  ['sharedAttributeNames', 'SHARED_SCOPE', 'shared_'],
+  ['serverAttributeNames', 'SERVER_SCOPE', 'ss_'],
+] as const;
+
+@RuleNode({
+  ...COMMON,
+  type: 'org.thingsboard.rule.engine.metadata.TbGetAttributesNode',
+  name: 'originator attributes',
+  description:
+    "Adds the originator's attributes, prefixed `cs_`, `shared_` or `ss_`, and latest values.",
+  configuration: keys,
+  defaults: DEFAULTS,
+})
+export class OriginatorAttributes extends EntityNode<typeof keys> {
+  onMessage(message: RuleMessage): Promise<Outcome> {
+    return addKeys(this.entities, this.settings, message.originator.id, message);
+  }
+}
+
+@RuleNode({
+  ...COMMON,
+  type: 'org.thingsboard.rule.engine.metadata.TbGetDeviceAttrNode',
+  name: 'related device attributes',
+  description: 'Adds the attributes and latest values of the first related device.',
+  configuration: ofRelated,
+  defaults: {
+    ...DEFAULTS,
+    deviceRelationsQuery: {
+      direction: 'FROM',
+      maxLevel: 1,
+      relationType: 'Contains',
+      deviceTypes: ['default'],
+      fetchLastLevelOnly: false,
+    },
+  },
+})
+export class RelatedDeviceAttributes extends EntityNode<typeof ofRelated> {
+  async onMessage(message: RuleMessage): Promise<Outcome> {
+    const { entities, settings } = this;
+    const { relationType, deviceTypes, ...query } = settings.deviceRelationsQuery;
+    const related = await allRelated(entities, message.originator, {
+      ...query,
+      filters: [{ relationType, entityTypes: ['DEVICE'] }],
+    });
+    const ids = related.map(({ id }) => id);
+    const devices = await entities.call(DeviceService, (service, scope) =>
+      service.byIds(scope, ids),
+    );
+    const fitting = new Set(
+      devices
+        .filter(({ type }) => deviceTypes.length === 0 || deviceTypes.includes(type))
+        .map(({ id }) => id),
+    );
+    const first = ids.find((id) => fitting.has(id));
+    if (first === undefined) throw new NotFoundError('No related device matches the query');
+    return addKeys(entities, settings, first, message);
+  }
+}
+
+async function addKeys(
+  entities: Entities,
+  settings: z.output<typeof keys>,
+  entityId: Uuid,
+  message: RuleMessage,
+): Promise<Outcome> {
+  const names = SCOPES.flatMap(([list, scope, prefix]) =>
+    settings[list].map((pattern) => ({ scope, prefix, key: expand(pattern, message) })),
+  );
+  const seriesKeys = settings.latestTsKeyNames.map((pattern) => expand(pattern, message));
+  const [attributes, latest] = await Promise.all([
+    entities.attributes(entityId, names),
+    entities.latest(entityId, seriesKeys),
+  ]);
+  const additions: Additions = [
+    ...names.map(({ prefix, key }, index) => [prefix + key, attributes[index]] as const),
+    ...seriesKeys.map((key) => {
+      const point = latest.get(key);
+      const timed = point && settings.getLatestValueWithTs;
+      return [
+        key,
+        timed
+          ? new JsonText(`{"ts":${point.ts},"value":${valueToJson(point.value)}}`)
+          : point?.value,
+      ] as const;
+    }),
+  ];
+  const result = enriched(message, settings.fetchTo, additions);
+  const absent = additions.filter(([, value]) => value === undefined).map(([key]) => key);
+  return settings.tellFailureIfAbsent && absent.length > 0
+    ? failure(new Error(`These keys have no value: ${absent.join(', ')}`), result)
+    : success(result);
+}

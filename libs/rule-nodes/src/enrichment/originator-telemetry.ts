@@ -1,0 +1,112 @@
+import { MS_IN, timeUnit } from '@thornbill/entities';
+import { BadInputError, type RuleMessage, valueToJson, valueToText } from '@thornbill/model';
+import { type Outcome, RuleNode, success, SUCCESS } from '@thornbill/rule-engine';
+import { AGGREGATIONS, type Point, type TimeRange } from '@thornbill/telemetry';
+import { z } from 'zod';
+import { EntityNode } from '../common/entity-node.js';
+import { expand } from '../common/patterns.js';
+import { booleanField, integerField, textField, textList } from '../configuration-fields.js';
+import { enriched } from './fetch-to.js';
+
+const MAX_LIMIT = 1000;
+
+const configuration = z.object({
+  latestTsKeyNames: textList,
+  fetchMode: z.enum(['FIRST', 'LAST', 'ALL']),
+  orderBy: z.enum(['ASC', 'DESC']).nullish(),
+  aggregation: z.enum(['NONE', ...AGGREGATIONS]).nullish(),
+  limit: integerField,
+  startInterval: integerField,
+  endInterval: integerField,
+  startIntervalTimeUnit: timeUnit.nullish(),
+  endIntervalTimeUnit: timeUnit.nullish(),
+  useMetadataIntervalPatterns: booleanField,
+  startIntervalPattern: textField,
+  endIntervalPattern: textField,
+});
+
+@RuleNode({
+  type: 'org.thingsboard.rule.engine.metadata.TbGetTelemetryNode',
+  name: 'originator telemetry',
+  category: 'ENRICHMENT',
+  description: "Adds a range of the originator's time series to the metadata.",
+  labels: SUCCESS.labels,
+  configuration,
+  defaults: {
+    latestTsKeyNames: [],
+    fetchMode: 'FIRST',
+    orderBy: 'ASC',
+    aggregation: 'NONE',
+    limit: MAX_LIMIT,
+    startInterval: 2,
+    endInterval: 1,
+    startIntervalTimeUnit: 'MINUTES',
+    endIntervalTimeUnit: 'MINUTES',
+    useMetadataIntervalPatterns: false,
+    startIntervalPattern: '',
+    endIntervalPattern: '',
+  },
+  upgrades: [
+    (old) => {
+      if (old.fetchMode === 'ALL') return;
+      if (old.fetchMode !== 'FIRST') old.fetchMode = 'LAST';
+      old.orderBy = old.fetchMode === 'FIRST' ? 'ASC' : 'DESC';
+      old.aggregation = 'NONE';
+    },
+    (old) => {
+      old.limit ??= MAX_LIMIT;
+      old.orderBy ||= 'ASC';
+      old.aggregation ||= 'NONE';
+    },
+  ],
+})
+export class OriginatorTelemetry extends EntityNode<typeof configuration> {
+  async onMessage(message: RuleMessage): Promise<Outcome> {
+    const range = this.rangeFor(message);
+    const additions = this.settings.latestTsKeyNames.map(async (pattern) => {
+      const key = expand(pattern, message);
+      return [key, this.textOf(await this.read(message, key, range))] as const;
+    });
+    return success(enriched(message, 'METADATA', await Promise.all(additions)));
+  }
+
+  private read({ originator }: RuleMessage, key: string, range: TimeRange): Promise<Point[]> {
+    const { fetchMode, aggregation, orderBy, limit } = this.settings;
+    return this.entities.series(originator.id, (store, owner) => {
+      if (fetchMode !== 'ALL')
+        return store.range(owner, key, {
+          ...range,
+          limit: 1,
+          order: fetchMode === 'FIRST' ? 'ASC' : 'DESC',
+        });
+      if (aggregation && aggregation !== 'NONE')
+        return store.aggregate(owner, key, [range.startTs, range.endTs], aggregation);
+      return store.range(owner, key, {
+        ...range,
+        limit: limit > 0 ? Math.min(limit, MAX_LIMIT) : MAX_LIMIT,
+        order: orderBy ?? 'ASC',
+      });
+    });
+  }
+
+  private textOf(points: readonly Point[]): string | undefined {
+    const [first] = points;
+    if (first === undefined) return undefined;
+    // Scripts written for ThingsBoard expect the quote marks.
+    if (this.settings.fetchMode !== 'ALL') return JSON.stringify(valueToText(first.value));
+    return `[${points.map(({ ts, value }) => `{"ts":${ts},"value":${valueToJson(value)}}`).join()}]`;
+  }
+
+  private rangeFor(message: RuleMessage): TimeRange {
+    const { settings } = this;
+    const now = Date.now();
+    const [startTs = NaN, endTs = NaN] = (['start', 'end'] as const).map((end) =>
+      settings.useMetadataIntervalPatterns
+        ? Number(expand(settings[`${end}IntervalPattern`], message) || NaN)
+        : now - settings[`${end}Interval`] * MS_IN[settings[`${end}IntervalTimeUnit`] ?? 'MINUTES'],
+    );
+    if (!Number.isSafeInteger(startTs) || !Number.isSafeInteger(endTs) || startTs > endTs)
+      throw new BadInputError('The interval needs a start and a later end, in milliseconds');
+    return { startTs, endTs };
+  }
+}
