@@ -19,14 +19,14 @@ const note = (key) => [
   tbel(`return {msg: {${key}: msg.status}, metadata: {}, msgType: 'POST_TELEMETRY_REQUEST'};`),
 ];
 
-async function deviceWith(profileData) {
+async function deviceWith(profileData, fields = {}) {
   const profile = await tenant.post('/api/deviceProfile', {
     name: unique('profile'),
     type: 'DEFAULT',
     transportType: 'DEFAULT',
     profileData: { transportConfiguration: { type: 'DEFAULT' }, ...profileData },
   });
-  return tenant.newDevice({ deviceProfileId: profile.id });
+  return tenant.newDevice({ deviceProfileId: profile.id, ...fields });
 }
 
 const rule = (operation, defaultValue, { spec = null, dynamicValue = null, ...rest } = {}) => ({
@@ -132,8 +132,9 @@ test('a duration fires for a device that has gone silent', async () => {
   expect((await alarmsOf(device))[0].startTs).toBeGreaterThan(before + 1000);
 });
 
-test('a threshold is inherited from the tenant, and a schedule is judged in its time zone', async () => {
-  await tenant.post(`${telemetryPath(tenant.tenantId).replace('DEVICE', 'TENANT')}/SERVER_SCOPE`, {
+test('a threshold is inherited from the customer, and a schedule is judged in its time zone', async () => {
+  const customer = await tenant.post('/api/customer', { title: 'Acme' });
+  await tenant.post(`${telemetryPath(customer.id.id).replace('DEVICE', 'CUSTOMER')}/SERVER_SCOPE`, {
     limit: 5,
   });
   const dynamicValue = { sourceType: 'CURRENT_DEVICE', sourceAttribute: 'limit', inherit: true };
@@ -144,7 +145,17 @@ test('a threshold is inherited from the tenant, and a schedule is judged in its 
     startsOn: 9 * 3_600_000,
     endsOn: 0,
   };
-  const device = await ruled({ MAJOR: rule('GREATER', 100, { dynamicValue, schedule }) });
+  const device = await deviceWith(
+    {
+      alarms: [
+        {
+          alarmType: 'Hot',
+          createRules: { MAJOR: rule('GREATER', 100, { dynamicValue, schedule }) },
+        },
+      ],
+    },
+    { customerId: customer.id },
+  );
   const monday = Date.UTC(2024, 0, 1);
   await send(
     device,

@@ -54,7 +54,10 @@ test('enrichment adds what the device, its customer, a related device and the te
     ['metadata.TbGetDeviceAttrNode', { serverAttributeNames: ['a'], deviceRelationsQuery: query }],
     ['metadata.TbGetRelatedAttributeNode', { ...mapped('related'), relationsQuery: query }],
     ['metadata.TbGetCustomerAttributeNode', mapped('ofCustomer')],
-    ['metadata.TbGetTenantAttributeNode', mapped('ofTenant')],
+    [
+      'metadata.TbGetTenantAttributeNode',
+      { dataToFetch: 'FIELDS', dataMapping: { city: 'ofTenant' } },
+    ],
     ['metadata.TbGetOriginatorFieldsNode', { dataMapping: { name: 'called', label: 'label' } }],
     ['metadata.TbGetCustomerDetailsNode', { detailsList: ['TITLE', 'ID'] }],
     ['metadata.TbGetTenantDetailsNode', { detailsList: ['CITY'] }],
@@ -74,7 +77,6 @@ test('enrichment adds what the device, its customer, a related device and the te
     set('DEVICE', device.id, { own: 1 }),
     set('DEVICE', other.id, { a: 2 }),
     set('CUSTOMER', customer.id.id, { a: 3 }),
-    set('TENANT', tenant.tenantId, { a: 4 }),
     tenant.post(`${telemetryPath(device.id)}/timeseries/ANY`, { ts: 5, values: { past: 7 } }),
   ]);
   await whenOut(tenant, device, () => ({ n: 1 }), {
@@ -82,7 +84,7 @@ test('enrichment adds what the device, its customer, a related device and the te
     ss_a: '2',
     related: 2,
     ofCustomer: 3,
-    ofTenant: 4,
+    ofTenant: 'Oslo',
     called: device.name,
     label: 'null',
     customer_title: 'Acme',

@@ -103,7 +103,7 @@ export const profileAlarm = z.object({
 
 export type ProfileAlarm = z.output<typeof profileAlarm>;
 export type AlarmRule = z.output<typeof rule>;
-export type AlarmFilter = z.output<typeof filter>;
+export type AlarmRuleFilter = z.output<typeof filter>;
 export type AlarmSchedule = z.output<typeof alarmSchedule>;
 export type DynamicValue = z.output<typeof dynamicValue>;
 

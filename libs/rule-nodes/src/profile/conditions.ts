@@ -1,6 +1,6 @@
 import {
   type AlarmComparison,
-  type AlarmFilter,
+  type AlarmRuleFilter,
   type AlarmPredicate,
   type AlarmRule,
   type DynamicValue,
@@ -9,7 +9,7 @@ import {
 import { BadInputError, numberIn, type Value, valueToText } from '@thornbill/model';
 import { isScheduled } from './schedule.js';
 
-export type Key = AlarmFilter['key'];
+export type Key = AlarmRuleFilter['key'];
 
 /** What a rule is judged by. */
 export interface Facts {
