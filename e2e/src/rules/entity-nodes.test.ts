@@ -133,3 +133,22 @@ test('entities are created, unlinked and unassigned, attributes deleted, and del
   await whenOut(tenant, device, () => ({ n: (n += 5) }), { delta: 5 });
   expect(await tenant.attributes(device.id, 'SERVER_SCOPE')).not.toHaveProperty('old');
 });
+
+test('a position is tested against fixed fences', async () => {
+  const tenant = await newTenant();
+  const keys = { latitudeKeyName: 'lat', longitudeKeyName: 'lon' };
+  const circle = {
+    ...keys,
+    perimeterType: 'CIRCLE',
+    centerLatitude: 1,
+    centerLongitude: 1,
+    range: 5,
+  };
+  const polygon = { ...keys, perimeterType: 'POLYGON', polygonsDefinition: '[[2,2],[2,3],[3,3]]' };
+  const device = await through(tenant, [
+    ['geo.TbGpsGeofencingFilterNode', circle, 'True'],
+    ['geo.TbGpsGeofencingFilterNode', polygon, 'False'],
+    ['geo.TbGpsGeofencingActionNode', circle, 'Entered'],
+  ]);
+  await whenOut(tenant, device, () => ({ lat: 1, lon: 1 }), { deviceName: device.name });
+});

@@ -43,6 +43,7 @@ import { OriginatorTelemetry } from './enrichment/originator-telemetry.js';
 import { CheckRelation } from './filter/check-relation.js';
 import { DeviceProfileSwitch, AssetProfileSwitch } from './filter/profile-switch.js';
 import { ChangeOriginator } from './transformation/change-originator.js';
+import { GeofencingFilter, GeofencingEvents } from './geo/geofencing.js';
 
 export const RULE_NODES: readonly NodeClass[] = [
   RpcCallRequest,
@@ -97,6 +98,8 @@ export const RULE_NODES: readonly NodeClass[] = [
   DeviceProfileSwitch,
   AssetProfileSwitch,
   ChangeOriginator,
+  GeofencingFilter,
+  GeofencingEvents,
   SaveTimeSeries,
   SaveAttributes,
 ];
