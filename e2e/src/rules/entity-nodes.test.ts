@@ -152,3 +152,10 @@ test('a position is tested against fixed fences', async () => {
   ]);
   await whenOut(tenant, device, () => ({ lat: 1, lon: 1 }), { deviceName: device.name });
 });
+
+test("a device is routed by its profile's name", async () => {
+  const tenant = await newTenant();
+  const nodes = { by: ['filter.TbDeviceTypeSwitchNode'], save: [SAVE_SERIES] };
+  const device = await deviceWithChain(tenant, nodes, [['by', 'meter', 'save']], { name: 'meter' });
+  await whenOut(tenant, device, () => ({ n: 1 }), { n: 1 });
+});
