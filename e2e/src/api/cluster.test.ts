@@ -13,7 +13,9 @@ test('the system administrator sees the members, and each partition with its own
       'tb_rule_engine.sq.0',
     ]),
   );
-  for (const { topic, owner, lag } of partitions) {
+  // Other tests add and remove queues of their own meanwhile.
+  const stock = /^(tb_core|tb_rule_engine\.(main|hp|sq))\.\d+$/;
+  for (const { topic, owner, lag } of partitions.filter(({ topic }) => stock.test(topic))) {
     expect(roleOf(owner)).toContain(
       topic.startsWith('tb_rule_engine') ? 'tb-rule-engine' : 'tb-core',
     );
