@@ -13,6 +13,7 @@ export interface DispatcherOptions {
 }
 
 const TURNS_PER_CLOCK_READING = 8;
+const LONGEST_SLICE_MS = 100;
 
 /** Runs actors round-robin in a plain loop: a hop costs no promise, timer or turn of the event loop. */
 export class Dispatcher {
@@ -20,6 +21,7 @@ export class Dispatcher {
   depth = 0;
   private readonly runnable = new Fifo<Runnable>();
   private isScheduled = false;
+  private waitingSince = 0;
 
   constructor(private readonly options: DispatcherOptions) {}
 
@@ -27,12 +29,19 @@ export class Dispatcher {
     this.runnable.push(actor);
     if (this.isScheduled) return;
     this.isScheduled = true;
+    this.awaitSlice();
+  }
+
+  private awaitSlice(): void {
+    this.waitingSince = performance.now();
     setImmediate(this.runSlice);
   }
 
   private readonly runSlice = (): void => {
     const { throughput, timeSliceMs } = this.options;
-    const endsAt = performance.now() + timeSliceMs;
+    const now = performance.now();
+    // As long as the sockets had, or busy ones would take messages in faster than actors finish them.
+    const endsAt = now + Math.max(timeSliceMs, Math.min(now - this.waitingSince, LONGEST_SLICE_MS));
     for (
       let turn = 1, actor = this.runnable.shift();
       actor;
@@ -42,6 +51,6 @@ export class Dispatcher {
       if (turn % TURNS_PER_CLOCK_READING === 0 && performance.now() >= endsAt) break;
     }
     this.isScheduled = this.runnable.length > 0;
-    if (this.isScheduled) setImmediate(this.runSlice);
+    if (this.isScheduled) this.awaitSlice();
   };
 }

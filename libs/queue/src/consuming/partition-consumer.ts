@@ -10,7 +10,7 @@ export interface PartitionHandler<Message> {
 }
 
 const LIMITS: WindowLimits = {
-  maxInFlight: 2000,
+  maxInFlight: 4000,
   maxInFlightBytes: 16 * 1024 * 1024,
   maxUncommitted: 500_000,
 };

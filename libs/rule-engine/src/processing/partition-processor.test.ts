@@ -174,15 +174,15 @@ test('a tenant whose messages hang is held beyond its share, stalls no other, an
     if (tenantId === TENANT && hangs) hanging.push(delivery);
     else delivery.endBranch();
   });
-  for (let n = 0; n < 1500; n++) partition.send(n);
+  for (let n = 0; n < 2000; n++) partition.send(n);
   partition.send('other', 1, OTHER_TENANT);
   await partition.whenSettled(1001);
-  partition.send(1500);
+  partition.send(2000);
   await partition.whenSettled(1002);
   hangs = false;
   for (const delivery of hanging) delivery.endBranch();
   await partition.whenNoneHeld();
-  expect(entered).toEqual([...Array(1501).keys()]);
+  expect(entered).toEqual([...Array(2001).keys()]);
 });
 
 test('a deferred message comes back when due to the next owner, who has fenced out the old one', async () => {

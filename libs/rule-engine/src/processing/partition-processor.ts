@@ -36,7 +36,7 @@ interface Job {
 }
 
 /** Of the consumer's window, so that a few tenants whose messages hang leave room for the rest. */
-const TENANT_SHARE = 500;
+const TENANT_SHARE = 1000;
 
 const ORDER = 'order:';
 /** Messages behind one that waits for its retry. */
