@@ -135,7 +135,7 @@ test('telemetry is stored as a tenant gains and loses queues of its own', async 
   const device = await tenant.newDevice();
   expect(await upload(device.token, { isolated: 1 })).toBe(200);
   await sysadmin.post('/api/tenantProfile', { ...saved, isolatedTbRuleEngine: false });
-  expect((await tenant.get(`/api/queues?${ALL}`)).totalElements).toBe(3);
+  expect((await tenant.get('/api/queues/name/Main')).topic).toBe('tb_rule_engine.main');
   expect(await upload(device.token, { shared: 1 })).toBe(200);
   await eventually(async () =>
     expect(await tenant.get(`${telemetryPath(device.id)}/keys/timeseries`)).toEqual([
