@@ -8,8 +8,15 @@ const database = await openPglite(workerData as string);
 let greeting: Uint8Array | undefined;
 let connection: MessagePort | undefined;
 
+/** PGlite's other raw calls keep a parsed copy of every answer. This one has run by the time it returns. */
 function execute(bytes: Uint8Array): Uint8Array {
-  return database.execProtocolRawSync(bytes);
+  const chunks: Uint8Array[] = [];
+  void database.execProtocolRawStream(bytes, {
+    syncToFs: false,
+    // Copied, because it is a view of PostgreSQL's own buffer.
+    onRawData: (chunk) => chunks.push(chunk.slice()),
+  });
+  return Buffer.concat(chunks);
 }
 
 function executeText(sql: string): void {
@@ -20,8 +27,7 @@ function executeText(sql: string): void {
 
 /** There is one backend for ever, so a new connection gets the old one's session, wiped. */
 function greet(startup: Uint8Array): Uint8Array {
-  // Copied, because PGlite writes its next answer over this one.
-  if (greeting === undefined) return (greeting = execute(startup).slice());
+  if (greeting === undefined) return (greeting = execute(startup));
   for (const sql of ['ROLLBACK', 'DISCARD ALL']) executeText(sql);
   return greeting;
 }
