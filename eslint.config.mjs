@@ -1,6 +1,7 @@
 import js from '@eslint/js';
 import nx from '@nx/eslint-plugin';
 import { defineConfig } from 'eslint/config';
+import reactHooks from 'eslint-plugin-react-hooks';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 
@@ -20,6 +21,7 @@ const depConstraints = [
   only('role:protocol', [...platform, 'role:transport-common']),
   only('layer:tool', [...domain, 'layer:roles', 'layer:tool']),
   only('layer:app', [...domain, 'layer:roles', 'layer:tool']),
+  only('layer:web', platform),
   {
     sourceTag: 'edge',
     notDependOnLibsWithTags: ['storage'],
@@ -34,7 +36,7 @@ export default defineConfig(
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ['**/*.ts'],
+    files: ['**/*.{ts,tsx}'],
     extends: [ts.configs.recommended],
     plugins: { '@nx': nx },
     rules: {
@@ -46,7 +48,7 @@ export default defineConfig(
     },
   },
   {
-    files: ['**/*.ts'],
+    files: ['**/*.{ts,tsx}'],
     ignores: tests,
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { project: './tsconfig.json' } },
@@ -65,6 +67,22 @@ export default defineConfig(
       '@typescript-eslint/switch-exhaustiveness-check': [
         'error',
         { considerDefaultExhaustiveForUnions: true },
+      ],
+    },
+  },
+  {
+    files: ['apps/web-ui/src/**/*.{ts,tsx}'],
+    ignores: tests,
+    plugins: { 'react-hooks': reactHooks },
+    languageOptions: { parserOptions: { project: './apps/web-ui/tsconfig.json' } },
+    rules: {
+      'react-hooks/rules-of-hooks': 'error',
+      'react-hooks/exhaustive-deps': 'error',
+      'no-restricted-imports': [
+        'error',
+        {
+          patterns: [{ group: ['@thornbill/*'], message: 'The console uses only the public API.' }],
+        },
       ],
     },
   },

@@ -20,10 +20,12 @@ const ENTRY_POINTS = {
     'embedded-worker': 'libs/database/src/embedded/embedded-worker.ts',
     ...SCRIPT_WORKER,
   },
+  'web-ui': { main: 'apps/web-ui/server/main.ts' },
   tools: [
     'tools/src/index.ts',
     'tools/src/run-bench.ts',
     'tools/src/run-cluster.ts',
+    'tools/src/write-api-types.ts',
     'tools/src/write-docs.ts',
   ],
 };
@@ -72,10 +74,15 @@ const swc = {
 };
 
 function bundle(target) {
-  rmSync(`dist/${target}`, { recursive: true, force: true });
+  const outdir = `dist/${target}`;
+  mkdirSync(outdir, { recursive: true });
+  // Vite builds the console's `public` folder.
+  for (const name of readdirSync(outdir).filter((name) => name !== 'public')) {
+    rmSync(`${outdir}/${name}`, { recursive: true });
+  }
   return build({
     entryPoints: ENTRY_POINTS[target] ?? { main: `apps/${target}/src/main.ts` },
-    outdir: `dist/${target}`,
+    outdir,
     bundle: true,
     splitting: true,
     packages: 'external',

@@ -6,6 +6,8 @@ import { join } from 'node:path';
 
 process.chdir(join(import.meta.dirname, '..'));
 
+const CONSOLE = join('apps', 'web-ui', 'src');
+
 function filesUnder(path) {
   if (!statSync(path).isDirectory()) return [path];
   return readdirSync(path).flatMap((name) =>
@@ -13,9 +15,9 @@ function filesUnder(path) {
   );
 }
 
-function runWhenChanged(inputs, stampFile, announcement, command) {
+function runWhenChanged(files, stampFile, announcement, command) {
   const hash = createHash('sha256');
-  for (const file of inputs.flatMap(filesUnder)) hash.update(file).update(readFileSync(file));
+  for (const file of files) hash.update(file).update(readFileSync(file));
   const stamp = hash.digest('hex');
   if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === stamp) return;
   console.error(announcement);
@@ -30,8 +32,16 @@ runWhenChanged(
   'npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error',
 );
 runWhenChanged(
-  ['package-lock.json', '.swcrc', 'tools', 'proto', 'apps', 'libs', 'bench'],
+  ['package-lock.json', '.swcrc', 'tools', 'proto', 'apps', 'libs', 'bench']
+    .flatMap(filesUnder)
+    .filter((file) => !file.startsWith(CONSOLE)),
   'dist/.stamp',
   'Building…',
   'node tools/build.mjs',
+);
+runWhenChanged(
+  ['package-lock.json', 'apps/web-ui'].flatMap(filesUnder),
+  'dist/.console-stamp',
+  'Building the console…',
+  'node node_modules/vite/bin/vite.js build apps/web-ui',
 );

@@ -8,6 +8,7 @@ export type App =
   | 'transport-mqtt'
   | 'transport-http'
   | 'transport-coap'
+  | 'web-ui'
   | 'js-executor';
 export type Environment = Readonly<Record<string, string>>;
 

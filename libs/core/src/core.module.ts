@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { ActorsModule } from '@thornbill/actors';
 import { EntitiesModule } from '@thornbill/entities';
 import { LiveFeed } from '@thornbill/telemetry';
+import { WebFilesModule } from '@thornbill/web-files';
 import { AccessGuard } from './auth/access-guard.js';
 import { LoginLimiter } from './auth/login-limiter.js';
 import { Tokens } from './auth/tokens.js';
@@ -71,7 +72,7 @@ import { AdminSettingsController } from './admin-settings/admin-settings.control
 import { AccountMail } from './mail/account-mail.js';
 
 @Module({
-  imports: [ActorsModule, EntitiesModule],
+  imports: [ActorsModule, EntitiesModule, WebFilesModule],
   controllers: [
     AdminSettingsController,
     ApiKeyController,

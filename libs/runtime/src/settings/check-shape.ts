@@ -4,6 +4,8 @@ import type { Settings } from './settings.js';
 
 /** Refuses a combination of roles and settings that cannot be right. */
 export function checkShape(settings: Settings, roles: readonly Role[]): void {
+  // The console's file server has no role, and talks to no other service.
+  if (roles.length === 0) return;
   const isSplit = !roles.includes('tb-core') || !roles.includes('tb-rule-engine');
   const usesDatabase = roles.includes('tb-core') || roles.includes('tb-rule-engine');
   const inCluster = settings.ZOOKEEPER_ENABLED;
