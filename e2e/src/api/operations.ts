@@ -1,5 +1,6 @@
 import { newPackage, persistentCall } from '../harness/device-clients.js';
 import { newTenant, sysadmin } from '../harness/index.js';
+import { answerRestCalls } from '../harness/rule-chains.js';
 import { anonymous } from './calls.js';
 import { customerSamples } from './customer-samples.js';
 
@@ -61,6 +62,7 @@ export async function furnishedTenant() {
     authority: 'TENANT_ADMIN',
   });
   const chain = await tenant.post('/api/ruleChain', { name: 'Chain' });
+  await answerRestCalls(tenant);
   const customer = await tenant.post('/api/customer', { title: 'Customer' });
   const device = await tenant.post('/api/device', {
     name: 'Device',
@@ -107,6 +109,7 @@ export async function furnishedTenant() {
     limit: 10,
     ignored: 'ANY',
     ttl: 0,
+    timeout: 1,
     timeseries: true,
     attributes: true,
     queueName: 'Main',
@@ -142,6 +145,8 @@ export async function furnishedTenant() {
     if (!hasBody) return [undefined];
     if (path.startsWith('/api/plugins/telemetry/')) return [{ x: 1 }];
     if (path.includes('/rpc/')) return [{ method: 'm', params: {}, expirationTime: 1 }];
+    if (path.startsWith('/api/rule-engine')) return [{}];
+    if (path === '/api/ruleChain/device/default') return [{ name: 'Stock' }];
     if (path === '/api/queues') return queueConfiguration;
     if (path.endsWith('/testScript'))
       return [

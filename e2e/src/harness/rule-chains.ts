@@ -62,3 +62,16 @@ export async function upload(httpUrl: string, { token }, body, kind = 'telemetry
   });
   expect([reply.status, await reply.text()]).toEqual([200, '']);
 }
+
+/** Has the root chain answer each call of `/api/rule-engine` with the call's own body. */
+export async function answerRestCalls(tenant: TenantAdmin) {
+  const [root] = (await tenant.get('/api/ruleChains?pageSize=1&page=0&textSearch=Root')).data;
+  const metadata = await tenant.get(`/api/ruleChain/${root.id.id}/metadata`);
+  metadata.connections.push({
+    fromIndex: metadata.nodes.findIndex(({ type }) => type.endsWith('TbMsgTypeSwitchNode')),
+    toIndex: metadata.nodes.length,
+    type: 'REST API request',
+  });
+  metadata.nodes.push({ name: 'reply', type: nodeType('rest.TbSendRestApiCallReplyNode') });
+  await tenant.post('/api/ruleChain/metadata', metadata);
+}

@@ -30,9 +30,12 @@ import { QueueRetirement } from './queues/queue-retirement.js';
 import { QueueController } from './queues/queue.controller.js';
 import { ErrorFilter } from './rest/error-filters.js';
 import { RestApi } from './rest/rest-api.js';
+import { AwaitedOutcomes } from './rpc/awaited-outcomes.js';
 import { RestCalls } from './rpc/rest-calls.js';
 import { RpcController } from './rpc/rpc.controller.js';
 import { ComponentController } from './rule-chains/component.controller.js';
+import { EngineCallController } from './rule-chains/engine-call.controller.js';
+import { EngineCalls } from './rule-chains/engine-calls.js';
 import { ScriptController } from './rule-chains/script.controller.js';
 import { TransferController } from './rule-chains/transfer.controller.js';
 import { RuleChainController } from './rule-chains/rule-chain.controller.js';
@@ -108,6 +111,7 @@ import { AccountMail } from './mail/account-mail.js';
     RelationController,
     RpcController,
     ComponentController,
+    EngineCallController,
     RuleChainController,
     ScriptController,
     TransferController,
@@ -137,6 +141,8 @@ import { AccountMail } from './mail/account-mail.js';
     QueueRetirement,
     RestApi,
     RestCalls,
+    AwaitedOutcomes,
+    EngineCalls,
     StateStore,
     TenantDeletions,
     TimeSeriesService,

@@ -19,6 +19,19 @@ export interface DeviceError {
   readonly error: string;
 }
 
+export const STATE_EVENTS = [
+  'CONNECT_EVENT',
+  'DISCONNECT_EVENT',
+  'ACTIVITY_EVENT',
+  'INACTIVITY_EVENT',
+] as const;
+
+export interface StateReport {
+  readonly kind: 'stateReport';
+  readonly event: (typeof STATE_EVENTS)[number];
+  readonly at: number;
+}
+
 /** What a device's actor handles. */
 export type DeviceTask =
   SessionReport | SessionClosed | AttributeUpdate | RpcRequest | RpcProgress | RpcRemoved;
@@ -28,6 +41,7 @@ export type CoreTask =
   | { readonly kind: 'timeoutChanged' }
   | ActivityReport
   | DeviceError
+  | StateReport
   | DeviceTask;
 
 /** Work for whichever tb-core owns the entity's partition. */

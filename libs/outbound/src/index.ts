@@ -1,1 +1,5 @@
+export * from './aws.js';
+export * from './http-client.js';
 export * from './mail.js';
+export * from './outbound-guard.js';
+export * from './sms.js';

@@ -1,6 +1,7 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { ActorsModule } from '@thornbill/actors';
 import { NodeTypes } from '@thornbill/entities';
+import { OutboundGuard } from '@thornbill/outbound';
 import { ScriptingModule } from '@thornbill/scripting';
 import { NodeCatalogue } from './nodes/node-catalogue.js';
 import type { NodeClass } from './nodes/rule-node.js';
@@ -21,5 +22,5 @@ export class NodeCatalogueModule {
   }
 }
 
-@Module({ imports: [ActorsModule], providers: [QueueFollower, Requeue, RuleEngine] })
+@Module({ imports: [ActorsModule], providers: [OutboundGuard, QueueFollower, Requeue, RuleEngine] })
 export class RuleEngineModule {}

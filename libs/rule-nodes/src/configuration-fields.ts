@@ -13,6 +13,19 @@ export const integerField = z.coerce
   .nullish()
   .transform((value) => value ?? 0);
 
+/** A whole number from 0. */
+export function countField(max = 2 ** 31 - 1): z.ZodType<number> {
+  return z.coerce
+    .number()
+    .int()
+    .min(0)
+    .max(max)
+    .nullish()
+    .transform((value) => value ?? 0);
+}
+
+export const portField = z.coerce.number().int().min(1).max(65_535);
+
 /** For a node that never reads its configuration. */
 export const noConfiguration = z.unknown();
 
@@ -20,6 +33,17 @@ export const textField = z
   .string()
   .nullish()
   .transform((value) => value ?? '');
+
+/** An editor hides it as it is typed. */
+export const secretField = textField.meta({ format: 'password' });
+
+export const jsField = textField.meta({ contentMediaType: 'text/javascript' });
+export const tbelField = textField.meta({ contentMediaType: 'text/x-tbel' });
+
+export const textMap = z
+  .record(z.string(), z.coerce.string())
+  .nullish()
+  .transform((value) => value ?? {});
 
 export const textList = z
   .array(z.string())

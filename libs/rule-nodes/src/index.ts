@@ -44,6 +44,17 @@ import { CheckRelation } from './filter/check-relation.js';
 import { DeviceProfileSwitch, AssetProfileSwitch } from './filter/profile-switch.js';
 import { ChangeOriginator } from './transformation/change-originator.js';
 import { GeofencingFilter, GeofencingEvents } from './geo/geofencing.js';
+import { Kafka } from './external/kafka.js';
+import { Mqtt } from './external/mqtt.js';
+import { RabbitMq } from './external/rabbitmq.js';
+import { RestApiCall } from './external/rest-api-call.js';
+import { SendEmail } from './external/send-email.js';
+import { SendSms } from './external/send-sms.js';
+import { Slack } from './external/slack.js';
+import { Sqs } from './external/sqs.js';
+import { MathFunction } from './math/math-function.js';
+import { DeviceStateNode } from './action/device-state.js';
+import { RestCallReply } from './action/rest-call-reply.js';
 
 export const RULE_NODES: readonly NodeClass[] = [
   RpcCallRequest,
@@ -102,4 +113,15 @@ export const RULE_NODES: readonly NodeClass[] = [
   GeofencingEvents,
   SaveTimeSeries,
   SaveAttributes,
+  Kafka,
+  Mqtt,
+  RabbitMq,
+  RestApiCall,
+  SendEmail,
+  SendSms,
+  Slack,
+  Sqs,
+  MathFunction,
+  DeviceStateNode,
+  RestCallReply,
 ];

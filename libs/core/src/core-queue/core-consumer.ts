@@ -77,6 +77,8 @@ export class CoreConsumer {
     switch (task.kind) {
       case 'activityReport':
         return this.states.heard(partition, task, settle);
+      case 'stateReport':
+        return this.states.reported({ deviceId, partition }, tenantId, task, settle);
       case 'timeoutChanged':
         return this.states.reload(deviceId, settle);
       case 'deviceError':

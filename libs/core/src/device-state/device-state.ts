@@ -1,3 +1,4 @@
+import type { StateReport } from '@thornbill/messages';
 import type { Uuid } from '@thornbill/model';
 import type { CorePartition } from '../core-queue/core-partition.js';
 
@@ -12,7 +13,7 @@ export const STATE_KEYS = [
 export type StateKey = (typeof STATE_KEYS)[number];
 
 export interface StateChange {
-  readonly event?: 'CONNECT_EVENT' | 'DISCONNECT_EVENT' | 'ACTIVITY_EVENT' | 'INACTIVITY_EVENT';
+  readonly event?: StateReport['event'];
   readonly keys: readonly StateKey[];
   /** Dated to the device's creation, so that it never overwrites what was written since. */
   readonly isInitial?: boolean;
@@ -105,6 +106,24 @@ export class DeviceState {
     if (this.active || this.lastActivityTime === 0 || !isRecent) return undefined;
     this.active = true;
     return { event: 'ACTIVITY_EVENT', keys: ['active', 'lastActivityTime'] };
+  }
+
+  /** A rule node's word counts unless something later is known. */
+  accept({ event, at }: StateReport, now: number): StateChange | undefined {
+    switch (event) {
+      case 'CONNECT_EVENT':
+        return this.connect(at, false);
+      case 'ACTIVITY_EVENT':
+        return this.hear(at, now);
+      case 'INACTIVITY_EVENT':
+        return at > Math.max(this.inactivityAlarmTime, this.lastActivityTime)
+          ? this.expire(at)
+          : undefined;
+      case 'DISCONNECT_EVENT':
+        if (at <= this.lastDisconnectTime) return undefined;
+        this.lastDisconnectTime = at;
+        return { event, keys: ['lastDisconnectTime'] };
+    }
   }
 
   expire(now: number): StateChange {

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { ActivityReport } from '@thornbill/messages';
+import type { ActivityReport, StateReport } from '@thornbill/messages';
 import type { Uuid } from '@thornbill/model';
 import { Notifications, Topics } from '@thornbill/queue';
 import {
@@ -108,6 +108,14 @@ export class DeviceStates {
     const applied = afterAll(deviceIds.length, done);
     for (const [index, deviceId] of deviceIds.entries())
       this.apply({ deviceId, partition }, (state) => [state.hear(times[index] ?? 0, now)], applied);
+  }
+
+  reported(located: Located, tenantId: Uuid, report: StateReport, done: () => void): void {
+    this.apply(
+      located,
+      (state) => (state.device.tenantId === tenantId ? [state.accept(report, Date.now())] : []),
+      done,
+    );
   }
 
   /** Reads the device's name and timeout again, if it is in one of our partitions. */

@@ -1,23 +1,19 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
 import { type Action, Actions, CachedDevices, RuleMessages, type Scope } from '@thornbill/entities';
-import type { RpcOutcome } from '@thornbill/messages';
 import {
   BadInputError,
   type Json,
   parseJson,
   stringifyJson,
-  TooLargeError,
   toObject,
   type Uuid,
 } from '@thornbill/model';
-import { Notifications } from '@thornbill/queue';
 import {
   GroupCommit,
   Lifecycle,
   type Log,
   Logger,
-  NestHost,
   Self,
   Settings,
   throttledWarning,
@@ -25,14 +21,11 @@ import {
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { ApiError, ErrorCode } from '../rest/api-error.js';
 import { uuid } from '../rest/schemas.js';
+import { AwaitedOutcomes, type CallResult, checkCallLength } from './awaited-outcomes.js';
 
-const MAX_WAITING = 50_000;
-const MAX_BODY_LENGTH = 1024 * 1024;
 /** The device's actor times a call out. This is for one that never reached it. */
 const GRACE_MS = 1000;
-const LONGEST_WAIT_MS = 2 ** 31 - 1;
 const AUDIT_PAUSE_MS = 100;
 
 const whole = z.coerce.number().int().min(0).nullish();
@@ -53,12 +46,9 @@ const rpcBody = z.object({
   requestUUID: uuid.nullish(),
 });
 
-export type CallResult = Pick<RpcOutcome, 'outcome' | 'text'>;
-
 /** Sends a user's call into the rule chain, and waits here for its outcome. */
 @Injectable()
 export class RestCalls {
-  private readonly waiting = new Map<string, (result: CallResult) => void>();
   private readonly warn: Log;
   /** Calls can come by the hundred each second, so they share transactions. */
   private readonly audits = new GroupCommit<{ scope: Scope; action: Action }>({
@@ -79,26 +69,12 @@ export class RestCalls {
     private readonly actions: Actions,
     private readonly settings: Settings,
     private readonly self: Self,
-    notifications: Notifications,
+    private readonly outcomes: AwaitedOutcomes,
     lifecycle: Lifecycle,
     logger: Logger,
-    host: NestHost,
   ) {
     this.warn = throttledWarning(logger);
-    // By tenant too: a script can write any id into a message's metadata.
-    notifications.on('rpcOutcome', (outcome) =>
-      this.waiting.get(outcome.tenantId + outcome.rpcId)?.(outcome),
-    );
     lifecycle.add('services', { stop: () => this.audits.idle() });
-    host.extend((app) =>
-      app
-        .getHttpAdapter()
-        .getInstance()
-        .addHook('preClose', (done) => {
-          for (const finish of this.waiting.values()) finish({ outcome: 'TIMEOUT', text: '' });
-          done();
-        }),
-    );
   }
 
   async call(
@@ -128,10 +104,6 @@ export class RestCalls {
       this.settings;
     const expiresAt = expirationTime ?? Date.now() + Math.max(timeout ?? usualMs, leastMs);
     const id = requestUUID ?? randomUUID();
-    const key = tenantId + id;
-    if (this.waiting.has(key)) throw new BadInputError('A call with this requestUUID is under way');
-    if (this.waiting.size >= MAX_WAITING)
-      throw new ApiError(429, ErrorCode.tooManyRequests, 'Too many calls are under way');
 
     const originator = { entityType: 'DEVICE', id: deviceId } as const;
     const metadata = {
@@ -147,28 +119,17 @@ export class RestCalls {
     const data = JSON.stringify({ method, params, additionalInfo });
     // A persistent call is answered as soon as it is stored, however long it lasts.
     const waitMs = persistent ? usualMs : Math.max(0, expiresAt - Date.now());
-    let timer: NodeJS.Timeout | undefined;
-    const result = await new Promise<CallResult>((resolve, reject) => {
-      this.waiting.set(key, resolve);
-      timer = setTimeout(resolve, Math.min(waitMs + GRACE_MS, LONGEST_WAIT_MS), {
-        outcome: 'TIMEOUT',
-        text: '',
-      });
-      this.messages
-        .send({
-          tenantId,
-          customerId,
-          originator,
-          profileId,
-          type: 'RPC_CALL_FROM_SERVER_TO_DEVICE',
-          metadata,
-          data,
-        })
-        .catch(reject);
-    }).finally(() => {
-      clearTimeout(timer);
-      this.waiting.delete(key);
-    });
+    const result = await this.outcomes.of(tenantId, id, waitMs + GRACE_MS, () =>
+      this.messages.send({
+        tenantId,
+        customerId,
+        originator,
+        profileId,
+        type: 'RPC_CALL_FROM_SERVER_TO_DEVICE',
+        metadata,
+        data,
+      }),
+    );
 
     const details = {
       entityId: deviceId,
@@ -197,8 +158,7 @@ function parseBody(text: string): Omit<z.output<typeof rpcBody>, 'params' | 'add
   params: string;
   additionalInfo: string | null;
 } {
-  if (text.length > MAX_BODY_LENGTH)
-    throw new TooLargeError(`A call may have at most ${MAX_BODY_LENGTH} characters`);
+  checkCallLength(text);
   const members = toObject(parseJson(text), 'The body');
   const textOf = (json: Json | undefined): string | null =>
     json === undefined || json === null ? null : stringifyJson(json);

@@ -6,19 +6,10 @@ import { z } from 'zod';
 import { Allow, IdParam, MEMBERS, Scoped } from '../rest/decorators.js';
 import { PlainTextAccessFilter } from '../rest/error-filters.js';
 import { pageQuery } from '../rest/paging.js';
-import { isJson } from './pending-call.js';
-import { type CallResult, RestCalls } from './rest-calls.js';
+import { OLDER_STATUSES, respond, sendJson, STATUSES } from './call-reply.js';
+import { RestCalls } from './rest-calls.js';
 
 const recordQuery = pageQuery.extend({ rpcStatus: z.enum(RPC_STATUSES).optional() });
-
-const STATUSES = {
-  OK: 200,
-  TIMEOUT: 504,
-  NO_ACTIVE_CONNECTION: 504,
-  NOT_FOUND: 404,
-  TOO_MANY_CALLS: 429,
-};
-const OLDER_STATUSES = { ...STATUSES, TIMEOUT: 408, NO_ACTIVE_CONNECTION: 409 };
 
 @Controller('api')
 export class RpcController {
@@ -102,18 +93,4 @@ export class RpcController {
   delete(@Scoped() scope: Scope, @IdParam('rpcId') id: Uuid): Promise<void> {
     return this.records.delete(scope, id);
   }
-}
-
-function sendJson(reply: FastifyReply, json: string): void {
-  void reply.type('application/json').send(json);
-}
-
-function respond(
-  reply: FastifyReply,
-  statuses: typeof STATUSES,
-  { outcome, text }: CallResult,
-): void {
-  if (outcome !== 'OK' || text === '') void reply.code(statuses[outcome]).send();
-  else if (isJson(text)) sendJson(reply, text);
-  else void reply.code(406).send();
 }

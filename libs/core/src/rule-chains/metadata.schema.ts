@@ -4,6 +4,7 @@ import type {
   RuleChainMetadata,
   RuleGraph,
   RuleNodeDraft,
+  User,
 } from '@thornbill/entities';
 import { CHAIN_INPUT_NODE, type Uuid } from '@thornbill/model';
 import { z } from 'zod';
@@ -135,4 +136,20 @@ export function metadataJson(
     // ThingsBoard writes null, which its own Python client refuses.
     ruleChainConnections: [],
   };
+}
+
+/** One who only reads gets no configuration that may hold an account: an external node's, or an unknown one's. */
+export function visibleTo(
+  { readOnly }: User,
+  metadata: MetadataJson,
+  types: NodeTypes,
+): MetadataJson {
+  if (!readOnly) return metadata;
+  const open = new Set(
+    types.all().flatMap(({ type, category }) => (category === 'EXTERNAL' ? [] : type)),
+  );
+  const nodes = metadata.nodes?.map((each) =>
+    open.has(each.type) ? each : { ...each, configuration: null },
+  );
+  return { ...metadata, nodes };
 }

@@ -7,18 +7,20 @@ import {
   type RuleChainDraft,
   RuleChainService,
   type Scope,
+  type User,
 } from '@thornbill/entities';
-import { CHAIN_OUTPUT_NODE, type Uuid } from '@thornbill/model';
+import type { Uuid } from '@thornbill/model';
 import { z } from 'zod';
-import { Allow, IdParam, Returns, Scoped } from '../rest/decorators.js';
+import { Allow, CurrentUser, IdParam, Returns, Scoped } from '../rest/decorators.js';
 import { optionalPageQuery, pageOf, requirePage } from '../rest/paging.js';
-import { idList } from '../rest/schemas.js';
+import { idAndName, idList, idOf, queryFlag } from '../rest/schemas.js';
 import {
   type Metadata,
   type MetadataJson,
   metadataJson,
   metadataSchema,
   toGraph,
+  visibleTo,
 } from './metadata.schema.js';
 import {
   type RuleChainJson,
@@ -29,6 +31,15 @@ import {
 
 const byIds = z.object({ ruleChainIds: idList });
 const pageOrIds = optionalPageQuery.extend({ ...byIds.partial().shape, type: ruleChainType });
+const named = z.object({ name: z.string() });
+const saveQuery = z.object({ updateRelated: queryFlag.default(true) });
+const usage = z.object({
+  ruleChainId: idAndName.shape.id,
+  ruleNodeId: idAndName.shape.id,
+  ruleChainName: z.string(),
+  ruleNodeName: z.string(),
+  labels: z.array(z.string()),
+});
 
 @Controller('api')
 export class RuleChainController {
@@ -46,6 +57,16 @@ export class RuleChainController {
     @Body({ schema: ruleChainSchema }) draft: RuleChainDraft,
   ): Promise<RuleChainJson> {
     return ruleChainJson(await this.chains.save(scope, draft));
+  }
+
+  @Post('ruleChain/device/default')
+  @Allow('TENANT_ADMIN')
+  @Returns(ruleChainSchema)
+  async createFromTemplate(
+    @Scoped() scope: Scope,
+    @Body({ schema: named }) { name }: z.output<typeof named>,
+  ): Promise<RuleChainJson> {
+    return ruleChainJson(await this.chains.createFromTemplate(scope, name));
   }
 
   @Get('ruleChain/:ruleChainId')
@@ -92,18 +113,37 @@ export class RuleChainController {
   @Get('ruleChain/:ruleChainId/metadata')
   @Allow('TENANT_ADMIN')
   @Returns(metadataSchema)
-  async metadata(@Scoped() scope: Scope, @IdParam('ruleChainId') id: Uuid): Promise<MetadataJson> {
-    return metadataJson(await this.chains.metadata(scope, id), this.types);
+  async metadata(
+    @Scoped() scope: Scope,
+    @CurrentUser() user: User,
+    @IdParam('ruleChainId') id: Uuid,
+  ): Promise<MetadataJson> {
+    return visibleTo(
+      user,
+      metadataJson(await this.chains.metadata(scope, id), this.types),
+      this.types,
+    );
   }
 
   @Get('ruleChain/:ruleChainId/output/labels')
   @Allow('TENANT_ADMIN')
   @Returns(z.array(z.string()))
-  async outputLabels(@Scoped() scope: Scope, @IdParam('ruleChainId') id: Uuid): Promise<string[]> {
-    const { nodes } = await this.chains.metadata(scope, id);
-    return [
-      ...new Set(nodes.filter(({ type }) => type === CHAIN_OUTPUT_NODE).map(({ name }) => name)),
-    ].sort();
+  outputLabels(@Scoped() scope: Scope, @IdParam('ruleChainId') id: Uuid): Promise<string[]> {
+    return this.chains.outputLabels(scope, id);
+  }
+
+  @Get('ruleChain/:ruleChainId/output/labels/usage')
+  @Allow('TENANT_ADMIN')
+  @Returns(z.array(usage))
+  async outputUsage(
+    @Scoped() scope: Scope,
+    @IdParam('ruleChainId') id: Uuid,
+  ): Promise<z.input<typeof usage>[]> {
+    return (await this.chains.callers(scope, id)).map((caller) => ({
+      ...caller,
+      ruleChainId: idOf('RULE_CHAIN', caller.ruleChainId),
+      ruleNodeId: idOf('RULE_NODE', caller.ruleNodeId),
+    }));
   }
 
   @Get('ruleNode/:ruleNodeId/debugIn')
@@ -127,6 +167,7 @@ export class RuleChainController {
   async saveMetadata(
     @Scoped() scope: Scope,
     @Body({ schema: metadataSchema }) metadata: Metadata,
+    @Query({ schema: saveQuery }) { updateRelated }: z.output<typeof saveQuery>,
   ): Promise<MetadataJson> {
     const { ruleChainId: id, version, ruleChainConnections } = metadata;
     const targets = await this.chains.byIds(
@@ -138,6 +179,9 @@ export class RuleChainController {
       new Map(targets.map((chain) => [chain.id, chain.name])),
       this.types,
     );
-    return metadataJson(await this.chains.saveMetadata(scope, { id, version }, graph), this.types);
+    return metadataJson(
+      await this.chains.saveMetadata(scope, { id, version }, graph, updateRelated),
+      this.types,
+    );
   }
 }

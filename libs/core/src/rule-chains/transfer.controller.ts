@@ -1,10 +1,10 @@
 import { Body, Controller, Get, Post, Query } from '@nestjs/common';
-import { NodeTypes, RuleChainService, type Scope } from '@thornbill/entities';
+import { NodeTypes, RuleChainService, type Scope, type User } from '@thornbill/entities';
 import { BadInputError, CHAIN_INPUT_NODE, deriveId, type Uuid } from '@thornbill/model';
 import { z } from 'zod';
-import { Allow, Returns, Scoped } from '../rest/decorators.js';
+import { Allow, CurrentUser, Returns, Scoped } from '../rest/decorators.js';
 import { idAndName, idOf, queryFlag, queryInteger } from '../rest/schemas.js';
-import { metadataJson, metadataSchema, toGraph } from './metadata.schema.js';
+import { metadataJson, metadataSchema, toGraph, visibleTo } from './metadata.schema.js';
 import { ruleChainJson, ruleChainSchema } from './rule-chain.schema.js';
 
 const MAX_CHAINS = 1000;
@@ -48,6 +48,7 @@ export class TransferController {
   @Returns(bundle)
   async export(
     @Scoped() scope: Scope,
+    @CurrentUser() user: User,
     @Query({ schema: exportQuery }) { limit }: z.output<typeof exportQuery>,
   ): Promise<z.input<typeof bundle>> {
     const { data: chains } = await this.chains.page(scope, {
@@ -58,8 +59,9 @@ export class TransferController {
     const exported: z.input<typeof bundle> = { ruleChains: [], metadata: [] };
     for (const chain of chains) {
       const id = idOf('RULE_CHAIN', newIds.get(chain.id) ?? null);
-      const { nodes, ...metadata } = metadataJson(
-        await this.chains.metadata(scope, chain.id),
+      const { nodes, ...metadata } = visibleTo(
+        user,
+        metadataJson(await this.chains.metadata(scope, chain.id), this.types),
         this.types,
       );
       exported.ruleChains.push({

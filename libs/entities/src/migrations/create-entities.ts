@@ -87,7 +87,7 @@ export const createEntities = sqlMigration(
     position int NOT NULL,
     type text NOT NULL,
     name text NOT NULL,
-    configuration json,
+    configuration text NOT NULL,
     configuration_version int NOT NULL,
     debug_settings json,
     singleton_mode boolean NOT NULL,

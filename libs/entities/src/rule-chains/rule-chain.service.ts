@@ -5,6 +5,15 @@ import { Persistence } from '../common/entity-service.js';
 import { type Scope, tenantIdOf } from '../common/scope.js';
 import { ServiceWithDefault } from '../common/service-with-default.js';
 import type { Fields, Target } from '../common/table.js';
+import { SecretKey } from '../installation/secret-key.js';
+import { ConfigurationBox } from './configuration-box.js';
+import {
+  callersOf,
+  type ChainCaller,
+  outputLabelsOf,
+  relabelLinks,
+  renamedLabels,
+} from './output-labels.js';
 import template from './root-rule-chain.json' with { type: 'json' };
 import { type RuleChain, type RuleChainDefinition, ruleChainKind } from './rule-chain.js';
 import { readGraph, type RuleGraph, type RuleNodeDraft, writeGraph } from './rule-graph.js';
@@ -31,9 +40,11 @@ const DEFINITIONS = `
 @Injectable()
 export class RuleChainService extends ServiceWithDefault<RuleChain> {
   protected readonly defaultIsKept = 'Deletion of Root Tenant Rule Chain is prohibited!';
+  private readonly box: ConfigurationBox;
 
-  constructor(persistence: Persistence) {
+  constructor(persistence: Persistence, secretKey: SecretKey) {
     super(ruleChainKind, persistence);
+    this.box = new ConfigurationBox(secretKey);
   }
 
   save(scope: Scope, draft: RuleChainDraft): Promise<RuleChain> {
@@ -41,25 +52,46 @@ export class RuleChainService extends ServiceWithDefault<RuleChain> {
   }
 
   async createRoot(transaction: Transaction, scope: Scope): Promise<void> {
-    const draft = { ...template.ruleChain, type: 'CORE', isDefault: true } as const;
-    const chain = await this.saveIn(transaction, scope, draft);
-    await this.saveGraph(transaction, scope, chain, template.metadata);
+    await this.createStock(transaction, scope, template.ruleChain.name, true);
+  }
+
+  /** A chain like a new tenant's root, for a profile to use. */
+  createFromTemplate(scope: Scope, name: string): Promise<RuleChain> {
+    return this.database.transaction((transaction) =>
+      this.createStock(transaction, scope, name, false),
+    );
   }
 
   metadata(scope: Scope, id: Uuid): Promise<RuleChainMetadata> {
     return this.database.transaction(async (transaction) =>
-      metadataOf(transaction, await this.within(transaction).lock(scope, id, 'read')),
+      this.metadataOf(transaction, await this.within(transaction).lock(scope, id, 'read')),
     );
   }
 
+  async outputLabels(scope: Scope, id: Uuid): Promise<string[]> {
+    return outputLabelsOf((await this.metadata(scope, id)).nodes);
+  }
+
+  async callers(scope: Scope, id: Uuid): Promise<ChainCaller[]> {
+    return callersOf(this.database, this.box, await this.get(scope, id));
+  }
+
+  /** With `updateRelated`, the links that follow a renamed output node in calling chains get its new name. */
   saveMetadata(
     scope: Scope,
     target: Target & { readonly id: Uuid },
     graph: RuleGraph<RuleNodeDraft>,
+    updateRelated = true,
   ): Promise<RuleChainMetadata> {
-    return this.database.transaction(async (transaction) =>
-      metadataOf(transaction, await this.saveGraph(transaction, scope, target, graph)),
-    );
+    return this.database.transaction(async (transaction) => {
+      this.attempt(transaction, scope, 'UPDATED', target);
+      await this.within(transaction).lock(scope, target.id, 'update');
+      const before = await readGraph(transaction, target.id, null);
+      const chain = await this.saveGraph(transaction, scope, target, graph);
+      const renamed = renamedLabels(before.nodes, graph.nodes);
+      if (updateRelated && renamed.size > 0) await this.relabel(transaction, scope, chain, renamed);
+      return this.metadataOf(transaction, chain);
+    });
   }
 
   /** All that the tenant runs. Null if it is gone: while it exists it has a root chain. */
@@ -68,7 +100,44 @@ export class RuleChainService extends ServiceWithDefault<RuleChain> {
       Omit<RuleChainDefinition, 'firstNodeId'> & { firstNodeId: Uuid | null }
     >(DEFINITIONS, [tenantIdOf(scope)]);
     if (rows.length === 0) return null;
-    return rows.map((row) => ({ ...row, firstNodeId: row.firstNodeId ?? undefined }));
+    return rows.map((row) => ({
+      ...row,
+      firstNodeId: row.firstNodeId ?? undefined,
+      nodes: row.nodes.map((node) => this.box.opened(node)),
+    }));
+  }
+
+  private async createStock(
+    transaction: Transaction,
+    scope: Scope,
+    name: string,
+    isDefault: boolean,
+  ): Promise<RuleChain> {
+    const draft = { ...template.ruleChain, name, type: 'CORE', isDefault } as const;
+    const chain = await this.saveIn(transaction, scope, draft);
+    return this.saveGraph(transaction, scope, chain, template.metadata);
+  }
+
+  private async relabel(
+    transaction: Transaction,
+    scope: Scope,
+    chain: RuleChain,
+    renamed: ReadonlyMap<string, string>,
+  ): Promise<void> {
+    const old = new Set([...renamed.keys()].map((label) => label.toLowerCase()));
+    const callers = (await callersOf(transaction, this.box, chain)).filter(
+      ({ ruleChainId, labels }) =>
+        ruleChainId !== chain.id && labels.some((label) => old.has(label.toLowerCase())),
+    );
+    // Their versions rise, so that an editor that still shows the old labels cannot save them back.
+    for (const id of [...new Set(callers.map(({ ruleChainId }) => ruleChainId))].sort())
+      await this.amend(transaction, scope, { id }, {});
+    await relabelLinks(transaction, callers, renamed);
+  }
+
+  private async metadataOf(transaction: Transaction, chain: RuleChain): Promise<RuleChainMetadata> {
+    const graph = await readGraph(transaction, chain.id, chain.firstRuleNodeId);
+    return { chain, ...graph, nodes: graph.nodes.map((node) => this.box.opened(node)) };
   }
 
   private saveIn(
@@ -92,11 +161,10 @@ export class RuleChainService extends ServiceWithDefault<RuleChain> {
   ): Promise<RuleChain> {
     return this.write(transaction, scope, target, async (old) => ({
       ...(old as RuleChain),
-      firstRuleNodeId: await writeGraph(transaction, target.id, graph),
+      firstRuleNodeId: await writeGraph(transaction, target.id, {
+        ...graph,
+        nodes: graph.nodes.map((node) => this.box.sealed(node)),
+      }),
     }));
   }
-}
-
-async function metadataOf(transaction: Transaction, chain: RuleChain): Promise<RuleChainMetadata> {
-  return { chain, ...(await readGraph(transaction, chain.id, chain.firstRuleNodeId)) };
 }

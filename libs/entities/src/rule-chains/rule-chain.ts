@@ -94,7 +94,8 @@ export const ruleNodeTable = table<StoredRuleNode>(
     position: 'int',
     type: 'text',
     name: 'text',
-    configuration: 'json',
+    // As a `ConfigurationBox` seals it.
+    configuration: 'text',
     configurationVersion: 'int',
     debugSettings: 'json',
     singletonMode: 'boolean',

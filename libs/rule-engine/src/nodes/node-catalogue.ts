@@ -12,6 +12,11 @@ import {
 /** Trying again cannot help: only saving the chain with another definition can. */
 export class NodeDefinitionError extends Error {}
 
+/** Names fields, and never their values. */
+export function describeIssues({ issues }: z.ZodError): string {
+  return issues.map(({ path, message }) => [...path, message].join(': ')).join('; ');
+}
+
 /** The node types that this build can run. */
 export class NodeCatalogue extends NodeTypes {
   private readonly classes: ReadonlyMap<string, NodeClass>;
@@ -63,8 +68,7 @@ export class NodeCatalogue extends NodeTypes {
       this.upgrade(node).configuration ?? {},
     );
     if (error === undefined) return { Node, configuration: data };
-    const problems = error.issues.map(({ path, message }) => [...path, message].join(': '));
-    return `The node's configuration is invalid: ${problems.join('; ')}`;
+    return `The node's configuration is invalid: ${describeIssues(error)}`;
   }
 }
 

@@ -8,12 +8,7 @@ import {
   SUCCESS,
 } from '@thornbill/rule-engine';
 import { z } from 'zod';
-
-const metadataKey = (fallback: string): z.ZodType<string> =>
-  z
-    .string()
-    .nullish()
-    .transform((key) => key || fallback);
+import { metadataKey, replyAddress } from './reply-address.js';
 
 const configuration = z.object({
   serviceIdMetaDataAttribute: metadataKey('serviceId'),
@@ -40,12 +35,9 @@ export class RpcCallReply implements NodeBehaviour {
     this.notifications = context.use(Notifications);
   }
 
-  async onMessage({ originator, metadata, data: text }: RuleMessage): Promise<Outcome> {
-    const read = (key: string): string => {
-      const value = Object.hasOwn(metadata, key) ? metadata[key] : undefined;
-      if (!value) throw new BadInputError(`${key} is not present in the metadata!`);
-      return value;
-    };
+  async onMessage(message: RuleMessage): Promise<Outcome> {
+    const { originator, data: text } = message;
+    const read = (key: string): string => replyAddress(message, key);
     if (originator.entityType !== 'DEVICE')
       throw new BadInputError('Message originator is not a device entity!');
     const requestId = Number(read(this.settings.requestIdMetaDataAttribute));

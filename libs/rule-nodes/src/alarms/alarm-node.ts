@@ -12,14 +12,14 @@ import { z } from 'zod';
 import { Once } from '../common/applied.js';
 import { Entities } from '../common/entities.js';
 import { NodeScript, scriptLangField } from '../common/node-script.js';
-import { textField } from '../configuration-fields.js';
+import { jsField, tbelField, textField } from '../configuration-fields.js';
 import { alarmMessage, Alarms, alarmText } from './alarms.js';
 
 export const alarmConfiguration = z.object({
   alarmType: textField,
   scriptLang: scriptLangField,
-  alarmDetailsBuildJs: textField,
-  alarmDetailsBuildTbel: textField,
+  alarmDetailsBuildJs: jsField,
+  alarmDetailsBuildTbel: tbelField,
 });
 
 const KEEP_DETAILS =

@@ -8,7 +8,7 @@ import {
   Scripts,
 } from '@thornbill/scripting';
 import { z } from 'zod';
-import { textField } from '../configuration-fields.js';
+import { jsField, tbelField } from '../configuration-fields.js';
 
 /** Exports from before TBEL name no language. */
 export const scriptLangField = z
@@ -18,8 +18,8 @@ export const scriptLangField = z
 
 export const scriptConfiguration = z.object({
   scriptLang: scriptLangField,
-  jsScript: textField,
-  tbelScript: textField,
+  jsScript: jsField,
+  tbelScript: tbelField,
 });
 
 export type ScriptConfiguration = z.output<typeof scriptConfiguration>;

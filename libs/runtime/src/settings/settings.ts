@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { StartupError } from '../startup-error.js';
 import { accountSettings } from './account-settings.js';
 import { clusterSettings } from './cluster-settings.js';
+import { outboundSettings } from './outbound-settings.js';
 import { queueSettings, serviceSettings, storageSettings } from './service-settings.js';
 import { transportSettings } from './transport-settings.js';
 
@@ -12,6 +13,7 @@ export const SETTING_GROUPS = {
   Accounts: accountSettings,
   Devices: transportSettings,
   'Queue and cache': queueSettings,
+  'External rule nodes': outboundSettings,
   Cluster: clusterSettings,
 };
 
@@ -21,6 +23,7 @@ const schema = z.object({
   ...accountSettings,
   ...transportSettings,
   ...queueSettings,
+  ...outboundSettings,
   ...clusterSettings,
 });
 

@@ -1,0 +1,85 @@
+import type { Sql } from '@thornbill/database';
+import { CHAIN_INPUT_NODE, CHAIN_OUTPUT_NODE, type Uuid } from '@thornbill/model';
+import type { ConfigurationBox } from './configuration-box.js';
+import type { RuleChain } from './rule-chain.js';
+import type { RuleNodeDraft } from './rule-graph.js';
+
+/** A "rule chain" node that calls a chain, with the labels of its links. */
+export interface ChainCaller {
+  readonly ruleChainId: Uuid;
+  readonly ruleChainName: string;
+  readonly ruleNodeId: Uuid;
+  readonly ruleNodeName: string;
+  readonly labels: string[];
+}
+
+const INPUT_NODES = `
+  SELECT chain.id AS "ruleChainId", chain.name AS "ruleChainName", node.id AS "ruleNodeId",
+    node.name AS "ruleNodeName", node.configuration, array_agg(DISTINCT label) AS labels
+  FROM rule_chain chain JOIN rule_node node ON node.rule_chain_id = chain.id
+    JOIN rule_link ON from_id = node.id
+  WHERE tenant_id = $1 AND node.type = $2 GROUP BY chain.id, node.id ORDER BY 2, 4`;
+
+const REMOVE_LINKS = `
+  DELETE FROM rule_link USING unnest($2::text[], $3::text[]) AS renamed (before, after)
+  WHERE from_id = ANY($1) AND lower(label) = lower(before)
+  RETURNING rule_chain_id, from_id, to_id, after AS label`;
+
+export function outputLabelsOf(nodes: readonly RuleNodeDraft[]): string[] {
+  return [...new Set(outputsIn(nodes).map(({ name }) => name))].sort();
+}
+
+export async function callersOf(
+  sql: Sql,
+  box: ConfigurationBox,
+  { id, tenantId }: RuleChain,
+): Promise<ChainCaller[]> {
+  const rows = await sql.query<ChainCaller & { configuration: unknown }>(INPUT_NODES, [
+    tenantId,
+    CHAIN_INPUT_NODE,
+  ]);
+  return rows.flatMap((row) => {
+    const { configuration, ...caller } = box.opened(row);
+    const { ruleChainId } = Object(configuration) as { ruleChainId?: unknown };
+    return String(ruleChainId).toLowerCase() === id ? caller : [];
+  });
+}
+
+/** From old label to new. One counts as renamed only if every output node that had it now has the same other. */
+export function renamedLabels(
+  before: readonly RuleNodeDraft[],
+  after: readonly RuleNodeDraft[],
+): Map<string, string> {
+  const names = new Map(outputsIn(after).map(({ id, name }) => [id, name]));
+  const heirs = new Map<string, Set<string>>();
+  for (const { id, name } of outputsIn(before)) {
+    const heir = names.get(id);
+    if (heir !== undefined) heirs.set(name, (heirs.get(name) ?? new Set<string>()).add(heir));
+  }
+  return new Map(
+    [...heirs].flatMap(([name, [heir = name, ...others]]) =>
+      heir !== name && others.length === 0 ? [[name, heir] as const] : [],
+    ),
+  );
+}
+
+/** In two steps, since two labels may swap or merge. */
+export async function relabelLinks(
+  sql: Sql,
+  callers: readonly ChainCaller[],
+  renamed: ReadonlyMap<string, string>,
+): Promise<void> {
+  const links = await sql.query(REMOVE_LINKS, [
+    callers.map(({ ruleNodeId }) => ruleNodeId),
+    [...renamed.keys()],
+    [...renamed.values()],
+  ]);
+  await sql.query(
+    'INSERT INTO rule_link SELECT * FROM json_populate_recordset(NULL::rule_link, $1) ON CONFLICT DO NOTHING',
+    [JSON.stringify(links)],
+  );
+}
+
+function outputsIn(nodes: readonly RuleNodeDraft[]): RuleNodeDraft[] {
+  return nodes.filter(({ type }) => type === CHAIN_OUTPUT_NODE);
+}

@@ -1,0 +1,131 @@
+import { BadInputError, type RuleMessage } from '@thornbill/model';
+import { CALL_TIMEOUT_MS } from '@thornbill/outbound';
+import { stopIdleTimerLoop } from '@thornbill/queue';
+import { type Outcome, RuleNode, success } from '@thornbill/rule-engine';
+import type { Producer } from 'kafkajs';
+import type { Socket } from 'node:net';
+import { z } from 'zod';
+import { expand } from '../common/patterns.js';
+import { booleanField, countField, textField, textMap } from '../configuration-fields.js';
+import { BrokerLink, type Lifetime } from './broker-link.js';
+import { EXTERNAL, ExternalNode, withMetadata } from './external-node.js';
+import { kafkaSasl, kafkaTls } from './kafka-properties.js';
+
+/** kafkajs's own numbers for its compressions. */
+const [NONE, GZIP] = [0, 1];
+/** A topic's first use, or a change of its leader, takes a few tries. */
+const RETRIES = { least: 3, most: 6 };
+
+const CHARSETS = {
+  'UTF-8': (text: string) => Buffer.from(text),
+  'US-ASCII': (text: string) => Buffer.from(text.replace(/[^\0-\x7f]/gu, '?')),
+  'ISO-8859-1': (text: string) => Buffer.from(text.replace(/[^\0-\xff]/gu, '?'), 'latin1'),
+  'UTF-16LE': (text: string) => Buffer.from(text, 'utf16le'),
+  'UTF-16BE': (text: string) => Buffer.from(text, 'utf16le').swap16(),
+  'UTF-16': (text: string) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
+};
+
+const configuration = z.object({
+  topicPattern: z.string().min(1),
+  keyPattern: textField,
+  bootstrapServers: z.string().regex(/[^\s,]/),
+  retries: countField(),
+  acks: z.union([z.enum(['all', '-1', '0', '1']), z.literal([-1, 0, 1])]).nullish(),
+  otherProperties: textMap,
+  addMetadataKeyValuesAsKafkaHeaders: booleanField,
+  kafkaHeadersCharset: z.enum(Object.keys(CHARSETS) as (keyof typeof CHARSETS)[]).nullish(),
+});
+
+@RuleNode({
+  ...EXTERNAL,
+  type: 'org.thingsboard.rule.engine.kafka.TbKafkaNode',
+  name: 'kafka',
+  description:
+    'Produces the body to a Kafka topic, and adds its `offset`, `partition` and `topic`.',
+  configuration,
+  defaults: {
+    topicPattern: 'my-topic',
+    bootstrapServers: 'localhost:9092',
+    retries: 0,
+    acks: '-1',
+    otherProperties: {},
+    addMetadataKeyValuesAsKafkaHeaders: false,
+    kafkaHeadersCharset: 'UTF-8',
+  },
+  upgrades: [
+    (old) => {
+      delete old.keySerializer;
+      delete old.valueSerializer;
+    },
+  ],
+})
+export class Kafka extends ExternalNode<typeof configuration> {
+  private readonly tls = kafkaTls(this.settings.otherProperties);
+  private readonly sasl = kafkaSasl(this.settings.otherProperties);
+  private readonly link = new BrokerLink((lifetime) => this.connect(lifetime), CALL_TIMEOUT_MS);
+
+  stop(): void {
+    this.link.close();
+  }
+
+  protected async call(message: RuleMessage): Promise<Outcome> {
+    const { topicPattern, keyPattern, acks, otherProperties } = this.settings;
+    const topic = expand(topicPattern, message);
+    if (!/^[\w.-]{1,249}$/.test(topic))
+      throw new BadInputError(`${JSON.stringify(topic)} is not a valid name for a topic`);
+    const key = keyPattern ? expand(keyPattern, message) : null;
+    const [record] = await this.link.use((producer) =>
+      producer.send({
+        topic,
+        acks: acks === 'all' ? -1 : Number(acks ?? -1),
+        compression: otherProperties['compression.type'] === 'gzip' ? GZIP : NONE,
+        messages: [{ key, value: message.data, headers: this.headersOf(message) }],
+      }),
+    );
+    // Without acknowledgements, nothing is known.
+    const { baseOffset: offset = '-1', partition = -1 } = record ?? {};
+    return success(withMetadata(message, { offset, partition: String(partition), topic }));
+  }
+
+  private headersOf({ metadata }: RuleMessage): Record<string, Buffer> {
+    const { addMetadataKeyValuesAsKafkaHeaders, kafkaHeadersCharset } = this.settings;
+    const encode = CHARSETS[kafkaHeadersCharset ?? 'UTF-8'];
+    const entries = addMetadataKeyValuesAsKafkaHeaders ? Object.entries(metadata) : [];
+    return Object.fromEntries(entries.map(([key, value]) => [`tb_msg_md_${key}`, encode(value)]));
+  }
+
+  private async connect({ signal }: Lifetime): Promise<Producer> {
+    const { default: kafkajs } = await import('kafkajs');
+    stopIdleTimerLoop();
+    const { bootstrapServers, retries, otherProperties } = this.settings;
+    const sockets = new Set<Socket>();
+    signal.addEventListener('abort', () => {
+      for (const socket of sockets) socket.destroy(new Error('The client is closed'));
+    });
+    const retry = {
+      retries: Math.min(Math.max(retries, RETRIES.least), RETRIES.most),
+      initialRetryTime: 100,
+    };
+    const producer = new kafkajs.Kafka({
+      clientId: otherProperties['client.id'] ?? `thornbill-${this.context.nodeId}`,
+      brokers: bootstrapServers.replace(/\w+:\/\//g, '').match(/[^\s,]+/g) ?? [],
+      sasl: this.sasl,
+      connectionTimeout: 10_000,
+      // It polls ten times a second for each connection, and the link has a deadline.
+      enforceRequestTimeout: false,
+      retry,
+      logLevel: kafkajs.logLevel.NOTHING,
+      // Every connection comes through here, also those to the brokers that the cluster advertises.
+      socketFactory: ({ host, port, onConnect }) => {
+        signal.throwIfAborted();
+        const socket = this.guard.connectToBroker(host, port, this.tls);
+        sockets.add(socket);
+        return socket
+          .once(this.tls ? 'secureConnect' : 'connect', onConnect)
+          .once('close', () => sockets.delete(socket));
+      },
+    }).producer({ retry, createPartitioner: kafkajs.Partitioners.DefaultPartitioner });
+    await producer.connect();
+    return producer;
+  }
+}

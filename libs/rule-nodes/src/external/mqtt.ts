@@ -1,0 +1,105 @@
+import { BadInputError, type RuleMessage } from '@thornbill/model';
+import { type Outcome, RuleNode, SUCCESS } from '@thornbill/rule-engine';
+import type { MqttClient } from 'mqtt';
+import { addAbortSignal } from 'node:stream';
+import { z } from 'zod';
+import { expand } from '../common/patterns.js';
+import { booleanField, countField, portField, textField } from '../configuration-fields.js';
+import { BrokerLink, type Lifetime } from './broker-link.js';
+import { ANONYMOUS, credentialsField, tlsOf } from './credentials.js';
+import { payloadOf } from './encodings.js';
+import { EXTERNAL, ExternalNode } from './external-node.js';
+
+const PROTOCOLS = {
+  MQTT_3_1: { protocolId: 'MQIsdp', protocolVersion: 3 },
+  MQTT_3_1_1: { protocolId: 'MQTT', protocolVersion: 4 },
+  MQTT_5: { protocolId: 'MQTT', protocolVersion: 5 },
+} as const;
+const CONNECT_TIMEOUT_SECONDS = 10;
+const MAX_TOPIC_BYTES = 65_535;
+
+const configuration = z.object({
+  topicPattern: z.string().min(1),
+  host: z.string().trim().min(1),
+  port: portField,
+  connectTimeoutSec: countField(),
+  clientId: textField,
+  appendClientIdSuffix: booleanField,
+  cleanSession: booleanField,
+  retainedMessage: booleanField,
+  parseToPlainText: booleanField,
+  protocolVersion: z.enum(['MQTT_3_1', 'MQTT_3_1_1', 'MQTT_5']).nullish(),
+  ssl: booleanField,
+  credentials: credentialsField,
+});
+
+@RuleNode({
+  ...EXTERNAL,
+  type: 'org.thingsboard.rule.engine.mqtt.TbMqttNode',
+  name: 'mqtt',
+  description: 'Publishes the body to an MQTT broker, at QoS 1.',
+  configuration,
+  defaults: {
+    topicPattern: 'my-topic',
+    host: null,
+    port: 1883,
+    connectTimeoutSec: CONNECT_TIMEOUT_SECONDS,
+    cleanSession: true,
+    appendClientIdSuffix: false,
+    retainedMessage: false,
+    parseToPlainText: false,
+    protocolVersion: 'MQTT_3_1_1',
+    ssl: false,
+    credentials: ANONYMOUS,
+  },
+  upgrades: [
+    (old) => (old.parseToPlainText ??= false),
+    (old) => (old.protocolVersion ??= 'MQTT_3_1'),
+  ],
+})
+export class Mqtt extends ExternalNode<typeof configuration> {
+  private readonly tls = this.settings.ssl ? tlsOf(this.settings.credentials) : undefined;
+  private readonly link = new BrokerLink(
+    (lifetime) => this.connect(lifetime),
+    (this.settings.connectTimeoutSec || CONNECT_TIMEOUT_SECONDS) * 1000,
+  );
+
+  stop(): void {
+    this.link.close();
+  }
+
+  protected async call(message: RuleMessage): Promise<Outcome> {
+    const { topicPattern, retainedMessage: retain, parseToPlainText } = this.settings;
+    const topic = expand(topicPattern, message);
+    // A broker would close the connection, and fail the other messages on it [MQTT-3.3.2-2].
+    if (!/^[^+#\p{Cc}\p{Cs}\p{NChar}]+$/u.test(topic) || Buffer.byteLength(topic) > MAX_TOPIC_BYTES)
+      throw new BadInputError(
+        'The topic is empty, too long, or has a wildcard or control character',
+      );
+    await this.link.use((client) =>
+      client.publishAsync(topic, payloadOf(message, parseToPlainText), { qos: 1, retain }),
+    );
+    return SUCCESS;
+  }
+
+  private async connect(lifetime: Lifetime): Promise<MqttClient> {
+    const { MqttClient } = await import('mqtt');
+    const { host, port, clientId, appendClientIdSuffix, credentials, ...settings } = this.settings;
+    const suffix = appendClientIdSuffix ? `_${this.context.serviceId}` : '';
+    const socket = this.guard.connectToBroker(host, port, this.tls);
+    addAbortSignal(lifetime.signal, socket).on('error', (error) => lifetime.abort(error));
+    const client = new MqttClient(() => socket, {
+      ...PROTOCOLS[settings.protocolVersion ?? 'MQTT_3_1_1'],
+      ...(clientId && { clientId: clientId + suffix }),
+      ...(credentials?.type === 'basic' && {
+        username: credentials.username,
+        password: credentials.password,
+      }),
+      clean: settings.cleanSession,
+      reconnectPeriod: 0,
+    })
+      .on('error', (error) => lifetime.abort(error))
+      .on('close', () => lifetime.abort(new Error('The broker closed the connection')));
+    return new Promise((resolve) => client.once('connect', () => resolve(client)));
+  }
+}

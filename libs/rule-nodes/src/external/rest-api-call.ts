@@ -1,0 +1,159 @@
+import type { Metadata, RuleMessage } from '@thornbill/model';
+import {
+  basicAuthorization,
+  type HttpOptions,
+  type HttpResponse,
+  httpUrl,
+} from '@thornbill/outbound';
+import {
+  failure,
+  type NodeContext,
+  NodeDefinitionError,
+  type Outcome,
+  RuleNode,
+  success,
+} from '@thornbill/rule-engine';
+import { STATUS_CODES } from 'node:http';
+import { unescape } from 'node:querystring';
+import { z } from 'zod';
+import { expand } from '../common/patterns.js';
+import {
+  booleanField,
+  countField,
+  secretField,
+  textField,
+  textMap,
+} from '../configuration-fields.js';
+import { ANONYMOUS, credentialsField, tlsOf } from './credentials.js';
+import { expandUrl, inHeader, payloadOf } from './encodings.js';
+import { EXTERNAL, HttpNode, withMetadata } from './external-node.js';
+
+const WITH_BODY = ['POST', 'PUT', 'PATCH', 'DELETE'] as const;
+
+const configuration = z.object({
+  restEndpointUrlPattern: z.string().trim().min(1),
+  requestMethod: z.enum(['GET', 'HEAD', 'OPTIONS', ...WITH_BODY]),
+  headers: textMap,
+  credentials: credentialsField,
+  readTimeoutMs: countField(),
+  maxParallelRequestsCount: countField(),
+  maxInMemoryBufferSizeInKb: countField(25_000),
+  parseToPlainText: booleanField,
+  ignoreRequestBody: booleanField,
+  enableProxy: booleanField,
+  useSystemProxyProperties: booleanField,
+  proxyScheme: textField,
+  proxyHost: textField,
+  proxyPort: countField(65_535),
+  proxyUser: textField,
+  proxyPassword: secretField,
+});
+
+type Configuration = z.output<typeof configuration>;
+
+@RuleNode({
+  ...EXTERNAL,
+  type: 'org.thingsboard.rule.engine.rest.TbRestApiCallNode',
+  name: 'rest api call',
+  description:
+    'Sends the body over HTTP. The response becomes the body, and its status and headers go into the metadata.',
+  configuration,
+  defaults: {
+    restEndpointUrlPattern: 'http://localhost/api',
+    requestMethod: 'POST',
+    headers: { 'Content-Type': 'application/json' },
+    credentials: ANONYMOUS,
+    readTimeoutMs: 0,
+    maxParallelRequestsCount: 0,
+    maxInMemoryBufferSizeInKb: 256,
+    parseToPlainText: false,
+    ignoreRequestBody: false,
+    enableProxy: false,
+  },
+  upgrades: [
+    (old) => {
+      old.parseToPlainText ??= old.trimDoubleQuotes ?? false;
+      delete old.trimDoubleQuotes;
+    },
+    (old) => {
+      delete old.useRedisQueueForMsgPersistence;
+      delete old.trimQueue;
+      delete old.maxQueueSize;
+    },
+    (old) => (old.maxInMemoryBufferSizeInKb ??= 256),
+  ],
+})
+export class RestApiCall extends HttpNode<typeof configuration> {
+  constructor(settings: Configuration, context: NodeContext) {
+    super(settings, context, {
+      tls: tlsOf(settings.credentials),
+      proxy: proxyOf(settings),
+      timeoutMs: settings.readTimeoutMs || undefined,
+      maxResponseBytes: settings.maxInMemoryBufferSizeInKb * 1024 || undefined,
+      maxCalls: settings.maxParallelRequestsCount || undefined,
+    });
+  }
+
+  protected async call(message: RuleMessage): Promise<Outcome> {
+    const { restEndpointUrlPattern, requestMethod: method, ...settings } = this.settings;
+    const url = expandUrl(restEndpointUrlPattern, message);
+    const hasBody = !settings.ignoreRequestBody && WITH_BODY.some((each) => each === method);
+    const response = await this.http.request({
+      url,
+      method,
+      headers: this.headersFor(message, url, hasBody),
+      body: hasBody ? payloadOf(message, settings.parseToPlainText) : undefined,
+    });
+    const answered = withMetadata(message, metadataOf(response));
+    if (response.isSuccess) return success({ ...answered, data: response.text || '{}' });
+    const error = new Error(`The endpoint answered ${response.status}`);
+    const details = { error: `${error.name}: ${error.message}`, error_body: response.text };
+    return failure(error, withMetadata(answered, details));
+  }
+
+  private headersFor(message: RuleMessage, url: URL, hasBody: boolean): Record<string, string> {
+    const { headers: patterns, credentials, parseToPlainText } = this.settings;
+    const headers = new Map<string, string>();
+    if (hasBody)
+      headers.set(
+        'content-type',
+        parseToPlainText ? 'text/plain; charset=utf-8' : 'application/json',
+      );
+    if (url.username)
+      headers.set(
+        'authorization',
+        basicAuthorization(unescape(url.username), unescape(url.password)),
+      );
+    for (const [name, value] of Object.entries(patterns))
+      headers.set(expand(name, message).toLowerCase(), expand(value, message, inHeader));
+    if (credentials?.type === 'basic')
+      headers.set('authorization', basicAuthorization(credentials.username, credentials.password));
+    return Object.fromEntries(headers);
+  }
+}
+
+function proxyOf(settings: Configuration): HttpOptions['proxy'] {
+  const { proxyScheme, proxyHost, proxyPort, proxyUser, proxyPassword } = settings;
+  if (!settings.enableProxy) return undefined;
+  const text = `${proxyScheme === 'https' ? 'https' : 'http'}://${proxyHost}:${proxyPort}`;
+  if (settings.useSystemProxyProperties || !URL.canParse(text))
+    throw new NodeDefinitionError(
+      "A proxy needs its host and port: Java's properties are not read",
+    );
+  const authorization = proxyUser ? basicAuthorization(proxyUser, proxyPassword) : undefined;
+  return { url: httpUrl(text), authorization };
+}
+
+function metadataOf({ status, headers }: HttpResponse): Metadata {
+  const reason = STATUS_CODES[status] ?? 'Unknown';
+  const texts = [...headers].map(
+    ([name, values]) =>
+      [name, values.length === 1 ? values.join() : JSON.stringify(values)] as const,
+  );
+  return {
+    ...Object.fromEntries(texts),
+    status: reason.toUpperCase().replace(/\W+/g, '_'),
+    statusCode: String(status),
+    statusReason: reason,
+  };
+}

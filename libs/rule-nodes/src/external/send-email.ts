@@ -1,0 +1,90 @@
+import { BadInputError, type RuleMessage } from '@thornbill/model';
+import { smtpServer, smtpSettings, submitMail } from '@thornbill/outbound';
+import { UsageCounter } from '@thornbill/queue';
+import { describeIssues, type Outcome, RuleNode, SUCCESS } from '@thornbill/rule-engine';
+import type { SendMailOptions } from 'nodemailer';
+import { z } from 'zod';
+import {
+  booleanField,
+  countField,
+  secretField,
+  textField,
+  textMap,
+} from '../configuration-fields.js';
+import { EXTERNAL, ExternalNode } from './external-node.js';
+import { ownAccount, systemAccount } from './system-account.js';
+
+const configuration = z.object({
+  useSystemSmtpSettings: booleanField,
+  smtpProtocol: z.enum(['smtp', 'smtps']).nullish(),
+  smtpHost: textField,
+  smtpPort: countField(65_535),
+  timeout: countField(),
+  enableTls: booleanField,
+  username: textField,
+  password: secretField,
+  enableProxy: booleanField,
+});
+
+const email = z.object({
+  from: textField,
+  to: z.string().trim().min(1),
+  cc: textField,
+  bcc: textField,
+  subject: textField,
+  body: textField,
+  html: booleanField,
+  /** Data URLs or bare base64, by the content id under which the HTML names them. */
+  images: textMap,
+});
+
+@RuleNode({
+  ...EXTERNAL,
+  type: 'org.thingsboard.rule.engine.mail.TbSendEmailNode',
+  name: 'send email',
+  description: "Sends a `SEND_EMAIL` message, through the system's mail server or the node's own.",
+  configuration,
+  defaults: {
+    useSystemSmtpSettings: true,
+    smtpProtocol: 'smtp',
+    smtpHost: 'localhost',
+    smtpPort: 25,
+    timeout: 10_000,
+    enableTls: false,
+  },
+})
+export class SendEmail extends ExternalNode<typeof configuration> {
+  private readonly server = this.settings.useSystemSmtpSettings
+    ? undefined
+    : ownAccount(smtpServer, {
+        ...this.settings,
+        smtpProtocol: this.settings.smtpProtocol ?? undefined,
+        timeout: this.settings.timeout || undefined,
+      });
+
+  protected async call(message: RuleMessage): Promise<Outcome> {
+    const { context, server } = this;
+    const mail = mailOf(message);
+    if (server !== undefined) {
+      await submitMail(server, mail, this.guard);
+    } else {
+      const system = await systemAccount(context, 'mail', smtpSettings, 'email');
+      await submitMail(system, { ...mail, from: mail.from || system.mailFrom });
+      context.use(UsageCounter).of(context.tenantId).emailCount++;
+    }
+    return SUCCESS;
+  }
+}
+
+function mailOf({ type, data }: RuleMessage): SendMailOptions {
+  if (type !== 'SEND_EMAIL') throw new BadInputError(`Unsupported message type ${type}`);
+  const parsed = email.safeParse(JSON.parse(data));
+  if (!parsed.success)
+    throw new BadInputError(`The mail is invalid: ${describeIssues(parsed.error)}`);
+  const { body, html, images, ...headers } = parsed.data;
+  const attachments = Object.entries(images).map(([cid, image]) => {
+    const [prefix = '', contentType] = /^data:(image\/[\w.+-]+);base64,/.exec(image) ?? [];
+    return { cid, contentType, content: Buffer.from(image.slice(prefix.length), 'base64') };
+  });
+  return { ...headers, [html ? 'html' : 'text']: body, attachments };
+}

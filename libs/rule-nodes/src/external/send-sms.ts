@@ -1,0 +1,71 @@
+import { BadInputError, type RuleMessage } from '@thornbill/model';
+import { sendSms, smsProvider } from '@thornbill/outbound';
+import { UsageCounter } from '@thornbill/queue';
+import { type Outcome, RuleNode, SUCCESS } from '@thornbill/rule-engine';
+import { z } from 'zod';
+import { expand } from '../common/patterns.js';
+import { booleanField, secretField, textField } from '../configuration-fields.js';
+import { EXTERNAL, HttpNode } from './external-node.js';
+import { ownAccount, systemAccount } from './system-account.js';
+
+const E_164 = /^\+[1-9]\d{1,14}$/;
+const MAX_NUMBERS = 100;
+
+const configuration = z.object({
+  numbersToTemplate: z.string().min(1),
+  smsMessageTemplate: z.string().min(1),
+  useSystemSmsSettings: booleanField,
+  smsProviderConfiguration: z
+    .object({
+      type: z.enum(['TWILIO', 'AWS_SNS', 'SMPP']).nullish(),
+      accountSid: textField,
+      accountToken: secretField,
+      numberFrom: textField,
+      accessKeyId: textField,
+      secretAccessKey: secretField,
+      region: textField,
+    })
+    .nullish(),
+});
+
+@RuleNode({
+  ...EXTERNAL,
+  type: 'org.thingsboard.rule.engine.sms.TbSendSmsNode',
+  name: 'send sms',
+  description: 'Sends a text message to a list of numbers, through Twilio or Amazon SNS.',
+  configuration,
+  defaults: {
+    numbersToTemplate: '${userPhone}',
+    smsMessageTemplate: '${deviceName} sent $[*]',
+    useSystemSmsSettings: true,
+  },
+})
+export class SendSms extends HttpNode<typeof configuration> {
+  private readonly provider = this.settings.useSystemSmsSettings
+    ? undefined
+    : ownAccount(smsProvider, this.settings.smsProviderConfiguration);
+
+  protected async call(message: RuleMessage): Promise<Outcome> {
+    const { context, settings } = this;
+    const numbers = numbersIn(expand(settings.numbersToTemplate, message));
+    // A template's single line can hold a line break only as an escape.
+    const text = expand(settings.smsMessageTemplate.replaceAll('\\n', '\n'), message);
+    const provider = this.provider ?? (await systemAccount(context, 'sms', smsProvider, 'sms'));
+    for (const to of numbers) {
+      const segments = await sendSms(this.http, this.environment, provider, { to, text });
+      if (!this.provider) context.use(UsageCounter).of(context.tenantId).smsCount += segments;
+    }
+    return SUCCESS;
+  }
+}
+
+/** All are checked before any gets the text, so that a mended retry sends none twice. */
+function numbersIn(list: string): string[] {
+  const numbers = list.replace(/[\s()-]/g, '').match(/[^,;]+/g) ?? [''];
+  const bad = numbers.find((number) => !E_164.test(number));
+  if (bad !== undefined)
+    throw new BadInputError(`${JSON.stringify(bad)} is not a phone number such as +4712345678`);
+  if (numbers.length > MAX_NUMBERS)
+    throw new BadInputError(`A text goes to at most ${MAX_NUMBERS} numbers`);
+  return numbers;
+}

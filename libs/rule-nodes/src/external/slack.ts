@@ -1,0 +1,64 @@
+import type { RuleMessage } from '@thornbill/model';
+import { type Outcome, RuleNode, SUCCESS } from '@thornbill/rule-engine';
+import { z } from 'zod';
+import { expand } from '../common/patterns.js';
+import { booleanField, secretField, textField } from '../configuration-fields.js';
+import { EXTERNAL, HttpNode } from './external-node.js';
+import { ownAccount, systemAccount } from './system-account.js';
+
+const configuration = z.object({
+  useSystemSettings: booleanField,
+  botToken: secretField,
+  messageTemplate: z.string().min(1),
+  conversation: z.object({ id: z.string().min(1), name: textField }),
+});
+
+const account = z.object({ botToken: z.string().trim().min(1) });
+const notificationSettings = z
+  .object({ deliveryMethodsConfigs: z.object({ SLACK: account }) })
+  .transform(({ deliveryMethodsConfigs }) => deliveryMethodsConfigs.SLACK);
+
+/** So that a device's `<!channel>` stays text. */
+const escaped = (value: string): string =>
+  value.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+
+@RuleNode({
+  ...EXTERNAL,
+  type: 'org.thingsboard.rule.engine.notification.TbSlackNode',
+  name: 'send to slack',
+  description: 'Posts a text to a Slack conversation.',
+  configuration,
+  defaults: {
+    useSystemSettings: true,
+    botToken: 'xoxb-',
+    messageTemplate: '${deviceName} sent $[*]',
+    conversation: null,
+  },
+})
+export class Slack extends HttpNode<typeof configuration> {
+  private readonly account = this.settings.useSystemSettings
+    ? undefined
+    : ownAccount(account, this.settings);
+
+  protected async call(message: RuleMessage): Promise<Outcome> {
+    const { messageTemplate, conversation } = this.settings;
+    const { botToken } =
+      this.account ?? (await systemAccount(this.context, 'notifications', notificationSettings));
+    const { isSuccess, status, text } = await this.http.request({
+      url: new URL('/api/chat.postMessage', this.environment.THORNBILL_SLACK_URL),
+      method: 'POST',
+      headers: {
+        authorization: `Bearer ${botToken}`,
+        'content-type': 'application/json; charset=utf-8',
+      },
+      body: JSON.stringify({
+        channel: conversation.id,
+        text: expand(messageTemplate, message, escaped),
+      }),
+    });
+    // Slack refuses with status 200 too.
+    const answer = (isSuccess ? JSON.parse(text) : {}) as { ok?: boolean; error?: string };
+    if (!answer.ok) throw new Error(`Slack answered ${answer.error ?? status}`);
+    return SUCCESS;
+  }
+}

@@ -1,0 +1,74 @@
+import { deriveId, type RuleMessage } from '@thornbill/model';
+import { awsAccount, awsRequest } from '@thornbill/outbound';
+import { type Outcome, RuleNode, success } from '@thornbill/rule-engine';
+import { z } from 'zod';
+import { expand } from '../common/patterns.js';
+import { countField, textMap } from '../configuration-fields.js';
+import { expandUrl } from './encodings.js';
+import { EXTERNAL, HttpNode, withMetadata } from './external-node.js';
+
+const HEADERS = {
+  'content-type': 'application/x-amz-json-1.0',
+  'x-amz-target': 'AmazonSQS.SendMessage',
+};
+
+const configuration = z.object({
+  queueType: z.enum(['STANDARD', 'FIFO']),
+  queueUrlPattern: z.string().trim().min(1),
+  delaySeconds: countField(900),
+  messageAttributes: textMap,
+  ...awsAccount.shape,
+});
+
+@RuleNode({
+  ...EXTERNAL,
+  type: 'org.thingsboard.rule.engine.aws.sqs.TbSqsNode',
+  name: 'aws sqs',
+  description: "Sends the body to an Amazon SQS queue, and adds the answer's ids and checksums.",
+  configuration,
+  defaults: {
+    queueType: 'STANDARD',
+    queueUrlPattern: 'https://sqs.us-east-1.amazonaws.com/123456789012/my-queue',
+    delaySeconds: 0,
+    messageAttributes: {},
+    region: 'us-east-1',
+  },
+})
+export class Sqs extends HttpNode<typeof configuration> {
+  protected async call(message: RuleMessage): Promise<Outcome> {
+    const url = expandUrl(this.settings.queueUrlPattern, message);
+    const body = JSON.stringify({ QueueUrl: url.href, ...this.fieldsOf(message) });
+    const { isSuccess, status, headers, text } = await this.http.request(
+      await awsRequest(this.settings, 'sqs', url, { headers: HEADERS, body }),
+    );
+    if (!isSuccess) throw new Error(`SQS answered ${status}: ${text.slice(0, 500)}`);
+    const answer = JSON.parse(text) as Record<string, unknown>;
+    const found = Object.entries({
+      messageId: answer.MessageId,
+      requestId: [...headers].find(([name]) => name.toLowerCase() === 'x-amzn-requestid')?.[1][0],
+      messageBodyMd5: answer.MD5OfMessageBody,
+      messageAttributesMd5: answer.MD5OfMessageAttributes,
+      sequenceNumber: answer.SequenceNumber,
+    }).filter((entry): entry is [string, string] => typeof entry[1] === 'string');
+    return success(withMetadata(message, Object.fromEntries(found)));
+  }
+
+  private fieldsOf(message: RuleMessage): object {
+    const { queueType, delaySeconds, messageAttributes } = this.settings;
+    const attributes = Object.entries(messageAttributes).map(
+      ([name, value]) =>
+        [
+          expand(name, message),
+          { DataType: 'String', StringValue: expand(value, message) },
+        ] as const,
+    );
+    const fields = { MessageBody: message.data, MessageAttributes: Object.fromEntries(attributes) };
+    if (queueType === 'STANDARD') return { ...fields, DelaySeconds: delaySeconds };
+    return {
+      ...fields,
+      MessageGroupId: message.originator.id,
+      // The branches of a fan-out share their message's id, and none may pass for a repeat of another.
+      MessageDeduplicationId: deriveId(message.id, this.context.nodeId, message.data),
+    };
+  }
+}
