@@ -64,6 +64,8 @@ import { AlarmCommentController } from './alarms/alarm-comment.controller.js';
 import { DashboardController } from './dashboards/dashboard.controller.js';
 import { DashboardListController } from './dashboards/dashboard-list.controller.js';
 import { AuditController } from './audit/audit.controller.js';
+import { StorageUpkeep } from './storage/storage-upkeep.js';
+import { StorageController } from './storage/storage.controller.js';
 import { SystemController } from './system/system.controller.js';
 import { TenantDeletions } from './tenants/tenant-deletions.js';
 import { AuthController } from './auth/auth.controller.js';
@@ -114,6 +116,7 @@ import { AccountMail } from './mail/account-mail.js';
     EngineCallController,
     RuleChainController,
     ScriptController,
+    StorageController,
     TransferController,
     TenantController,
     TenantProfileController,
@@ -144,6 +147,7 @@ import { AccountMail } from './mail/account-mail.js';
     AwaitedOutcomes,
     EngineCalls,
     StateStore,
+    StorageUpkeep,
     TenantDeletions,
     TimeSeriesService,
     Tokens,

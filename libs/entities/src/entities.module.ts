@@ -1,7 +1,7 @@
 import { Global, Module } from '@nestjs/common';
 import { Database, DatabaseModule } from '@thornbill/database';
 import { Settings } from '@thornbill/runtime';
-import { TelemetryModule, telemetrySchema } from '@thornbill/telemetry';
+import { Retention, TelemetryModule, telemetrySchema } from '@thornbill/telemetry';
 import { AlarmService } from './alarms/alarm.service.js';
 import { AssetProfileService } from './asset-profiles/asset-profile.service.js';
 import { AssetService } from './assets/asset.service.js';
@@ -15,6 +15,7 @@ import { GatewayChildren } from './gateways/gateway-children.js';
 import { OtaPackageService } from './ota/ota-package.service.js';
 import { Provisioning } from './provisioning/provisioning.js';
 import { RelationService } from './relations/relation.service.js';
+import { EntityRetention } from './retention/entity-retention.js';
 import { RpcRecords } from './rpc/rpc-records.js';
 import { RuleMessages } from './rule-messages/rule-messages.js';
 import { AlarmLists } from './alarms/alarm-lists.js';
@@ -107,10 +108,11 @@ const services = [
   imports: [DatabaseModule.with([telemetrySchema, entitiesSchema]), TelemetryModule],
   providers: [
     { provide: SecretKey, useFactory: loadSecretKey, inject: [Settings, Database] },
+    { provide: Retention, useClass: EntityRetention },
     Changes,
     Persistence,
     ...services,
   ],
-  exports: [SecretKey, ...services],
+  exports: [Retention, SecretKey, ...services],
 })
 export class EntitiesModule {}

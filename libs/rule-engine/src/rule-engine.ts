@@ -105,6 +105,7 @@ export class RuleEngine {
       chains,
       queues: tenant.queues,
       castNumericStrings: tenant.castNumericStrings,
+      defaultTtlSeconds: await this.tenants.defaultTtlSeconds(scope, configuration),
       maxNodeExecutions:
         Number(configuration?.maxRuleNodeExecutionsPerMessage) || MAX_NODE_EXECUTIONS,
       disabledFeatures: await this.usageStates.disabledFeatures(tenantId),

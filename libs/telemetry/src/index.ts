@@ -1,4 +1,5 @@
 export * from './attributes/attribute-store.js';
+export * from './history/compactor.js';
 export * from './live/live-feed.js';
 export * from './owner.js';
 export * from './schema.js';

@@ -1,5 +1,6 @@
 import type { Transaction } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
+import { lockHistory } from './history/history-lock.js';
 
 /** Each of the old tenant's key ids, as text, beside the new tenant's id of the same name. */
 const KEY_IDS = `key_ids AS (
@@ -14,10 +15,12 @@ export async function moveToTenant(
   to: Uuid,
 ): Promise<void> {
   const values = [entityId, from, to];
+  await lockHistory(transaction);
   await transaction.query(
     `INSERT INTO ts_key (tenant_id, name)
      SELECT $3, name FROM ts_key WHERE tenant_id = $2 AND id::text IN (
        SELECT jsonb_object_keys(data) FROM ts_head WHERE entity_id = $1
+       UNION SELECT key_id::text FROM ts_chunk WHERE entity_id = $1
        UNION SELECT jsonb_object_keys(data) FROM ts_latest WHERE entity_id = $1)
      ORDER BY name ON CONFLICT DO NOTHING`,
     values,
@@ -26,6 +29,10 @@ export async function moveToTenant(
     `WITH ${KEY_IDS} UPDATE ts_head SET data = (
        SELECT coalesce(jsonb_object_agg(id, value), '{}') FROM jsonb_each(data) JOIN key_ids USING (key))
      WHERE entity_id = $1`,
+    values,
+  );
+  await transaction.query(
+    `WITH ${KEY_IDS} UPDATE ts_chunk SET key_id = id FROM key_ids WHERE entity_id = $1 AND key_id::text = key`,
     values,
   );
   // The aggregate reads all that is deleted before the first row is inserted. An entity without

@@ -1,4 +1,12 @@
-import { JsonText, type Value, valueToJson } from '@thornbill/model';
+import {
+  type Json,
+  JsonNumber,
+  type JsonObject,
+  JsonText,
+  parseJson,
+  type Value,
+  valueToJson,
+} from '@thornbill/model';
 
 /**
  * A value as `jsonb`, which keeps every digit and tells `25` from `25.0`. What it would alter (the
@@ -11,17 +19,17 @@ export function toStored(value: Value): string {
 
 /** Reads the text of such a `jsonb`. */
 export function fromStored(stored: string): Value {
-  switch (stored[0]) {
-    case 't':
-    case 'f':
-      return stored === 'true';
-    case '"':
-      return JSON.parse(stored) as string;
-    case '[': {
-      const [json] = JSON.parse(stored) as [string];
-      return json === '-0.0' ? -0 : new JsonText(json);
-    }
-    default:
-      return stored.includes('.') ? Number(stored) : BigInt(stored);
-  }
+  return valueOf(parseJson(stored));
+}
+
+/** Reads the text of an object of them. */
+export function fromStoredMembers(stored: string, take: (key: string, value: Value) => void): void {
+  (parseJson(stored) as JsonObject).forEach((json, key) => take(key, valueOf(json)));
+}
+
+function valueOf(json: Json): Value {
+  if (json instanceof JsonNumber)
+    return json.literal.includes('.') ? Number(json.literal) : BigInt(json.literal);
+  if (!Array.isArray(json)) return json as string | boolean;
+  return json[0] === '-0.0' ? -0 : new JsonText(json[0] as string);
 }

@@ -1,5 +1,6 @@
 import { Global, Module } from '@nestjs/common';
 import { AttributeStore } from './attributes/attribute-store.js';
+import { Compactor } from './history/compactor.js';
 import { LivePublisher } from './live/live-publisher.js';
 import { CurrentValues } from './querying/current-values.js';
 import { PostgresTimeSeriesStore } from './series/postgres-time-series-store.js';
@@ -11,10 +12,11 @@ import { TelemetryWriter } from './telemetry-writer.js';
   providers: [
     { provide: TimeSeriesStore, useClass: PostgresTimeSeriesStore },
     AttributeStore,
+    Compactor,
     CurrentValues,
     LivePublisher,
     TelemetryWriter,
   ],
-  exports: [TimeSeriesStore, AttributeStore, CurrentValues, TelemetryWriter],
+  exports: [TimeSeriesStore, AttributeStore, Compactor, CurrentValues, TelemetryWriter],
 })
 export class TelemetryModule {}

@@ -8,6 +8,7 @@ import {
   type Scope,
   tenantIdOf,
   UsageStateService,
+  TenantService,
 } from '@thornbill/entities';
 import { BadInputError, type Values } from '@thornbill/model';
 import { afterAll, type Done, nextReceiveTimeUs } from '@thornbill/runtime';
@@ -42,6 +43,7 @@ export class ImportService {
   constructor(
     private readonly devices: DeviceService,
     private readonly assets: AssetService,
+    private readonly tenants: TenantService,
     private readonly access: DataAccess,
     private readonly writer: TelemetryWriter,
     private readonly usage: UsageStateService,
@@ -65,6 +67,7 @@ export class ImportService {
         options: { credentials: credentialsOf(row), nameConflictPolicy: 'FAIL' as const },
       }));
       const outcomes = await service.saveMany(scope, saves);
+      const ttlSeconds = await this.tenants.defaultTtlSeconds(scope);
       await durably((done) => {
         const written = afterAll(rows.length, done);
         for (const [index, outcome] of outcomes.entries()) {
@@ -77,7 +80,7 @@ export class ImportService {
             );
           else counts[isNew ? 'created' : 'updated']++;
           if (outcome instanceof Error || !(isNew || request.mapping.update)) written();
-          else this.write(entityType, outcome, row, written);
+          else this.write(entityType, outcome, row, ttlSeconds, written);
         }
       });
     }
@@ -121,6 +124,7 @@ export class ImportService {
     entityType: Importable,
     { id, tenantId }: Profiled,
     { values }: CheckedRow,
+    ttlSeconds: number,
     done: Done,
   ): void {
     const write = { tenantId, entityId: id, receivedUs: nextReceiveTimeUs() };
@@ -129,7 +133,7 @@ export class ImportService {
     for (const [type, each] of filled) {
       const scope = type === 'SHARED_ATTRIBUTE' ? 'SHARED_SCOPE' : 'SERVER_SCOPE';
       if (type === 'TIMESERIES')
-        this.writer.saveSeries({ ...write, ts: Date.now(), values: each }, written);
+        this.writer.saveSeries({ ...write, ts: Date.now(), ttlSeconds, values: each }, written);
       else
         this.writer.saveAttributes(
           { ...write, entityType, scope, values: each, notifyDevice: true },

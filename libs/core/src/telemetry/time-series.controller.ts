@@ -74,7 +74,6 @@ export class TimeSeriesController {
     return this.series.save(scope, entity, body);
   }
 
-  /** As in ThingsBoard on PostgreSQL, the TTL does not shorten the points' life. */
   @Post('timeseries/:ignored/:ttl')
   @Allow(...EVERYONE)
   @ApiParam(IGNORED)
@@ -82,10 +81,10 @@ export class TimeSeriesController {
   saveWithTtl(
     @Scoped() scope: Scope,
     @Param({ schema: entityPath }) entity: EntityId,
-    @Param('ttl', { schema: queryInteger(0) }) _ttlSeconds: number,
+    @Param('ttl', { schema: queryInteger(0) }) ttlSeconds: number,
     @Body() body = '',
   ): Promise<void> {
-    return this.series.save(scope, entity, body);
+    return this.series.save(scope, entity, body, ttlSeconds);
   }
 
   @Delete('timeseries/delete')

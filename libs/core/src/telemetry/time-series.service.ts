@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type Scope, UsageStateService } from '@thornbill/entities';
+import { type Scope, TenantService, tenantScope, UsageStateService } from '@thornbill/entities';
 import {
   BadInputError,
   type EntityId,
@@ -30,6 +30,7 @@ export class TimeSeriesService {
     private readonly store: TimeSeriesStore,
     private readonly writer: TelemetryWriter,
     private readonly usage: UsageStateService,
+    private readonly tenants: TenantService,
   ) {}
 
   async keys(scope: Scope, entity: EntityId): Promise<string[]> {
@@ -43,7 +44,7 @@ export class TimeSeriesService {
   }
 
   async range(scope: Scope, entity: EntityId, query: RangeQuery): Promise<Series> {
-    const read = this.readerFor(await this.access.ownerFor(scope, entity, 'read'), query);
+    const read = await this.readerFor(await this.access.ownerFor(scope, entity, 'read'), query);
     const series = new Map<string, Point[]>();
     let room = MAX_POINTS;
     for (const key of keysIn(query) ?? []) {
@@ -59,10 +60,12 @@ export class TimeSeriesService {
     return series;
   }
 
-  async save(scope: Scope, entity: EntityId, body: string): Promise<void> {
+  async save(scope: Scope, entity: EntityId, body: string, ownTtlSeconds = 0): Promise<void> {
     await this.access.change(scope, entity, 'TIMESERIES_UPDATED', async (owner) => {
       await this.usage.requireEnabled(owner.tenantId, 'db');
       const convert = await this.access.converterFor(owner);
+      const ttlSeconds =
+        ownTtlSeconds || (await this.tenants.defaultTtlSeconds(tenantScope(owner.tenantId)));
       const now = Date.now();
       const samples = toSamples(parseJson(body))
         .filter(({ members }) => members.size > 0)
@@ -72,7 +75,10 @@ export class TimeSeriesService {
       await durably((done) => {
         const saved = afterAll(samples.length, done);
         for (const { members, ...sample } of samples) {
-          this.writer.saveSeries({ ...owner, ...sample, receivedUs: nextReceiveTimeUs() }, saved);
+          this.writer.saveSeries(
+            { ...owner, ...sample, ttlSeconds, receivedUs: nextReceiveTimeUs() },
+            saved,
+          );
         }
       });
       const entries = samples.map(
@@ -95,17 +101,17 @@ export class TimeSeriesService {
     });
   }
 
-  private readerFor(
+  private async readerFor(
     owner: Owner,
     query: RangeQuery,
-  ): (key: string, atMost: number) => Promise<Point[]> {
+  ): Promise<(key: string, atMost: number) => Point[] | Promise<Point[]>> {
     const { startTs, endTs, agg, interval, intervalType, limit, orderBy: order } = query;
     if (agg === 'NONE' || (interval === 0 && intervalType === 'MILLISECONDS')) {
       return (key, atMost) =>
         this.store.range(owner, key, { startTs, endTs, order, limit: Math.min(limit, atMost) });
     }
-    const bounds = bucketBounds(query);
-    return (key) => this.store.aggregate(owner, key, bounds, agg);
+    const series = await this.store.aggregate(owner, keysIn(query) ?? [], bucketBounds(query), agg);
+    return (key) => series.get(key) ?? [];
   }
 }
 

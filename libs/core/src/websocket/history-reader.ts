@@ -46,20 +46,14 @@ export class HistoryReader {
     if (++this.reads > MAX_READS)
       throw new BadInputError(`A command may read at most ${MAX_READS} series`);
     const limit = Math.min(request.limit || DEFAULT_LIMIT, this.room + 1);
-    const points = await (agg === 'NONE'
-      ? this.store.range(owner, key, { startTs, endTs, limit, order: 'DESC' })
-      : this.store.aggregate(
-          owner,
-          key,
-          bucketBounds({
-            startTs,
-            endTs,
-            interval,
-            intervalType,
-            timeZone: timeZoneId ?? undefined,
-          }),
-          agg,
-        ));
+    let points: Point[];
+    if (agg === 'NONE') {
+      points = await this.store.range(owner, key, { startTs, endTs, limit, order: 'DESC' });
+    } else {
+      const timeZone = timeZoneId ?? undefined;
+      const bounds = bucketBounds({ startTs, endTs, interval, intervalType, timeZone });
+      points = (await this.store.aggregate(owner, [key], bounds, agg)).get(key) ?? [];
+    }
     this.room -= points.length;
     if (this.room < 0)
       throw new BadInputError(

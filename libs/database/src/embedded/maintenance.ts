@@ -12,6 +12,7 @@ const TABLES_DUE = `
       n_mod_since_analyze > 200 + 0.2 * reltuples AS analyze
     FROM pg_stat_all_tables AS stats JOIN pg_class AS class ON class.oid = relid
     WHERE relkind = 'r'
+      AND (NOT 'autovacuum_enabled=false' = ANY (coalesce(reloptions, '{}')) OR age(relfrozenxid) > 100000000)
   ) AS tables WHERE vacuum OR "analyze"`;
 
 /** A table at a time, so that ingest gets the one connection in between. */

@@ -93,6 +93,12 @@ export class TenantService extends EntityService<Tenant> {
     return this.casts(await this.cachedConfiguration(tenantIdOf(scope)));
   }
 
+  /** The life of a point whose writer names none. From the cache, unless given the configuration. */
+  async defaultTtlSeconds(scope: Scope, configuration?: Document | null): Promise<number> {
+    const current = configuration ?? (await this.cachedConfiguration(tenantIdOf(scope)));
+    return Math.max(0, Math.ceil(Number(current?.defaultStorageTtlDays) * 86_400) || 0);
+  }
+
   /** Never from the cache: a transport may hear of a change, and ask, before this process has. */
   async forTransport(scope: Scope): Promise<TransportTenant | null> {
     const configuration = await this.configuration(scope);

@@ -9,6 +9,7 @@ export class TenantActor implements Actor<TenantMail>, TenantContext {
   readonly tenantId: Uuid;
   options: TenantContext['options'] = {
     castNumericStrings: false,
+    defaultTtlSeconds: 0,
     disabledFeatures: [],
     queues: [],
     maxNodeExecutions: 0,

@@ -25,6 +25,8 @@ export interface Origin {
 
 export interface TenantOptions {
   readonly castNumericStrings: boolean;
+  /** The life of a point whose message and node name none. 0 is for ever. */
+  readonly defaultTtlSeconds: number;
   /** Those whose quota for this month is used up. */
   readonly disabledFeatures: readonly UsageFeature[];
 }

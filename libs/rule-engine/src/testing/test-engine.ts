@@ -36,6 +36,7 @@ export function startEngine(nodeClasses, chains) {
       state.chains && {
         chains: state.chains,
         castNumericStrings: false,
+        defaultTtlSeconds: 0,
         disabledFeatures: [],
         queues: [],
         maxNodeExecutions: 1000,

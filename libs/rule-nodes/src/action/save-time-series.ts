@@ -88,6 +88,10 @@ export class SaveTimeSeries implements NodeBehaviour {
     const { tenantId, tenant } = this.context;
     if (history && tenant.disabledFeatures.includes('db'))
       return failure(new QuotaSpentError('db'));
+    const ownTtl = Number(message.metadata.TTL || this.settings.defaultTTL);
+    if (!Number.isInteger(ownTtl) || ownTtl < 0)
+      return failure(new Error('The TTL must be a whole number of seconds, 0 or more'));
+    const ttlSeconds = ownTtl || tenant.defaultTtlSeconds;
     const { receivedUs, originator } = message;
     const refusals: Refusal[] = [];
     return new Promise((resolve) => {
@@ -106,6 +110,7 @@ export class SaveTimeSeries implements NodeBehaviour {
               ts,
               receivedUs,
               values,
+              ttlSeconds,
               only,
               skipsStorage,
               skipsSubscribers,

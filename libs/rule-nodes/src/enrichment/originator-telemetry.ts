@@ -80,7 +80,9 @@ export class OriginatorTelemetry extends EntityNode<typeof configuration> {
           order: fetchMode === 'FIRST' ? 'ASC' : 'DESC',
         });
       if (aggregation && aggregation !== 'NONE')
-        return store.aggregate(owner, key, [range.startTs, range.endTs], aggregation);
+        return store
+          .aggregate(owner, [key], [range.startTs, range.endTs], aggregation)
+          .then((series) => series.get(key) ?? []);
       return store.range(owner, key, {
         ...range,
         limit: limit > 0 ? Math.min(limit, MAX_LIMIT) : MAX_LIMIT,

@@ -52,6 +52,11 @@ export const storageSettings = {
     .min(32, 'must have at least 32 characters')
     .optional()
     .describe('All signing and encryption keys derive from it. Required in a cluster.'),
+  SQL_TTL_TS_TS_KEY_VALUE_TTL: integer(
+    0,
+    'Seconds for which time series are kept, where no `TTL` attribute says. 0 is for ever.',
+    { min: 0 },
+  ),
   THORNBILL_DEAD_LETTER_TTL_DAYS: integer(30, 'How long a dead letter is kept.'),
 };
 

@@ -4,26 +4,60 @@ import type { Point } from './time-series-store.js';
 export const AGGREGATIONS = ['MIN', 'MAX', 'AVG', 'SUM', 'COUNT'] as const;
 export type Aggregation = (typeof AGGREGATIONS)[number];
 
-/** Aggregates pages of points that come oldest first and lie inside the bounds. */
-export async function aggregatePoints(
-  pages: AsyncIterable<readonly Point[]>,
-  bounds: readonly number[],
-  aggregation: Aggregation,
-): Promise<Point[]> {
-  const buckets = new Map<number, Bucket>();
-  let index = 0;
-  for await (const page of pages) {
-    for (const { ts, value } of page) {
-      while (ts >= (bounds[index + 1] ?? Infinity)) index++;
-      const bucket = buckets.get(index) ?? new Bucket();
-      buckets.set(index, bucket.add(value));
-    }
+/** Stands in for points that are all booleans (`b`), all integers (`i`), or numbers with a double among them (`d`). */
+export interface Summary {
+  readonly kind: 'b' | 'i' | 'd';
+  readonly count: number;
+  readonly min?: number;
+  readonly max?: number;
+  readonly sum?: number;
+}
+
+/** Undefined where only the points themselves give the exact result. */
+export function summarise(points: readonly Point[]): Summary | undefined {
+  const bucket = new Bucket();
+  for (const { value } of points) bucket.add(value);
+  return bucket.summary(points.length);
+}
+
+/** Aggregates one series. What it is given lies inside the bounds, and may come in any order. */
+export class Aggregator {
+  private readonly buckets = new Map<number, Bucket>();
+  private current = { start: 0, end: 0, bucket: new Bucket() };
+
+  constructor(private readonly bounds: readonly number[]) {}
+
+  addPoints(points: readonly Point[]): void {
+    for (const { ts, value } of points) this.bucketAt(ts).add(value);
   }
-  return [...buckets].flatMap(([at, bucket]) => {
-    const [start = 0, end = 0] = bounds.slice(at, at + 2);
-    const value = bucket.result(aggregation);
-    return value === undefined ? [] : { ts: start + Math.floor((end - start) / 2), value };
-  });
+
+  addSummary(ts: number, summary: Summary): void {
+    this.bucketAt(ts).addSummary(summary);
+  }
+
+  result(aggregation: Aggregation): Point[] {
+    return [...this.buckets]
+      .sort(([a], [b]) => a - b)
+      .flatMap(([at, bucket]) => {
+        const [start = 0, end = 0] = this.bounds.slice(at, at + 2);
+        const value = bucket.result(aggregation);
+        return value === undefined ? [] : { ts: start + Math.floor((end - start) / 2), value };
+      });
+  }
+
+  private bucketAt(ts: number): Bucket {
+    if (ts >= this.current.start && ts < this.current.end) return this.current.bucket;
+    let [low, high] = [0, this.bounds.length - 1];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if (ts < (this.bounds[middle] as number)) high = middle;
+      else low = middle;
+    }
+    const bucket = this.buckets.get(low) ?? new Bucket();
+    this.buckets.set(low, bucket);
+    this.current = { start: this.bounds[low] as number, end: this.bounds[high] as number, bucket };
+    return bucket;
+  }
 }
 
 class Extremes<Item extends string | number | bigint> {
@@ -44,17 +78,39 @@ class Bucket {
   private doubleSum = 0;
   private hasDouble = false;
 
-  add(value: Value): this {
+  add(value: Value): void {
     const number = numberIn(value);
     if (number !== undefined) {
-      this.addNumber(number);
+      this.counts.numbers++;
+      this.numbers.add(number);
+      this.addToSum(number);
     } else if (typeof value === 'string') {
       this.counts.strings++;
       this.strings.add(value);
     } else {
       this.counts[value instanceof JsonText ? 'json' : 'booleans']++;
     }
-    return this;
+  }
+
+  addSummary({ kind, count, min = 0, max = 0, sum = 0 }: Summary): void {
+    if (kind === 'b') {
+      this.counts.booleans += count;
+      return;
+    }
+    const typed = kind === 'i' ? BigInt : Number;
+    this.counts.numbers += count;
+    this.numbers.add(typed(min));
+    this.numbers.add(typed(max));
+    this.addToSum(typed(sum));
+  }
+
+  summary(count: number): Summary | undefined {
+    if (this.counts.booleans === count) return { kind: 'b', count };
+    const [min, max] = [Number(this.numbers.MIN), Number(this.numbers.MAX)];
+    const sum = Number(this.integerSum) + this.doubleSum;
+    const isExact = [min, max, sum].every(this.hasDouble ? Number.isFinite : Number.isSafeInteger);
+    if (this.counts.numbers < count || !isExact) return undefined;
+    return { kind: this.hasDouble ? 'd' : 'i', count, min, max, sum };
   }
 
   result(aggregation: Aggregation): Value | undefined {
@@ -76,9 +132,7 @@ class Bucket {
     }
   }
 
-  private addNumber(number: number | bigint): void {
-    this.counts.numbers++;
-    this.numbers.add(number);
+  private addToSum(number: number | bigint): void {
     if (typeof number === 'bigint') {
       this.integerSum += number;
     } else {

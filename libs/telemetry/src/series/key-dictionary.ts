@@ -20,6 +20,9 @@ export class KeyDictionary {
 
   /** The ids of those names that have one. */
   async find(tenantId: Uuid, names: readonly string[]): Promise<KeyIds> {
+    const cached = this.tenants.get(tenantId);
+    if (cached && names.every((name) => cached.has(name)))
+      return new Map(names.map((name) => [name, cached.get(name) as number]));
     const rows = await this.sql.query<{ name: string; id: number }>(
       'SELECT name, id FROM ts_key WHERE tenant_id = $1 AND name = ANY($2)',
       [tenantId, names],

@@ -9,7 +9,12 @@ import { PostgresTimeSeriesStore } from './postgres-time-series-store.js';
 let context, store;
 beforeAll(async () => {
   context = await openTestDatabase([telemetrySchema]);
-  store = new PostgresTimeSeriesStore(context.database, context.metrics, context.lifecycle);
+  store = new PostgresTimeSeriesStore(
+    context.database,
+    { keptSince: () => Promise.resolve(-Infinity) },
+    context.metrics,
+    context.lifecycle,
+  );
 }, 60_000);
 afterAll(() => context.close());
 
@@ -98,14 +103,14 @@ test('aggregates and deletes cross the slices in which they read', async () => {
       save(owner, ts, ts, ts % 2 ? { x: 1n } : { x: 1n, y: 2n }),
     ),
   );
-  expect(await store.aggregate(owner, 'x', [0, 7000, 12_000], 'SUM')).toEqual([
+  expect((await store.aggregate(owner, ['x'], [0, 7000, 12_000], 'SUM')).get('x')).toEqual([
     { ts: 3500, value: 7000n },
     { ts: 9500, value: 5000n },
   ]);
   await store.delete(owner, ['x'], { startTs: 2, endTs: 12_000, latest: 'rewrite' });
   expect((await store.range(owner, 'x', EVERYTHING)).map(({ ts }) => ts)).toEqual([0, 1]);
   expect((await store.latest(owner)).get('x')).toEqual({ ts: 1, value: 1n });
-  expect(await store.aggregate(owner, 'y', [0, 12_000], 'COUNT')).toEqual([
+  expect((await store.aggregate(owner, ['y'], [0, 12_000], 'COUNT')).get('y')).toEqual([
     { ts: 6000, value: 6000n },
   ]);
 });

@@ -5,13 +5,22 @@ import { type Done, GroupCommit, Lifecycle, Metrics, type Tally } from '@thornbi
 import type { Owner } from '../owner.js';
 import { fromStored, toStored } from '../stored-value.js';
 import { BATCH_WEIGHT, weightOf } from '../batch-weight.js';
-import { aggregatePoints, type Aggregation } from './aggregation.js';
-import { deleteFromHead, purgeHead, readHead, scanHead } from './head-table.js';
+import {
+  deleteBefore,
+  deleteEntity,
+  deleteExpired,
+  deleteRange,
+} from '../history/delete-history.js';
+import { ALL_TIME } from '../history/ranges.js';
+import { scanHistory } from '../history/scan-history.js';
+import type { StoredPoint } from '../history/stored-point.js';
+import { type Aggregation, Aggregator } from './aggregation.js';
 import { KeyDictionary, pageOf } from './key-dictionary.js';
 import {
   type Deletion,
   type Point,
   type RangeQuery,
+  Retention,
   type SeriesWrite,
   TimeSeriesStore,
 } from './time-series-store.js';
@@ -32,7 +41,7 @@ const REPLACE_LATEST = `
   UPDATE ts_latest SET data = data - $3::text || $6, min_ts = least(min_ts, $7)
   WHERE entity_id = $1 AND page = $2 AND (data -> $3 -> 0)::bigint >= $4 AND (data -> $3 -> 0)::bigint < $5`;
 
-/** History in an append-only head table, and the latest values beside it. */
+/** History in an append-only head and in chunks, and the latest values beside it. */
 @Injectable()
 export class PostgresTimeSeriesStore extends TimeSeriesStore {
   private readonly keys: KeyDictionary;
@@ -46,6 +55,7 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
 
   constructor(
     private readonly database: Database,
+    private readonly retention: Retention,
     private readonly metrics: Metrics,
     lifecycle: Lifecycle,
   ) {
@@ -71,41 +81,49 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
   }
 
   async range(owner: Owner, key: string, query: RangeQuery): Promise<Point[]> {
-    const keyId = await this.keyId(owner, key);
-    const points =
-      keyId === undefined ? [] : await readHead(this.database, owner.entityId, keyId, query);
+    const keyId = (await this.keys.find(owner.tenantId, [key])).get(key);
+    const points = keyId === undefined ? [] : await this.read(owner, keyId, query);
     return points.map(({ ts, value }) => ({ ts, value }));
   }
 
   async aggregate(
     owner: Owner,
-    key: string,
+    keys: readonly string[],
     bounds: readonly number[],
     aggregation: Aggregation,
-  ): Promise<Point[]> {
-    const keyId = await this.keyId(owner, key);
-    if (keyId === undefined) return [];
-    const range = { startTs: bounds[0] ?? 0, endTs: bounds.at(-1) ?? 0 };
-    return aggregatePoints(
-      scanHead(this.database, owner.entityId, keyId, range),
+  ): Promise<Map<string, Point[]>> {
+    const ids = await this.keys.find(owner.tenantId, keys);
+    const aggregators = new Map([...ids.values()].map((keyId) => [keyId, new Aggregator(bounds)]));
+    const pages = scanHistory(this.database, {
+      entityId: owner.entityId,
+      keyIds: [...aggregators.keys()],
+      startTs: Math.max(bounds[0] ?? 0, await this.retention.keptSince(owner)),
+      endTs: bounds.at(-1) ?? 0,
+      order: 'ASC',
+      limit: Infinity,
       bounds,
-      aggregation,
+    });
+    for await (const page of pages) {
+      for (const stretch of page) {
+        const aggregator = aggregators.get(stretch.keyId);
+        if ('points' in stretch) aggregator?.addPoints(stretch.points);
+        else aggregator?.addSummary(stretch.ts, stretch.summary);
+      }
+    }
+    return new Map(
+      keys.map((key) => [key, aggregators.get(ids.get(key) ?? -1)?.result(aggregation) ?? []]),
     );
   }
 
-  async delete(
-    { tenantId, entityId }: Owner,
-    keys: readonly string[],
-    deletion: Deletion,
-  ): Promise<void> {
-    const keyIds = [...(await this.keys.find(tenantId, keys)).values()];
-    await deleteFromHead(this.database, entityId, keyIds, deletion);
+  async delete(owner: Owner, keys: readonly string[], deletion: Deletion): Promise<void> {
+    const keyIds = [...(await this.keys.find(owner.tenantId, keys)).values()];
+    await deleteRange(this.database, owner.entityId, keyIds, deletion);
     if (deletion.latest === 'keep') return;
-    for (const keyId of keyIds) await this.deleteLatest(entityId, keyId, deletion);
+    for (const keyId of keyIds) await this.deleteLatest(owner, keyId, deletion);
   }
 
   async purge({ entityId }: Owner): Promise<void> {
-    await purgeHead(this.database, entityId);
+    await deleteEntity(this.database, entityId);
     await this.database.query('DELETE FROM ts_latest WHERE entity_id = $1', [entityId]);
   }
 
@@ -118,6 +136,25 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
     await this.database.query('DELETE FROM ts_key WHERE tenant_id = $1', [tenantId]);
   }
 
+  async removeExpired(): Promise<void> {
+    await deleteExpired(this.database);
+    for await (const horizons of this.retention.horizons())
+      await deleteBefore(this.database, horizons);
+  }
+
+  private async read(owner: Owner, keyId: number, query: RangeQuery): Promise<StoredPoint[]> {
+    const startTs = Math.max(query.startTs, await this.retention.keptSince(owner));
+    const scan = { ...query, startTs, entityId: owner.entityId, keyIds: [keyId] };
+    const found: StoredPoint[] = [];
+    if (query.limit < 1) return found;
+    for await (const page of scanHistory(this.database, scan)) {
+      const points = [...page].flatMap((stretch) => ('points' in stretch ? stretch.points : []));
+      for (const point of query.order === 'ASC' ? points : points.reverse())
+        if (found.push(point) === query.limit) return found;
+    }
+    return found;
+  }
+
   private async write(batch: readonly SeriesWrite[]): Promise<void> {
     this.metrics.recordBatch('time_series', batch.length);
     await this.database.patiently(async () =>
@@ -127,23 +164,22 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
   }
 
   private async deleteLatest(
-    entityId: Uuid,
+    owner: Owner,
     keyId: number,
     { startTs, endTs, latest }: Deletion,
   ): Promise<void> {
     const before: RangeQuery = {
-      startTs: Number.MIN_SAFE_INTEGER,
+      startTs: ALL_TIME.startTs,
       endTs: startTs,
       order: 'DESC',
       limit: 1,
     };
-    const [heir] =
-      latest === 'rewrite' ? await readHead(this.database, entityId, keyId, before) : [];
+    const [heir] = latest === 'rewrite' ? await this.read(owner, keyId, before) : [];
     const cell = heir
       ? `{"${keyId}":[${heir.ts},${heir.receivedUs},${toStored(heir.value)}]}`
       : '{}';
     await this.database.query(REPLACE_LATEST, [
-      entityId,
+      owner.entityId,
       pageOf(keyId),
       keyId,
       startTs,
@@ -151,9 +187,5 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
       cell,
       heir?.ts,
     ]);
-  }
-
-  private async keyId({ tenantId }: Owner, key: string): Promise<number | undefined> {
-    return (await this.keys.find(tenantId, [key])).get(key);
   }
 }

@@ -14,6 +14,8 @@ export interface SeriesWrite extends Owner {
   readonly receivedUs: number;
   /** The caller has checked the keys with `keyProblem`. */
   readonly values: Values;
+  /** How long after `ts` the history keeps the values. For ever if 0 or absent. */
+  readonly ttlSeconds?: number;
   /** Both, if absent. */
   readonly only?: 'history' | 'latest' | undefined;
 }
@@ -34,6 +36,20 @@ export interface Deletion extends TimeRange {
   readonly latest: 'keep' | 'delete' | 'rewrite';
 }
 
+export interface Horizon {
+  readonly entityId: Uuid;
+  /** Points before this time have expired. */
+  readonly keptSince: number;
+}
+
+/** The TTLs that hold for a whole entity, its stored points included. The app supplies it. */
+export abstract class Retention {
+  abstract keptSince(owner: Owner): Promise<number>;
+
+  /** In pages, every entity whose points expire. */
+  abstract horizons(): AsyncIterable<readonly Horizon[]>;
+}
+
 /** All that the rest of the platform knows of how time series are kept. */
 export abstract class TimeSeriesStore {
   /** Batched. `done` gets no error only once the write is durable. An outage is waited out. */
@@ -44,13 +60,13 @@ export abstract class TimeSeriesStore {
 
   abstract range(owner: Owner, key: string, query: RangeQuery): Promise<Point[]>;
 
-  /** A point at the middle of each bucket that has data, oldest first. See `bucketBounds`. */
+  /** By key, a point at the middle of each bucket that has data, oldest first. See `bucketBounds`. */
   abstract aggregate(
     owner: Owner,
-    key: string,
+    keys: readonly string[],
     bounds: readonly number[],
     aggregation: Aggregation,
-  ): Promise<Point[]>;
+  ): Promise<Map<string, Point[]>>;
 
   abstract delete(owner: Owner, keys: readonly string[], deletion: Deletion): Promise<void>;
 
@@ -58,4 +74,7 @@ export abstract class TimeSeriesStore {
   abstract purge(owner: Owner): Promise<void>;
 
   abstract purgeTenant(tenantId: Uuid): Promise<void>;
+
+  /** Frees the space of expired points, which reads already leave out. */
+  abstract removeExpired(): Promise<void>;
 }

@@ -6,13 +6,16 @@ import { type KeyIds, pageOf } from './key-dictionary.js';
 import type { SeriesWrite } from './time-series-store.js';
 
 // One statement, so one round trip and one commit. Latest rows are locked in key order, so that
-// writers cannot deadlock. Points that are all newer than a row's replace its own unexamined.
+// writers cannot deadlock; head rows are sorted so that compaction reads each page once.
+// Points that are all newer than a row's replace its own unexamined.
 const WRITE = {
   name: 'series_write',
   text: `
     WITH head AS (
-      INSERT INTO ts_head (entity_id, ts, received_us, data)
-      SELECT * FROM ROWS FROM (unnest($1::uuid[]), unnest($2::bigint[]), unnest($3::bigint[]), jsonb_array_elements($4))
+      INSERT INTO ts_head (generation, entity_id, ts, received_us, ttl, data)
+      SELECT (SELECT open_generation()), entity_id, ts, received_us, ttl, data FROM ROWS FROM (
+        unnest($1::uuid[]), unnest($2::bigint[]), unnest($3::bigint[]), unnest($11::int[]), jsonb_array_elements($4)
+      ) WITH ORDINALITY AS incoming (entity_id, ts, received_us, ttl, data, place) ORDER BY entity_id, place
     )
     INSERT INTO ts_latest AS held (entity_id, page, tenant_id, min_ts, max_ts, data)
     SELECT * FROM ROWS FROM (
@@ -25,6 +28,9 @@ const WRITE = {
       data = CASE WHEN excluded.min_ts > held.max_ts THEN held.data || excluded.data
                   ELSE merge_latest(held.data, excluded.data) END`,
 };
+
+/** 68 years. A longer life is for ever. */
+const MAX_TTL_SECONDS = 2 ** 31 - 1;
 
 interface Cell {
   readonly keyId: number;
@@ -84,6 +90,9 @@ export async function writeBatch(
       ),
     ),
     `[${rows.map(latestData).join()}]`,
+    arrayLiteral(
+      history.map(({ ttlSeconds = 0 }) => (ttlSeconds > MAX_TTL_SECONDS ? 0 : ttlSeconds)),
+    ),
   ]);
 }
 

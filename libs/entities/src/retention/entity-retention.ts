@@ -1,0 +1,79 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '@thornbill/database';
+import type { Uuid } from '@thornbill/model';
+import { Settings } from '@thornbill/runtime';
+import { type Horizon, joinValue, type Owner, Retention } from '@thornbill/telemetry';
+
+const PAGE_ENTITIES = 500;
+const BEFORE_ALL_IDS = '00000000-0000-0000-0000-000000000000';
+
+const CUSTOMER_ID = `coalesce(
+  (SELECT customer_id FROM device WHERE id = owner.entity_id), (SELECT customer_id FROM asset WHERE id = owner.entity_id),
+  (SELECT id FROM customer WHERE id = owner.entity_id))`;
+
+const ttlOn = (alias: string, entityId: string): ReturnType<typeof joinValue> =>
+  joinValue(alias, 'ATTRIBUTE', { entityId, tenantId: 'owner.tenant_id', key: `'TTL'` });
+const ofCustomer = ttlOn('of_customer', 'owner.customer_id');
+const ofTenant = ttlOn('of_tenant', 'owner.tenant_id');
+
+/** `owners` gives `entity_id` and `tenant_id`. `$1` is the system's TTL. */
+const ttlsOf = (owners: string): string => `
+  SELECT owner.entity_id, least(coalesce(${ofCustomer.operand.number}, ${ofTenant.operand.number}, $1), 1e12)::float8 AS ttl
+  FROM (SELECT *, ${CUSTOMER_ID} AS customer_id FROM (${owners}) AS owner OFFSET 0) AS owner
+    ${ofCustomer.join} ${ofTenant.join} ORDER BY owner.entity_id`;
+
+const OF_ONE = {
+  name: 'entity_ttl',
+  text: ttlsOf('SELECT $2::uuid AS entity_id, $3::uuid AS tenant_id'),
+};
+
+const OF_A_PAGE = ttlsOf(`
+  SELECT DISTINCT ON (entity_id) entity_id, tenant_id FROM ts_latest WHERE entity_id > $2
+  ORDER BY entity_id LIMIT ${PAGE_ENTITIES}`);
+
+const ANY_ATTRIBUTE = `
+  SELECT FROM attribute JOIN (SELECT id FROM tenant UNION ALL SELECT id FROM customer) AS holder ON id = entity_id
+  WHERE key = 'TTL' AND value IS NOT NULL LIMIT 1`;
+
+interface Ttl {
+  readonly entity_id: Uuid;
+  /** In seconds. Nothing expires unless it is above 0. */
+  readonly ttl: number;
+}
+
+/** The `TTL` attribute of the entity's customer, else of its tenant, else the system's setting. */
+@Injectable()
+export class EntityRetention extends Retention {
+  private readonly systemTtl: number;
+
+  constructor(
+    private readonly database: Database,
+    settings: Settings,
+  ) {
+    super();
+    this.systemTtl = settings.SQL_TTL_TS_TS_KEY_VALUE_TTL;
+  }
+
+  async keptSince({ entityId, tenantId }: Owner): Promise<number> {
+    const ttls = await this.database.query<Ttl>(OF_ONE, [this.systemTtl, entityId, tenantId]);
+    return horizonsOf(ttls)[0]?.keptSince ?? -Infinity;
+  }
+
+  async *horizons(): AsyncGenerator<Horizon[]> {
+    if (this.systemTtl === 0 && (await this.database.query(ANY_ATTRIBUTE)).length === 0) return;
+    for (let after: string | undefined = BEFORE_ALL_IDS; after !== undefined;) {
+      const page: Ttl[] = await this.database.query(OF_A_PAGE, [this.systemTtl, after]);
+      yield horizonsOf(page);
+      after = page[PAGE_ENTITIES - 1]?.entity_id;
+    }
+  }
+}
+
+function horizonsOf(ttls: readonly Ttl[]): Horizon[] {
+  return ttls
+    .filter(({ ttl }) => ttl > 0)
+    .map(({ entity_id, ttl }) => ({
+      entityId: entity_id,
+      keptSince: Math.ceil(Date.now() - ttl * 1000),
+    }));
+}

@@ -1,0 +1,110 @@
+import type { Sql } from '@thornbill/database';
+import type { Uuid } from '@thornbill/model';
+import { arrayLiteral } from '../array-literal.js';
+import { weightOf } from '../batch-weight.js';
+import { summarise } from '../series/aggregation.js';
+import { decodeChunk, encodeChunk, MAX_SPAN_MS } from './chunk-codec.js';
+import { expiryOf, type StoredPoint } from './stored-point.js';
+
+/** Larger chunks save little disk, and a chart decodes one at the edge of each bucket. */
+export const MAX_CHUNK_POINTS = 512;
+const MAX_CHUNK_WEIGHT = 256 * 1024;
+
+export interface SeriesId {
+  readonly entityId: Uuid;
+  readonly keyId: number;
+}
+
+/** Points of one series, rising strictly in time. */
+export interface Run extends SeriesId {
+  readonly points: readonly StoredPoint[];
+}
+
+export interface ChunkId extends SeriesId {
+  readonly firstTs: number;
+}
+
+export interface Chunk extends ChunkId {
+  readonly data: Buffer;
+}
+
+export const CHUNK_COLUMNS =
+  'entity_id AS "entityId", key_id AS "keyId", first_ts AS "firstTs", data';
+
+// The data of all chunks travel as one binary parameter.
+const INSERT = `
+  INSERT INTO ts_chunk (entity_id, key_id, first_ts, last_ts, first_expiry, last_expiry, count, kind, min, max, sum, data)
+  SELECT entity_id, key_id, first_ts, last_ts, first_expiry, last_expiry, count, kind, min, max, sum,
+    substring($1::bytea FROM start + 1 FOR size)
+  FROM unnest(
+    $2::uuid[], $3::int[], $4::bigint[], $5::bigint[], $6::bigint[], $7::bigint[], $8::smallint[], $9::"char"[],
+    $10::float8[], $11::float8[], $12::float8[], $13::int[], $14::int[]
+  ) AS chunk (entity_id, key_id, first_ts, last_ts, first_expiry, last_expiry, count, kind, min, max, sum, start, size)`;
+
+const DELETE = `
+  DELETE FROM ts_chunk USING unnest($1::uuid[], $2::int[], $3::bigint[]) AS gone (entity, key, ts)
+  WHERE entity_id = entity AND key_id = key AND first_ts = ts`;
+
+/**
+ * The chunks of a series never overlap in time: no run may reach over a chunk that stays.
+ * The caller holds the history lock.
+ */
+export async function replaceChunks(
+  sql: Sql,
+  old: readonly ChunkId[],
+  runs: readonly Run[],
+): Promise<void> {
+  if (old.length > 0) {
+    await sql.query(DELETE, [
+      arrayLiteral(old.map(({ entityId }) => entityId)),
+      arrayLiteral(old.map(({ keyId }) => keyId)),
+      arrayLiteral(old.map(({ firstTs }) => firstTs)),
+    ]);
+  }
+  const encoded: Buffer[] = [];
+  let start = 0;
+  const rows = runs.flatMap(({ entityId, keyId, points }) =>
+    cutIntoChunks(points).map((part) => {
+      const data = encodeChunk(part);
+      const { kind, min, max, sum } = summarise(part) ?? {};
+      const expiries = part.map(expiryOf).filter(Number.isFinite);
+      encoded.push(data);
+      start += data.length;
+      return [
+        ...[entityId, keyId, part[0]?.ts, part.at(-1)?.ts],
+        ...(expiries.length > 0 ? [Math.min(...expiries), Math.max(...expiries)] : [null, null]),
+        ...[part.length, kind, min, max, sum, start - data.length, data.length],
+      ];
+    }),
+  );
+  const columns = rows[0]?.map((_, column) =>
+    arrayLiteral(rows.map((row) => row[column] ?? 'NULL')),
+  );
+  if (columns) await sql.query(INSERT, [Buffer.concat(encoded), ...columns]);
+}
+
+export function thinChunks(
+  sql: Sql,
+  chunks: readonly Chunk[],
+  stays: (point: StoredPoint) => boolean,
+): Promise<void> {
+  const runs = chunks.map((chunk) => ({ ...chunk, points: decodeChunk(chunk.data).filter(stays) }));
+  return replaceChunks(sql, chunks, runs);
+}
+
+/** Into even parts, so that no small remainder is left between full chunks. */
+function cutIntoChunks(points: readonly StoredPoint[]): (readonly StoredPoint[])[] {
+  const span = (points.at(-1)?.ts ?? 0) - (points[0]?.ts ?? 0);
+  if (points.length <= 1) return points.length === 1 ? [points] : [];
+  const needed = Math.max(
+    points.length / MAX_CHUNK_POINTS,
+    weightOf(points.map(({ value }) => value)) / MAX_CHUNK_WEIGHT,
+    span > MAX_SPAN_MS ? 2 : 1,
+  );
+  if (needed <= 1) return [points];
+  const size = Math.ceil(points.length / Math.ceil(needed));
+  const parts: (readonly StoredPoint[])[] = [];
+  for (let at = 0; at < points.length; at += size)
+    parts.push(...cutIntoChunks(points.slice(at, at + size)));
+  return parts;
+}

@@ -1,0 +1,125 @@
+import type { Sql } from '@thornbill/database';
+import type { Uuid } from '@thornbill/model';
+import type { TimeRange } from '../series/time-series-store.js';
+import { fromStored, fromStoredMembers } from '../stored-value.js';
+import { type Order, splitAfter } from './ranges.js';
+import type { StoredPoint } from './stored-point.js';
+
+/** Long jobs go in slices, so that memory is bounded and ingest gets its turn on the embedded database. */
+export const SLICE_ROWS = 4000;
+const SLICE_BYTES = 1024 * 1024;
+
+// A limit that the planner cannot see makes it walk the index rather than sort a whole series.
+const sliceEnd = (order: Order): string => `
+  SELECT ts FROM (
+    SELECT ts, count(*) OVER so_far AS rows, sum(pg_column_size(data)) OVER so_far AS bytes
+    FROM (SELECT ts, data FROM ts_head WHERE entity_id = $1 AND ts >= $2 AND ts < $3
+          ORDER BY ts ${order} LIMIT (SELECT $4::int)) AS next
+    WINDOW so_far AS (ORDER BY ts ${order})
+  ) AS sized WHERE rows >= $4 OR bytes >= ${SLICE_BYTES} ORDER BY ts ${order} LIMIT 1`;
+
+// A replay appends its rows again, so of the rows of one time, the last received counts.
+const READ = `
+  SELECT DISTINCT ON (ts, key_id) key_id, ts, received_us, ttl, (data -> key_id::text)::text AS stored
+  FROM ts_head, unnest($4::int[]) AS key_id
+  WHERE entity_id = $1 AND ts >= $2 AND ts < $3 AND data ? key_id::text
+  ORDER BY ts, key_id, received_us DESC, generation DESC, ts_head.ctid DESC`;
+
+const DELETE_KEYS = `
+  WITH emptied AS (
+    DELETE FROM ts_head WHERE entity_id = $1 AND ts >= $2 AND ts < $3 AND data - $4::text[] = '{}'
+  )
+  UPDATE ts_head SET data = data - $4
+  WHERE entity_id = $1 AND ts >= $2 AND ts < $3 AND data ?| $4 AND data - $4 <> '{}'`;
+
+// Rows that tie on the whole position stay together, so that the position can serve as a cursor.
+const readSealed = (table: string): string => `
+  SELECT entity_id, ts, received_us, ttl, data::text FROM (
+    SELECT *, rank() OVER so_far AS rank, sum(pg_column_size(data)) OVER so_far AS bytes
+    FROM (SELECT *, ctid AS place FROM ${table} WHERE (entity_id, ts, received_us) > ($1, $2, $3)
+          ORDER BY entity_id, ts, received_us FETCH FIRST (SELECT $4::int) ROWS WITH TIES) AS next
+    WINDOW so_far AS (ORDER BY entity_id, ts, received_us)
+  ) AS sized WHERE rank = 1 OR bytes <= ${SLICE_BYTES} ORDER BY entity_id, ts, received_us, place`;
+
+export interface HeadPosition {
+  readonly entity_id: Uuid;
+  readonly ts: number;
+  readonly received_us: number;
+}
+
+export interface HeadRow extends HeadPosition {
+  readonly ttl: number;
+  readonly data: string;
+}
+
+/** Splits off the first part of a range that holds about `rows` of the entity's rows. */
+export async function headSlice(
+  sql: Sql,
+  entityId: Uuid,
+  range: TimeRange,
+  order: Order = 'ASC',
+  rows = SLICE_ROWS,
+): Promise<[slice: TimeRange, rest: TimeRange]> {
+  const values = [entityId, range.startTs, range.endTs, rows];
+  const [end] = await sql.query<{ ts: number }>(sliceEnd(order), values);
+  return splitAfter(range, end?.ts, order);
+}
+
+/** By key id, oldest first. */
+export async function readHead(
+  sql: Sql,
+  entityId: Uuid,
+  keyIds: readonly number[],
+  { startTs, endTs }: TimeRange,
+): Promise<Map<number, StoredPoint[]>> {
+  const rows = await sql.query<Omit<HeadRow, 'data'> & { key_id: number; stored: string }>(READ, [
+    entityId,
+    startTs,
+    endTs,
+    keyIds,
+  ]);
+  const series = new Map(keyIds.map((keyId): [number, StoredPoint[]] => [keyId, []]));
+  for (const { key_id: keyId, ts, stored, received_us: receivedUs, ttl } of rows)
+    series.get(keyId)?.push({ ts, value: fromStored(stored), receivedUs, ttlSeconds: ttl });
+  return series;
+}
+
+/** Without `keyIds`, every key. */
+export async function deleteFromHead(
+  sql: Sql,
+  entityId: Uuid,
+  { startTs, endTs }: TimeRange,
+  keyIds?: readonly number[],
+): Promise<void> {
+  const values = [entityId, startTs, endTs];
+  await (keyIds
+    ? sql.query(DELETE_KEYS, [...values, keyIds])
+    : sql.query('DELETE FROM ts_head WHERE entity_id = $1 AND ts >= $2 AND ts < $3', values));
+}
+
+/** Generations take turns in two tables. */
+export function tableOf(generation: number): string {
+  return `ts_head_${generation % 2}`;
+}
+
+export function readGeneration(
+  sql: Sql,
+  generation: number,
+  after: HeadPosition,
+  rows: number,
+): Promise<HeadRow[]> {
+  const values = [after.entity_id, after.ts, after.received_us, rows];
+  return sql.query<HeadRow>(readSealed(tableOf(generation)), values);
+}
+
+/** Adds the points of an entity's next row to its series, by key id. */
+export function addRow(series: Map<string, StoredPoint[]>, row: HeadRow): void {
+  const { ts, received_us: receivedUs, ttl: ttlSeconds } = row;
+  fromStoredMembers(row.data, (keyId, value) => {
+    const points = series.get(keyId);
+    const point = { ts, value, receivedUs, ttlSeconds };
+    if (points === undefined) series.set(keyId, [point]);
+    else if (points.at(-1)?.ts === ts) points[points.length - 1] = point;
+    else points.push(point);
+  });
+}
