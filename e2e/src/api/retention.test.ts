@@ -72,7 +72,7 @@ test('a TTL that is no number stores nothing, and says so', async () => {
     save: [SAVE_SERIES],
   };
   const device = await deviceWithChain(tenant, nodes, [['mark', 'Success', 'save']]);
-  await upload(platform.httpUrl, device, readings);
+  await upload(platform.httpUrl, device, readings[0]);
   await eventually(async () =>
     expect(await deadLetters(tenant)).toMatchObject([
       { cause: expect.stringContaining('TTL must be a whole number') },
