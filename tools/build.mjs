@@ -89,7 +89,6 @@ function bundle(target) {
     platform: 'node',
     format: 'esm',
     target: 'node20',
-    keepNames: true,
     sourcemap: 'linked',
     logLevel: 'warning',
     plugins: [swc],

@@ -96,7 +96,7 @@ test("the TTL attribute holds for stored points, and a customer's outranks its t
   await compact();
   const tenantId = { entityType: 'TENANT', id: tenant.tenantId };
   await Promise.all([
-    setTtl(tenant, tenantId, 10 * DAY_S),
+    setTtl(sysadmin, tenantId, 10 * DAY_S),
     setTtl(tenant, brief, `${DAY_S}`),
     setTtl(tenant, lasting, 0),
   ]);
@@ -112,6 +112,6 @@ test("the TTL attribute holds for stored points, and a customer's outranks its t
 
   // Lifting the TTL shows what is really gone. The latest value never expires.
   await compact();
-  await setTtl(tenant, tenantId, 0);
+  await setTtl(sysadmin, tenantId, 0);
   expect([await agesOf(tenant, old), await tenant.latest(old.id)]).toEqual([[], { age: 20 }]);
 }, 60_000);

@@ -28,6 +28,13 @@ export async function updateRows<Row>(
   );
 }
 
+/** Selects a row as TypeORM would give it, for a statement that is too frequent to build each time. */
+export function selectList<Row>({ options }: EntitySchema<Row>): string {
+  return Object.entries<EntitySchemaColumnOptions | undefined>(options.columns)
+    .map(([property, column]) => `${options.name}."${column?.name ?? property}" AS "${property}"`)
+    .join();
+}
+
 function describe<Row>(
   { options }: EntitySchema<Row>,
   rows: readonly Row[],

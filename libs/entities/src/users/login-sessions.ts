@@ -4,37 +4,44 @@ import { NULL_ID, type Uuid } from '@thornbill/model';
 import { Raw } from 'typeorm';
 import { Actions } from '../audit/actions.js';
 import { Changes } from '../common/changes.js';
+import { selectList } from '../common/rows.js';
 import { systemScope } from '../common/scope.js';
 import { CustomerService } from '../customers/customer.service.js';
 import { actionOn } from './account.service.js';
-import { type User, userScope } from './user.js';
-import { UserService } from './user.service.js';
+import { type User, userKind, userScope } from './user.js';
 
 const AUTHENTICATION = systemScope('authentication');
-const IS_OPEN = 'NOT EXISTS (SELECT FROM revoked_session WHERE revoked_session.id = :sessionId)';
+const isOpen = (sessionId: string): string =>
+  `NOT EXISTS (SELECT FROM revoked_session WHERE revoked_session.id = ${sessionId})`;
+
+const CURRENT_USER = {
+  name: 'current_user',
+  text: `SELECT ${selectList(userKind.table)} FROM app_user JOIN user_credentials ON user_id = app_user.id
+         WHERE app_user.id = $1 AND enabled AND token_epoch = coalesce($2, token_epoch) AND ${isOpen('$3')}`,
+};
 
 /** Who is behind a verified token or key. Read each time, so that a revocation holds at once, everywhere. */
 @Injectable()
 export class LoginSessions {
   constructor(
     private readonly database: Database,
-    private readonly users: UserService,
     private readonly customers: CustomerService,
     private readonly actions: Actions,
     private readonly changes: Changes,
   ) {}
 
   /** Null if the user is gone or disabled, or the session has been revoked. An API key has no session. */
-  userOf(userId: Uuid, session?: { sessionId: Uuid; epoch: number }): Promise<User | null> {
-    const isCurrent = session ? `AND token_epoch = :epoch AND ${IS_OPEN}` : '';
-    const isEnabled = `EXISTS (SELECT FROM user_credentials WHERE user_id = :userId AND enabled ${isCurrent})`;
-    const id = Raw((column) => `${column} = :userId AND ${isEnabled}`, { userId, ...session });
-    return this.users.find(AUTHENTICATION, { id });
+  async userOf(userId: Uuid, session?: { sessionId: Uuid; epoch: number }): Promise<User | null> {
+    const values = [userId, session?.epoch, session?.sessionId];
+    return (await this.database.query<User>(CURRENT_USER, values))[0] ?? null;
   }
 
   /** The user that stands for every visitor of a public customer. */
   async visitorOf(customerId: Uuid, sessionId: Uuid = NULL_ID): Promise<User | null> {
-    const id = Raw((column) => `${column} = :customerId AND ${IS_OPEN}`, { customerId, sessionId });
+    const id = Raw((column) => `${column} = :customerId AND ${isOpen(':sessionId')}`, {
+      customerId,
+      sessionId,
+    });
     const customer = await this.customers.find(AUTHENTICATION, { id, isPublic: true });
     if (customer === null) return null;
     return {

@@ -14,7 +14,7 @@ const LIMITS: WindowLimits = {
   maxInFlightBytes: 16 * 1024 * 1024,
   maxUncommitted: 500_000,
 };
-/** No message waits for a commit: this only sets how much a crash replays. */
+/** No message waits for a commit: this only sets how much a crash replays. Partitions keep one beat, to share a write. */
 const COMMIT_PAUSE_MS = 500;
 const DRAIN_TIMEOUT_MS = 5000;
 
@@ -68,12 +68,15 @@ export class PartitionConsumer<Message> {
 
   private commitLater(): void {
     if (this.stopping || this.commitTimer !== undefined) return;
-    this.commitTimer = setTimeout(() => {
-      void this.commit().then(() => {
-        this.commitTimer = undefined;
-        if (this.window.committable !== this.committed) this.commitLater();
-      });
-    }, COMMIT_PAUSE_MS);
+    this.commitTimer = setTimeout(
+      () => {
+        void this.commit().then(() => {
+          this.commitTimer = undefined;
+          if (this.window.committable !== this.committed) this.commitLater();
+        });
+      },
+      COMMIT_PAUSE_MS - (Date.now() % COMMIT_PAUSE_MS),
+    );
   }
 
   private commit(): Promise<void> {

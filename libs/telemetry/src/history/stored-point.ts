@@ -20,6 +20,7 @@ export function mergePoints(
   later: readonly StoredPoint[],
 ): readonly StoredPoint[] {
   if (later.length === 0) return earlier;
+  if (earlier.length === 0) return later;
   const merged: StoredPoint[] = [];
   let at = 0;
   for (const point of later) {

@@ -95,6 +95,8 @@ export class AedesWire implements Wire {
       const error = Object.assign(new Error('Refused'), { returnCode: code ?? SERVER_UNAVAILABLE });
       this.pipe.decide(error);
     }
+    // The connection is closing already, and need not hear of it from aedes.
+    this.pipe.destroyed = true;
     this.client.close();
   }
 }
