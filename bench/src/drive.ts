@@ -16,6 +16,7 @@ export function drive(
   devices: readonly MqttDevice[],
   seconds: number,
   rate: number | undefined,
+  onPaced?: (device: MqttDevice) => void,
 ): Promise<Drive> {
   const latencies = createHistogram();
   const startedAt = performance.now();
@@ -39,6 +40,7 @@ export function drive(
         device.publish();
         // A message that had to wait for a free device was late from the moment that it was due.
         if (rate !== undefined) device.sentAt = Math.min(device.sentAt, dueAt + PACING_TICK_MS);
+        onPaced?.(device);
       }
     };
     for (const device of devices) {

@@ -6,3 +6,4 @@ export * from './ingest.js';
 export * from './process-usage.js';
 export * from './report.js';
 export * from './rest-client.js';
+export * from './rules/measure-rules.js';

@@ -5,6 +5,7 @@ import {
   measureApi,
   measureBaseline,
   measureDevices,
+  measureRules,
   RestClient,
   readStat,
   runIngest,
@@ -28,7 +29,11 @@ interface Options {
 const BASE_PORT = 24_010;
 const givenServer = process.env.DATABASE_URL;
 
-const SCENARIOS = { api, devices, ingest, recovery };
+const SCENARIOS = { api, devices, ingest, recovery, rules };
+const SIZES: Partial<Record<string, { devices: number; seconds: number }>> = {
+  devices: { devices: 15_000, seconds: 4 },
+  rules: { devices: 2000, seconds: 3 },
+};
 
 const options = new Command('npm run bench --')
   .addOption(
@@ -46,29 +51,29 @@ const options = new Command('npm run bench --')
   )
   .option(
     '--devices <count>',
-    'devices, each with a connection (default: 5000, or 15000 for devices)',
+    'devices, each with a connection (default: 5000; 15000 for devices, 2000 for rules)',
     Number,
   )
   .option(
     '--seconds <count>',
-    'how long to measure (default: 20, or 4 for each load of devices)',
+    'how long to measure (default: 20; 4 for each load of devices, 3 for each of rules)',
     Number,
   )
   .option('--rate <count>', 'messages a second (default: as fast as they are acknowledged)', Number)
   .parse()
   .opts<Options>();
-const isAboutDevices = options.scenario === 'devices';
-const deviceCount = options.devices ?? (isAboutDevices ? 15_000 : 5000);
-const seconds = options.seconds ?? (isAboutDevices ? 4 : 20);
+const sizes = { devices: 5000, seconds: 20, ...SIZES[options.scenario] };
+const deviceCount = options.devices ?? sizes.devices;
+const seconds = options.seconds ?? sizes.seconds;
 
 const brokers: ServerName[] = options.shape === 'cluster' ? ['kafka', 'zookeeper', 'redis'] : [];
 const ownDatabase: ServerName[] = options.shape === 'embedded' || givenServer ? [] : ['postgres'];
 
 await withOwnServers(BASE_PORT, [...ownDatabase, ...brokers], async (interrupted) => {
-  const deployment = await Deployment.create(
-    options.shape,
-    options.shape !== 'embedded' && givenServer ? { DATABASE_URL: givenServer } : {},
-  );
+  const deployment = await Deployment.create(options.shape, {
+    THORNBILL_OUTBOUND_ALLOW: '127.0.0.1',
+    ...(options.shape !== 'embedded' && givenServer && { DATABASE_URL: givenServer }),
+  });
   await Promise.race([SCENARIOS[options.scenario](deployment), interrupted]).finally(() =>
     deployment.destroy(),
   );
@@ -109,12 +114,8 @@ async function ingest(deployment: Deployment): Promise<void> {
   );
   await deployment.start();
   const { DATABASE_URL: url, THORNBILL_DATA_DIR: dataDir = '' } = deployment.environment;
-  const processes = new Map<string, number[]>(
-    deployment.running().map(({ app, pid }) => [app, [pid]]),
-  );
-  const postgres = url === undefined ? [] : [await withClient(url, postmasterPid)];
-  if (url !== undefined) processes.set('postgres', postgres);
-  for (const name of brokers) processes.set(name, [Number(await servers('pid', name))]);
+  const processes = await processesOf(deployment);
+  const postgres = processes.get('postgres') ?? [];
 
   const result = await runIngest({
     ...options,
@@ -139,6 +140,24 @@ async function ingest(deployment: Deployment): Promise<void> {
         });
   console.log(formatReport(result, baseline));
   if (result.stored < result.acknowledged) throw new Error('Acknowledged messages are missing');
+}
+
+async function rules(deployment: Deployment): Promise<void> {
+  const { endpoints } = await deployment.start();
+  const pids = [...(await processesOf(deployment)).values()].flat();
+  const rows = measureRules({ ...endpoints, devices: deviceCount, seconds, pids });
+  for await (const [label, value] of rows) console.log(`${label.padEnd(30)}${value}`);
+}
+
+/** The services and their servers, by name. */
+async function processesOf(deployment: Deployment): Promise<Map<string, number[]>> {
+  const url = deployment.environment.DATABASE_URL;
+  const processes = new Map<string, number[]>(
+    deployment.running().map(({ app, pid }) => [app, [pid]]),
+  );
+  if (url !== undefined) processes.set('postgres', [await withClient(url, postmasterPid)]);
+  for (const name of brokers) processes.set(name, [Number(await servers('pid', name))]);
+  return processes;
 }
 
 async function postmasterPid(client: pg.Client): Promise<number> {

@@ -1,0 +1,134 @@
+import { once } from 'node:events';
+import { type AddressInfo, createServer, type Socket } from 'node:net';
+import { drive } from '../drive.js';
+import { drained } from '../ingest.js';
+import { cpuMicros } from '../process-usage.js';
+import { RestClient } from '../rest-client.js';
+import { BenchTenant } from './bench-tenant.js';
+import {
+  ATTRIBUTES,
+  filterAndTransform,
+  hostileVariants,
+  type Variant,
+  VARIANTS,
+} from './chains.js';
+import { storageLatencies } from './storage-latency.js';
+
+export interface RulesOptions {
+  readonly restUrl: string;
+  readonly mqttUrl: string;
+  /** The system administrator's. */
+  readonly password: string;
+  readonly devices: number;
+  /** Of each measurement. */
+  readonly seconds: number;
+  /** Every process that works on a message, the database's too. */
+  readonly pids: readonly number[];
+}
+
+type Row = readonly [label: string, value: string];
+
+/** The chains take turns, so that a drift of the machine or the database falls on all alike. */
+const ROUNDS = 3;
+const WARM_UP_SECONDS = 0.7;
+const VICTIM = { devices: 20, rate: 100 };
+/** Enough devices to be on every partition, and enough messages to fill the tenant's share of each. */
+const HOSTILE = { devices: 100, rate: 2000 };
+
+export async function* measureRules(options: RulesOptions): AsyncGenerator<Row> {
+  const sysadmin = await RestClient.login(
+    options.restUrl,
+    'sysadmin@thornbill.local',
+    options.password,
+  );
+  yield* costs(sysadmin, options);
+  yield* isolation(sysadmin, options);
+}
+
+async function* costs(sysadmin: RestClient, options: RulesOptions): AsyncGenerator<Row> {
+  const tenant = await BenchTenant.create(sysadmin, options.mqttUrl, options.devices);
+  await tenant.setServerAttributes(ATTRIBUTES);
+  const rounds: number[][] = [];
+  // The first round only warms the compiler up.
+  for (const seconds of [0.1, ...Array<number>(ROUNDS).fill(options.seconds)]) {
+    const round: number[] = [];
+    for (const variant of VARIANTS)
+      round.push(await microsPerMessage(tenant, variant, { ...options, seconds }));
+    rounds.push(round);
+  }
+  tenant.close();
+  const { totalElements } = await tenant.rest.get<{ totalElements: number }>(
+    '/api/deadLetters?pageSize=1&page=0',
+  );
+  if (totalElements > 0) throw new Error(`${totalElements} messages failed`);
+  for (const [index, { name }] of VARIANTS.entries()) {
+    const sorted = (of: (round: number[]) => number): number[] =>
+      rounds
+        .slice(1)
+        .map(of)
+        .sort((a, b) => a - b);
+    const micros = sorted((round) => round[index] ?? NaN)[(ROUNDS - 1) / 2] ?? NaN;
+    const [least, median, most] = sorted((round) => (round[index] ?? NaN) / (round[0] ?? NaN)).map(
+      (ratio) => ratio.toFixed(2),
+    );
+    yield [name, `${micros.toFixed(1)} µs of CPU a message, ${median}× (${least} to ${most})`];
+  }
+}
+
+async function microsPerMessage(
+  tenant: BenchTenant,
+  { steps = [], alarms = [] }: Variant,
+  { seconds, pids }: RulesOptions,
+): Promise<number> {
+  const store = async (duration: number): Promise<number> => {
+    const { latencies, finishers } = await drive(tenant.devices, duration, undefined);
+    await drained(tenant.rest, finishers);
+    return latencies.count;
+  };
+  await tenant.useSteps(steps);
+  await tenant.useAlarmRules(alarms);
+  await store(WARM_UP_SECONDS);
+  const before = cpuMicros(pids);
+  const count = await store(seconds);
+  return (cpuMicros(pids) - before) / count;
+}
+
+async function* isolation(
+  sysadmin: RestClient,
+  { mqttUrl, seconds }: RulesOptions,
+): AsyncGenerator<Row> {
+  const sockets: Socket[] = [];
+  const hanging = createServer((socket) => sockets.push(socket.on('error', () => undefined)));
+  await once(hanging.listen(0, '127.0.0.1'), 'listening');
+  const victim = await BenchTenant.create(sysadmin, mqttUrl, VICTIM.devices);
+  const duration = 2 * seconds;
+  const measure = async (label: string): Promise<Row> => {
+    const latencies = await storageLatencies(victim, duration, VICTIM.rate);
+    const ms = (percentile: number): string => (latencies.percentile(percentile) / 1000).toFixed(0);
+    return [
+      label,
+      `stored after p50 ${ms(50)} ms, p99 ${ms(99)} ms, max ${ms(100)} ms; all ${latencies.count}`,
+    ];
+  };
+  try {
+    await victim.useSteps(filterAndTransform('JS'));
+    await storageLatencies(victim, WARM_UP_SECONDS, VICTIM.rate);
+    yield await measure('A JavaScript tenant alone');
+    const { port } = hanging.address() as AddressInfo;
+    for (const { name, steps = [] } of hostileVariants(`http://127.0.0.1:${port}`)) {
+      const hostile = await BenchTenant.create(sysadmin, mqttUrl, HOSTILE.devices);
+      await hostile.useSteps(steps);
+      const [row] = await Promise.all([
+        measure(`  beside ${name}`),
+        drive(hostile.devices, duration, HOSTILE.rate),
+      ]);
+      hostile.close();
+      yield row;
+    }
+    if (sockets.length === 0) throw new Error('The hanging endpoint was never called');
+  } finally {
+    victim.close();
+    hanging.close();
+    for (const socket of sockets) socket.destroy();
+  }
+}
