@@ -1,14 +1,21 @@
-import type { Settings } from '@thornbill/runtime';
+import { clientTlsContext, type Settings } from '@thornbill/runtime';
 import { Cluster, Redis } from 'ioredis';
 
 const COMMAND_TIMEOUT_MS = 500;
 const SILENCE_TIMEOUT_MS = 3000;
+const TLS_FILES = {
+  authorities: 'TB_REDIS_SSL_PEM_CERT',
+  certificate: 'TB_REDIS_SSL_PEM_KEY',
+  key: 'TB_REDIS_SSL_PEM_KEY_PASSWORD',
+} as const;
 
 const reconnectPauseMs = (attempt: number): number => Math.min(attempt * 100, 1000);
 
 /** A client that fails a command at once, rather than hold or repeat it, and reconnects for ever. */
 export function createRedisClient(settings: Settings): Redis | Cluster {
-  const tls = settings.TB_REDIS_SSL_ENABLED ? {} : undefined;
+  const tls = settings.TB_REDIS_SSL_ENABLED
+    ? { secureContext: clientTlsContext(settings, TLS_FILES) }
+    : undefined;
   const server = {
     username: settings.REDIS_USERNAME,
     password: settings.REDIS_PASSWORD,

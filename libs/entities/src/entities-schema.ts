@@ -11,6 +11,7 @@ import { createEntities } from './migrations/create-entities.js';
 import { createTenantEntities } from './migrations/create-tenant-entities.js';
 import { createUsageStates } from './migrations/create-usage-states.js';
 import { createAccounts } from './migrations/create-accounts.js';
+import { indexAuditTime } from './migrations/index-audit-time.js';
 import { indexEntitySearch } from './migrations/index-entity-search.js';
 import { ruleLinkTable, ruleNodeTable } from './rule-chains/rule-chain.js';
 import { createRuleState } from './rule-state/create-rule-state.js';
@@ -31,6 +32,7 @@ export const entitiesSchema: Schema = {
     createRuleState,
     createDeviceApi,
     createTenantEntities,
+    indexAuditTime,
     indexEntitySearch,
     createAccounts,
     createEntities,

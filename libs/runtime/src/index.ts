@@ -6,6 +6,7 @@ export * from './async/signal.js';
 export * from './async/waiting.js';
 export * from './attachment-headers.js';
 export * from './certificate-files.js';
+export * from './client-tls.js';
 export * from './clock.js';
 export * from './lifecycle.js';
 export * from './logger.js';

@@ -1,6 +1,7 @@
 import { serviceInfoCodec } from '@thornbill/messages';
 import type { ServiceInfo } from '@thornbill/model';
 import type { Settings } from '@thornbill/runtime';
+import type { SecureContext } from 'node:tls';
 import { isNoNode, Session } from './session.js';
 
 export interface Registration {
@@ -19,9 +20,9 @@ export class Registry {
   constructor(
     settings: Settings,
     private readonly onChange: () => void,
+    tls?: SecureContext,
   ) {
-    const { ZOOKEEPER_URL: url, ZOOKEEPER_SESSION_TIMEOUT_MS: timeoutMs } = settings;
-    this.session = new Session(url.replaceAll(' ', ''), timeoutMs, onChange);
+    this.session = new Session(settings, onChange, tls);
     this.directory = `${settings.ZOOKEEPER_NODES_DIR}/nodes`;
   }
 

@@ -1,9 +1,12 @@
-import { withTimeout } from '@thornbill/runtime';
-import type { Socket } from 'node:net';
-import zookeeper, { type Client, type Stat } from 'node-zookeeper-client';
+import { type Settings, withTimeout } from '@thornbill/runtime';
+import type { SecureContext } from 'node:tls';
+import zookeeper, { type ACL, type Client, type Stat } from 'node-zookeeper-client';
+import { connectionManagerOf, connectOverTls } from './connect-over-tls.js';
 
 const RECONNECT_PAUSE_MS = 300;
 const CLOSE_TIMEOUT_MS = 1000;
+/** The library's types leave these out. */
+const ACCESS = zookeeper.ACL as unknown as Record<'OPEN_ACL_UNSAFE' | 'CREATOR_ALL_ACL', ACL[]>;
 
 type Callback<Result> = (error: unknown, result: Result) => void;
 
@@ -27,13 +30,19 @@ export class Session {
   /** The library never recovers from an expiry. */
   isOver = false;
   private readonly client: Client;
+  private readonly access: ACL[];
   private readonly pending = new Set<(error: Error) => void>();
 
-  constructor(url: string, timeoutMs: number, onStateChange: () => void) {
-    this.client = zookeeper.createClient(url, {
-      sessionTimeout: timeoutMs,
+  constructor(settings: Settings, onStateChange: () => void, tls?: SecureContext) {
+    this.client = zookeeper.createClient(settings.ZOOKEEPER_URL.replaceAll(' ', ''), {
+      sessionTimeout: settings.ZOOKEEPER_SESSION_TIMEOUT_MS,
       spinDelay: RECONNECT_PAUSE_MS,
     });
+    if (tls !== undefined) connectOverTls(this.client, tls);
+    const { THORNBILL_ZOOKEEPER_USERNAME: user, THORNBILL_ZOOKEEPER_PASSWORD: password } = settings;
+    if (user !== undefined)
+      this.client.addAuthInfo('digest', Buffer.from(`${user}:${password ?? ''}`));
+    this.access = user === undefined ? ACCESS.OPEN_ACL_UNSAFE : ACCESS.CREATOR_ALL_ACL;
     this.client.on('expired', () => this.end());
     this.client.on('state', onStateChange);
     this.client.connect();
@@ -49,13 +58,15 @@ export class Session {
   }
 
   makeDirectory(path: string): Promise<string> {
-    return this.call((done) => this.client.mkdirp(path, done));
+    return this.call((done) => this.client.mkdirp(path, this.access, done));
   }
 
   /** Returns the new node's path. */
   createEphemeralSequential(prefix: string, data: Uint8Array): Promise<string> {
     const mode = zookeeper.CreateMode.EPHEMERAL_SEQUENTIAL;
-    return this.call((done) => this.client.create(prefix, Buffer.from(data), mode, done));
+    return this.call((done) =>
+      this.client.create(prefix, Buffer.from(data), this.access, mode, done),
+    );
   }
 
   /** A write passes through the leader, so reads after it are not those of a server left behind. */
@@ -90,8 +101,7 @@ export class Session {
     this.client.close();
     if (wasConnected) await withTimeout(closed, CLOSE_TIMEOUT_MS, 'Closing').catch(() => undefined);
     // It would wait for ever for a silent server to close the socket.
-    const internals = this.client as unknown as { connectionManager: { socket?: Socket } };
-    internals.connectionManager.socket?.destroy();
+    connectionManagerOf(this.client).socket?.destroy();
   }
 
   private end(): void {

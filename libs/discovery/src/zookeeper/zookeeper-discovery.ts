@@ -7,7 +7,9 @@ import {
   StartupError,
   throttledWarning,
 } from '@thornbill/runtime';
+import type { SecureContext } from 'node:tls';
 import { Discovery } from '../discovery.js';
+import { tlsContextOf } from './connect-over-tls.js';
 import { MemberLease } from './member-lease.js';
 import { holdersOf, Registry } from './registry.js';
 
@@ -23,6 +25,7 @@ const REMEMBERED_SESSIONS = 16;
 export class ZooKeeperDiscovery extends Discovery {
   private readonly lease: MemberLease;
   private readonly warn: Log;
+  private readonly tls: SecureContext | undefined;
   private readonly probed = new Signal();
   private registry: Registry | undefined;
   /** The sessions in which we registered. An earlier one's node can outlive our use of it. */
@@ -41,6 +44,7 @@ export class ZooKeeperDiscovery extends Discovery {
     logger: Logger,
   ) {
     super();
+    this.tls = tlsContextOf(settings);
     this.warn = throttledWarning(logger);
     this.lease = new MemberLease(settings.ZOOKEEPER_RECALCULATE_DELAY_MS, () => {
       logger.info({ members: this.members.map(({ serviceId }) => serviceId) }, 'Members changed');
@@ -55,7 +59,7 @@ export class ZooKeeperDiscovery extends Discovery {
   async freshMembers(): Promise<readonly ServiceInfo[]> {
     // Changes are also published before joining and after leaving.
     const shared = this.registry;
-    const registry = shared ?? new Registry(this.settings, () => undefined);
+    const registry = shared ?? new Registry(this.settings, () => undefined, this.tls);
     try {
       return holdersOf(await registry.list()).map(({ info }) => info);
     } finally {
@@ -98,7 +102,7 @@ export class ZooKeeperDiscovery extends Discovery {
     let answeredAt = 0;
     while (isWanted()) {
       if (this.registry === undefined) {
-        this.registry = new Registry(this.settings, () => this.probeSoon());
+        this.registry = new Registry(this.settings, () => this.probeSoon(), this.tls);
         answeredAt = performance.now();
       }
       const { registry } = this;

@@ -1,7 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
+import { Lifecycle, Settings } from '@thornbill/runtime';
 import { Any, type FindOptionsWhere, IsNull } from 'typeorm';
+import { deleteInSlices } from '../common/delete-in-slices.js';
 import { both, type Page, type PageLink, readPage, within } from '../common/paging.js';
 import { type Scope, tenantIdOf } from '../common/scope.js';
 import { type AuditEntry, auditTable } from './action.js';
@@ -15,6 +17,7 @@ export interface AuditFilter {
   readonly customerId?: Uuid;
 }
 
+const EXPIRY_PAUSE_MS = 3_600_000;
 const LISTING = {
   table: auditTable,
   searched: ['entityType', 'entityName', 'userName', 'actionType', 'actionStatus'],
@@ -22,7 +25,16 @@ const LISTING = {
 
 @Injectable()
 export class AuditLog {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    { SQL_TTL_AUDIT_LOGS_SECS: ttlSeconds }: Settings,
+    lifecycle: Lifecycle,
+  ) {
+    if (ttlSeconds === 0) return;
+    lifecycle.repeat('audit expiry', EXPIRY_PAUSE_MS, () =>
+      deleteInSlices(database, 'audit_log', 'created_time < $1', [Date.now() - ttlSeconds * 1000]),
+    );
+  }
 
   /** What the tenant's users did, or the system's administrators. Entries outlive their entity. */
   async page(scope: Scope, link: PageLink, filter: AuditFilter): Promise<Page<AuditEntry>> {

@@ -3,6 +3,7 @@ import { Database } from '@thornbill/database';
 import { type EntityId, NULL_ID, type Uuid } from '@thornbill/model';
 import { Lifecycle } from '@thornbill/runtime';
 import type { Operation } from '../common/access.js';
+import { deleteInSlices } from '../common/delete-in-slices.js';
 import { NotFoundError } from '../common/errors.js';
 import { type Page, type PageLink, pageOf } from '../common/paging.js';
 import type { Scope } from '../common/scope.js';
@@ -10,7 +11,6 @@ import { EntityDirectory } from '../entity-directory.js';
 import type { EventFilter, StoredEvent } from './event.js';
 
 const EXPIRY_PAUSE_MS = 3_600_000;
-const SLICE_ROWS = 5000;
 
 const MATCHING = `
   tenant_id = $1 AND entity_id = $2 AND type = $3 AND body @> $6 AND (NOT $10 OR body ? 'error')
@@ -111,9 +111,7 @@ export class EventService {
     return { entityType: 'RULE_CHAIN', id: chain.id };
   }
 
-  private async deleteWhere(condition: string, values: unknown[]): Promise<void> {
-    const slice = `DELETE FROM event WHERE ctid = ANY (ARRAY(SELECT ctid FROM event WHERE ${condition} LIMIT ${SLICE_ROWS})) RETURNING 1`;
-    for (let more = true; more;)
-      more = (await this.database.query(slice, values)).length === SLICE_ROWS;
+  private deleteWhere(condition: string, values: unknown[]): Promise<void> {
+    return deleteInSlices(this.database, 'event', condition, values);
   }
 }

@@ -1,9 +1,7 @@
-import { toError } from '@thornbill/model';
-import { type Settings, StartupError } from '@thornbill/runtime';
+import { clientTlsContext, type Settings } from '@thornbill/runtime';
 import kafkajs, { type Cluster, type Kafka, type KafkaConfig } from 'kafkajs';
-import { readFileSync } from 'node:fs';
 import { connect, isIP, type Socket } from 'node:net';
-import { type ConnectionOptions, connect as connectTls, createSecureContext } from 'node:tls';
+import { type ConnectionOptions, connect as connectTls } from 'node:tls';
 import { stopIdleTimerLoop } from './idle-timer-fix.js';
 
 stopIdleTimerLoop();
@@ -98,33 +96,12 @@ export function clusterOf(kafka: Kafka): Cluster {
 function tlsOptions(settings: Settings): ConnectionOptions | undefined {
   if (!settings.TB_KAFKA_SSL_ENABLED && !settings.TB_QUEUE_KAFKA_USE_CONFLUENT_CLOUD)
     return undefined;
-  const identity = readPem(settings, 'TB_KAFKA_SSL_KEYSTORE_LOCATION');
-  const ca = readPem(settings, 'TB_KAFKA_SSL_TRUSTSTORE_LOCATION');
-  const passphrase = settings.TB_KAFKA_SSL_KEY_PASSWORD;
-  try {
-    return {
-      secureContext: createSecureContext({ ca, key: identity, cert: identity, passphrase }),
-    };
-  } catch (error) {
-    throw new StartupError(
-      `Cannot use TB_KAFKA_SSL_KEYSTORE_LOCATION with TB_KAFKA_SSL_KEY_PASSWORD: ${toError(error).message}`,
-    );
-  }
-}
-
-function readPem(
-  settings: Settings,
-  name: `TB_KAFKA_SSL_${'KEY' | 'TRUST'}STORE_LOCATION`,
-): string | undefined {
-  const path = settings[name];
-  if (path === undefined) return undefined;
-  try {
-    const pem = readFileSync(path, 'utf8');
-    if (!pem.includes('-----BEGIN ')) throw new Error('it must be PEM, not JKS or PKCS #12');
-    return pem;
-  } catch (error) {
-    throw new StartupError(`Cannot read ${name}: ${toError(error).message}`);
-  }
+  const secureContext = clientTlsContext(settings, {
+    authorities: 'TB_KAFKA_SSL_TRUSTSTORE_LOCATION',
+    certificate: 'TB_KAFKA_SSL_KEYSTORE_LOCATION',
+    passphrase: 'TB_KAFKA_SSL_KEY_PASSWORD',
+  });
+  return { secureContext };
 }
 
 function saslOptions(settings: Settings): KafkaConfig['sasl'] {

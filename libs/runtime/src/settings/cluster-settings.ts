@@ -22,6 +22,10 @@ function addresses(fallback: string, description: string): z.ZodType<HostAndPort
     .describe(description);
 }
 
+const authorities = (server: string): string =>
+  `A PEM file of the authorities that sign ${server}'s certificates. Node's own if unset.`;
+const IDENTITY = "A PEM file with this client's key and certificate.";
+
 const kafkaSettings = {
   TB_KAFKA_SERVERS: addresses('localhost:9092', 'Kafka brokers, with commas between them.'),
   TB_QUEUE_PREFIX: z
@@ -37,12 +41,8 @@ const kafkaSettings = {
     .describe('Copies that hold a message before it is acknowledged. A majority if unset.'),
   THORNBILL_KAFKA_START_TIMEOUT_MS: integer(60_000, 'How long a start waits for Kafka.'),
   TB_KAFKA_SSL_ENABLED: flag(false, 'Connects to Kafka over TLS.'),
-  TB_KAFKA_SSL_TRUSTSTORE_LOCATION: optionalText(
-    "A PEM file of the authorities that sign the brokers' certificates. Node's own if unset.",
-  ),
-  TB_KAFKA_SSL_KEYSTORE_LOCATION: optionalText(
-    "A PEM file with this client's key and certificate.",
-  ),
+  TB_KAFKA_SSL_TRUSTSTORE_LOCATION: optionalText(authorities('Kafka')),
+  TB_KAFKA_SSL_KEYSTORE_LOCATION: optionalText(IDENTITY),
   TB_KAFKA_SSL_KEY_PASSWORD: optionalText('The password of that key.'),
   TB_QUEUE_KAFKA_USE_CONFLUENT_CLOUD: flag(false, 'Also turns TLS on, as Confluent Cloud needs.'),
   TB_QUEUE_KAFKA_CONFLUENT_SASL_MECHANISM: choice(
@@ -70,6 +70,13 @@ const zooKeeperSettings = {
     { min: 0 },
   ),
   THORNBILL_ZOOKEEPER_START_TIMEOUT_MS: integer(60_000, 'How long a start waits for ZooKeeper.'),
+  THORNBILL_ZOOKEEPER_USERNAME: optionalText(
+    'Authenticates by digest, and closes new nodes to every other user.',
+  ),
+  THORNBILL_ZOOKEEPER_PASSWORD: optionalText("That user's password."),
+  THORNBILL_ZOOKEEPER_SSL_ENABLED: flag(false, 'Connects to ZooKeeper over TLS.'),
+  THORNBILL_ZOOKEEPER_SSL_TRUSTSTORE_LOCATION: optionalText(authorities('ZooKeeper')),
+  THORNBILL_ZOOKEEPER_SSL_KEYSTORE_LOCATION: optionalText(IDENTITY),
 };
 
 const redisSettings = {
@@ -84,7 +91,12 @@ const redisSettings = {
   REDIS_DB: integer(0, 'The database number. A Redis cluster has only 0.', { min: 0 }),
   REDIS_USERNAME: optionalText('The Redis user.'),
   REDIS_PASSWORD: optionalText('The Redis password.'),
-  TB_REDIS_SSL_ENABLED: flag(false, 'Connects over TLS. `NODE_EXTRA_CA_CERTS` adds authorities.'),
+  TB_REDIS_SSL_ENABLED: flag(false, 'Connects to Redis over TLS.'),
+  TB_REDIS_SSL_PEM_CERT: optionalText(authorities('Redis')),
+  TB_REDIS_SSL_PEM_KEY: optionalText(IDENTITY),
+  TB_REDIS_SSL_PEM_KEY_PASSWORD: optionalText(
+    'Despite its name, the PEM file of that key, if it has one of its own.',
+  ),
 };
 
 export const clusterSettings = { ...kafkaSettings, ...zooKeeperSettings, ...redisSettings };

@@ -58,6 +58,9 @@ export const storageSettings = {
     { min: 0 },
   ),
   THORNBILL_DEAD_LETTER_TTL_DAYS: integer(30, 'How long a dead letter is kept.'),
+  SQL_TTL_AUDIT_LOGS_SECS: integer(0, 'How long an audit entry is kept. 0 is for ever.', {
+    min: 0,
+  }),
 };
 
 export const queueSettings = {
