@@ -7,6 +7,7 @@ import { AccessGuard } from './auth/access-guard.js';
 import { LoginLimiter } from './auth/login-limiter.js';
 import { Tokens } from './auth/tokens.js';
 import { ClaimController } from './claiming/claim.controller.js';
+import { ClusterQueues } from './cluster/cluster-queues.js';
 import { ClusterController } from './cluster/cluster.controller.js';
 import { CoreConsumer } from './core-queue/core-consumer.js';
 import { DeadLetterController } from './dead-letters/dead-letter.controller.js';
@@ -128,6 +129,7 @@ import { AccountMail } from './mail/account-mail.js';
     AccessGuard,
     AccountMail,
     AttributeService,
+    ClusterQueues,
     CoreConsumer,
     DataAccess,
     DeviceActors,

@@ -7,6 +7,7 @@ import { collectDefaultMetrics } from 'prom-client';
 import { Addresses } from './addresses.js';
 import { Lifecycle } from './lifecycle.js';
 import { Metrics } from './metrics.js';
+import { Outages } from './outages.js';
 import { Settings } from './settings/settings.js';
 import { bindError } from './startup-error.js';
 
@@ -26,8 +27,12 @@ export class MetricsServer {
     lifecycle: Lifecycle,
     private readonly addresses: Addresses,
     private readonly metrics: Metrics,
+    outages: Outages,
   ) {
     if (port === undefined) return;
+    metrics.gauge('outage', '1 while a write waits for the database or the broker.', [], () => [
+      [{}, Number(outages.isOngoing)],
+    ]);
     lifecycle.add('connections', {
       start: () => this.listen(host, port),
       stop: () => this.server.close(),

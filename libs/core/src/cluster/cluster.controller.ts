@@ -1,11 +1,10 @@
 import { Controller, Get } from '@nestjs/common';
 import { Discovery, PartitionService } from '@thornbill/discovery';
-import { QueueService, systemScope } from '@thornbill/entities';
-import type { PartitionedQueue } from '@thornbill/model';
-import { partitionNames, Queue, Topics } from '@thornbill/queue';
+import { partitionNames, Queue } from '@thornbill/queue';
 import { withTimeout } from '@thornbill/runtime';
 import { z } from 'zod';
 import { Allow, Returns } from '../rest/decorators.js';
+import { ClusterQueues } from './cluster-queues.js';
 
 const LAG_TIMEOUT_MS = 5000;
 
@@ -36,8 +35,7 @@ export class ClusterController {
   constructor(
     private readonly discovery: Discovery,
     private readonly partitions: PartitionService,
-    private readonly queues: QueueService,
-    private readonly topics: Topics,
+    private readonly queues: ClusterQueues,
     private readonly broker: Queue,
   ) {}
 
@@ -45,12 +43,7 @@ export class ClusterController {
   @Allow('SYS_ADMIN')
   @Returns(clusterSchema)
   async get(): Promise<z.input<typeof clusterSchema>> {
-    const ruleQueues = await this.queues.consumed(systemScope('cluster overview'));
-    const queues: PartitionedQueue[] = [
-      this.topics.coreQueue,
-      this.topics.usageQueue,
-      ...ruleQueues.map((queue) => ({ ...queue, role: 'tb-rule-engine' as const })),
-    ];
+    const queues = await this.queues.all();
     const lags = await withTimeout(
       this.broker.backlog(queues.flatMap(partitionNames)),
       LAG_TIMEOUT_MS,

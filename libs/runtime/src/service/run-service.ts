@@ -23,6 +23,8 @@ export interface ServiceDefinition {
   onReady?(app: NestFastifyApplication): Promise<void>;
 }
 
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM'];
+
 @Module({})
 class ServiceModule {}
 
@@ -31,6 +33,8 @@ export async function runService(
   define: (settings: Settings) => ServiceDefinition | Promise<ServiceDefinition>,
 ): Promise<void> {
   tuneGarbageCollector();
+  // As the first process of a container, it would otherwise ignore a signal during its start.
+  for (const signal of STOP_SIGNALS) process.once(signal, abandonStart);
   let running: Process | undefined;
   try {
     const settings = readSettings(process.env);
@@ -53,6 +57,10 @@ export async function runService(
  */
 function tuneGarbageCollector(): void {
   setFlagsFromString('--no-allocation-site-pretenuring --no-parallel-scavenge');
+}
+
+function abandonStart(): never {
+  process.exit(1);
 }
 
 function createProcess(settings: Settings, { roles, transports = [] }: ServiceDefinition): Process {
@@ -82,7 +90,7 @@ async function start(running: Process, definition: ServiceDefinition): Promise<v
   let stopping: Promise<void> | undefined;
   // npm forwards a terminal's Ctrl-C, so the same signal often arrives twice.
   const stop = (exitCode: number): void => void (stopping ??= stopAndExit(running, exitCode));
-  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => stop(0));
+  for (const signal of STOP_SIGNALS) process.on(signal, () => stop(0)).off(signal, abandonStart);
   lifecycle.failed.on((err) => {
     logger.error({ err }, 'Cannot go on');
     stop(1);
