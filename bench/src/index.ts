@@ -7,3 +7,4 @@ export * from './process-usage.js';
 export * from './report.js';
 export * from './rest-client.js';
 export * from './rules/measure-rules.js';
+export * from './round-trip.js';

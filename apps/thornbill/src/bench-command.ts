@@ -1,10 +1,8 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
+import { commandWithLogin, type LoginOptions } from './login-options.js';
 
-interface Options {
-  readonly url: string;
+interface Options extends LoginOptions {
   readonly mqtt?: string;
-  readonly username: string;
-  readonly password: string;
   readonly devices: number;
   readonly seconds: number;
   readonly rate?: number;
@@ -17,19 +15,12 @@ function positive(text: string): number {
 }
 
 export function benchCommand(): Command {
-  const command = new Command('bench');
+  const command = commandWithLogin('bench');
   return command
     .description(
       "drive any server that speaks ThingsBoard's API with MQTT telemetry, and count what it stores",
     )
-    .requiredOption('--url <url>', 'its REST address, such as http://localhost:8080')
     .option('--mqtt <url>', 'its MQTT address (default: port 1883 of the same host)')
-    .requiredOption('--username <email>', "a tenant administrator's login")
-    .addOption(
-      new Option('--password <password>', 'and its password')
-        .env('THORNBILL_BENCH_PASSWORD')
-        .makeOptionMandatory(),
-    )
     .option(
       '--devices <count>',
       'devices to create, each with a connection, and delete afterwards',

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { benchCommand } from './bench-command.js';
+import { checkCommand } from './check-command.js';
 
 // Each command loads only its own code, so that `start` is quick.
 await new Command('thornbill')
@@ -21,5 +22,17 @@ await new Command('thornbill')
       .argument('<email>')
       .action(async (email: string) => (await import('./reset-password.js')).resetPassword(email)),
   )
+  .addCommand(
+    new Command('backup')
+      .description('copy the embedded database and its secret key, also while Thornbill runs')
+      .argument('<new-folder>')
+      .action(async (folder: string) => (await import('./backup.js')).backup(folder)),
+  )
+  .addCommand(
+    new Command('move-database')
+      .description('copy the embedded database into the empty database of DATABASE_URL')
+      .action(async () => (await import('./move-to-server.js')).moveToServer()),
+  )
+  .addCommand(checkCommand())
   .addCommand(benchCommand())
   .parseAsync();

@@ -1,8 +1,9 @@
 import { recoverAccount } from '@thornbill/entities';
-import { withDatabase } from './with-database.js';
+import { openMigratedDatabase, runCommand } from './run-command.js';
 
 export function resetPassword(email: string): Promise<void> {
-  return withDatabase('reset-password', async (database) => {
+  return runCommand('reset-password', async (context) => {
+    const database = await openMigratedDatabase(context);
     console.log(`The new password of ${email}: ${await recoverAccount(database, email)}`);
   });
 }

@@ -64,8 +64,8 @@ export class Traffic {
   }
 
   /** After `stop`: no acknowledged reading is missing or doubled, and the latest values are the last sent. */
-  async verify(tenant: TenantAdmin) {
-    for (const { id, acknowledged, attribute } of this.devices) {
+  async verify(tenant: TenantAdmin, devices = this.devices) {
+    for (const { id, acknowledged, attribute } of devices) {
       await eventually(async () => {
         const stored = await tenant.history(id, 'n');
         const numbers = new Set(stored.map(({ value }) => value));

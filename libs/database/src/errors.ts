@@ -1,3 +1,5 @@
+import { toError } from '@thornbill/model';
+import { StartupError } from '@thornbill/runtime';
 import pg from 'pg';
 import { QueryFailedError, QueryRunnerAlreadyReleasedError } from 'typeorm';
 
@@ -36,4 +38,12 @@ export function isDataFault(error: unknown): boolean {
 /** The name of the unique, foreign key or check constraint that a statement broke. */
 export function brokenConstraintOf(error: unknown): string | undefined {
   return serverErrorOf(error)?.constraint;
+}
+
+/** Explains why a first connection to the server failed. */
+export function connectionError(error: unknown): StartupError {
+  const { message, code } = toError(error) as NodeJS.ErrnoException;
+  return new StartupError(
+    `Cannot connect to the database of DATABASE_URL: ${message || String(code)}`,
+  );
 }

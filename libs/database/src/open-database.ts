@@ -1,4 +1,3 @@
-import { toError } from '@thornbill/model';
 import {
   type Lifecycle,
   type Logger,
@@ -11,7 +10,7 @@ import { DataSource } from 'typeorm';
 import { Database, poolOf } from './database.js';
 import { startEmbeddedServer } from './embedded/embedded-server.js';
 import { maintain, MAINTENANCE_PAUSE_MS } from './embedded/maintenance.js';
-import { isOutage } from './errors.js';
+import { connectionError } from './errors.js';
 import { migrate } from './migrate.js';
 import { platformSchema } from './platform-schema.js';
 import { holdPresenceLock } from './presence-lock.js';
@@ -52,11 +51,7 @@ export async function openDatabase(
     poolErrorHandler: (err: unknown) => logger.debug({ err }, 'An idle database connection closed'),
   });
   await dataSource.initialize().catch((error: unknown) => {
-    if (!isOutage(error)) throw error;
-    const { message, code } = toError(error) as NodeJS.ErrnoException;
-    throw new StartupError(
-      `Cannot connect to the database of DATABASE_URL: ${message || String(code)}`,
-    );
+    throw url === undefined ? error : connectionError(error);
   });
   lifecycle.add('connections', { stop: () => dataSource.destroy() });
   // A connection in use reports its loss to the statement, and also as an event that must have a listener.
@@ -86,15 +81,16 @@ export async function claimDatabase(
     );
     lifecycle.add('connections', { stop: release });
   }
-  if (
-    settings.TB_QUEUE_TYPE === 'kafka' &&
-    (await database.query('SELECT FROM queue_journal LIMIT 1')).length > 0
-  ) {
+  if (settings.TB_QUEUE_TYPE === 'kafka' && (await holdsJournalledMessages(database))) {
     throw new StartupError(
       'The in-memory queue still holds acknowledged messages in this database. Start once with ' +
         'TB_QUEUE_TYPE=in-memory and no devices, let it drain and stop it; then switch to Kafka.',
     );
   }
+}
+
+export async function holdsJournalledMessages(database: Database): Promise<boolean> {
+  return (await database.query('SELECT FROM queue_journal LIMIT 1')).length > 0;
 }
 
 async function startEmbedded({

@@ -50,7 +50,7 @@ export * from './events/event-recorder.js';
 export * from './events/event.js';
 export * from './events/event.service.js';
 export * from './installation/installation.js';
-export { SecretKey } from './installation/secret-key.js';
+export { SecretKey, secretKeyFile } from './installation/secret-key.js';
 export * from './queries/alarm-query.service.js';
 export * from './queries/entity-query.service.js';
 export { NUMERIC_OPERATORS, STRING_TESTS } from './queries/predicates.js';

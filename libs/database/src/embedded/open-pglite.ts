@@ -1,15 +1,7 @@
 import { PGlite } from '@electric-sql/pglite';
 import { pg_trgm } from '@electric-sql/pglite/contrib/pg_trgm';
-import {
-  closeSync,
-  existsSync,
-  fsyncSync,
-  openSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-} from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, fsyncSync, rmSync } from 'node:fs';
+import { publishFolder, syncPath } from './sync-to-disk.js';
 
 const SETTINGS = {
   fsync: 'on',
@@ -63,25 +55,9 @@ function addFsync({ NODEFS }: { NODEFS: HostFileSystem }): void {
   };
 }
 
-/** Built beside its place and then renamed, so that a crash never leaves half a database. */
 async function initialise(directory: string): Promise<void> {
   const draft = `${directory}.new`;
   rmSync(draft, { recursive: true, force: true });
   await (await PGlite.create({ dataDir: draft })).close();
-  for (const entry of readdirSync(draft, { recursive: true, encoding: 'utf8' }))
-    syncPath(join(draft, entry));
-  syncPath(draft);
-  renameSync(draft, directory);
-  syncPath(dirname(directory));
-}
-
-function syncPath(path: string): void {
-  // Windows syncs nothing through a read-only descriptor, and journals its directories by itself.
-  if (process.platform === 'win32') return;
-  const descriptor = openSync(path, 'r');
-  try {
-    fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
+  publishFolder(draft, directory);
 }

@@ -5,7 +5,9 @@ import { existsSync } from 'node:fs';
 import { mkdir, open, readFile, rename, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 
-const KEY_FILE = 'secret-key';
+export function secretKeyFile(dataDir: string): string {
+  return resolve(dataDir, 'secret-key');
+}
 
 /** The installation's one secret. Each use gets a key of its own from it. */
 export class SecretKey {
@@ -23,7 +25,7 @@ export class SecretKey {
 
 /** Reads or generates the key. The first key that a database sees is the only one that it accepts. */
 export async function loadSecretKey(settings: Settings, database: Database): Promise<SecretKey> {
-  const file = resolve(settings.THORNBILL_DATA_DIR, KEY_FILE);
+  const file = secretKeyFile(settings.THORNBILL_DATA_DIR);
   const given = settings.THORNBILL_SECRET_KEY;
   if (given === undefined && !existsSync(file)) {
     if ((await database.query('SELECT FROM installation')).length > 0) {

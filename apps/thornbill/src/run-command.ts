@@ -1,0 +1,27 @@
+import { type Database, type DatabaseContext, openDatabase } from '@thornbill/database';
+import { entitiesSchema, NotFoundError } from '@thornbill/entities';
+import { createLogger, Lifecycle, Outages, readSettings, StartupError } from '@thornbill/runtime';
+import { telemetrySchema } from '@thornbill/telemetry';
+
+/** Runs a command that ends by itself, and turns its failure into a message and an exit code. */
+export async function runCommand(
+  command: string,
+  work: (context: DatabaseContext) => Promise<void>,
+): Promise<void> {
+  let lifecycle: Lifecycle | undefined;
+  try {
+    const settings = readSettings(process.env);
+    const logger = createLogger(settings.THORNBILL_LOG_LEVEL, command);
+    lifecycle = new Lifecycle(logger);
+    await work({ settings, lifecycle, logger, outages: new Outages(logger) });
+  } catch (error) {
+    const isExplained = error instanceof StartupError || error instanceof NotFoundError;
+    console.error(isExplained ? error.message : error);
+    process.exitCode = 1;
+  }
+  await lifecycle?.stop();
+}
+
+export function openMigratedDatabase(context: DatabaseContext): Promise<Database> {
+  return openDatabase([telemetrySchema, entitiesSchema], context);
+}
