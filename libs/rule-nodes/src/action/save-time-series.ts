@@ -19,7 +19,7 @@ import {
   RuleNode,
   SUCCESS,
 } from '@thornbill/rule-engine';
-import { afterAll } from '@thornbill/runtime';
+import { afterAll, type Done } from '@thornbill/runtime';
 import { TelemetryWriter } from '@thornbill/telemetry';
 import { z } from 'zod';
 import { booleanField, integerField } from '../configuration-fields.js';
@@ -94,32 +94,42 @@ export class SaveTimeSeries implements NodeBehaviour {
     const ttlSeconds = ownTtl || tenant.defaultTtlSeconds;
     const { receivedUs, originator } = message;
     const refusals: Refusal[] = [];
-    return new Promise((resolve) => {
-      const saved = afterAll(samples.size, (error) =>
-        resolve(error ? failure(error) : outcomeOf(message, refusals)),
-      );
-      for (const [ts, members] of samples) {
-        const { values, refused } = storableValues(members, tenant);
-        if (refused) refusals.push({ ts, ...refused });
-        if (values.size === 0) saved();
-        else
-          this.writer.saveSeries(
-            {
-              tenantId,
-              entityId: originator.id,
-              ts,
-              receivedUs,
-              values,
-              ttlSeconds,
-              only,
-              skipsStorage,
-              skipsSubscribers,
-            },
-            saved,
-          );
-      }
-    });
+    const { outcome, saved } = pendingOutcome(message, samples.size, refusals);
+    for (const [ts, members] of samples) {
+      const { values, refused } = storableValues(members, tenant);
+      if (refused) refusals.push({ ts, ...refused });
+      const entityId = originator.id;
+      const change = {
+        tenantId,
+        entityId,
+        ts,
+        receivedUs,
+        values,
+        ttlSeconds,
+        only,
+        skipsStorage,
+        skipsSubscribers,
+      };
+      if (values.size === 0) saved();
+      else this.writer.saveSeries(change, saved);
+    }
+    return outcome;
   }
+}
+
+/** A function of its own, so that its closures do not keep the parsed body alive during the write. */
+function pendingOutcome(
+  message: RuleMessage,
+  writes: number,
+  refusals: readonly Refusal[],
+): { outcome: Promise<Outcome>; saved: Done } {
+  let saved!: Done;
+  const outcome = new Promise<Outcome>((resolve) => {
+    saved = afterAll(writes, (error) =>
+      resolve(error ? failure(error) : outcomeOf(message, refusals)),
+    );
+  });
+  return { outcome, saved };
 }
 
 interface Refusal {
