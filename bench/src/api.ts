@@ -5,6 +5,7 @@ import { WebSocket } from 'ws';
 import { inParallel } from './in-parallel.js';
 import { MqttDevice } from './mqtt-device.js';
 import type { RestClient } from './rest-client.js';
+import { quantileOf, timedMs } from './timed.js';
 
 const IMPORTED = 10_000;
 const SEEDED = 90_000;
@@ -70,7 +71,7 @@ export async function* measureApi(
   yield ['Entity query by value, median', await timed(11, 0.5, find)];
   yield [
     `Publish to push, ${SUBSCRIBERS} subscribers, p99`,
-    percentile(await pushLatencies(tenant, mqttUrl, database), 0.99),
+    inMs(quantileOf(await pushLatencies(tenant, mqttUrl, database), 0.99)),
   ];
 }
 
@@ -131,21 +132,10 @@ async function pushLatencies(
   return latencies;
 }
 
-async function timed(
-  rounds: number,
-  share: number,
-  work: (round: number) => Promise<unknown>,
-): Promise<string> {
-  const durations: number[] = [];
-  for (let round = 0; round < rounds; round++) {
-    const startedAt = performance.now();
-    await work(round);
-    durations.push(performance.now() - startedAt);
-  }
-  return percentile(durations, share);
+async function timed(...measurement: Parameters<typeof timedMs>): Promise<string> {
+  return inMs(await timedMs(...measurement));
 }
 
-function percentile(durationsMs: readonly number[], share: number): string {
-  const sorted = durationsMs.toSorted((a, b) => a - b);
-  return `${(sorted[Math.ceil(sorted.length * share) - 1] ?? NaN).toFixed(1)} ms`;
+function inMs(ms: number): string {
+  return `${ms.toFixed(1)} ms`;
 }

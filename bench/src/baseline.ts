@@ -14,6 +14,11 @@ const UPSERTS = [
   `INSERT INTO baseline_latest ${POINTS} ON CONFLICT (entity, key) DO UPDATE SET ts = excluded.ts, ${VALUES}`,
 ];
 
+export async function createBaselineTables(client: pg.Client): Promise<void> {
+  await client.query(`CREATE TABLE baseline_history (${COLUMNS}, PRIMARY KEY (entity, key, ts));
+                      CREATE TABLE baseline_latest (${COLUMNS}, PRIMARY KEY (entity, key))`);
+}
+
 /**
  * The database's CPU per message for storing a row per point in a history and a latest table, as
  * ThingsBoard lays them out, with the best SQL for it and no server in front. This yardstick is fixed.
@@ -29,8 +34,7 @@ export async function measureBaseline(
     sensor: new Sensor(),
   }));
   const batches = Math.ceil(load.messages / BATCH_MESSAGES);
-  await client.query(`CREATE TABLE baseline_history (${COLUMNS}, PRIMARY KEY (entity, key, ts));
-                      CREATE TABLE baseline_latest (${COLUMNS}, PRIMARY KEY (entity, key))`);
+  await createBaselineTables(client);
   const before = databaseCpuMicros();
   const firstTs = Date.now();
   for (let batch = 0; batch < batches; batch++) {

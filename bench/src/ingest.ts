@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { drive } from './drive.js';
 import { inParallel } from './in-parallel.js';
-import { MqttDevice } from './mqtt-device.js';
+import { type Dressing, MqttDevice } from './mqtt-device.js';
 import { cpuMicros, memoryBytes } from './process-usage.js';
 import { RestClient } from './rest-client.js';
 
@@ -17,6 +17,11 @@ export interface IngestOptions {
   /** Process ids, by the name under which they are reported. */
   readonly processes: ReadonlyMap<string, readonly number[]>;
   readonly deleteDevices: boolean;
+  readonly dress?: Dressing | undefined;
+  /** Work that the writes leave behind, such as compaction. Its time and CPU count. */
+  readonly settle?: (() => Promise<unknown>) | undefined;
+  /** Runs beside the measured load. */
+  readonly alongside?: () => Promise<unknown>;
 }
 
 export interface IngestResult {
@@ -59,7 +64,7 @@ export async function runIngest(options: IngestOptions): Promise<IngestResult> {
   const devices: MqttDevice[] = [];
   try {
     await inParallel(created, CONNECT_WIDTH, async ({ id, token }) =>
-      devices.push(await MqttDevice.connect(new URL(options.mqttUrl), id, token)),
+      devices.push(await MqttDevice.connect(new URL(options.mqttUrl), id, token, options.dress)),
     );
     return await measure(rest, devices, options);
   } finally {
@@ -72,15 +77,20 @@ export async function runIngest(options: IngestOptions): Promise<IngestResult> {
 async function measure(
   rest: RestClient,
   devices: readonly MqttDevice[],
-  { seconds, rate, processes }: IngestOptions,
+  { seconds, rate, processes, settle, alongside }: IngestOptions,
 ): Promise<IngestResult> {
   const warmUp = await drive(devices, Math.min(WARM_UP_SECONDS, seconds), rate);
   await drained(rest, warmUp.finishers);
+  await settle?.();
 
   const before = new Map([...processes].map(([name, pids]) => [name, cpuMicros(pids)]));
   const startedAt = performance.now();
-  const { latencies, finishers } = await drive(devices, seconds, rate);
+  const [{ latencies, finishers }] = await Promise.all([
+    drive(devices, seconds, rate),
+    alongside?.(),
+  ]);
   await drained(rest, finishers);
+  await settle?.();
   const elapsedMs = performance.now() - startedAt;
   const usage = [...processes].map(([name, pids]) => ({
     name,
@@ -121,6 +131,6 @@ async function countStored(rest: RestClient, { id }: MqttDevice): Promise<number
   return Number(counter?.[0]?.value ?? 0);
 }
 
-function seriesPath(deviceId: string): string {
+export function seriesPath(deviceId: string): string {
   return `/api/plugins/telemetry/DEVICE/${deviceId}/values/timeseries`;
 }

@@ -1,12 +1,17 @@
 import mqtt from 'mqtt-packet';
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
-import { Sensor } from './sensor.js';
+import { type Reading, Sensor } from './sensor.js';
 
 const TOPIC = 'v1/devices/me/telemetry';
+const TOPIC_FIELD = `\0${String.fromCharCode(TOPIC.length)}${TOPIC}`;
+const PUBLISH_QOS_0 = 0x30;
 const PUBLISH_QOS_1 = 0x32;
 const PUBACK = 0x40;
 const PUBACK_BYTES = 4;
+
+/** Makes a reading into the payload, in ASCII. It keeps `counter`, by which stored messages are counted. */
+export type Dressing = (reading: Reading) => { readonly counter: number };
 
 /** An MQTT 3.1.1 device with one publish in flight. It is lean, because it shares the cores with the server. */
 export class MqttDevice {
@@ -19,12 +24,18 @@ export class MqttDevice {
   private constructor(
     readonly id: string,
     private readonly socket: Socket,
+    private readonly dress: Dressing,
   ) {
     socket.on('data', (bytes) => this.read(bytes));
     socket.on('close', () => this.onClose(new Error('The server closed a connection')));
   }
 
-  static async connect(url: URL, id: string, token: string): Promise<MqttDevice> {
+  static async connect(
+    url: URL,
+    id: string,
+    token: string,
+    dress: Dressing = (reading) => reading,
+  ): Promise<MqttDevice> {
     const socket = connect({ host: url.hostname, port: Number(url.port || 1883), noDelay: true });
     socket.write(
       mqtt.generate({
@@ -40,18 +51,35 @@ export class MqttDevice {
     if (connack[3] !== 0)
       throw new Error(`The server refused a device with code ${String(connack[3])}`);
     socket.on('error', () => undefined);
-    return new MqttDevice(id, socket);
+    return new MqttDevice(id, socket, dress);
   }
 
   publish(): void {
-    // ASCII and under 128 bytes, so the length takes one byte. The packet id is free again after each ack.
-    const body = `\0${String.fromCharCode(TOPIC.length)}${TOPIC}\0\x01${JSON.stringify(this.sensor.next())}`;
     this.sentAt = performance.now();
-    this.socket.write(String.fromCharCode(PUBLISH_QOS_1, body.length) + body, 'latin1');
+    // The packet id is free again after each ack.
+    this.socket.write(this.packet(PUBLISH_QOS_1, '\0\x01'), 'latin1');
+  }
+
+  /** Publishes at QoS 0 as fast as the server reads, until closed. */
+  flood(): void {
+    const burst = Array.from({ length: 100 }, () => this.packet(PUBLISH_QOS_0, ''));
+    this.socket.write(
+      burst.join(''),
+      'latin1',
+      (error) => error ?? setImmediate(() => this.flood()),
+    );
   }
 
   close(): void {
     this.socket.destroy();
+  }
+
+  private packet(header: number, packetId: string): string {
+    const body = TOPIC_FIELD + packetId + JSON.stringify(this.dress(this.sensor.next()));
+    const prefix = [header];
+    for (let rest = body.length; rest > 0; rest >>= 7)
+      prefix.push(rest > 127 ? (rest & 127) | 128 : rest);
+    return String.fromCharCode(...prefix) + body;
   }
 
   private read(bytes: Buffer): void {

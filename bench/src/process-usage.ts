@@ -34,7 +34,7 @@ export function memoryBytes(pids: readonly number[]): number {
     .reduce<number>((sum, kibibytes) => sum + Number(kibibytes) * 1024, 0);
 }
 
-function withDescendants(roots: readonly number[]): Map<number, Stat> {
+export function withDescendants(roots: readonly number[]): Map<number, Stat> {
   const stats = readdirSync('/proc').flatMap((name) => {
     const stat = /^\d+$/.test(name) ? readStat(name) : undefined;
     return stat ? [[Number(name), stat] as const] : [];

@@ -2,10 +2,14 @@ import type { IngestResult } from './ingest.js';
 
 const whole = new Intl.NumberFormat('en', { maximumFractionDigits: 0 });
 
-export function formatReport(result: IngestResult, baselineMicros?: number): string {
+export function microsPerMessage({ usage, stored }: IngestResult): number {
+  return usage.reduce((sum, { cpuMicros }) => sum + cpuMicros, 0) / stored;
+}
+
+export function reportRows(result: IngestResult, baselineMicros?: number): [string, string][] {
   const { devices, acknowledged, stored, seconds, latencyMs, usage } = result;
-  const micros = usage.reduce((sum, { cpuMicros }) => sum + cpuMicros, 0) / stored;
-  const rows = [
+  const micros = microsPerMessage(result);
+  const rows: [string, string][] = [
     ['Devices', `${whole.format(devices)}, a connection each, QoS 1, three keys a message`],
     [
       'Messages stored',
@@ -22,7 +26,7 @@ export function formatReport(result: IngestResult, baselineMicros?: number): str
       'CPU per message',
       usage.length > 0 ? `${micros.toFixed(1)} µs` : 'not measured: name the processes with --pid',
     ],
-    ...usage.map(({ name, cpuMicros, memoryBytes }) => [
+    ...usage.map(({ name, cpuMicros, memoryBytes }): [string, string] => [
       `  ${name}`,
       `${(cpuMicros / stored).toFixed(1)} µs, ${whole.format(memoryBytes / 1e6)} MB of memory`,
     ]),
@@ -33,5 +37,5 @@ export function formatReport(result: IngestResult, baselineMicros?: number): str
       ['Ratio to the baseline', `${(micros / baselineMicros).toFixed(2)}×`],
     );
   }
-  return rows.map(([label = '', value = '']) => `${label.padEnd(24)}${value}`).join('\n');
+  return rows;
 }

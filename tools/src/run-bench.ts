@@ -1,41 +1,38 @@
-// `npm run bench`: a fresh deployment under load, then the baseline on the same database.
+// `npm run bench`: one scenario on a fresh deployment.
 import {
-  cpuMicros,
-  formatReport,
   measureApi,
-  measureBaseline,
   measureDevices,
   measureRules,
+  measureStorage,
   RestClient,
-  readStat,
-  runIngest,
 } from '@thornbill/bench';
-import { startEmbeddedServer } from '@thornbill/database/embedded';
 import { Command, Option } from 'commander';
 import pg from 'pg';
 import { Deployment, type Shape, SHAPES } from './deployment.js';
-import { measureRecovery } from './measure-recovery.js';
 import { withOwnServers } from './own-servers.js';
-import { type ServerName, servers, withClient } from './servers.js';
-
-interface Options {
-  readonly scenario: keyof typeof SCENARIOS;
-  readonly shape: Shape;
-  readonly devices?: number;
-  readonly seconds?: number;
-  readonly rate?: number;
-}
+import { ingest } from './scenarios/ingest.js';
+import { overload } from './scenarios/overload.js';
+import { payloads } from './scenarios/payloads.js';
+import { recovery } from './scenarios/recovery.js';
+import { type Load, type Row, type Scenario, TENANT, Testbed } from './scenarios/testbed.js';
+import type { ServerName } from './servers.js';
 
 const BASE_PORT = 24_010;
+const USUAL: Load = { devices: 5000, seconds: 20 };
+
+const SCENARIOS = {
+  api: [api, {}],
+  devices: [devices, { devices: 15_000, seconds: 10 }],
+  ingest: [ingest, { seconds: 40 }],
+  overload: [overload, { seconds: 300 }],
+  payloads: [payloads, { devices: 1000, seconds: 10 }],
+  recovery: [recovery, {}],
+  rules: [rules, { devices: 2000, seconds: 3 }],
+  storage: [storage, { devices: 50 }],
+} satisfies Record<string, [Scenario, Partial<Load>]>;
+
 const givenServer = process.env.DATABASE_URL;
-
-const SCENARIOS = { api, devices, ingest, recovery, rules };
-const SIZES: Partial<Record<string, { devices: number; seconds: number }>> = {
-  devices: { devices: 15_000, seconds: 4 },
-  rules: { devices: 2000, seconds: 3 },
-};
-
-const options = new Command('npm run bench --')
+const { scenario, shape, ...given } = new Command('npm run bench --')
   .addOption(
     new Option('--scenario <name>', 'what to measure')
       .choices(Object.keys(SCENARIOS))
@@ -49,144 +46,75 @@ const options = new Command('npm run bench --')
       .choices(SHAPES)
       .default(givenServer ? 'postgres' : 'embedded'),
   )
-  .option(
-    '--devices <count>',
-    'devices, each with a connection (default: 5000; 15000 for devices, 2000 for rules)',
-    Number,
-  )
-  .option(
-    '--seconds <count>',
-    'how long to measure (default: 20; 4 for each load of devices, 3 for each of rules)',
-    Number,
-  )
+  .option('--devices <count>', "devices, each with a connection (default: the scenario's)", Number)
+  .option('--seconds <count>', "how long to measure each load (default: the scenario's)", Number)
   .option('--rate <count>', 'messages a second (default: as fast as they are acknowledged)', Number)
   .parse()
-  .opts<Options>();
-const sizes = { devices: 5000, seconds: 20, ...SIZES[options.scenario] };
-const deviceCount = options.devices ?? sizes.devices;
-const seconds = options.seconds ?? sizes.seconds;
+  .opts<Partial<Load> & { scenario: keyof typeof SCENARIOS; shape: Shape }>();
 
-const brokers: ServerName[] = options.shape === 'cluster' ? ['kafka', 'zookeeper', 'redis'] : [];
-const ownDatabase: ServerName[] = options.shape === 'embedded' || givenServer ? [] : ['postgres'];
+const brokers: ServerName[] = shape === 'cluster' ? ['kafka', 'zookeeper', 'redis'] : [];
+const ownDatabase: ServerName[] = shape === 'embedded' || givenServer ? [] : ['postgres'];
 
 await withOwnServers(BASE_PORT, [...ownDatabase, ...brokers], async (interrupted) => {
-  const deployment = await Deployment.create(options.shape, {
+  const deployment = await Deployment.create(shape, {
     THORNBILL_OUTBOUND_ALLOW: '127.0.0.1',
-    ...(options.shape !== 'embedded' && givenServer && { DATABASE_URL: givenServer }),
+    ...(shape !== 'embedded' && givenServer && { DATABASE_URL: givenServer }),
   });
-  await Promise.race([SCENARIOS[options.scenario](deployment), interrupted]).finally(() =>
-    deployment.destroy(),
-  );
+  await Promise.race([report(deployment), interrupted]).finally(() => deployment.destroy());
 });
 
-async function api(deployment: Deployment): Promise<void> {
-  const url = deployment.environment.DATABASE_URL;
-  if (url === undefined) throw new Error('The api scenario needs --shape postgres or cluster');
-  const { restUrl, mqttUrl, password } = (await deployment.start()).endpoints;
-  const tenant = await RestClient.login(restUrl, 'tenant@thornbill.local', password);
-  await withClient(url, async (client) => {
-    for await (const [label, value] of measureApi(tenant, mqttUrl, client))
-      console.log(`${label.padEnd(42)}${value}`);
-  });
+async function report(deployment: Deployment): Promise<void> {
+  const [measure, sizes] = SCENARIOS[scenario];
+  console.log(`Measuring ${scenario} in the ${shape} shape…\n`);
+  const testbed = await Testbed.start(deployment, brokers);
+  for await (const [label, value] of measure(testbed, { ...USUAL, ...sizes, ...given }))
+    console.log(`${label.padEnd(40)}${value}`);
 }
 
-async function devices(deployment: Deployment): Promise<void> {
-  await deployment.start();
-  const rows = measureDevices({
+async function* api(testbed: Testbed): AsyncGenerator<Row> {
+  const tenant = await testbed.logIn(TENANT);
+  yield* withDatabase(testbed, (client) =>
+    measureApi(tenant, testbed.deployment.endpoints.mqttUrl, client),
+  );
+}
+
+function devices(
+  { deployment, servicePids }: Testbed,
+  { rate = 500, ...load }: Load,
+): AsyncIterable<Row> {
+  return measureDevices({
     ...deployment.endpoints,
-    username: 'tenant@thornbill.local',
-    devices: deviceCount,
-    seconds,
-    rate: options.rate ?? 500,
-    pids: deployment.running().map(({ pid }) => pid),
+    ...load,
+    rate,
+    username: TENANT,
+    pids: servicePids,
   });
-  for await (const [label, value] of rows) console.log(`${label.padEnd(24)}${value}`);
 }
 
-async function recovery(deployment: Deployment): Promise<void> {
-  for await (const [label, value] of measureRecovery(deployment))
-    console.log(`${label.padEnd(24)}${value}`);
+function rules({ deployment, pids }: Testbed, load: Load): AsyncIterable<Row> {
+  return measureRules({ ...deployment.endpoints, ...load, pids });
 }
 
-async function ingest(deployment: Deployment): Promise<void> {
-  console.log(
-    `Measuring the ${options.shape} shape for ${seconds} s, after creating ${deviceCount} devices…\n`,
-  );
-  await deployment.start();
-  const { DATABASE_URL: url, THORNBILL_DATA_DIR: dataDir = '' } = deployment.environment;
-  const processes = await processesOf(deployment);
-  const postgres = processes.get('postgres') ?? [];
-
-  const result = await runIngest({
-    ...options,
-    devices: deviceCount,
-    seconds,
-    ...deployment.endpoints,
-    username: 'tenant@thornbill.local',
-    processes,
-    deleteDevices: false,
-  });
-  await Promise.all(deployment.running().map((service) => service.stop()));
-
-  const load = { devices: deviceCount, messages: result.stored };
-  const baseline =
-    url === undefined
-      ? await embeddedBaseline(dataDir, load)
-      : await withClient(url, async (client) => {
-          // Or the baseline would pay for cleaning up after the first run.
-          await client.query('VACUUM ANALYZE');
-          await client.query('CHECKPOINT');
-          return measureBaseline(client, load, () => cpuMicros(postgres));
-        });
-  console.log(formatReport(result, baseline));
-  if (result.stored < result.acknowledged) throw new Error('Acknowledged messages are missing');
+async function* storage(testbed: Testbed, load: Load): AsyncGenerator<Row> {
+  const options = {
+    ...load,
+    tenant: await testbed.logIn(TENANT),
+    transport: new RestClient(testbed.deployment.endpoints.httpUrl),
+    pids: testbed.pids,
+    settle: () => testbed.settle(),
+  };
+  yield* withDatabase(testbed, (database) => measureStorage({ ...options, database }));
 }
 
-async function rules(deployment: Deployment): Promise<void> {
-  const { endpoints } = await deployment.start();
-  const pids = [...(await processesOf(deployment)).values()].flat();
-  const rows = measureRules({ ...endpoints, devices: deviceCount, seconds, pids });
-  for await (const [label, value] of rows) console.log(`${label.padEnd(30)}${value}`);
-}
-
-/** The services and their servers, by name. */
-async function processesOf(deployment: Deployment): Promise<Map<string, number[]>> {
-  const url = deployment.environment.DATABASE_URL;
-  const processes = new Map<string, number[]>(
-    deployment.running().map(({ app, pid }) => [app, [pid]]),
-  );
-  if (url !== undefined) processes.set('postgres', [await withClient(url, postmasterPid)]);
-  for (const name of brokers) processes.set(name, [Number(await servers('pid', name))]);
-  return processes;
-}
-
-async function postmasterPid(client: pg.Client): Promise<number> {
-  const { rows } = await client.query<{ pid: number }>('SELECT pg_backend_pid() AS pid');
-  const parent = readStat(rows[0]?.pid ?? 0)?.parent;
-  if (parent === undefined)
-    throw new Error('The database must run on this machine for its CPU to be measured');
-  return parent;
-}
-
-async function embeddedBaseline(
-  dataDir: string,
-  load: { devices: number; messages: number },
-): Promise<number> {
-  const server = await startEmbeddedServer(
-    dataDir,
-    console.error,
-    './dist/thornbill/embedded-worker.js',
-  );
-  const client = new pg.Client(server.poolConfig);
+async function* withDatabase(
+  testbed: Testbed,
+  measure: (client: pg.Client) => AsyncIterable<Row>,
+): AsyncGenerator<Row> {
+  const client = new pg.Client(testbed.databaseUrl).on('error', () => undefined);
   await client.connect();
-  // The database is every thread of this process but the main one.
-  const ownUs = (path: string): number => readStat(path)?.ownUs ?? 0;
-  const micros = await measureBaseline(
-    client,
-    load,
-    () => ownUs('self') - ownUs(`self/task/${process.pid}`),
-  );
-  await client.end();
-  await server.close();
-  return micros;
+  try {
+    yield* measure(client);
+  } finally {
+    await client.end();
+  }
 }

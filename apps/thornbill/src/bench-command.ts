@@ -39,7 +39,7 @@ export function benchCommand(): Command {
       (text, pids?: number[]) => [...(pids ?? []), positive(text)],
     )
     .action(async ({ url, mqtt, pid = [], ...options }: Options) => {
-      const { formatReport, runIngest } = await import('@thornbill/bench');
+      const { reportRows, runIngest } = await import('@thornbill/bench');
       try {
         const result = await runIngest({
           ...options,
@@ -48,7 +48,7 @@ export function benchCommand(): Command {
           processes: new Map(pid.map((each) => [`process ${each}`, [each]])),
           deleteDevices: true,
         });
-        console.log(formatReport(result));
+        for (const [label, value] of reportRows(result)) console.log(label.padEnd(24) + value);
         if (result.stored < result.acknowledged) process.exitCode = 1;
       } catch (error) {
         command.error(error instanceof Error ? error.message : String(error));

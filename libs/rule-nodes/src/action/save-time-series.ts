@@ -20,7 +20,7 @@ import {
   SUCCESS,
 } from '@thornbill/rule-engine';
 import { afterAll, type Done } from '@thornbill/runtime';
-import { TelemetryWriter } from '@thornbill/telemetry';
+import { type SeriesChange, TelemetryWriter } from '@thornbill/telemetry';
 import { z } from 'zod';
 import { booleanField, integerField } from '../configuration-fields.js';
 import { EVERY_MESSAGE, type Gate, gateFor, processingSettings } from './processing-settings.js';
@@ -99,7 +99,7 @@ export class SaveTimeSeries implements NodeBehaviour {
       const { values, refused } = storableValues(members, tenant);
       if (refused) refusals.push({ ts, ...refused });
       const entityId = originator.id;
-      const change = {
+      const change: SeriesChange = {
         tenantId,
         entityId,
         ts,

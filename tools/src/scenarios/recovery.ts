@@ -1,20 +1,23 @@
-import { cpuMicros, inParallel, RestClient } from '@thornbill/bench';
+import { cpuMicros, inParallel, memoryBytes, RestClient, timedMs } from '@thornbill/bench';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Deployment } from './deployment.js';
+import type { Deployment } from '../deployment.js';
+import type { Row, Testbed } from './testbed.js';
 
 const IDLE_SETTLE_MS = 20_000;
 const IDLE_MS = 20_000;
 /** Enough to fall in every partition. */
 const WITNESSES = 60;
 
-/** How quickly a deployment is back at work, and what it costs while there is none. Yields report rows. */
-export async function* measureRecovery(deployment: Deployment): AsyncGenerator<[string, string]> {
-  await deployment.start();
+/** How quickly a deployment is back at work, and what it costs while there is none. */
+export async function* recovery({ deployment }: Testbed): AsyncGenerator<Row> {
   await sleep(IDLE_SETTLE_MS);
   const idle = deployment.running().map(({ app, pid }) => ({ app, pid, before: cpuMicros([pid]) }));
   await sleep(IDLE_MS);
   for (const { app, pid, before } of idle) {
-    yield [`Idle ${app}`, `${((cpuMicros([pid]) - before) / IDLE_MS / 10).toFixed(1)}% of a core`];
+    yield [
+      `Idle ${app}`,
+      `${((cpuMicros([pid]) - before) / IDLE_MS / 10).toFixed(1)}% of a core, ${Math.round(memoryBytes([pid]) / 1e6)} MB`,
+    ];
   }
 
   const roundTrip = deployment.shape === 'cluster' ? await witnesses(deployment) : undefined;
@@ -67,7 +70,5 @@ async function witnesses({ endpoints }: Deployment): Promise<() => Promise<unkno
 }
 
 async function timed(work: () => Promise<unknown>): Promise<string> {
-  const startedAt = performance.now();
-  await work();
-  return `${((performance.now() - startedAt) / 1000).toFixed(1)} s`;
+  return `${((await timedMs(1, 1, work)) / 1000).toFixed(1)} s`;
 }
