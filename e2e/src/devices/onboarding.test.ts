@@ -1,6 +1,7 @@
 import {
   closeClients,
   coapRequest,
+  field,
   httpRequest,
   ME,
   mqttDevice,
@@ -76,6 +77,20 @@ test('a device that was made beforehand gets its credentials once, however many 
   });
   for (const deviceName of ['unknown', (await tenant.newDevice()).name])
     expect((await overHttp({ ...keys, deviceName })).status).toBe('FAILURE');
+});
+
+test('a protobuf request is answered in protobuf', async () => {
+  const { keys } = await provisioning('ALLOW_CREATE_NEW_DEVICES');
+  const token = unique('token');
+  const request = Buffer.concat([
+    field(1, unique('device')),
+    field(3, field(1, keys.provisionDeviceKey), field(2, keys.provisionDeviceSecret)),
+    field(4, field(1, field(1, token))),
+  ]);
+  const client = await mqttDevice(mqttUrl, 'provision');
+  const { bytes } = await client.ask('/provision/request', request);
+  expect([[...bytes.subarray(0, 2)], bytes.includes(field(3, token))]).toEqual([[0x08, 1], true]);
+  expect((await httpRequest(httpUrl, `${token}/telemetry`, { n: 1 })).status).toBe(200);
 });
 
 test('a provisioning connection can upload nothing', async () => {

@@ -120,3 +120,22 @@ test('a package is checked, fixed once set, and only for its own profile and typ
       .totalElements,
   ).toBe(2);
 });
+
+// The expected values are those of the reference implementation, least byte first.
+test.each([
+  ['MURMUR3_32', '82f3feb4'],
+  ['MURMUR3_128', 'a4cc66db5e64843c05a11e3ac7faf899'],
+])('a %s checksum is computed', async (algorithm, checksum) => {
+  const fields = { type: 'FIRMWARE', title: unique('fw'), version: '1' };
+  const { id } = await tenant.post('/api/otaPackage', {
+    ...fields,
+    deviceProfileId: (await newProfile(tenant)).id,
+  });
+  const { body } = await uploadFile(
+    tenant,
+    id.id,
+    Buffer.from('123456789'),
+    `checksumAlgorithm=${algorithm}`,
+  );
+  expect(body.checksum).toBe(checksum);
+});

@@ -3,6 +3,7 @@ import {
   callDevice,
   closeClients,
   coapRequest,
+  field,
   httpRequest,
   ME,
   mqttDevice,
@@ -64,11 +65,6 @@ describe('protobuf', () => {
       .encode({ bigCount: '9007199254740993', level: 0.1, mode: 1 })
       .finish(),
   );
-  /** A length-delimited field. */
-  const field = (number, ...parts) => {
-    const bytes = Buffer.concat(parts.map((part) => Buffer.from(part)));
-    return Buffer.concat([Buffer.from([number * 8 + 2, bytes.length]), bytes]);
-  };
   const longKv = (key, value) =>
     Buffer.concat([field(1, key), Buffer.from([0x10, 1, 0x20, value])]);
 

@@ -5,6 +5,7 @@ import {
   httpRequest,
   ME,
   mqttDevice,
+  newProfile,
   persistentCall,
   reachesStatus,
   RPC,
@@ -152,4 +153,31 @@ test("the reply to a call goes on from the rule chain's node", async () => {
   await client.echoCalls();
   await client.publish(`${ME}/telemetry`, { method: 'read', params: { level: 7 } });
   await eventually(async () => expect(await tenant.latest(device.id)).toEqual({ level: 7 }));
+});
+
+test("one device cannot answer another's call", async () => {
+  const [{ device, client }, other] = [await subscribed(), await subscribed()];
+  const call = callDevice(tenant, device, {});
+  const reply = (await client.next()).topic.replace('request', 'response');
+  expect(await other.client.publish(reply, { from: 'other' })).toBe(0);
+  await client.publish(reply, { from: 'own' });
+  expect((await call).text).toBe('{"from":"own"}');
+});
+
+test('a CoAP device that saves power gets its call once it wakes', async () => {
+  const profile = await newProfile(tenant, {
+    type: 'COAP',
+    clientSettings: { powerMode: 'PSM', psmActivityTimer: 2000 },
+  });
+  const device = await tenant.newDevice({ deviceProfileId: profile.id });
+  const { notes } = await coapRequest(coapUrl, `/api/v1/${device.token}/rpc`, { observe: true });
+  const log = async () =>
+    (await tenant.history(device.id, 'transportLog')).map(({ value }) => value);
+  await eventually(async () => expect(await log()).toEqual(['Info: Client is sleeping!']));
+  const rpcId = await persistentCall(tenant, device, { params: 1 });
+  await reachesStatus(tenant, rpcId, 'QUEUED');
+  expect(notes.join('')).toBe('');
+  await coapRequest(coapUrl, `/api/v1/${device.token}/telemetry`, { body: '{"a":1}' });
+  await reachesStatus(tenant, rpcId, 'DELIVERED');
+  await eventually(async () => expect(await log()).toContain('Info: Client is awake!'));
 });

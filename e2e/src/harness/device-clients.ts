@@ -207,3 +207,9 @@ export async function newPackage(tenant: TenantAdmin, deviceProfileId, bytes: Bu
   expect(status).toBe(200);
   return body;
 }
+
+/** A short, length-delimited protobuf field. */
+export const field = (number, ...parts) => {
+  const bytes = Buffer.concat(parts.map((part) => Buffer.from(part)));
+  return Buffer.concat([Buffer.from([number * 8 + 2, bytes.length]), bytes]);
+};

@@ -1,9 +1,9 @@
 import type { Shape } from '@thornbill/tools';
-import { ownDeployment, tenantOf } from '../harness/own-deployment.js';
+import { ownDeployment, sysadminOf, tenantOf } from '../harness/own-deployment.js';
 import { Traffic } from '../harness/traffic.js';
 
 export function crashSuite(shape: Shape) {
-  test('nothing acknowledged is lost to SIGKILL under load, or to a graceful stop', async () => {
+  test('nothing acknowledged is lost to SIGKILL under load and compaction, or to a graceful stop', async () => {
     const deployment = await ownDeployment(shape);
     let traffic;
     try {
@@ -12,6 +12,11 @@ export function crashSuite(shape: Shape) {
       let { mqttUrl } = deployment.endpoints;
       traffic = await Traffic.start(tenant, 40, () => mqttUrl);
       for (const signal of ['SIGKILL', 'SIGKILL', 'SIGTERM', 'SIGKILL'] as const) {
+        await traffic.flowing(40);
+        // Compaction runs again and again, so that the signal falls inside it.
+        const sysadmin = await sysadminOf(deployment);
+        const compact = () => sysadmin.post('/api/storage/compact').then(compact, () => undefined);
+        void compact();
         await traffic.flowing(40);
         expect(await deployment.running()[0].stop(signal)).toBe(signal === 'SIGTERM' ? 0 : null);
         ({ mqttUrl } = (await deployment.start()).endpoints);

@@ -148,6 +148,13 @@ export class Observer implements SessionOwner {
     } = this;
     if (session === undefined) return;
     this.isAsleep = isAsleep;
+    const body = new Map([['transportLog', `Info: Client is ${isAsleep ? 'sleeping' : 'awake'}!`]]);
+    // A log line that finds no room is not worth waiting for.
+    service.uploads.offer(
+      session.device,
+      { protocol: 'coap', kind: 'telemetry', body },
+      { settle: () => undefined },
+    );
     if (this.observations.has('rpc')) service.sessions.subscribe(session, { rpc: !isAsleep });
     for (const [kind, observation] of this.observations)
       if (!observation.isBusy) this.sendNext(kind, observation);

@@ -1,0 +1,3 @@
+import { pacingSuite } from '../process/pacing-suite.js';
+
+pacingSuite('cluster');
