@@ -20,17 +20,28 @@ function runWhenChanged(files, stampFile, announcement, command) {
   for (const file of files) hash.update(file).update(readFileSync(file));
   const stamp = hash.digest('hex');
   if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === stamp) return;
-  console.error(announcement);
-  execSync(command, { stdio: ['ignore', 2, 2] });
+  if (command !== undefined) {
+    console.error(announcement);
+    execSync(command, { stdio: ['ignore', 2, 2] });
+  }
   writeFileSync(stampFile, stamp);
 }
+
+// npm runs this script at the end of its own installs too, that from a git URL among them.
+const isJustInstalled =
+  ['install', 'ci'].includes(process.env.npm_command) && existsSync('node_modules/esbuild');
 
 runWhenChanged(
   ['package-lock.json'],
   'node_modules/.thornbill-stamp',
   'Installing packages…',
-  'npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error',
+  isJustInstalled
+    ? undefined
+    : 'npm ci --global=false --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error',
 );
+// The image's build keeps the packages in a layer of their own.
+if (process.argv.includes('--packages-only')) process.exit();
+
 runWhenChanged(
   ['package-lock.json', '.swcrc', 'tools', 'proto', 'apps', 'libs', 'bench']
     .flatMap(filesUnder)

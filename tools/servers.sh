@@ -10,7 +10,8 @@
 #   clean    Stops the servers and deletes their data.
 #
 # THORNBILL_SERVERS_DIR holds the data and logs, and THORNBILL_SERVERS_PORT is the first of ten
-# ports. Change both to run several sets. THORNBILL_KAFKA_PROPERTIES names a file of extra settings.
+# ports. Change both to run several sets. THORNBILL_KAFKA_PROPERTIES and
+# THORNBILL_ZOOKEEPER_PROPERTIES name files of extra settings. THORNBILL_KAFKA_SCRAM adds a user.
 set -euo pipefail
 
 readonly KAFKA_VERSION=4.1.2
@@ -129,6 +130,7 @@ PROPERTIES
   local java=(java -Xms256m -Xmx512m -XX:+UseSerialGC -cp "$KAFKA_HOME/*")
   if [[ ! -f $home/data/meta.properties ]]; then
     "${java[@]}" -XX:TieredStopAtLevel=1 kafka.tools.StorageTool format \
+      ${THORNBILL_KAFKA_SCRAM:+--add-scram "$THORNBILL_KAFKA_SCRAM"} \
       --cluster-id dGhvcm5iaWxsLWthZmthAA --config "$home/server.properties" >"$home/log" 2>&1 ||
       fail "Kafka's storage could not be formatted: $(tail -n 20 "$home/log")"
   fi
@@ -150,7 +152,7 @@ zookeeper_env() { echo "ZOOKEEPER_URL=127.0.0.1:$ZOOKEEPER_PORT"; }
 zookeeper_answers() { [[ $(ask "$ZOOKEEPER_PORT" srvr) == 'Zookeeper version'* ]]; }
 zookeeper_launch() {
   local home=$STATE/zookeeper
-  cat >"$home/zoo.cfg" <<PROPERTIES
+  cat - "${THORNBILL_ZOOKEEPER_PROPERTIES:-/dev/null}" >"$home/zoo.cfg" <<PROPERTIES
 dataDir=$home/data
 clientPort=$ZOOKEEPER_PORT
 clientPortAddress=127.0.0.1
@@ -160,7 +162,9 @@ maxClientCnxns=0
 preAllocSize=1024
 admin.enableServer=false
 PROPERTIES
-  detach zookeeper java -Xmx128m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -cp "$ZOOKEEPER_JAR" \
+  # Debian's jar does not name all of Netty that TLS needs.
+  detach zookeeper java -Xmx128m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 \
+    -cp "$ZOOKEEPER_JAR$(printf ':/usr/share/java/netty-%s.jar' codec resolver transport-native-unix-common)" \
     org.apache.zookeeper.server.ZooKeeperServerMain "$home/zoo.cfg"
 }
 

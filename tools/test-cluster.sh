@@ -7,6 +7,7 @@ cd "$(dirname "$0")/.."
 trap 'tools/servers.sh clean' EXIT
 tools/servers.sh install postgres kafka zookeeper redis clients
 tools/python-clients.sh >/dev/null
+tools/deploy-tools.sh >/dev/null
 tools/servers.sh clean
 tools/servers.sh start
 set -a

@@ -12,6 +12,12 @@ export type App =
   | 'js-executor';
 export type Environment = Readonly<Record<string, string>>;
 
+/** How to run an app that is not the workspace's own build. */
+export interface Launch {
+  readonly command: readonly [string, ...string[]];
+  readonly cwd?: string;
+}
+
 const LOOPBACK = Object.fromEntries(
   ['HTTP', 'MQTT', 'COAP'].flatMap((protocol) => [
     [`${protocol}_BIND_ADDRESS`, '127.0.0.1'],
@@ -34,6 +40,7 @@ export class ServiceProcess {
   constructor(
     readonly app: App,
     readonly environment: Environment,
+    { command, cwd }: Launch = { command: [process.execPath, `dist/${app}/main.js`, 'start'] },
   ) {
     const { PATH, TMPDIR, NODE_OPTIONS } = process.env;
     // Nothing else is inherited, so that a variable of the shell cannot point it at a real database.
@@ -45,8 +52,9 @@ export class ServiceProcess {
       THORNBILL_METRICS_PORT: '0',
       ...environment,
     };
-    const child = spawn(process.execPath, [`dist/${app}/main.js`, 'start'], {
+    const child = spawn(command[0], command.slice(1), {
       env,
+      cwd,
       stdio: ['ignore', 'pipe', 'pipe'],
     });
     const killWithUs = (): void => void child.kill('SIGKILL');

@@ -17,12 +17,14 @@ export function settingsPage(): string {
 }
 
 function row(name: string, schema: z.ZodType): string {
-  const fallback = schema.safeParse(undefined).data;
+  const { default: fallback, enum: choices } = z.toJSONSchema(schema, {
+    io: 'input',
+    unrepresentable: 'any',
+  });
+  // A list of addresses is shown as it is typed, and a flag has its default only once it is parsed.
+  const value = fallback ?? schema.safeParse(undefined).data;
   const shown =
-    fallback === undefined
-      ? ''
-      : `\`${typeof fallback === 'string' ? fallback : JSON.stringify(fallback)}\``;
-  const choices = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' }).enum;
+    value === undefined ? '' : `\`${typeof value === 'string' ? value : JSON.stringify(value)}\``;
   const list = choices
     ? ` One of ${choices.map((choice) => `\`${String(choice)}\``).join(', ')}.`
     : '';

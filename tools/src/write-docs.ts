@@ -1,11 +1,13 @@
-// `npm run docs` writes the generated pages. With --check it only fails if one is stale.
+// `npm run docs` writes the generated pages, and the chart's schema. With --check it only fails if one is stale.
 import { NodeCatalogue } from '@thornbill/rule-engine';
 import { RULE_NODES } from '@thornbill/rule-nodes';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { ruleNodesPage } from './rule-nodes-page.js';
 import { settingsPage } from './settings-page.js';
+import { valuesSchema } from './values-schema.js';
 
 const pages = {
+  'k8s/helm/thornbill/values.schema.json': valuesSchema(),
   'docs/settings.md': settingsPage(),
   'docs/rule-nodes.md': ruleNodesPage(new NodeCatalogue(RULE_NODES).all()),
 };

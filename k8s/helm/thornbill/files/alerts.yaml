@@ -1,0 +1,53 @@
+# The chart fills in the words in capitals. docs/alerts.md has a section for each alert.
+- alert: ThornbillRoleDown
+  expr: ABSENT_ROLES
+  for: 2m
+  labels: { severity: critical }
+  annotations:
+    summary: No {{ $labels.role }} is running.
+
+- alert: ThornbillUnownedPartitions
+  expr: >-
+    max by (queue) (thornbill_queue_partitions{OURS})
+    - (sum by (queue) (thornbill_owned_partitions{OURS}) or 0 * max by (queue) (thornbill_queue_partitions{OURS}))
+    > 0
+  for: 3m
+  labels: { severity: critical }
+  annotations:
+    summary: Nobody processes {{ $value }} partitions of {{ $labels.queue }}.
+
+- alert: ThornbillOutage
+  expr: sum by (role) (thornbill_outage{OURS}) > 0
+  for: 2m
+  labels: { severity: critical }
+  annotations:
+    summary: '{{ $labels.role }} is waiting for PostgreSQL or Kafka.'
+
+- alert: ThornbillLag
+  expr: max by (topic) (thornbill_consumer_lag{OURS}) > MAX_LAG
+  for: 5m
+  labels: { severity: warning }
+  annotations:
+    summary: '{{ $value | humanize }} messages wait in {{ $labels.topic }}.'
+
+- alert: ThornbillDeadLetters
+  expr: sum(increase(thornbill_dead_letters_total{OURS}[15m])) > 0
+  labels: { severity: warning }
+  annotations:
+    summary: About {{ $value | humanize }} messages could not be processed in 15 minutes.
+
+- alert: ThornbillRefusingDevices
+  expr: >-
+    sum by (protocol) (rate(thornbill_transport_refusals_total{OURS,reason=~"busy|unavailable"}[5m]))
+    > 0.1
+  for: 5m
+  labels: { severity: critical }
+  annotations:
+    summary: Devices on {{ $labels.protocol }} are being told to try again later.
+
+- alert: ThornbillSaturated
+  expr: max by (pod) (nodejs_eventloop_lag_p99_seconds{OURS}) > 0.5
+  for: 10m
+  labels: { severity: warning }
+  annotations:
+    summary: '{{ $labels.pod }} has more work than its one core can do.'
