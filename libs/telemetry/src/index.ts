@@ -12,3 +12,4 @@ export * from './telemetry.module.js';
 export * from './move-to-tenant.js';
 export * from './querying/current-values.js';
 export * from './querying/value-sql.js';
+export * from './attributes/attribute-cache.js';

@@ -1,4 +1,6 @@
 import { Global, Module } from '@nestjs/common';
+import { Settings } from '@thornbill/runtime';
+import { AttributeCache } from './attributes/attribute-cache.js';
 import { AttributeStore } from './attributes/attribute-store.js';
 import { Compactor } from './history/compactor.js';
 import { LivePublisher } from './live/live-publisher.js';
@@ -11,12 +13,24 @@ import { TelemetryWriter } from './telemetry-writer.js';
 @Module({
   providers: [
     { provide: TimeSeriesStore, useClass: PostgresTimeSeriesStore },
+    {
+      provide: AttributeCache,
+      useFactory: (settings: Settings) => new AttributeCache(!settings.ZOOKEEPER_ENABLED),
+      inject: [Settings],
+    },
     AttributeStore,
     Compactor,
     CurrentValues,
     LivePublisher,
     TelemetryWriter,
   ],
-  exports: [TimeSeriesStore, AttributeStore, Compactor, CurrentValues, TelemetryWriter],
+  exports: [
+    TimeSeriesStore,
+    AttributeCache,
+    AttributeStore,
+    Compactor,
+    CurrentValues,
+    TelemetryWriter,
+  ],
 })
 export class TelemetryModule {}

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { BadInputError, type Uuid } from '@thornbill/model';
-import { moveToTenant } from '@thornbill/telemetry';
+import { AttributeCache, moveToTenant } from '@thornbill/telemetry';
 import { entityJson } from '../common/entity-json.js';
 import { EntityReader } from '../common/entity-reader.js';
 import { EntityService, explained, Persistence } from '../common/entity-service.js';
@@ -21,6 +21,7 @@ export class DeviceTransfer extends EntityService<Device> {
     persistence: Persistence,
     private readonly profiles: DeviceProfileService,
     private readonly messages: RuleMessages,
+    private readonly attributeCache: AttributeCache,
   ) {
     super(deviceKind, persistence);
   }
@@ -60,6 +61,7 @@ export class DeviceTransfer extends EntityService<Device> {
         [giver.id, id],
       );
       await moveToTenant(transaction, id, giver.id, tenantId);
+      transaction.afterCommit(() => this.attributeCache.clear());
 
       this.announce(transaction, old, await this.cacheKeysOf(transaction, old), true);
       this.announce(transaction, device, []);

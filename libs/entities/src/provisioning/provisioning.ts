@@ -7,6 +7,7 @@ import {
 } from '@thornbill/messages';
 import { BadInputError } from '@thornbill/model';
 import { nextReceiveTimeUs } from '@thornbill/runtime';
+import { AttributeCache } from '@thornbill/telemetry';
 import { X509Certificate } from 'node:crypto';
 import { Any } from 'typeorm';
 import { entityJson } from '../common/entity-json.js';
@@ -40,6 +41,7 @@ export class Provisioning {
     private readonly profiles: DeviceProfileService,
     private readonly devices: DeviceService,
     private readonly messages: RuleMessages,
+    private readonly attributeCache: AttributeCache,
   ) {}
 
   async bySecret(request: ProvisionRequest): Promise<ProvisionResponse> {
@@ -70,6 +72,7 @@ export class Provisioning {
         !mayCreate &&
         known.deviceProfileId === profile.id &&
         (await markProvisioned(transaction, known));
+      if (isItsTurn) transaction.afterCommit(() => this.attributeCache.clear());
       await this.tell(
         transaction,
         known,

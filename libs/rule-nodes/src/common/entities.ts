@@ -89,6 +89,14 @@ export class Entities {
     return this.attributeStore.read({ tenantId: this.tenant.id, entityId }, names);
   }
 
+  /** Undefined unless all are in memory. */
+  peekAttributes(
+    entityId: Uuid,
+    names: readonly AttributeName[],
+  ): (Value | undefined)[] | undefined {
+    return this.attributeStore.peek({ tenantId: this.tenant.id, entityId }, names);
+  }
+
   serverAttributes(entityId: Uuid, keys: readonly string[]): Promise<(Value | undefined)[]> {
     return this.attributes(
       entityId,

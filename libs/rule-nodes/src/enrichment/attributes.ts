@@ -1,6 +1,7 @@
 import { DeviceService, NotFoundError } from '@thornbill/entities';
-import { JsonText, type RuleMessage, type Uuid, valueToJson } from '@thornbill/model';
+import { JsonText, type RuleMessage, type Uuid, type Value, valueToJson } from '@thornbill/model';
 import { failure, type Outcome, RuleNode, success, SUCCESS } from '@thornbill/rule-engine';
+import type { AttributeName, Point } from '@thornbill/telemetry';
 import { z } from 'zod';
 import type { Entities } from '../common/entities.js';
 import { EntityNode } from '../common/entity-node.js';
@@ -44,6 +45,8 @@ const SCOPES = [
   ['serverAttributeNames', 'SERVER_SCOPE', 'ss_'],
 ] as const;
 
+type PrefixedName = AttributeName & { readonly prefix: string };
+
 @RuleNode({
   ...COMMON,
   type: 'org.thingsboard.rule.engine.metadata.TbGetAttributesNode',
@@ -54,7 +57,7 @@ const SCOPES = [
   defaults: DEFAULTS,
 })
 export class OriginatorAttributes extends EntityNode<typeof keys> {
-  onMessage(message: RuleMessage): Promise<Outcome> {
+  onMessage(message: RuleMessage): Outcome | Promise<Outcome> {
     return addKeys(this.entities, this.settings, message.originator.id, message);
   }
 }
@@ -99,24 +102,36 @@ export class RelatedDeviceAttributes extends EntityNode<typeof ofRelated> {
   }
 }
 
-async function addKeys(
+function addKeys(
   entities: Entities,
   settings: z.output<typeof keys>,
   entityId: Uuid,
   message: RuleMessage,
-): Promise<Outcome> {
-  const names = SCOPES.flatMap(([list, scope, prefix]) =>
-    settings[list].map((pattern) => ({ scope, prefix, key: expand(pattern, message) })),
-  );
+): Outcome | Promise<Outcome> {
+  const names: PrefixedName[] = [];
+  for (const [list, scope, prefix] of SCOPES)
+    for (const pattern of settings[list])
+      names.push({ scope, prefix, key: expand(pattern, message) });
   const seriesKeys = settings.latestTsKeyNames.map((pattern) => expand(pattern, message));
-  const [attributes, latest] = await Promise.all([
+  const wanted = { names, seriesKeys };
+  const known = seriesKeys.length === 0 && entities.peekAttributes(entityId, names);
+  if (known) return withFound(settings, message, wanted, [known]);
+  return Promise.all([
     entities.attributes(entityId, names),
     entities.latest(entityId, seriesKeys),
-  ]);
+  ]).then((found) => withFound(settings, message, wanted, found));
+}
+
+function withFound(
+  settings: z.output<typeof keys>,
+  message: RuleMessage,
+  { names, seriesKeys }: { names: readonly PrefixedName[]; seriesKeys: readonly string[] },
+  [attributes, latest]: [(Value | undefined)[], Map<string, Point>?],
+): Outcome {
   const additions: Additions = [
     ...names.map(({ prefix, key }, index) => [prefix + key, attributes[index]] as const),
     ...seriesKeys.map((key) => {
-      const point = latest.get(key);
+      const point = latest?.get(key);
       const timed = point && settings.getLatestValueWithTs;
       return [
         key,

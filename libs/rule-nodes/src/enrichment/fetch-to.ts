@@ -22,13 +22,15 @@ export function enriched(
   side: z.output<typeof sideField>,
   additions: Additions,
 ): RuleMessage {
-  const present = additions.filter((entry): entry is [string, Value] => entry[1] !== undefined);
   if (side === 'METADATA') {
-    const texts = Object.fromEntries(present.map(([key, value]) => [key, valueToText(value)]));
-    return { ...message, metadata: { ...message.metadata, ...texts } };
+    const metadata = { ...message.metadata };
+    for (const [key, value] of additions)
+      if (value !== undefined) metadata[key] = valueToText(value);
+    return { ...message, metadata };
   }
   const body = toObject(parseJson(message.data), 'The body');
-  for (const [key, value] of present) body.set(key, parseJson(valueToJson(value)));
+  for (const [key, value] of additions)
+    if (value !== undefined) body.set(key, parseJson(valueToJson(value)));
   return { ...message, data: stringifyJson(body) };
 }
 

@@ -2,12 +2,18 @@ import { openTestDatabase } from '@thornbill/database/testing';
 import { whenDone } from '@thornbill/runtime';
 import { randomUUID } from 'node:crypto';
 import { telemetrySchema } from '../schema.js';
+import { AttributeCache } from './attribute-cache.js';
 import { AttributeStore } from './attribute-store.js';
 
 let context, store, owner;
 beforeAll(async () => {
   context = await openTestDatabase([telemetrySchema]);
-  store = new AttributeStore(context.database, context.metrics, context.lifecycle);
+  store = new AttributeStore(
+    context.database,
+    context.metrics,
+    context.lifecycle,
+    new AttributeCache(true),
+  );
 }, 60_000);
 afterAll(() => context.close());
 beforeEach(() => {
@@ -57,4 +63,29 @@ test('another tenant can neither read nor overwrite it', async () => {
   await save(2, 'theirs', { tenantId });
   expect(await read({ ...owner, tenantId })).toBeUndefined();
   expect(await read()).toMatchObject({ value: 'mine' });
+});
+
+describe('reads for rule nodes', () => {
+  const names = [{ scope: 'CLIENT_SCOPE', key: 'a' }];
+
+  test('are cached, for their tenant alone, until the next write or purge', async () => {
+    expect(await store.read(owner, names)).toEqual([undefined]);
+    await save(1, 'one');
+    expect(store.peek(owner, names)).toBeUndefined();
+    await store.read(owner, names);
+    expect(store.peek(owner, names)).toEqual(['one']);
+    expect(await store.read({ ...owner, tenantId: randomUUID() }, names)).toEqual([undefined]);
+    await store.read(owner, names);
+    await store.purge(owner);
+    expect(await store.read(owner, names)).toEqual([undefined]);
+  });
+
+  test('keep nothing that a write overtook, and nothing where others write too', () => {
+    const [cache, shared] = [new AttributeCache(true), new AttributeCache(false)];
+    const fill = cache.reserve('a', 'tenant');
+    cache.invalidate(['a']);
+    fill('old');
+    shared.reserve('a', 'tenant')?.('value');
+    expect([cache.get('a', 'tenant'), shared.get('a', 'tenant')]).toEqual([undefined, undefined]);
+  });
 });

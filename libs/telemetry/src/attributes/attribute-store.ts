@@ -6,6 +6,7 @@ import { arrayLiteral } from '../array-literal.js';
 import { BATCH_WEIGHT, weightOf } from '../batch-weight.js';
 import type { Owner } from '../owner.js';
 import { fromStored, toStored } from '../stored-value.js';
+import { AttributeCache } from './attribute-cache.js';
 
 export interface Attribute {
   readonly scope: AttributeScope;
@@ -85,6 +86,7 @@ export class AttributeStore {
     private readonly database: Database,
     private readonly metrics: Metrics,
     lifecycle: Lifecycle,
+    private readonly cache: AttributeCache,
   ) {
     lifecycle.add('services', {
       stop: () => Promise.all([this.everyWrite.idle(), this.changesOnly.idle()]),
@@ -118,9 +120,28 @@ export class AttributeStore {
     { tenantId, entityId }: Owner,
     names: readonly AttributeName[],
   ): Promise<(Value | undefined)[]> {
+    const known = this.peek({ tenantId, entityId }, names);
+    if (known !== undefined) return known;
     const values = names.map((): Value | undefined => undefined);
-    if (names.length > 0)
-      await whenDone((done) => this.reads.add({ tenantId, entityId, names, values }, done));
+    const fills = names.map(({ scope, key }) =>
+      this.cache.reserve(entityId + scope + key, tenantId),
+    );
+    await whenDone((done) => this.reads.add({ tenantId, entityId, names, values }, done));
+    for (const [index, fill] of fills.entries()) fill?.(values[index]);
+    return values;
+  }
+
+  /** The same without waiting, or undefined if only `read` can tell. */
+  peek(
+    { tenantId, entityId }: Owner,
+    names: readonly AttributeName[],
+  ): (Value | undefined)[] | undefined {
+    const values: (Value | undefined)[] = [];
+    for (const { scope, key } of names) {
+      const cached = this.cache.get(entityId + scope + key, tenantId);
+      if (cached === undefined) return undefined;
+      values.push(cached.value);
+    }
     return values;
   }
 
@@ -129,10 +150,12 @@ export class AttributeStore {
       entityId,
       tenantId,
     ]);
+    this.cache.clear();
   }
 
   async purgeTenant(tenantId: Uuid): Promise<void> {
     await this.database.query('DELETE FROM attribute WHERE tenant_id = $1', [tenantId]);
+    this.cache.clear();
   }
 
   private async readAll(batch: readonly PendingRead[]): Promise<void> {
@@ -179,6 +202,7 @@ export class AttributeStore {
     const written = await this.database.patiently(() =>
       this.database.query<{ changed: string | null }>(WRITE, values),
     );
+    this.cache.invalidate(newest.keys());
     for (const { changed } of written) {
       for (let row = newest.get(changed ?? ''); row; row = row.superseded)
         row.applied.set(row.key, row.value);

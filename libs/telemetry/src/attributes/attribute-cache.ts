@@ -1,0 +1,58 @@
+import type { Uuid, Value } from '@thornbill/model';
+import { LRUCache } from 'lru-cache';
+import { weightOf } from '../batch-weight.js';
+
+/** About 130,000 small values. */
+const MAX_WEIGHT = 16 * 1024 * 1024;
+
+export interface CachedAttribute {
+  readonly tenantId: Uuid;
+  /** Undefined if there is no such attribute. */
+  readonly value: Value | undefined;
+}
+
+/** Stands for a read under way. */
+type Reservation = symbol;
+
+/**
+ * Attributes that rule nodes have read, by entity, scope and key. It is exact only in a process
+ * that makes every write itself, so anywhere else it keeps nothing, and reads are batched instead.
+ */
+export class AttributeCache {
+  private readonly entries = new LRUCache<string, CachedAttribute | Reservation>({
+    maxSize: MAX_WEIGHT,
+  });
+
+  constructor(private readonly isOnlyWriter: boolean) {}
+
+  get(identity: string, tenantId: Uuid): CachedAttribute | undefined {
+    const entry = this.entries.get(identity);
+    return typeof entry === 'object' && entry.tenantId === tenantId ? entry : undefined;
+  }
+
+  /** To be called before a read. What it gives keeps the result, unless a write has ended meanwhile. */
+  reserve(identity: string, tenantId: Uuid): ((value: Value | undefined) => void) | undefined {
+    if (!this.isOnlyWriter) return undefined;
+    const reservation = Symbol();
+    this.entries.set(identity, reservation, { size: sizeOf(identity) });
+    return (value) => {
+      if (this.entries.peek(identity) !== reservation) return;
+      this.entries.set(identity, { tenantId, value }, { size: sizeOf(identity, value) });
+    };
+  }
+
+  /** To be called when a write has ended, and before anybody hears of it. */
+  invalidate(identities: Iterable<string>): void {
+    if (this.entries.size > 0) for (const identity of identities) this.entries.delete(identity);
+  }
+
+  /** For the rare writes that go past the store, or that touch all of an entity's attributes. */
+  clear(): void {
+    this.entries.clear();
+  }
+}
+
+/** The key counts too, since a pattern can take it from a message. */
+function sizeOf(identity: string, value: Value | null = null): number {
+  return identity.length + weightOf([value]);
+}
