@@ -41,9 +41,9 @@ export function asMessages(result: Json, input: ScriptInput): ScriptInput[] {
 
 function asMetadata(result: Json): Metadata {
   if (!(result instanceof Map)) throw wrongType(result);
-  const entries: [string, string][] = [];
-  for (const [key, value] of result) if (value !== null) entries.push([key, asText(value)]);
-  return Object.fromEntries(entries);
+  const metadata: Record<string, string> = {};
+  for (const [key, value] of result) if (value !== null) metadata[key] = asText(value);
+  return metadata;
 }
 
 function wrongType(result: Json): Error {

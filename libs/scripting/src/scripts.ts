@@ -29,7 +29,9 @@ export class Scripts {
     return this.guarded(source, (await import('./tbel/compile-tbel.js')).compileTbel(source));
   }
 
-  private guarded({ tenantId, language }: ScriptSource, script: Script): Script {
+  private guarded(source: ScriptSource, script: Script): Script {
+    const { tenantId, language } = source;
+    const needsMetadata = mayReadMetadata(source);
     const counter = language === 'JS' ? 'jsExecutionCount' : 'tbelExecutionCount';
     let breaches = 0;
     let lastBreachAt = 0;
@@ -49,11 +51,16 @@ export class Scripts {
         );
       this.usage.of(tenantId)[counter]++;
       try {
-        const result = script(input);
+        const result = script(needsMetadata ? input : { ...input, metadata: {} });
         return result instanceof Promise ? result.catch(noteAndThrow) : result;
       } catch (error) {
         return noteAndThrow(error);
       }
     };
   }
+}
+
+/** Most scripts never do, and copying it in would cost more than they do. */
+function mayReadMetadata({ body, argumentNames: [, name = ''] }: ScriptSource): boolean {
+  return body.includes(name) || /arguments|eval|\\u/.test(body);
 }

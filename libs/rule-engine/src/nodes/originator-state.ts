@@ -29,14 +29,15 @@ export class OriginatorState<State> {
     this.table = context.use(NodeStateTable);
   }
 
-  /** Work for one entity takes turns, in the order of the calls. */
+  /** Work for one entity takes turns, in the order of the calls. Work that need not wait costs no promise. */
   inTurn<Result>(
     origin: Origin,
     entityId: Uuid,
     work: (turn: StateTurn<State>) => Result | Promise<Result>,
-  ): Promise<Result> {
-    const run = (): Promise<Result> => this.run(origin, entityId, work);
+  ): Result | Promise<Result> {
+    const run = (): Result | Promise<Result> => this.run(origin, entityId, work);
     const result = this.turns.get(entityId)?.then(run) ?? run();
+    if (!(result instanceof Promise)) return result;
     const release = (): void => {
       if (this.turns.get(entityId) === ended) this.turns.delete(entityId);
     };
@@ -45,25 +46,29 @@ export class OriginatorState<State> {
     return result;
   }
 
-  private async run<Result>(
+  private run<Result>(
     origin: Origin,
     entityId: Uuid,
     work: (turn: StateTurn<State>) => Result | Promise<Result>,
-  ): Promise<Result> {
-    const { nodeId } = this.context;
-    let entry = this.cached.get(entityId);
+  ): Result | Promise<Result> {
+    const known = this.cached.get(entityId);
     // Under another origin, the partition has been elsewhere since.
-    if (entry?.origin !== origin) {
-      entry = { origin, state: (await this.table.load(nodeId, entityId)) as State | undefined };
-      this.cached.set(entityId, entry);
-    }
-    return work({
-      state: entry.state,
+    if (known?.origin === origin) return work(this.turnOf(origin, entityId, known.state));
+    return this.table.load(this.context.nodeId, entityId).then((stored) => {
+      const state = stored as State | undefined;
+      this.cached.set(entityId, { origin, state });
+      return work(this.turnOf(origin, entityId, state));
+    });
+  }
+
+  private turnOf(origin: Origin, entityId: Uuid, before: State | undefined): StateTurn<State> {
+    return {
+      state: before,
       save: async (state) => {
         this.cached.delete(entityId);
-        await this.table.save(origin.fence, nodeId, entityId, state);
+        await this.table.save(origin.fence, this.context.nodeId, entityId, state);
         this.cached.set(entityId, { origin, state });
       },
-    });
+    };
   }
 }

@@ -8,6 +8,7 @@ export interface Applied<Result = null> {
   readonly newestUs: number;
   /** What was received before this was applied in an earlier term. Within a term, a late message is only late. */
   readonly floorUs: number;
+  /** The newest, after the very first: nothing else could tell that none came before that one. */
   readonly recent: readonly (readonly [Uuid, Result])[];
 }
 
@@ -38,11 +39,12 @@ export function withApplied<Result>(
   origin: Origin,
   result: Result,
 ): Applied<Result> {
+  const recent = [...(applied?.recent ?? []), [message.id, result] as const];
   return {
     term: termOf(origin),
     newestUs: Math.max(applied?.newestUs ?? 0, message.receivedUs),
     floorUs: floorOf(applied, origin),
-    recent: [...(applied?.recent ?? []), [message.id, result] as const].slice(-REMEMBERED),
+    recent: recent.length > REMEMBERED + 1 ? recent.toSpliced(1, 1) : recent,
   };
 }
 
@@ -61,7 +63,7 @@ export class Once<Result, State = never> {
   }
 
   /** Undefined also for a replay so old that its result is forgotten. */
-  apply(
+  async apply(
     message: RuleMessage,
     origin: Origin,
     step: (state: State | undefined) => Step<Result, State> | Promise<Step<Result, State>>,

@@ -113,7 +113,7 @@ export class MathFunction extends EntityNode<typeof configuration> {
   }
 
   /** A result may be its own next argument. It is noted before it is stored, so a replay stores it again and adds nothing. */
-  private accumulate(message: RuleMessage, origin: Origin): Promise<number> {
+  private async accumulate(message: RuleMessage, origin: Origin): Promise<number> {
     return this.states.inTurn(origin, message.originator.id, async (turn) => {
       const applied = turn.state;
       let written = applied?.recent.find(([id]) => id === message.id)?.[1];

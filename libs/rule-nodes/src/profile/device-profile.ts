@@ -65,24 +65,35 @@ export class DeviceProfileNode extends ProfileNode {
   protected apply(rules: Rules, message: RuleMessage, origin: Origin): Outcome | Promise<Outcome> {
     if (rules.alarms.length === 0) return message.type === REMINDER ? END : SUCCESS;
     const { id } = message.originator;
-    return this.states.inTurn(origin, id, (turn) =>
-      this.evaluate(planOf(rules), message, origin, turn).catch((error: unknown) => {
-        // Or a retry would find its values known already.
-        this.snapshots.delete(id);
-        throw error;
-      }),
-    );
+    const plan = planOf(rules);
+    const forget = (error: unknown): never => {
+      // Or a retry would find its values known already.
+      this.snapshots.delete(id);
+      throw error;
+    };
+    return this.states.inTurn(origin, id, (turn) => {
+      try {
+        const snapshot = this.snapshotOf(id, plan, origin);
+        const outcome =
+          snapshot instanceof Promise
+            ? snapshot.then((loaded) => this.evaluate(loaded, message, turn))
+            : this.evaluate(snapshot, message, turn);
+        return outcome instanceof Promise ? outcome.catch(forget) : outcome;
+      } catch (error) {
+        return forget(error);
+      }
+    });
   }
 
-  private async evaluate(
-    plan: Plan,
+  /** Most readings change nothing, and cost no promise. */
+  private evaluate(
+    snapshot: Snapshot,
     message: RuleMessage,
-    origin: Origin,
     turn: StateTurn<State>,
-  ): Promise<Outcome> {
+  ): Outcome | Promise<Outcome> {
+    const { plan, origin } = snapshot;
     const { applied, progress = [], reminder } = turn.state ?? {};
     const isTimer = message.type === REMINDER;
-    const snapshot = await this.snapshotOf(message.originator.id, plan, origin);
     const updates = isTimer ? [] : updatesIn(message);
     if (isTimer ? message.data !== String(reminder?.dueAt) : isReplay(applied, message, origin)) {
       for (const update of updates) snapshot.apply(update);
@@ -96,10 +107,22 @@ export class DeviceProfileNode extends ProfileNode {
       this.alarms,
       this.context,
     );
-    if (isTimer) await evaluation.onTimer(Math.max(Date.now(), Number(message.data)));
-    for (const update of updates) await evaluation.onUpdate(update);
-    if (!evaluation.hasChanged) return SUCCESS;
+    const acting = isTimer
+      ? evaluation.onTimer(Math.max(Date.now(), Number(message.data)))
+      : evaluation.onUpdates(updates);
+    const conclude = (): Outcome | Promise<Outcome> =>
+      evaluation.hasChanged ? this.save(evaluation, message, origin, turn) : SUCCESS;
+    return acting ? acting.then(conclude) : conclude();
+  }
 
+  private async save(
+    evaluation: Evaluation,
+    message: RuleMessage,
+    origin: Origin,
+    turn: StateTurn<State>,
+  ): Promise<Outcome> {
+    const { applied, reminder } = turn.state ?? {};
+    const isTimer = message.type === REMINDER;
     const dueAt = Math.min(
       ...[...evaluation.progress.values()].map((each) => each.dueAt ?? Infinity),
     );
@@ -114,17 +137,26 @@ export class DeviceProfileNode extends ProfileNode {
     return outcomeOf(message, next);
   }
 
-  private async snapshotOf(deviceId: Uuid, plan: Plan, origin: Origin): Promise<Snapshot> {
-    let snapshot = this.snapshots.get(deviceId);
-    if (snapshot?.origin !== origin || snapshot.plan.edition !== plan.edition) {
-      snapshot = new Snapshot(deviceId, plan, origin, this.entities);
-      await snapshot.load();
+  private snapshotOf(deviceId: Uuid, plan: Plan, origin: Origin): Snapshot | Promise<Snapshot> {
+    const known = this.snapshots.get(deviceId);
+    if (known?.origin === origin && known.plan.edition === plan.edition)
+      return this.refreshed(known);
+    const snapshot = new Snapshot(deviceId, plan, origin, this.entities);
+    return snapshot.load().then(() => {
       this.snapshots.set(deviceId, snapshot);
-    }
-    const stamp = this.profiles.stampOf(deviceId);
-    if (stamp === undefined || stamp !== snapshot.stamp) await snapshot.loadDevice(stamp);
-    if (plan.inherited.length > 0) await snapshot.loadInherited();
-    return snapshot;
+      return this.refreshed(snapshot);
+    });
+  }
+
+  private refreshed(snapshot: Snapshot): Snapshot | Promise<Snapshot> {
+    const stamp = this.profiles.stampOf(snapshot.deviceId);
+    const isCurrent = stamp !== undefined && stamp === snapshot.stamp;
+    if (isCurrent && snapshot.plan.inherited.length === 0) return snapshot;
+    return (async () => {
+      if (!isCurrent) await snapshot.loadDevice(stamp);
+      if (snapshot.plan.inherited.length > 0) await snapshot.loadInherited();
+      return snapshot;
+    })();
   }
 }
 

@@ -32,7 +32,12 @@ export class Evaluation {
     private readonly context: NodeContext,
   ) {}
 
-  onUpdate(update: Update): Promise<void> {
+  /** Gives a promise only if an alarm must be read or changed. */
+  onUpdates(updates: readonly Update[]): Promise<void> | undefined {
+    return inOrder(updates, (update) => this.onUpdate(update));
+  }
+
+  private onUpdate(update: Update): Promise<void> | undefined {
     const keys = this.snapshot.apply(update);
     return this.judgeAll(update.ts, (rule) =>
       rule.triggers[update.type].some((key) => keys.includes(key))
@@ -55,11 +60,8 @@ export class Evaluation {
     });
   }
 
-  private async judgeAll(ts: number, judge: Judge): Promise<void> {
-    for (const alarm of this.snapshot.plan.alarms) {
-      const acting = this.judgeOne(alarm, ts, judge);
-      if (acting) await acting;
-    }
+  private judgeAll(ts: number, judge: Judge): Promise<void> | undefined {
+    return inOrder(this.snapshot.plan.alarms, (alarm) => this.judgeOne(alarm, ts, judge));
   }
 
   private judgeOne(alarm: PlannedAlarm, ts: number, judge: Judge): Promise<void> | undefined {
@@ -180,4 +182,17 @@ export class Evaluation {
     const source = { ...message, id, metadata: { ...message.metadata, ...fired } };
     return context.emit(alarmMessage(source, alarm, change), { labels: [`Alarm ${change}`] });
   }
+}
+
+/** Stays synchronous for as long as the steps do. */
+function inOrder<Item>(
+  items: readonly Item[],
+  step: (item: Item) => Promise<void> | undefined,
+  from = 0,
+): Promise<void> | undefined {
+  for (let index = from; index < items.length; index++) {
+    const acting = step(items[index] as Item);
+    if (acting) return acting.then(() => inOrder(items, step, index + 1));
+  }
+  return undefined;
 }

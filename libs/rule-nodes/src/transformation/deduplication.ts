@@ -73,7 +73,7 @@ export class Deduplication implements NodeBehaviour {
     this.buffers = new OriginatorState(context);
   }
 
-  onMessage(message: RuleMessage, origin: Origin): Promise<Outcome> {
+  onMessage(message: RuleMessage, origin: Origin): Outcome | Promise<Outcome> {
     return this.buffers.inTurn(origin, message.originator.id, (turn) =>
       message.type === REMINDER ? this.flush(message, turn) : this.gather(message, turn),
     );

@@ -39,6 +39,7 @@ function sideUpgrades(
     },
     (old) => {
       old[field] ??= old[nameInVersion1];
+      Reflect.deleteProperty(old, nameInVersion1);
     },
   ];
 }

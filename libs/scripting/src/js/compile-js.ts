@@ -1,4 +1,5 @@
-import { parseJson, stringifyJson } from '@thornbill/model';
+import type { JsResult } from '@thornbill/messages';
+import { type Json, parseJson, stringifyJson } from '@thornbill/model';
 import { type Script, ScriptCompileError, ScriptLimitError, type ScriptSource } from '../script.js';
 import type { JsEngine } from './js-engine.js';
 
@@ -9,10 +10,22 @@ export async function compileJs(
   const source = `(function (${argumentNames.join()}) {${body}\n})`;
   const compiled = await engine.run({ tenantId, source, arguments: [] });
   if (compiled.error) throw new ScriptCompileError(compiled.error);
-  return async ({ data, metadata, type }) => {
-    const values = [stringifyJson(parseJson(data)), JSON.stringify(metadata), JSON.stringify(type)];
-    const { output, error, isBreach } = await engine.run({ tenantId, source, arguments: values });
-    if (error) throw isBreach ? new ScriptLimitError(error) : new Error(error);
-    return output ? parseJson(output) : null;
+  return ({ data, metadata, type }) => {
+    const values = [strictJson(data), JSON.stringify(metadata), JSON.stringify(type)];
+    return engine.run({ tenantId, source, arguments: values }).then(resultOf);
   };
+}
+
+function strictJson(text: string): string {
+  try {
+    JSON.parse(text);
+    return text;
+  } catch {
+    return stringifyJson(parseJson(text));
+  }
+}
+
+function resultOf({ output, error, isBreach }: JsResult): Json {
+  if (error) throw isBreach ? new ScriptLimitError(error) : new Error(error);
+  return output ? parseJson(output) : null;
 }

@@ -25,6 +25,21 @@ test('a script gets the parsed body, the metadata and the type', async () => {
   );
 });
 
+test('the metadata is there however the script names it', async () => {
+  for (const name of ['arguments[1]', 'eval("meta" + "data")', '\\u006detadata'])
+    expect(await run(`return ${name}.ts;`)).toBe('"1"');
+});
+
+test("calls that overrun their tenant's time in a batch are all run later, once", async () => {
+  const slow = await compile('for (var i = 0; i < 3000; i++); return msg.n;', 'busy');
+  const order = [];
+  const numbers = Array.from({ length: 1500 }, (_, n) => String(n));
+  await Promise.all(
+    numbers.map(async (n) => order.push(stringifyJson(await slow(input(`{"n":${n}}`))))),
+  );
+  expect(order.toSorted((a, b) => a - b)).toEqual(numbers);
+});
+
 test('errors name their cause', async () => {
   await expect(compile('return (')).rejects.toThrow(ScriptCompileError);
   await expect(run('return msg.a.b')).rejects.toThrow('TypeError');

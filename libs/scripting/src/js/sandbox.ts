@@ -53,16 +53,16 @@ export class Sandbox {
     return new Sandbox(await newQuickJSWASMModuleFromVariant(capped));
   }
 
-  /** `key` stands for the tenant and the source. */
-  run(key: string, source: string, values: readonly string[], timeLimitMs: number): JsResult {
+  /** `key` stands for the tenant and the source. Without `values`, the source is only compiled. */
+  run(key: string, source: string, values: string, timeLimitMs: number): JsResult {
     this.deadline = performance.now() + timeLimitMs;
     try {
       const compiled = this.compiled.get(key) ?? this.compile(key, source);
       if (!('entry' in compiled)) return compiled;
-      if (values.length === 0) return {};
+      if (values === '') return {};
       const { context, entry } = compiled;
       const result = context
-        .newString(`[${values.join()}]`)
+        .newString(`[${values}]`)
         .consume((json) => context.callFunction(entry, context.undefined, json));
       if (result.error) return this.failure(context, result.error);
       const output = result.value.consume((handle) => context.getString(handle));

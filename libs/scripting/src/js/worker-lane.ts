@@ -14,12 +14,16 @@ export interface Pending {
   readonly resolve: (result: JsResult) => void;
 }
 
-const BATCH_CALLS = 256;
+/** A batch takes a turn of the event loop, so it must hold as much as a turn of busy sockets brings. */
+const BATCH_CALLS = 2048;
+const LEAST_SHARE = 16;
 
 /** One worker thread, started on first use, and the calls that wait for it. Tenants take turns. */
 export class WorkerLane {
   private readonly progress = new Int32Array(new SharedArrayBuffer(4));
   private readonly waiting = new Map<string, Pending[]>();
+  /** For a tenant whose calls did not all fit into its time, how many are worth sending. */
+  private shares = new Map<string, number>();
   private worker: Worker | undefined;
   private isWorking = false;
 
@@ -51,22 +55,39 @@ export class WorkerLane {
   private async work(): Promise<void> {
     while (this.waiting.size > 0) {
       const share = Math.ceil(BATCH_CALLS / this.waiting.size);
-      const batch = [...this.waiting.values()].flatMap((line) => line.splice(0, share));
+      const batch = [...this.waiting].flatMap(([tenantId, line]) =>
+        line.splice(0, Math.min(share, this.shares.get(tenantId) ?? share)),
+      );
       for (const [tenantId, line] of this.waiting)
         if (line.length === 0) this.waiting.delete(tenantId);
       const results = await this.run(batch).catch((error: unknown) =>
         batch.map((): JsResult => ({ error: `The script engine failed: ${String(error)}` })),
       );
-      // Calls that were only caught up in another's trouble run again, still ahead of their tenant's later ones.
-      for (const pending of batch.filter((_, index) => !results[index]).reverse())
-        this.lineOf(pending.call.tenantId).unshift(pending);
+      this.putBack(batch, results);
       for (const [index, pending] of batch.entries()) {
         const result = results[index];
-        if (result?.isBreach) this.onBreach(pending, result);
+        if (typeof result === 'string') pending.resolve({ output: result });
+        else if (result?.isBreach) this.onBreach(pending, result);
         else if (result) pending.resolve(result);
       }
     }
     this.isWorking = false;
+  }
+
+  /** Calls that were only caught up in another's trouble run again, still ahead of their tenant's later ones. */
+  private putBack(batch: readonly Pending[], results: WorkerReply['results']): void {
+    const unrun = new Map<string, Pending[]>();
+    const counts = new Map<string, number>();
+    for (const [index, pending] of batch.entries()) {
+      const { tenantId } = pending.call;
+      if (results[index] !== null) counts.set(tenantId, (counts.get(tenantId) ?? 0) + 1);
+      else if (!unrun.get(tenantId)?.push(pending)) unrun.set(tenantId, [pending]);
+    }
+    this.shares = new Map();
+    for (const [tenantId, calls] of unrun) {
+      this.lineOf(tenantId).unshift(...calls);
+      this.shares.set(tenantId, LEAST_SHARE + 2 * (counts.get(tenantId) ?? 0));
+    }
   }
 
   private async run(batch: readonly Pending[]): Promise<WorkerReply['results']> {
@@ -114,11 +135,15 @@ export class WorkerLane {
 
 function toBatch(batch: readonly Pending[]): WorkerBatch {
   const functions: JsCall[] = [];
-  const calls = batch.map(({ call }) => {
+  const callees = batch.map(({ call }) => {
     const known = functions.findLastIndex(
       ({ tenantId, source }) => tenantId === call.tenantId && source === call.source,
     );
-    return { function: known < 0 ? functions.push(call) - 1 : known, arguments: call.arguments };
+    return known < 0 ? functions.push(call) - 1 : known;
   });
-  return { functions: functions.map(({ tenantId, source }) => ({ tenantId, source })), calls };
+  return {
+    functions: functions.map(({ tenantId, source }) => ({ tenantId, source })),
+    callees,
+    values: batch.map(({ call }) => call.arguments.join()),
+  };
 }

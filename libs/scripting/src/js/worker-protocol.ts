@@ -9,15 +9,18 @@ export interface WorkerSetup {
   readonly progress: Int32Array;
 }
 
-/** Each distinct function travels once. */
+/** Each distinct function travels once. Flat arrays cross between threads much faster than objects. */
 export interface WorkerBatch {
   readonly functions: readonly Pick<JsCall, 'tenantId' | 'source'>[];
-  readonly calls: readonly { readonly function: number; readonly arguments: readonly string[] }[];
+  /** For each call, the index of its function. */
+  readonly callees: readonly number[];
+  /** For each call, its arguments as JSON, with commas. */
+  readonly values: readonly string[];
 }
 
 export interface WorkerReply {
-  /** Null for a call that was not run. */
-  readonly results: readonly (JsResult | null)[];
+  /** A call's output, its failure, or null if it was not run. */
+  readonly results: readonly (string | JsResult | null)[];
   /** Its memory ran out, and nothing in it can be trusted any more. */
   readonly isSpent: boolean;
 }

@@ -57,6 +57,23 @@ test.each(
   [isInsidePolygon(1, 1, "[[0,0],[0,2],[2,2],[2,0]]"), isInsidePolygon(0, 1, "[[0,0],[0,2],[2,2],[2,0]]"), isInsideCircle(0, 0.001, "{latitude:0,longitude:0,radius:112}")] → [true,false,true]
   var d = new Date(2024, 1, 7, 0, 0, 0, 0, "UTC"); var day = d.getUTCDay(); d.addMonths(1); [day, d.getUTCMonth(), d.toISOString()] → [7,2,"2024-02-07T00:00:00Z"]
   [Date.parse("nonsense"), Date.UTC(1970, 1, 2), new Date("Thu, 01 Jan 1970 00:00:01 GMT").getTime(), new Date("02.01.1970", "dd.MM.yyyy", "en", "UTC").getTime()] → [-1,86400000,1000,86400000]
+  var r = []; foreach (x : [4, 5]) { r.add(x); } [r, 1 instanceof String, msg.x is Double] → [[4,5],false,true]
+  [5 / 2L, 6L / 4L, Math.min(3, 2.5), Math.max(0.0, 2.5), "6" * "2", 1L << 32] → [2,1.5,2,2.5,12.0,4294967296]
+  [msg.no > 1, msg.no <= 1, msg.no - 1, msg.no / 2, {a: null}, {a: 1} == {a: 1}] → [false,false,null,null,{},true]
+  ["ab".length(), "ab".contains("b"), "ab".equals("ab"), "ab".indexOf("b"), "ab".matches("a")] → [2,true,true,1,false]
+  var l = [1, 2]; l.set(0, 3); l.addAll([4, 5]); [l.shift(), l.get(0), l.size(), l.contains(4), l.toSpliced(0, 1), l.splice(1, 1), l.toReversed()] → [3,2,3,true,[4,5],[4],[5,2]]
+  var l = [1, 2]; var c = l.clone(); var f = [1, 2]; l.clear(); c.reverse(); f.fill(0, 1); [l, c, f] → [[],[2,1],[1,0]]
+  var m = {}; m.put("b", 2); m.putAll({a: 3, c: 1}); m.replace("c", 0); [m.get("a"), m.keySet().toList(), m.entrySet()[0].key, m.toSorted(), m.toSortedByValue(), m.toReversed(), m.memorySize() > 0] → [3,["b","a","c"],"b",{"a":3,"b":2,"c":0},{"c":0,"b":2,"a":3},{"c":0,"a":3,"b":2},true]
+  var m = {b: 1, a: 2}; var r = []; m.sortByKey(); r.add(m.clone()); m.sortByValue(); r.add(m.clone()); m.reverse(); m.remove("b"); m.invert(); r.add(m.clone()); m.clear(); r + m → [{"a":2,"b":1},{"b":1,"a":2},{"2":"a"},{}]
+  var s = newSet(); s.addAll([3, 1, 2]); s.remove(1); s.sort(); var l = s.toUnmodifiable().toList(); s.clear(); [l, s.size()] → [[2,3],0]
+  [parseHexToLong("0100"), parseHexToFloat("3FC00000"), parseHexToDouble("000000000000F83F", false), parseInt("Z", 36)] → [256,1.5,1.5,35]
+  [parseBigEndianHexToInt("0100"), parseBigEndianHexToLong("0100"), parseBigEndianHexToFloat("3FC00000"), parseBigEndianHexToDouble("3FF8000000000000")] → [256,256,1.5,1.5]
+  [parseLittleEndianHexToInt("0100"), parseLittleEndianHexToLong("0100"), parseLittleEndianHexToDouble("000000000000F83F")] → [1,1,1.5]
+  [parseBytesToFloat([63, 192, 0, 0]), parseBytesToDouble([63, 248, 0, 0, 0, 0, 0, 0]), parseBytesLongToDouble([255, 255]), doubleToHex(1.5)] → [1.5,1.5,65535.0,"0x3FF8000000000000"]
+  [isList(hexToBytes("01")), isArray(hexToBytesArray("01")), isList(base64ToBytesList("AQ==")), bytesToBase64([255]), decodeToString([97]), decodeToJson("[1]")] → [true,true,true,"/w==","a",[1]]
+  [bytesToExecutionArrayList(hexToBytesArray("C8")), parseLongToBinaryArray(6, 4), parseByteToBinaryArray(1, 3, false)] → [[-56],[0,1,1,0],[1,0,0]]
+  var d = new Date(0); d.addYears(1); d.addWeeks(1); d.addDays(1); d.addHours(1); d.addMinutes(1); d.addSeconds(1); d.addNanos(5000000); d.toISOString() → "1971-01-09T01:01:01.005Z"
+  var d = new Date("2024-01-01T10:00:00+02:00"); var day = d.getUTCDay(); d.setUTCMonth(12); [day, d.getUTCHours(), d.toUTCString(), Date.now() > d.getTime()] → [1,8,"Sun, 01 Dec 2024 08:00:00 GMT",true]
 `),
 )('%s', (body, expected) => expect(run(body)).toBe(expected));
 
@@ -115,6 +132,15 @@ test.each([
   const script = compile(body);
   expect(() => script({ data: DATA, metadata: {}, type: 'T' })).toThrow();
 });
+
+// prettier-ignore
+test.each([
+  'typeof 1', 'undefined', 'NaN', 'delete msg.n', '"n" in msg', 'try { 1 } catch (e) { 2 }', 'throw "a"', '/a/', 'const a = 1; a',
+  'Object.keys(msg)', 'Number("1")', 'for (a of [1]) {}', 'foreach (a : [1]) { continue; }', 'function f() { 1 } var g = f; g()',
+  'if ("a") { 1 }', 'if (msg.no) { 1 }', '1 ? 1 : 2', 'true && 1', 'false || 1', '[1].filter(1)', '[1].includes(1)', '"a".slice(0)',
+  '"a".substr(0)', 'parseInt("1", 3)', 'parseInt("FFFFFFFF")', 'parseBytesToFloat([127, 192, 0, 0])', '({a: 1}).toUnmodifiable().clear()',
+  'Runtime.getRuntime()', 'Class.forName("a")', 'Thread.sleep(1)', 'new StringBuilder()', 'new java.util.concurrent.ConcurrentHashMap()',
+])('is no TBEL: %s', (body) => expect(() => run(body)).toThrow());
 
 test.each([
   'while (true) {}',
