@@ -4,6 +4,7 @@ import {
   numberIn,
   POST_TELEMETRY,
   type RuleMessage,
+  type Uuid,
 } from '@thornbill/model';
 import {
   failure,
@@ -14,6 +15,7 @@ import {
   success,
   SUCCESS,
 } from '@thornbill/rule-engine';
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { Once } from '../common/applied.js';
 import { membersOf } from '../common/body.js';
@@ -34,6 +36,8 @@ const configuration = z.object({
 });
 
 type Reading = readonly [ts: number, value: number];
+
+const DEVICES_IN_MEMORY = 10_000;
 
 @RuleNode({
   type: 'org.thingsboard.rule.engine.metadata.CalculateDeltaNode',
@@ -56,6 +60,10 @@ type Reading = readonly [ts: number, value: number];
 })
 export class CalculateDelta extends EntityNode<typeof configuration> {
   private readonly once = new Once<Reading | null, Reading>(this.context);
+  private readonly lastSeen = new LRUCache<Uuid, Reading>({
+    maxSize: DEVICES_IN_MEMORY,
+    sizeCalculation: () => 1,
+  });
 
   async onMessage(message: RuleMessage, origin: Origin): Promise<Outcome> {
     const { settings } = this;
@@ -65,15 +73,10 @@ export class CalculateDelta extends EntityNode<typeof configuration> {
     const value = numberOf(json);
     if (value === undefined) throw new BadInputError(`${settings.inputValueKey} is no number`);
     const ts = eventTimeOf(message);
-    const known = settings.useCache
-      ? await this.once.apply(message, origin, async (last) => ({
-          result: last ?? (await this.storedBefore(message, ts)),
-          state: [ts, value],
-        }))
-      : undefined;
-    const [previousTs, previous] = (known === undefined
-      ? await this.storedBefore(message, ts)
-      : known) ?? [ts, value];
+    const found = settings.useCache
+      ? await this.rememberedBefore(message, origin, [ts, value])
+      : await this.storedBefore(message, ts);
+    const [previousTs, previous] = found ?? [ts, value];
     if (value < previous && settings.tellFailureIfDeltaIsNegative)
       return failure(new Error('Delta value is negative!'));
     const delta =
@@ -90,6 +93,26 @@ export class CalculateDelta extends EntityNode<typeof configuration> {
         ],
       ]),
     );
+  }
+
+  private async rememberedBefore(
+    message: RuleMessage,
+    origin: Origin,
+    reading: Reading,
+  ): Promise<Reading | null> {
+    const [ts] = reading;
+    const seen = this.lastSeen.get(message.originator.id);
+    this.lastSeen.set(message.originator.id, reading);
+    const known = await this.once.apply(message, origin, async (last) => ({
+      result: last ?? (await this.storedBefore(message, ts)),
+      state: reading,
+    }));
+    if (known !== undefined) return known;
+    // Too long a burst is replayed. It comes in order, but may not have reached the history.
+    const stored = await this.storedBefore(message, ts);
+    if (seen && seen[0] < ts && (stored === null || seen[0] > stored[0])) return seen;
+    if (stored === null) throw new Error('The reading before this replayed one is no longer known');
+    return stored;
   }
 
   /** After a replay the latest value is this reading or a later one, so the history is asked. */
