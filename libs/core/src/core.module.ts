@@ -28,6 +28,7 @@ import { RequestLimits } from './rest/request-limits.js';
 import { SocketServer } from './websocket/socket-server.js';
 import { SocketServices } from './websocket/socket-services.js';
 import { QueueRetirement } from './queues/queue-retirement.js';
+import { QueueStatsController } from './queues/queue-stats.controller.js';
 import { QueueController } from './queues/queue.controller.js';
 import { ErrorFilter } from './rest/error-filters.js';
 import { RestApi } from './rest/rest-api.js';
@@ -111,6 +112,7 @@ import { AccountMail } from './mail/account-mail.js';
     ImportController,
     QueryController,
     QueueController,
+    QueueStatsController,
     RelationController,
     RpcController,
     ComponentController,

@@ -13,6 +13,7 @@ import { createUsageStates } from './migrations/create-usage-states.js';
 import { createAccounts } from './migrations/create-accounts.js';
 import { indexAuditTime } from './migrations/index-audit-time.js';
 import { indexEntitySearch } from './migrations/index-entity-search.js';
+import { createQueueStats } from './queues/queue-stats.js';
 import { ruleLinkTable, ruleNodeTable } from './rule-chains/rule-chain.js';
 import { createRuleState } from './rule-state/create-rule-state.js';
 import { userCredentialsTable } from './users/user.js';
@@ -38,6 +39,7 @@ export const entitiesSchema: Schema = {
     createEntities,
     createDeadLetters,
     createUsageStates,
+    createQueueStats,
     createEvents,
   ],
 };

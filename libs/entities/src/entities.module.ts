@@ -43,6 +43,7 @@ import { loadSecretKey, SecretKey } from './installation/secret-key.js';
 import { AlarmQueryService } from './queries/alarm-query.service.js';
 import { EntityQueryService } from './queries/entity-query.service.js';
 import { FilterResolver } from './queries/filter-resolver.js';
+import { QueueStatsService } from './queues/queue-stats.service.js';
 import { QueueService } from './queues/queue.service.js';
 import { RuleChainService } from './rule-chains/rule-chain.service.js';
 import { HeldMessageTable } from './rule-state/held-message-table.js';
@@ -91,6 +92,7 @@ const services = [
   OtaPackageService,
   Provisioning,
   QueueService,
+  QueueStatsService,
   Quotas,
   RelationService,
   RpcRecords,

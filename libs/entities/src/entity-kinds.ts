@@ -8,6 +8,7 @@ import { dashboardKind } from './dashboards/dashboard.js';
 import { deviceProfileKind } from './device-profiles/device-profile.js';
 import { deviceKind } from './devices/device.js';
 import { otaPackageKind } from './ota/ota-package.js';
+import { queueStatsKind } from './queues/queue-stats.js';
 import { queueKind } from './queues/queue.js';
 import { ruleChainKind } from './rule-chains/rule-chain.js';
 import { tenantProfileKind } from './tenant-profiles/tenant-profile.js';
@@ -19,6 +20,7 @@ export const ENTITY_KINDS: readonly EntityKind<Entity>[] = [
   tenantProfileKind,
   tenantKind,
   queueKind,
+  queueStatsKind,
   usageStateKind,
   userKind,
   ruleChainKind,

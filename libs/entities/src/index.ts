@@ -56,6 +56,8 @@ export * from './queries/entity-query.service.js';
 export { NUMERIC_OPERATORS, STRING_TESTS } from './queries/predicates.js';
 export * from './queries/query.js';
 export * from './queues/queue.js';
+export type { QueueStats } from './queues/queue-stats.js';
+export * from './queues/queue-stats.service.js';
 export { QueueService } from './queues/queue.service.js';
 export type {
   DebugSettings,

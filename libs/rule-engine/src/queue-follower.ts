@@ -10,9 +10,10 @@ import {
 } from '@thornbill/entities';
 import { ruleMessageCodec } from '@thornbill/messages';
 import { OwnedPartitions } from '@thornbill/queue';
-import { Logger, Metrics, Outages } from '@thornbill/runtime';
+import { Logger, Outages } from '@thornbill/runtime';
 import type { Branch } from './actors/mail.js';
 import { PartitionProcessor } from './processing/partition-processor.js';
+import { QueueStatistics } from './queue-statistics.js';
 
 /** Consumes this engine's share of every rule engine queue that the database lists. */
 @Injectable()
@@ -29,7 +30,7 @@ export class QueueFollower {
     private readonly heldTable: HeldMessageTable,
     private readonly logger: Logger,
     private readonly outages: Outages,
-    private readonly metrics: Metrics,
+    private readonly statistics: QueueStatistics,
   ) {}
 
   /** One at a time, so that an older list never replaces a newer. */
@@ -55,11 +56,7 @@ export class QueueFollower {
 
   private follow(queue: QueueDefinition, app: ActorRef<Branch>): void {
     const { topic, partitions, tenantId } = queue;
-    const processed = this.metrics.counter(
-      'rule_engine_messages_total',
-      'Messages taken through rule chains.',
-      { queue: queue.name },
-    );
+    const countAttempt = this.statistics.counterFor(queue.name);
     this.partitions.follow(
       { role: 'tb-rule-engine', topic, partitions, tenantId },
       ruleMessageCodec,
@@ -69,7 +66,7 @@ export class QueueFollower {
         return new PartitionProcessor({
           origin: { queueName: queue.name, fence },
           app,
-          processed,
+          countAttempt,
           deadLetters,
           outages: this.outages,
           heldTable: this.heldTable,

@@ -6,6 +6,7 @@ import { ScriptingModule } from '@thornbill/scripting';
 import { NodeCatalogue } from './nodes/node-catalogue.js';
 import type { NodeClass } from './nodes/rule-node.js';
 import { QueueFollower } from './queue-follower.js';
+import { QueueStatistics } from './queue-statistics.js';
 import { Requeue } from './requeue.js';
 import { RuleEngine } from './rule-engine.js';
 
@@ -22,5 +23,8 @@ export class NodeCatalogueModule {
   }
 }
 
-@Module({ imports: [ActorsModule], providers: [OutboundGuard, QueueFollower, Requeue, RuleEngine] })
+@Module({
+  imports: [ActorsModule],
+  providers: [OutboundGuard, QueueFollower, QueueStatistics, Requeue, RuleEngine],
+})
 export class RuleEngineModule {}

@@ -1,10 +1,12 @@
-import type {
-  DebugSettings,
-  NodeTypes,
-  RuleChainMetadata,
-  RuleGraph,
-  RuleNodeDraft,
-  User,
+import {
+  type DebugSettings,
+  type Document,
+  limitIn,
+  type NodeTypes,
+  type RuleChainMetadata,
+  type RuleGraph,
+  type RuleNodeDraft,
+  type User,
 } from '@thornbill/entities';
 import { CHAIN_INPUT_NODE, type Uuid } from '@thornbill/model';
 import { z } from 'zod';
@@ -22,7 +24,7 @@ import {
   text,
 } from '../rest/schemas.js';
 
-const MAX_DEBUG_MS = 15 * 60_000;
+const USUAL_DEBUG_MINUTES = 15;
 
 const index = z.int().min(0);
 
@@ -76,7 +78,10 @@ export function toGraph(
   { firstNodeIndex, nodes, connections, ruleChainConnections }: Metadata,
   chainNames: ReadonlyMap<Uuid, string>,
   types: NodeTypes,
+  tenantLimits: Document | null,
 ): RuleGraph<RuleNodeDraft> {
+  const debugMinutes = limitIn(tenantLimits, 'maxDebugModeDurationMinutes') || USUAL_DEBUG_MINUTES;
+  const drafts = nodes.map((each) => toNodeDraft(each, Date.now() + debugMinutes * 60_000));
   const inputNodes = ruleChainConnections.map(({ targetRuleChainId, additionalInfo }) => ({
     type: CHAIN_INPUT_NODE,
     name: chainNames.get(targetRuleChainId) ?? 'Rule Chain Input',
@@ -91,24 +96,23 @@ export function toGraph(
   }));
   return {
     firstNodeIndex,
-    nodes: [...nodes.map(toNodeDraft), ...inputNodes].map((draft) => types.upgrade(draft)),
+    nodes: [...drafts, ...inputNodes].map((draft) => types.upgrade(draft)),
     connections: [...connections, ...inputLinks],
   };
 }
 
-function toNodeDraft(given: z.output<typeof node>): RuleNodeDraft {
+function toNodeDraft(given: z.output<typeof node>, debugDeadline: number): RuleNodeDraft {
   const { createdTime, ruleChainId, externalId, problem, debugMode, ...draft } = given;
-  return { ...draft, debugSettings: debugSettingsOf(given) };
+  return { ...draft, debugSettings: debugSettingsOf(given, debugDeadline) };
 }
 
 /** Debugging everything always has a deadline. */
-function debugSettingsOf({
-  debugSettings,
-  debugMode,
-}: z.output<typeof node>): DebugSettings | null {
+function debugSettingsOf(
+  { debugSettings, debugMode }: z.output<typeof node>,
+  latest: number,
+): DebugSettings | null {
   if (debugSettings === null && !debugMode) return null;
   const { failuresEnabled = true, allEnabled = true, allEnabledUntil = 0 } = debugSettings ?? {};
-  const latest = Date.now() + MAX_DEBUG_MS;
   return {
     failuresEnabled,
     allEnabled: false,

@@ -7,6 +7,7 @@ import {
   type RuleChainDraft,
   RuleChainService,
   type Scope,
+  TenantService,
   type User,
 } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
@@ -47,6 +48,7 @@ export class RuleChainController {
     private readonly chains: RuleChainService,
     private readonly types: NodeTypes,
     private readonly events: EventService,
+    private readonly tenants: TenantService,
   ) {}
 
   @Post('ruleChain')
@@ -178,6 +180,7 @@ export class RuleChainController {
       metadata,
       new Map(targets.map((chain) => [chain.id, chain.name])),
       this.types,
+      await this.tenants.configuration(scope),
     );
     return metadataJson(
       await this.chains.saveMetadata(scope, { id, version }, graph, updateRelated),

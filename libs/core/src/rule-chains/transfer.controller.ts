@@ -1,5 +1,11 @@
 import { Body, Controller, Get, Post, Query } from '@nestjs/common';
-import { NodeTypes, RuleChainService, type Scope, type User } from '@thornbill/entities';
+import {
+  NodeTypes,
+  RuleChainService,
+  type Scope,
+  TenantService,
+  type User,
+} from '@thornbill/entities';
 import { BadInputError, CHAIN_INPUT_NODE, deriveId, type Uuid } from '@thornbill/model';
 import { z } from 'zod';
 import { Allow, CurrentUser, Returns, Scoped } from '../rest/decorators.js';
@@ -41,6 +47,7 @@ export class TransferController {
   constructor(
     private readonly chains: RuleChainService,
     private readonly types: NodeTypes,
+    private readonly tenants: TenantService,
   ) {}
 
   @Get('export')
@@ -111,11 +118,12 @@ export class TransferController {
         });
       });
     }
+    const limits = await this.tenants.configuration(scope);
     for (const [index, result] of results.entries()) {
       const given = metadata.find(({ ruleChainId }) => ruleChainId === ruleChains[index]?.id);
       const id = result.ruleChainId?.id;
       if (given === undefined || id === undefined) continue;
-      const graph = toGraph(given, new Map(), this.types);
+      const graph = toGraph(given, new Map(), this.types, limits);
       const nodes = graph.nodes.map((node) => relinked(node, newIds));
       await noting(result, () => this.chains.saveMetadata(scope, { id }, { ...graph, nodes }));
     }

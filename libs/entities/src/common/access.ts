@@ -22,6 +22,16 @@ export function ownedByTenant<Row extends { readonly tenantId: string }>(): Acce
   };
 }
 
+/** The platform's own figures, which their tenant may only read. */
+export function keptForTenant<Row extends { readonly tenantId: string }>(): AccessRule<Row> {
+  const owned = ownedByTenant<Row>();
+  return {
+    ...owned,
+    permits: (scope, operation, row) =>
+      operation === 'read' && owned.permits(scope, operation, row),
+  };
+}
+
 /** Also, a customer may do the `granted` things with what is assigned to it. */
 export function assignedToCustomer<
   Row extends { readonly tenantId: string; readonly customerId: string | null },

@@ -6,7 +6,7 @@ import type { Entity } from '../common/table.js';
 // prettier-ignore
 const PLAIN_FIELDS: ReadonlySet<string> = new Set([
   'type', 'label', 'title', 'firstName', 'lastName', 'email', 'additionalInfo',
-  'country', 'state', 'city', 'address', 'address2', 'zip', 'phone',
+  'country', 'state', 'city', 'address', 'address2', 'zip', 'phone', 'queueName', 'serviceId',
 ]);
 
 type Kind = EntityKind<Entity>;

@@ -87,7 +87,9 @@ export class RuleChainService extends ServiceWithDefault<RuleChain> {
       this.attempt(transaction, scope, 'UPDATED', target);
       await this.within(transaction).lock(scope, target.id, 'update');
       const before = await readGraph(transaction, target.id, null);
-      const chain = await this.saveGraph(transaction, scope, target, graph);
+      // An export holds the version that its chain had elsewhere, and an empty chain has nothing to lose.
+      const version = before.nodes.length === 0 ? null : target.version;
+      const chain = await this.saveGraph(transaction, scope, { ...target, version }, graph);
       const renamed = renamedLabels(before.nodes, graph.nodes);
       if (updateRelated && renamed.size > 0) await this.relabel(transaction, scope, chain, renamed);
       return this.metadataOf(transaction, chain);

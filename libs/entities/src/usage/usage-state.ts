@@ -1,5 +1,6 @@
 import type { Sql } from '@thornbill/database';
 import { USAGE_FEATURES, type UsageFeature, type Uuid } from '@thornbill/model';
+import { keptForTenant } from '../common/access.js';
 import type { EntityKind } from '../common/entity-kind.js';
 import { type Document, entityTable, type TenantEntity } from '../common/table.js';
 
@@ -24,11 +25,7 @@ export const usageStateKind: EntityKind<UsageState> = {
     name: 'text',
     states: 'jsonb',
   }),
-  access: {
-    permits: (scope, operation, { tenantId }) =>
-      operation === 'read' && scope.kind === 'tenant' && scope.tenantId === tenantId,
-    listable: (scope) => (scope.kind === 'tenant' ? [{ tenantId: scope.tenantId }] : []),
-  },
+  access: keptForTenant(),
   nameProperty: 'name',
   searched: ['name'],
   tenantOf: ({ tenantId }) => tenantId,

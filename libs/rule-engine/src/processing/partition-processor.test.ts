@@ -49,7 +49,7 @@ async function start(
     heldTable: table,
     storedLanes: await table.lanesOf(fence),
     outages: { isOngoing: false },
-    processed: { count: 0 },
+    countAttempt: () => undefined,
     policy: () => ({
       packProcessingTimeout: 60_000,
       submitStrategy: { type: submit, batchSize },

@@ -3,10 +3,11 @@ import { isFencedOut } from '@thornbill/database';
 import type { DeadLetterWriter, HeldMessage, HeldMessageTable } from '@thornbill/entities';
 import { deriveId, type RuleMessage, type Uuid } from '@thornbill/model';
 import type { PartitionHandler, QueueRecord } from '@thornbill/queue';
-import { nextReceiveTimeUs, type Outages, type Tally } from '@thornbill/runtime';
+import { nextReceiveTimeUs, type Outages } from '@thornbill/runtime';
 import type { Branch } from '../actors/mail.js';
 import { Delivery } from '../delivery.js';
 import type { Origin } from '../nodes/rule-node.js';
+import type { AttemptResult, CountAttempt } from '../queue-statistics.js';
 import { Deadlines } from './deadlines.js';
 import { Gate } from './gate.js';
 import { HeldLanes } from './held-lanes.js';
@@ -19,7 +20,7 @@ export interface ProcessorParts {
   readonly heldTable: Pick<HeldMessageTable, 'change' | 'read'>;
   readonly storedLanes: readonly string[];
   readonly outages: Pick<Outages, 'isOngoing'>;
-  readonly processed: Tally;
+  readonly countAttempt: CountAttempt;
   /** Read at each use, so that an edit of the queue applies at once. */
   policy(): QueuePolicy;
   /** Gives the partition up for now. What is unsettled is read again. */
@@ -135,7 +136,6 @@ export class PartitionProcessor implements PartitionHandler<RuleMessage> {
   private conclude(job: Job, delivery: Delivery): void {
     const { failures, deferrals, hasTimedOut } = delivery;
     this.deadlines.end(delivery);
-    this.parts.processed.count++;
     const fencedOut = failures.find(({ error }) => isFencedOut(error));
     if (fencedOut) return this.parts.restart(fencedOut.error);
 
@@ -143,6 +143,7 @@ export class PartitionProcessor implements PartitionHandler<RuleMessage> {
     const attempts = (job.held?.attempts ?? 0) + 1;
     const pauseMs =
       failures.length > 0 ? retryPauseMs(this.parts.policy(), attempts, hasTimedOut) : undefined;
+    this.parts.countAttempt(job.message.tenantId, resultOf(delivery, pauseMs !== undefined));
     if (pauseMs !== undefined) {
       const dueAt = Date.now() + pauseMs;
       const lane = this.orderLaneOf(job);
@@ -201,6 +202,12 @@ export class PartitionProcessor implements PartitionHandler<RuleMessage> {
     if (count > 0) this.underWay.set(turnKey, count);
     else if (this.underWay.delete(turnKey) && this.held.has(orderLane(turnKey))) this.held.wake();
   }
+}
+
+function resultOf({ failures, hasTimedOut }: Delivery, isRetried: boolean): AttemptResult {
+  if (failures.length === 0) return 'successfulMsgs';
+  if (hasTimedOut) return isRetried ? 'tmpTimeout' : 'timeoutMsgs';
+  return isRetried ? 'tmpFailed' : 'failedMsgs';
 }
 
 function asHeld({ message, position, held }: Job, lane: string): HeldMessage {

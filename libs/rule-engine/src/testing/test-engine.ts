@@ -50,7 +50,7 @@ export function startEngine(nodeClasses, chains) {
   const processor = new PartitionProcessor({
     app,
     outages: state,
-    processed: { count: 0 },
+    countAttempt: () => undefined,
     origin: { queueName: 'Main', fence: { name: 'main.0', epoch: 1 } },
     storedLanes: [],
     policy: () => ({

@@ -28,6 +28,11 @@ export const serviceSettings = {
   USAGE_STATS_REPORT_INTERVAL: integer(10, 'Seconds between reports of what tenants have used.', {
     max: 3600,
   }),
+  TB_QUEUE_RULE_ENGINE_STATS_PRINT_INTERVAL_MS: integer(
+    60_000,
+    "Between the points of a tenant's queue statistics.",
+    { min: 100, max: 3_600_000 },
+  ),
   TB_SERVER_WS_DYNAMIC_PAGE_LINK_REFRESH_INTERVAL_SEC: integer(
     60,
     'Seconds between refreshes of the dynamic pages and entity counts of WebSockets.',
