@@ -6,6 +6,9 @@ export default async function startPlatform() {
     TB_TRANSPORT_SESSIONS_REPORT_TIMEOUT: '200',
     TB_SERVER_WS_DYNAMIC_PAGE_LINK_REFRESH_INTERVAL_SEC: '1',
     USAGE_STATS_REPORT_INTERVAL: '1',
+    TB_QUEUE_RULE_ENGINE_STATS_PRINT_INTERVAL_MS: '1000',
+    // The name alone, so that the same server is refused by its address.
+    THORNBILL_OUTBOUND_ALLOW: 'localhost',
   });
   globalThis.deployment = deployment;
   await deployment.start();

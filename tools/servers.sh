@@ -3,7 +3,8 @@
 #
 #   tools/servers.sh install|start|stop|restart|env|pid|clean [postgres kafka zookeeper redis]
 #
-#   install  Installs what is missing (Debian). The name `clients` adds mosquitto_pub and coap-client.
+#   install  Installs what is missing (Debian). The name `clients` adds mosquitto_pub and coap-client,
+#            and `brokers` adds Mosquitto and RabbitMQ.
 #   start    Returns once each server answers. Data survives a stop or a kill.
 #   env      Prints the KEY=value lines that point Thornbill at the servers.
 #   pid      Prints a server's main process id.
@@ -183,6 +184,12 @@ clients_install() {
   has coap-client-notls || apt_install libcoap3-bin
 }
 
+# Their tests start them, each with a configuration of its own.
+brokers_install() {
+  [[ -x /usr/sbin/mosquitto ]] || apt_install mosquitto
+  [[ -x /usr/lib/rabbitmq/bin/rabbitmq-server ]] || apt_install rabbitmq-server
+}
+
 # Commands
 
 # Prints the recorded pid if it is still this server's: one that was reused works in another folder.
@@ -235,7 +242,7 @@ command=${1:-}
 names=("${@:2}")
 ((${#names[@]} > 0)) || names=(postgres kafka zookeeper redis)
 for name in "${names[@]}"; do
-  [[ $name =~ ^(postgres|kafka|zookeeper|redis)$ || "$command $name" == 'install clients' ]] ||
+  [[ $name =~ ^(postgres|kafka|zookeeper|redis)$ || "$command $name" =~ ^install\ (clients|brokers)$ ]] ||
     fail "unknown server '$name': use postgres, kafka, zookeeper or redis"
 done
 

@@ -58,7 +58,7 @@ async function attempts(client, calls) {
 /** All that the victim can read, but for what changes by itself. */
 async function snapshot() {
   const changing =
-    /audit|serverTime|usage|events|deadLetters|\/token$|\/values\/attributes|\/keys\/attributes/;
+    /audit|serverTime|usage|events|deadLetters|queueStats|\/token$|\/values\/attributes|\/keys\/attributes/;
   const reads = openTo('TENANT_ADMIN').filter(
     ({ method, path }) => method === 'GET' && !changing.test(path),
   );

@@ -1,5 +1,5 @@
 import { newPackage, persistentCall } from '../harness/device-clients.js';
-import { newTenant, sysadmin } from '../harness/index.js';
+import { eventually, newTenant, sysadmin } from '../harness/index.js';
 import { answerRestCalls } from '../harness/rule-chains.js';
 import { anonymous } from './calls.js';
 import { customerSamples } from './customer-samples.js';
@@ -89,6 +89,10 @@ export async function furnishedTenant() {
     ruleNodeId: (await tenant.get('/api/ruleChains?pageSize=1&page=0&textSearch=Root')).data[0]
       .firstRuleNodeId.id,
     queueId: (await tenant.get('/api/queues/name/Main')).id.id,
+    queueStatsId: await eventually(
+      async () => (await tenant.get('/api/queueStats?pageSize=1&page=0')).data[0].id.id,
+      60_000,
+    ),
   };
   const idLists = {
     ...samples.idLists,
@@ -97,6 +101,7 @@ export async function furnishedTenant() {
     deviceIds: deviceId,
     deviceProfileIds: deviceProfileId,
     ruleChainIds: ids.ruleChainId,
+    queueStatsIds: ids.queueStatsId,
   };
   const others = {
     ...samples.others,

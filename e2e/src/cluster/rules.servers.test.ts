@@ -1,6 +1,6 @@
 import { eventually } from '@thornbill/runtime/testing';
-import { withClient } from '@thornbill/tools';
-import { ownDeployment, tenantOf } from '../harness/own-deployment.js';
+import { httpEndpoint } from '@thornbill/runtime/testing/servers';
+import { ownDeployment, sysadminOf, tenantOf } from '../harness/own-deployment.js';
 import {
   deadLetters,
   deviceWithChain,
@@ -9,63 +9,137 @@ import {
   upload,
 } from '../harness/rule-chains.js';
 
-const script = (key) => [
-  'transform.TbTransformMsgNode',
-  { jsScript: `return {msg: {${key}: msg.n}};` },
-];
+const script = (jsScript) => ['transform.TbTransformMsgNode', { jsScript }];
+const copying = (key) => script(`return {msg: {${key}: msg.n}};`);
+const range = (from, count) => Array.from({ length: count }, (_, index) => from + index);
 
-test('a SIGKILL loses nothing that is in a delay, a fan-out and a nested chain, or waits for js-executor', async () => {
-  const deployment = await ownDeployment('cluster', { JS_EVALUATOR: 'remote' });
-  try {
-    await deployment.start(['thornbill', 'js-executor']);
+describe.each([
+  ['embedded', ['thornbill'], {}],
+  ['cluster', ['thornbill', 'js-executor'], { JS_EVALUATOR: 'remote' }],
+])('in the %s shape', (shape, apps, settings) => {
+  let deployment, endpoint, answering, release;
+
+  beforeAll(async () => {
+    deployment = await ownDeployment(shape, { THORNBILL_OUTBOUND_ALLOW: '127.0.0.1', ...settings });
+    await deployment.start(apps);
+  }, 120_000);
+  afterAll(() => deployment.destroy());
+
+  // It hangs until released, and then echoes.
+  beforeEach(async () => {
+    answering = new Promise((resolve) => (release = resolve));
+    endpoint = await httpEndpoint(({ body }) => answering.then(() => [200, body]));
+  });
+  afterEach(() => endpoint.close());
+
+  const calling = () => [
+    'rest.TbRestApiCallNode',
+    { restEndpointUrlPattern: endpoint.url, requestMethod: 'POST' },
+  ];
+  const send = (device, times) =>
+    upload(
+      deployment.endpoints.httpUrl,
+      device,
+      times.map((ts) => ({ ts, values: { n: ts * ts } })),
+    );
+  const whenStored = (tenant, device, key, count) =>
+    eventually(async () => {
+      const points = await tenant.history(device.id, key);
+      expect(points.length).toBe(count);
+      return points.map(({ value }) => value);
+    }, 90_000);
+
+  test('an endless loop, a memory bomb and a hanging endpoint cost a tenant on the same partition nothing', async () => {
+    await (
+      await sysadminOf(deployment)
+    ).post('/api/queues?serviceType=TB_RULE_ENGINE', {
+      name: 'Narrow',
+      topic: 'tb_rule_engine.narrow',
+      pollInterval: 25,
+      partitions: 1,
+      packProcessingTimeout: 120_000,
+      submitStrategy: { type: 'BURST' },
+      processingStrategy: { type: 'RETRY_TIMED_OUT' },
+    });
+    const tenantWith = async (first) => {
+      const tenant = await tenantOf(deployment);
+      const device = await deviceWithChain(
+        tenant,
+        { first, save: [SAVE_SERIES] },
+        [['first', 'Success', 'save']],
+        { defaultQueueName: 'Narrow' },
+      );
+      return [tenant, device];
+    };
+    const [looping, bombing, hanging, victim] = await Promise.all(
+      [
+        script('for (;;) {}'),
+        script("var all = []; for (;;) all.push('x'.repeat(1e6) + all.length);"),
+        calling(),
+        copying('kept'),
+      ].map(tenantWith),
+    );
+
+    // More than the partition's whole window.
+    await send(hanging[1], range(1, 4500));
+    await eventually(() => expect(endpoint.requests).not.toEqual([]));
+    for (const from of [1, 101, 201])
+      for (const [, device] of [looping, bombing, victim]) await send(device, range(from, 100));
+    await whenStored(...victim, 'kept', 300);
+    expect(await hanging[0].history(hanging[1].id, 'n')).toEqual([]);
+
+    release();
+    await whenStored(...hanging, 'n', 4500);
+    for (const [tenant] of [looping, bombing])
+      await eventually(async () => expect((await deadLetters(tenant)).length).toBe(300), 90_000);
+    expect(await deadLetters(victim[0])).toEqual([]);
+  }, 240_000);
+
+  test('SIGKILL loses nothing in a delay, a fan-out and a nested chain, and a replay spoils no delta', async () => {
     const tenant = await tenantOf(deployment);
     const inner = await tenant.post('/api/ruleChain', { name: 'inner' });
     const innerNodes = {
-      wait: ['delay.TbMsgDelayNode', { periodInSeconds: 8 }],
+      wait: ['delay.TbMsgDelayNode', { periodInSeconds: 5 }],
       Done: ['flow.TbRuleChainOutputNode'],
     };
     await saveNodes(tenant, inner.id, innerNodes, [['wait', 'Success', 'Done']]);
     const nodes = {
       start: ['transaction.TbSynchronizationBeginNode'],
-      call: ['flow.TbRuleChainInputNode', { ruleChainId: inner.id.id }],
-      ...{ late: script('late'), early: script('early'), save: [SAVE_SERIES] },
+      nested: ['flow.TbRuleChainInputNode', { ruleChainId: inner.id.id }],
+      late: copying('late'),
+      early: copying('early'),
+      isSecond: ['filter.TbJsFilterNode', { jsScript: 'return metadata.ts > 50;' }],
+      delta: [
+        'metadata.CalculateDeltaNode',
+        { inputValueKey: 'n', outputValueKey: 'delta', useCache: true },
+      ],
+      call: calling(),
+      save: [SAVE_SERIES],
     };
-    const links = [
-      ['start', 'Success', 'call'],
-      ['start', 'Success', 'early'],
-      ['call', 'Done', 'late'],
-      ['late', 'Success', 'save'],
-      ['early', 'Success', 'save'],
-    ];
-    const device = await deviceWithChain(tenant, nodes, links);
-    const send = (from) =>
-      upload(
-        deployment.endpoints.httpUrl,
-        device,
-        Array.from({ length: 50 }, (_, n) => ({ ts: from + n, values: { n } })),
-      );
+    const device = await deviceWithChain(tenant, nodes, [
+      ...['nested', 'early', 'delta'].map((to) => ['start', 'Success', to]),
+      ['nested', 'Done', 'late'],
+      ['delta', 'Success', 'isSecond'],
+      ['isSecond', 'False', 'save'],
+      ['isSecond', 'True', 'call'],
+      ...['late', 'early', 'call'].map((from) => [from, 'Success', 'save']),
+    ]);
 
-    await send(0);
-    await eventually(async () => {
-      const held = await withClient(deployment.environment.DATABASE_URL, (client) =>
-        client.query('SELECT FROM held_message'),
-      );
-      expect(held.rowCount).toBeGreaterThan(0);
-    }, 60_000);
-    await deployment.running('js-executor')[0].stop('SIGKILL');
-    await send(50);
-    await deployment.running('thornbill')[0].stop('SIGKILL');
+    // The first half waits in the delay. The second has had its deltas, and has a branch that hangs.
+    await send(device, range(1, 50));
+    await whenStored(tenant, device, 'delta', 50);
+    await send(device, range(51, 50));
+    await eventually(() => expect(endpoint.requests.length).toBe(50));
+    await Promise.all(deployment.running().map((service) => service.stop('SIGKILL')));
+    release();
 
-    const again = tenant.at(
-      (await deployment.start(['thornbill', 'js-executor'])).endpoints.restUrl,
-    );
-    for (const key of ['early', 'late'])
-      await eventually(
-        async () => expect(await again.history(device.id, key)).toHaveLength(100),
-        90_000,
-      );
+    const again = tenant.at((await deployment.start(apps)).endpoints.restUrl);
+    await send(device, [101]);
+    for (const key of ['early', 'late']) await whenStored(again, device, key, 101);
+    expect(await whenStored(again, device, 'delta', 101)).toEqual([
+      0,
+      ...range(2, 100).map((ts) => 2 * ts - 1),
+    ]);
     expect(await deadLetters(again)).toEqual([]);
-  } finally {
-    await deployment.destroy();
-  }
-}, 240_000);
+  }, 240_000);
+});

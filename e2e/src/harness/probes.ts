@@ -31,3 +31,34 @@ export async function outputsOf(tenant, nodes, links, labels: string[], bodies, 
     return outputs.sort((a, b) => (JSON.stringify(a) < JSON.stringify(b) ? -1 : 1));
   });
 }
+
+/**
+ * Puts one node behind `/api/rule-engine`. `send` gives it a message of a new device, and resolves
+ * with what leaves it, as `{label, msg, metadata}`.
+ */
+export async function probe(tenant, type, configuration, labels = ['Success', 'Failure']) {
+  const entry =
+    'metadata.putAll(msg.metadata); {msg: msg.msg, metadata: metadata, msgType: msg.type}';
+  const taps = labels.map((label) => [
+    label,
+    [TRANSFORM, tbel(`{msg: {label: "${label}", msg: msg, metadata: metadata}}`)],
+  ]);
+  const nodes = {
+    calls: ['filter.TbMsgTypeFilterNode', { messageTypes: ['REST_API_REQUEST'] }],
+    entry: [TRANSFORM, tbel(entry)],
+    node: [type, configuration, { configurationVersion: 9, debugSettings: { allEnabled: true } }],
+    ...Object.fromEntries(taps),
+    reply: ['rest.TbSendRestApiCallReplyNode'],
+  };
+  const device = await deviceWithChain(tenant, nodes, [
+    ['calls', 'True', 'entry'],
+    ['entry', 'Success', 'node'],
+    ...labels.flatMap((label) => [
+      ['node', label, label],
+      [label, 'Success', 'reply'],
+    ]),
+  ]);
+  const send = (msg = {}, metadata = {}, messageType = 'TEST') =>
+    tenant.post(`/api/rule-engine/DEVICE/${device.id}/25000`, { msg, metadata, type: messageType });
+  return { ...device, send };
+}

@@ -28,6 +28,10 @@ export async function saveNodes(tenant: TenantAdmin, ruleChainId, nodes, links =
 export async function deviceWithChain(tenant: TenantAdmin, nodes, links = [], profileFields = {}) {
   const chain = await tenant.post('/api/ruleChain', { name: unique('chain') });
   await saveNodes(tenant, chain.id, nodes, links);
+  return deviceOnChain(tenant, chain, profileFields);
+}
+
+export async function deviceOnChain(tenant: TenantAdmin, chain, profileFields = {}) {
   const plain = await tenant.post('/api/deviceProfile', {
     name: unique('profile'),
     type: 'DEFAULT',
@@ -75,3 +79,28 @@ export async function answerRestCalls(tenant: TenantAdmin) {
   metadata.nodes.push({ name: 'reply', type: nodeType('rest.TbSendRestApiCallReplyNode') });
   await tenant.post('/api/ruleChain/metadata', metadata);
 }
+
+/** The bodies of a node's events. */
+export async function eventsOf(tenant: TenantAdmin, node, type: string) {
+  const { data } = await tenant.get(
+    `/api/events/RULE_NODE/${node.id.id}/${type}?pageSize=50&page=0`,
+  );
+  return data.map(({ body }) => body);
+}
+
+/** The sum of all points of an entity's keys that start with `prefix`. */
+export async function totalOf(tenant: TenantAdmin, { entityType, id }, prefix: string) {
+  const path = `/api/plugins/telemetry/${entityType}/${id}`;
+  const keys = (await tenant.get(`${path}/keys/timeseries`)).filter((key) =>
+    key.startsWith(prefix),
+  );
+  const series = await tenant.get(
+    `${path}/values/timeseries?keys=${keys}&startTs=0&endTs=${Date.now() + 1}&limit=10000`,
+  );
+  return Object.values(series)
+    .flat()
+    .reduce((sum, { value }) => sum + Number(value), 0);
+}
+
+export const tenantTotal = (tenant: TenantAdmin, prefix: string) =>
+  totalOf(tenant, { entityType: 'TENANT', id: tenant.tenantId }, prefix);

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { connect } from 'node:tls';
-import { newCertificate } from '../harness/certificates.js';
+import { newCertificate } from '@thornbill/runtime/testing';
 import { closeClients, mqttDevice, newProfile, setCredentials } from '../harness/device-clients.js';
 import { ownDeployment, tenantOf } from '../harness/own-deployment.js';
 

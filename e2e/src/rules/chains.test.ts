@@ -3,9 +3,11 @@ import { outputsOf, tbel, TRANSFORM } from '../harness/probes.js';
 import {
   deadLetters,
   deviceWithChain,
+  eventsOf,
   nodeType,
   SAVE_SERIES,
   saveNodes,
+  tenantTotal,
   upload,
 } from '../harness/rule-chains.js';
 
@@ -20,11 +22,6 @@ async function newChain(name, nodes, links = []) {
   const { id } = await tenant.post('/api/ruleChain', { name });
   return { id, ...(await saveNodes(tenant, id, nodes, links)) };
 }
-
-const eventsOf = async (node, type) =>
-  (await tenant.get(`/api/events/RULE_NODE/${node.id.id}/${type}?pageSize=50&page=0`)).data.map(
-    ({ body }) => body,
-  );
 
 test("a nested chain returns by its output node's name, also across a queue and a delay", async () => {
   const nodes = {
@@ -44,6 +41,59 @@ test("a nested chain returns by its output node's name, also across a queue and 
       n: 21,
     }),
   ).toMatchObject([{ msg: { n: 42 } }]);
+});
+
+test("renaming output nodes relabels their callers' links, unless the save says not to", async () => {
+  const OUTPUT = ['flow.TbRuleChainOutputNode'];
+  const inner = await newChain('inner', { Hot: OUTPUT, Cold: OUTPUT });
+  const outer = await newChain(
+    'outer',
+    { call: [INPUT, { ruleChainId: inner.id.id }], a: OUTPUT, b: OUTPUT },
+    [
+      ['call', 'Hot', 'a'],
+      ['call', 'Cold', 'b'],
+    ],
+  );
+  const labelsAfter = async (names, query = '') => {
+    const nodes = inner.nodes.map((node, index) => ({ ...node, name: names[index] }));
+    await tenant.post(`/api/ruleChain/metadata${query}`, { ruleChainId: inner.id, nodes });
+    const { connections } = await tenant.get(`/api/ruleChain/${outer.id.id}/metadata`);
+    return connections.map(({ type }) => type);
+  };
+  expect(await labelsAfter(['Cold', 'Hot'])).toEqual(['Cold', 'Hot']);
+  expect(await labelsAfter(['Frozen', 'Hot'])).toEqual(['Frozen', 'Hot']);
+  expect(await labelsAfter(['Ice', 'Hot'], '?updateRelated=false')).toEqual(['Frozen', 'Hot']);
+  expect(await tenant.get(`/api/ruleChain/${inner.id.id}/output/labels/usage`)).toEqual([
+    {
+      ruleChainId: outer.id,
+      ruleChainName: 'outer',
+      ruleNodeId: outer.nodes[0].id,
+      ruleNodeName: 'call',
+      labels: ['Frozen', 'Hot'],
+    },
+  ]);
+});
+
+test("a chain from the template is the stock one, and no root; debugging lasts as the tenant's profile says", async () => {
+  const configuration = { type: 'DEFAULT', maxDebugModeDurationMinutes: 120 };
+  const { id } = await sysadmin.post('/api/tenantProfile', {
+    name: crypto.randomUUID(),
+    profileData: { configuration },
+  });
+  const own = await newTenant({ tenantProfileId: id });
+  const chain = await own.post('/api/ruleChain/device/default', { name: 'Pumps' });
+  expect(chain).toMatchObject({ name: 'Pumps', root: false });
+  const metadata = await own.get(`/api/ruleChain/${chain.id.id}/metadata`);
+  const first = metadata.nodes[metadata.firstNodeIndex];
+  expect([metadata.nodes.length, first.type]).toEqual([
+    8,
+    nodeType('transform.TbTransformAndModelFilterMsgNode'),
+  ]);
+  first.debugSettings = { allEnabled: true };
+  const { nodes } = await own.post('/api/ruleChain/metadata', metadata);
+  const minutes =
+    (nodes[metadata.firstNodeIndex].debugSettings.allEnabledUntil - Date.now()) / 60_000;
+  expect(Math.ceil(minutes)).toBe(120);
 });
 
 test("a node that cannot start says why, and another tenant's chain cannot be called", async () => {
@@ -70,7 +120,7 @@ test("a node that cannot start says why, and another tenant's chain cannot be ca
     'is not found',
   ].entries()) {
     await eventually(async () =>
-      expect((await eventsOf(nodes[index], 'LC_EVENT'))[0]).toMatchObject({
+      expect((await eventsOf(tenant, nodes[index], 'LC_EVENT'))[0]).toMatchObject({
         success: false,
         error: expect.stringContaining(cause),
       }),
@@ -100,18 +150,9 @@ test('a generator makes its count of messages, each from the one before, and a c
     ['make', 'Success', 'count'],
     ['count', 'Success', 'save'],
   ]);
-  const path = `/api/plugins/telemetry/TENANT/${tenant.tenantId}`;
   await eventually(async () => {
     expect((await tenant.history(device.id, 'n')).map(({ value }) => value)).toEqual([1, 2]);
-    const keys = await tenant.get(`${path}/keys/timeseries`);
-    const counts = await tenant.get(
-      `${path}/values/timeseries?keys=${keys}&startTs=0&endTs=${Date.now() + 1}`,
-    );
-    expect(
-      Object.values(counts)
-        .flat()
-        .reduce((sum, { value }) => sum + Number(value), 0),
-    ).toBe(2);
+    expect(await tenantTotal(tenant, 'made')).toBe(2);
   });
   await tenant.delete(`/api/ruleChain/${chain.id.id}`);
 });
@@ -146,7 +187,7 @@ test('dead letters are grouped, replayed from the node that failed, and deleted;
       data: '{"n":31}',
       relationType: 'Success',
     });
-    expect(await eventsOf(picky, 'DEBUG_RULE_NODE')).toContainEqual(
+    expect(await eventsOf(tenant, picky, 'DEBUG_RULE_NODE')).toContainEqual(
       expect.objectContaining({ type: 'OUT', relationType: 'Failure', error: 'large' }),
     );
   });
@@ -155,7 +196,7 @@ test('dead letters are grouped, replayed from the node that failed, and deleted;
   await tenant.post('/api/ruleChain/metadata', metadata);
   await eventually(async () =>
     expect(
-      (await eventsOf(picky, 'LC_EVENT')).filter(({ event }) => event === 'STARTED'),
+      (await eventsOf(tenant, picky, 'LC_EVENT')).filter(({ event }) => event === 'STARTED'),
     ).toHaveLength(2),
   );
   expect(await (await newTenant()).post('/api/deadLetters/replay')).toEqual({ count: 0 });

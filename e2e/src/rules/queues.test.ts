@@ -1,6 +1,12 @@
 import { eventually, newTenant, platform, sysadmin } from '../harness/index.js';
 import { tbel, TRANSFORM } from '../harness/probes.js';
-import { deadLetters, deviceWithChain, SAVE_SERIES, upload } from '../harness/rule-chains.js';
+import {
+  deadLetters,
+  deviceWithChain,
+  SAVE_SERIES,
+  totalOf,
+  upload,
+} from '../harness/rule-chains.js';
 
 test('a sequential queue retries a failing message, keeps later ones behind it, and then dead-letters it', async () => {
   const queue = await sysadmin.post('/api/queues?serviceType=TB_RULE_ENGINE', {
@@ -30,6 +36,20 @@ test('a sequential queue retries a failing message, keeps later ones behind it, 
       Math.max(letter.createdTime, letter.message.ts + 200),
     );
   });
+  await eventually(async () => {
+    const { data } = await tenant.get('/api/queueStats?pageSize=9&page=0&textSearch=Stubborn');
+    const keys = ['totalMsgs', 'successfulMsgs', 'failedMsgs', 'tmpFailed', 'timeoutMsgs'];
+    const totals = await Promise.all(keys.map((key) => totalOf(tenant, data[0].id, key)));
+    // The making of the device sent two more.
+    expect(totals).toEqual([4, 3, 1, 2, 0]);
+  });
+  const entityFilter = { type: 'entityType', entityType: 'QUEUE_STATS' };
+  const found = await tenant.post('/api/entitiesQuery/find', {
+    entityFilter,
+    pageLink: { pageSize: 9 },
+    entityFields: [{ type: 'ENTITY_FIELD', key: 'queueName' }],
+  });
+  expect(found.data.map(({ latest }) => latest.ENTITY_FIELD.queueName.value)).toContain('Stubborn');
 
   expect((await sysadmin.request('POST', '/api/queues', { ...queue, topic: 'other' })).status).toBe(
     400,

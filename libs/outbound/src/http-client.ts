@@ -56,7 +56,7 @@ export class HttpClient {
     const { proxy, timeoutMs = CALL_TIMEOUT_MS } = this.options;
     for (const { hostname } of proxy ? [proxy.url, url] : [url])
       this.guard.destination(hostname, 0);
-    const dispatcher = await (this.dispatcher ??= this.open());
+    const dispatcher = await this.prepare();
     const deadline = new AbortController();
     const timer = setTimeout(
       () => deadline.abort(new TimeoutError(`The call took over ${timeoutMs} ms`)),
@@ -81,6 +81,11 @@ export class HttpClient {
     } finally {
       clearTimeout(timer);
     }
+  }
+
+  /** Loads the library, which takes a moment that a first call need not wait for. */
+  prepare(): Promise<Dispatcher> {
+    return (this.dispatcher ??= this.open());
   }
 
   async close(): Promise<void> {

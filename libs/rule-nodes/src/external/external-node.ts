@@ -75,6 +75,10 @@ export abstract class HttpNode<Schema extends z.ZodType> extends ExternalNode<Sc
     this.http = new HttpClient(this.guard, options);
   }
 
+  async start(): Promise<void> {
+    await this.http.prepare();
+  }
+
   stop(): Promise<void> {
     return this.http.close();
   }

@@ -7,6 +7,8 @@ import { Outages } from '../outages.js';
 import { readSettings } from '../settings/settings.js';
 import type { Self } from '../service/self.js';
 
+export * from './test-certificates.js';
+
 /** What `RuntimeModule` provides, for tests that build a library's classes by hand. */
 export function testRuntime(environment: NodeJS.ProcessEnv = {}, identity: Partial<Self> = {}) {
   const settings = readSettings({ THORNBILL_LOG_LEVEL: 'silent', ...environment });

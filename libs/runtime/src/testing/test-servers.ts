@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
+import { createServer as createHttpServer } from 'node:http';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -66,4 +67,34 @@ export async function silenceableProxy(targetPort: number) {
       for (const socket of sockets) socket.destroy();
     },
   };
+}
+
+/** Listens on a free loopback port. `close` also cuts the connections. */
+export async function listening(server) {
+  const sockets: Socket[] = [];
+  server.on('connection', (socket) => sockets.push(socket.on('error', () => undefined)));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address() as AddressInfo;
+  const close = () => {
+    for (const socket of sockets) socket.destroy();
+    return new Promise((resolve) => server.close(resolve));
+  };
+  return { port, url: `http://127.0.0.1:${port}`, sockets, close };
+}
+
+/** An HTTP server that notes each request. `answer` gives `[status, body, headers]`, or nothing to leave it hanging. */
+export async function httpEndpoint(answer) {
+  const requests = [];
+  const server = createHttpServer(async (incoming, response) => {
+    const { method, url, headers } = incoming;
+    const body = Buffer.concat(await incoming.toArray().catch(() => [])).toString();
+    const request = { method, url, headers, body };
+    requests.push(request);
+    const [status, reply = '', extra = {}] = (await answer(request)) ?? [];
+    if (status)
+      response
+        .writeHead(status, extra)
+        .end(typeof reply === 'string' ? reply : JSON.stringify(reply));
+  });
+  return { ...(await listening(server)), requests, server };
 }

@@ -1,0 +1,290 @@
+// What nodes remember: across a restart or a move of the partition, and when a message comes twice.
+import { AlarmService, DeviceProfileService } from '@thornbill/entities';
+import { whenDone } from '@thornbill/runtime';
+import { eventually } from '@thornbill/runtime/testing';
+import { AttributeStore, TimeSeriesStore } from '@thornbill/telemetry';
+import { randomUUID } from 'node:crypto';
+import { openStoredNodes } from './testing/stored-nodes.js';
+
+let world;
+beforeAll(async () => {
+  world = await openStoredNodes();
+}, 60_000);
+afterAll(() => world.close());
+
+const at = (ts) => ({ metadata: { ts: String(ts) } });
+const activeAlarm = ({ originator }, type = 'Hot') =>
+  world.get(AlarmService).findActive(world.scope, originator, type);
+
+async function inOrder(inputs, run) {
+  const outputs = [];
+  for (const input of inputs) outputs.push(await run(input));
+  return outputs;
+}
+
+describe('calculate delta', () => {
+  const start = (settings = {}) =>
+    world.node('metadata.CalculateDeltaNode', { inputValueKey: 'n', ...settings });
+
+  test('gives a replayed reading its first delta, and the next reading a right one', async () => {
+    const node = await start({ addPeriodBetweenMsgs: true });
+    const readings = [10, 13, 20].map((n) => node.reading({ n }, at(n)));
+    const first = await Promise.all(readings.map(node.run));
+    expect(first.map(({ data }) => JSON.parse(data).delta)).toEqual([0, 3, 7]);
+    await node.restart();
+    expect(await Promise.all(readings.map(node.run))).toEqual(first);
+    expect((await node.send({ n: '21.5' }, at(25))).data).toBe(
+      '{"n":"21.5","delta":1.5,"periodInMs":5}',
+    );
+  });
+
+  test('does so for a burst too long to remember, and never guesses', async () => {
+    const node = await start();
+    const readings = Array.from({ length: 50 }, (_, n) => node.reading({ n: n * n }, at(n)));
+    const first = await Promise.all(readings.map(node.run));
+    await node.restart();
+    expect(await Promise.all(readings.map(node.run))).toEqual(first);
+    await node.restart();
+    expect((await node.run(readings[5])).error).toContain('no longer known');
+    expect(await node.run(readings[6])).toEqual(first[6]);
+  });
+
+  test('without its cache, starts from the stored point before the reading', async () => {
+    const node = await start({ useCache: false, round: 1 });
+    for (const ts of [1, 2, 3])
+      await whenDone((done) =>
+        world
+          .get(TimeSeriesStore)
+          .save({ ...node.owner, ts, receivedUs: ts, values: new Map([['n', ts * 1.26]]) }, done),
+      );
+    expect(JSON.parse((await node.send({ n: 2.52 }, at(2))).data).delta).toBe(1.3);
+  });
+
+  test('has other outputs for other messages, zeros and falls', async () => {
+    const node = await start({ excludeZeroDeltas: true });
+    expect(await inOrder([{ m: 1 }, { n: 5 }, { n: 4 }, { n: 'x' }], node.send)).toMatchObject([
+      { label: 'Other' },
+      { label: 'Success', data: '{"n":5}' },
+      { label: 'Failure', error: 'Delta value is negative!' },
+      { label: 'Failure', error: 'n is no number' },
+    ]);
+  });
+});
+
+describe('gps geofencing events', () => {
+  const metadata = { ss_perimeter: '[[0,0],[0,2],[2,2],[2,0]]' };
+  const position = (node, [ts, latitude]) =>
+    node.reading({ latitude, longitude: 1 }, { ts, metadata });
+  const labels = async (node, inputs) =>
+    (await inOrder(inputs, node.run)).map(({ label }) => label);
+
+  test('tell each crossing once, also after a restart, and again for a replay', async () => {
+    const node = await world.node('geo.TbGpsGeofencingActionNode');
+    const inputs = [
+      [1, 1],
+      [2, 1],
+      [3, 5],
+      [4, 5],
+    ].map((each) => position(node, each));
+    expect(await labels(node, inputs)).toEqual(['Entered', 'Inside', 'Left', 'Outside']);
+    await node.restart();
+    expect(await labels(node, [...inputs, position(node, [5, 5])])).toEqual([
+      'Entered',
+      'Inside',
+      'Left',
+      'Outside',
+      'Outside',
+    ]);
+  });
+
+  test('can tell a stay only once, after its minimum', async () => {
+    const node = await world.node('geo.TbGpsGeofencingActionNode', {
+      reportPresenceStatusOnEachMessage: false,
+    });
+    const inputs = [
+      [0, 1],
+      [60_000, 1],
+      [60_001, 1],
+      [200_000, 1],
+      [200_001, 5],
+      [300_000, 5],
+    ].map((each) => position(node, each));
+    expect(await labels(node, inputs)).toEqual([
+      'Entered',
+      'Success',
+      'Inside',
+      'Success',
+      'Left',
+      'Outside',
+    ]);
+  });
+});
+
+describe('math function', () => {
+  const start = (settings) => world.node('math.TbMathNode', settings);
+  const result = (fields) => ({
+    result: { type: 'MESSAGE_BODY', key: 'r', resultValuePrecision: 2, ...fields },
+  });
+
+  test.each([
+    [{}, { data: '{"temperature":"100","temperatureCelsius":37.78}' }],
+    [result({ resultValuePrecision: 0 }), { data: '{"temperature":"100","r":37}' }],
+    [
+      { ...result({ type: 'MESSAGE_METADATA', key: 'r${ts}' }), operation: 'SQRT' },
+      { metadata: { r5: '10.0' } },
+    ],
+    [{ ...result(), operation: 'CEIL' }, { data: '{"temperature":"100","r":100}' }],
+    [
+      {
+        ...result(),
+        customFunction: 'a + b + c',
+        arguments: [
+          { name: 'a', type: 'CONSTANT', key: '0.5' },
+          { name: 'b', type: 'MESSAGE_METADATA', key: 'ts' },
+          { name: 'c', type: 'TIME_SERIES', key: 'none', defaultValue: 10 },
+        ],
+      },
+      { data: '{"temperature":"100","r":15.5}' },
+    ],
+    [{ customFunction: 'x / 0' }, { error: 'The result is Infinity' }],
+    [
+      { arguments: [{ name: 'x', type: 'ATTRIBUTE', key: 'none', defaultValue: null }] },
+      { error: 'none is missing' },
+    ],
+  ])('with %j', async (settings, expected) => {
+    expect(await (await start(settings)).send({ temperature: '100' }, at(5))).toMatchObject(
+      expected,
+    );
+  });
+
+  test.each(['ATTRIBUTE', 'TIME_SERIES'])(
+    'adds each message to a total in an %s once',
+    async (type) => {
+      const node = await start({
+        operation: 'ADD',
+        arguments: [
+          { type, key: 'total', defaultValue: 0 },
+          { type: 'MESSAGE_BODY', key: 'n' },
+        ],
+        ...result({ type, key: 'total', addToMetadata: true }),
+      });
+      const readings = Array.from({ length: 40 }, () => node.reading({ n: 1.5 }));
+      await Promise.all(readings.map(node.run));
+      await node.restart();
+      await Promise.all(readings.map(node.run));
+      expect((await node.send({ n: 1 })).metadata).toEqual({ total: '61.0' });
+      const stored =
+        type === 'ATTRIBUTE'
+          ? (await world.get(AttributeStore).find(node.owner, ['SERVER_SCOPE']))[0]
+          : (await world.get(TimeSeriesStore).latest(node.owner, ['total'])).get('total');
+      expect(stored.value).toBe(61);
+    },
+  );
+});
+
+describe('the alarm nodes', () => {
+  test('answer a replay as before, and do not bring back an alarm that was cleared since', async () => {
+    const create = await world.node('action.TbCreateAlarmNode', { alarmType: 'Hot' });
+    const clear = await world.node('action.TbClearAlarmNode', { alarmType: 'Hot' });
+    const raising = [create.reading({}), create.reading({})];
+    expect(await inOrder(raising, create.run)).toMatchObject([
+      { label: 'Created', type: 'ALARM', metadata: { isNewAlarm: 'true' } },
+      { label: 'Updated', metadata: { isExistingAlarm: 'true' } },
+    ]);
+    const clearing = create.reading({});
+    expect(await inOrder([clearing, create.reading({})], clear.run)).toMatchObject([
+      { label: 'Cleared', metadata: { isClearedAlarm: 'true' } },
+      { label: 'False', data: '{}' },
+    ]);
+    await Promise.all([create.restart(), clear.restart()]);
+    expect(await inOrder(raising, create.run)).toMatchObject([
+      { label: 'Created' },
+      { label: 'Updated' },
+    ]);
+    expect(await activeAlarm(create)).toBeNull();
+    await create.send();
+    expect((await clear.run(clearing)).label).toBe('Cleared');
+    expect(await activeAlarm(create)).not.toBeNull();
+  });
+
+  test('past the quota, make no new alarm but still update one', async () => {
+    const node = await world.node('action.TbCreateAlarmNode', { alarmType: '$[type]' });
+    await node.send({ type: 'Hot' });
+    node.tenant.disabledFeatures = ['alarm'];
+    expect(await inOrder([{ type: 'Hot' }, { type: 'Cold' }], node.send)).toMatchObject([
+      { label: 'Updated' },
+      { label: 'Failure', error: expect.stringContaining('quota of created alarms') },
+    ]);
+  });
+});
+
+describe('device profile', () => {
+  const rule = (operation, defaultValue, spec = null) => {
+    const predicate = { type: 'NUMERIC', operation, value: { defaultValue } };
+    return {
+      condition: {
+        spec,
+        condition: [{ key: { type: 'TIME_SERIES', key: 't' }, valueType: 'NUMERIC', predicate }],
+      },
+    };
+  };
+
+  async function start(createRules, clearRule = null) {
+    const profileData = {
+      transportConfiguration: { type: 'DEFAULT' },
+      alarms: [{ id: 'a', alarmType: 'Hot', createRules, clearRule }],
+    };
+    const name = randomUUID();
+    const node = await world.node('profile.TbDeviceProfileNode', {}, { type: name });
+    const profiles = world.get(DeviceProfileService);
+    await profiles.save(world.scope, {
+      ...(await profiles.find(world.scope, { name })),
+      profileData,
+    });
+    return node;
+  }
+
+  test('passes each reading on, and tells each change of the alarm by its own link', async () => {
+    const node = await start(
+      { CRITICAL: rule('GREATER', 50), MINOR: rule('GREATER', 20) },
+      rule('LESS', 10),
+    );
+    const outputs = await inOrder([15, 21, 22, 51, 23, 5, 4], (t) => node.send({ t }));
+    expect(new Set(outputs.map(({ label }) => label))).toEqual(new Set(['Success']));
+    expect(node.emitted).toMatchObject([
+      { label: 'Alarm Created', type: 'ALARM', metadata: { isNewAlarm: 'true' } },
+      { label: 'Alarm Updated', metadata: { isExistingAlarm: 'true' } },
+      { label: 'Alarm Severity Updated', metadata: { isSeverityUpdated: 'true' } },
+      { label: 'Alarm Cleared', metadata: { isClearedAlarm: 'true' } },
+    ]);
+  });
+
+  test('keeps its count over a restart, and counts no replay', async () => {
+    const node = await start({
+      MAJOR: rule('GREATER', 5, { type: 'REPEATING', predicate: { defaultValue: 3 } }),
+    });
+    const readings = [1, 2].map((ts) => node.reading({ t: 9 }, at(ts)));
+    await inOrder(readings, node.run);
+    await node.restart();
+    await inOrder(readings, node.run);
+    expect(await activeAlarm(node)).toBeNull();
+    await node.send({ t: 9 }, at(3));
+    expect(node.emitted).toMatchObject([{ metadata: { alarmConditionRepeats: '3' } }]);
+  });
+
+  test('fires a duration that falls due under a new owner', async () => {
+    const spec = { type: 'DURATION', unit: 'MILLISECONDS', predicate: { defaultValue: 50 } };
+    const node = await start({ MAJOR: rule('GREATER', 5, spec) });
+    await whenDone((done) =>
+      world
+        .get(TimeSeriesStore)
+        .save({ ...node.owner, ts: 1, receivedUs: 1, values: new Map([['t', 9]]) }, done),
+    );
+    const [reminder] = (await node.send({ t: 9 })).also;
+    await node.restart();
+    await eventually(() => expect(Date.now()).toBeGreaterThan(reminder.via.dueAt));
+    expect(await activeAlarm(node)).toBeNull();
+    await inOrder([reminder.message, reminder.message], node.run);
+    expect(node.emitted).toMatchObject([{ label: 'Alarm Created' }]);
+  });
+});

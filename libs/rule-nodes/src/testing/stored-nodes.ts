@@ -1,0 +1,65 @@
+import { claimFence } from '@thornbill/database';
+import {
+  DeviceService,
+  RuleChainService,
+  systemScope,
+  tenantScope,
+  TenantService,
+} from '@thornbill/entities';
+import { openTestEntities } from '@thornbill/entities/testing';
+import { UsageCounter } from '@thornbill/queue';
+import { Scripts } from '@thornbill/scripting';
+import { randomUUID } from 'node:crypto';
+import { message, nodeType, startNode } from './test-node.js';
+
+/** Nodes of one tenant, on the real entity services and database. Scripts are TBEL. */
+export async function openStoredNodes() {
+  const entities = await openTestEntities();
+  const { get, database } = entities;
+  const { id: tenantId } = await get(TenantService).save(systemScope('test'), {
+    title: 'Tenant',
+    tenantProfileId: null,
+  });
+  const scope = tenantScope(tenantId);
+  const scripts = new Scripts(undefined, get(UsageCounter));
+  const use = (service) => (service === Scripts ? scripts : get(service));
+
+  /** A node, and a new device whose messages it gets. */
+  async function node(name: string, configuration = {}, deviceFields = {}) {
+    const chains = get(RuleChainService);
+    const chain = await chains.createFromTemplate(scope, name);
+    const graph = {
+      firstNodeIndex: 0,
+      connections: [],
+      nodes: [{ name, type: nodeType(name), configuration, configurationVersion: 0 }],
+    };
+    const [{ id: nodeId }] = (await chains.saveMetadata(scope, { id: chain.id }, graph)).nodes;
+    const { id } = await get(DeviceService).save(scope, { name: randomUUID(), ...deviceFields });
+    const originator = { entityType: 'DEVICE', id };
+    const [emitted, tenant] = [[], { disabledFeatures: [] }];
+    const emit = async (output, { labels }) => void emitted.push({ ...output, label: labels[0] });
+    const context = { nodeId, tenantId, scope, tenant, use, emit };
+    let running, origin;
+    /** As after a crash or a move: nothing in memory, and a new owner of the partition. */
+    const restart = async () => {
+      origin = { queueName: 'Main', fence: await claimFence(database, nodeId) };
+      running = await startNode(name, configuration, context);
+    };
+    await restart();
+    const reading = (body, fields = {}) => message(body, { tenantId, originator, ...fields });
+    const run = (input) => running.run(input, origin);
+    const send = (body = {}, fields = {}) => run(reading(body, fields));
+    return {
+      originator,
+      owner: { tenantId, entityId: id },
+      tenant,
+      emitted,
+      reading,
+      run,
+      send,
+      restart,
+    };
+  }
+
+  return { ...entities, tenantId, scope, node };
+}
