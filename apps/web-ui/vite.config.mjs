@@ -33,11 +33,15 @@ export default defineConfig({
   build: {
     outDir: '../../dist/web-ui/public',
     emptyOutDir: true,
+    // The default, `assets`, is the path of a page.
+    assetsDir: 'static',
     // The content security policy allows no font from a data: URL.
     assetsInlineLimit: 0,
     chunkSizeWarningLimit: 700,
     reportCompressedSize: false,
-    license: { fileName: 'assets/licenses.txt' },
+    // Libraries mark their files "use client", which means something only to a server renderer.
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
+    license: { fileName: 'static/licenses.txt' },
   },
   server: {
     host: '127.0.0.1',

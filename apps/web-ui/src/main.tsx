@@ -1,4 +1,12 @@
+import '@mantine/core/styles.layer.css';
+import '@mantine/notifications/styles.layer.css';
 import { createRoot } from 'react-dom/client';
+import { App } from './app.js';
+import './theme/base.css';
+import './theme/frame.css';
+import './theme/page.css';
+import './theme/table.css';
+import './theme/form.css';
 
 const root = document.getElementById('root');
-if (root) createRoot(root).render(<a href="/swagger-ui">REST API</a>);
+if (root) createRoot(root).render(<App />);

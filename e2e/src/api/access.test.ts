@@ -94,6 +94,7 @@ test('every route has an access rule, and only those for logging in are public',
   const open = operations.filter(({ access }) => access === 'public').map(({ name }) => name);
   expect(open.sort()).toEqual([
     'GET /api/noauth/activate',
+    'GET /api/noauth/branding',
     'GET /api/noauth/resetPassword',
     'GET /api/noauth/userPasswordPolicy',
     'POST /api/auth/login',

@@ -68,6 +68,8 @@ import { DashboardListController } from './dashboards/dashboard-list.controller.
 import { AuditController } from './audit/audit.controller.js';
 import { StorageUpkeep } from './storage/storage-upkeep.js';
 import { StorageController } from './storage/storage.controller.js';
+import { Branding } from './system/branding.js';
+import { Connectivity } from './system/connectivity.js';
 import { SystemController } from './system/system.controller.js';
 import { TenantDeletions } from './tenants/tenant-deletions.js';
 import { AuthController } from './auth/auth.controller.js';
@@ -132,6 +134,8 @@ import { AccountMail } from './mail/account-mail.js';
     AccountMail,
     AttributeService,
     ClusterQueues,
+    Branding,
+    Connectivity,
     CoreConsumer,
     DataAccess,
     DeviceActors,

@@ -9,6 +9,7 @@ import { createEvents } from './events/event-table.js';
 import { createDeviceApi } from './migrations/create-device-api.js';
 import { createEntities } from './migrations/create-entities.js';
 import { createTenantEntities } from './migrations/create-tenant-entities.js';
+import { createTenantTraffic } from './migrations/create-tenant-traffic.js';
 import { createUsageStates } from './migrations/create-usage-states.js';
 import { createAccounts } from './migrations/create-accounts.js';
 import { indexAuditTime } from './migrations/index-audit-time.js';
@@ -40,6 +41,7 @@ export const entitiesSchema: Schema = {
     createDeadLetters,
     createUsageStates,
     createQueueStats,
+    createTenantTraffic,
     createEvents,
   ],
 };

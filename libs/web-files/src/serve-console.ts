@@ -23,7 +23,7 @@ const HEADERS = {
 /** What belongs to an API, and whatever looks like a file, is never answered with the page. */
 const NOT_A_PAGE = /^(api|v3|swagger-ui|health|metrics)(\/|$)|\.\w+$/;
 
-/** The files under `assets/` have a hash in their names. Every other path is a link into the one page. */
+/** The files under `static/` have a hash in their names. Every other path is a link into the one page. */
 export async function serveConsole(
   fastify: FastifyInstance,
   { root }: { root: string },
@@ -31,7 +31,7 @@ export async function serveConsole(
   await fastify.register(fastifyStatic, { root, serve: false, preCompressed: true });
   fastify.get<{ Params: { '*': string } }>('/*', (request, reply) => {
     const path = request.params['*'];
-    if (/^assets\/\w[\w.-]*$/.test(path)) {
+    if (/^static\/\w[\w.-]*$/.test(path)) {
       return reply.headers(HEADERS).sendFile(path, { immutable: true, maxAge: '1y' });
     }
     if (!NOT_A_PAGE.test(path)) {

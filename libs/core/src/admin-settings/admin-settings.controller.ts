@@ -12,6 +12,8 @@ import { sendMail, smtpSettings } from '@thornbill/outbound';
 import { z } from 'zod';
 import { Allow, CurrentUser, Returns, Scoped } from '../rest/decorators.js';
 import { idOf, readOnly, requiredReference } from '../rest/schemas.js';
+import { brandingSchema } from '../system/branding.js';
+import { connectivitySchema } from '../system/connectivity.js';
 
 const key = z.enum(SETTINGS_KEYS);
 const record = { id: readOnly(requiredReference), createdTime: readOnly(z.number()) };
@@ -19,7 +21,9 @@ const mailSchema = z.object({ ...record, key: z.literal('mail'), jsonValue: smtp
 const anySchema = z.object({ ...record, key, jsonValue: z.record(z.string(), z.unknown()) });
 const settingsSchema = z.discriminatedUnion('key', [
   mailSchema,
-  anySchema.extend({ key: key.exclude(['mail']) }),
+  anySchema.extend({ key: z.literal('branding'), jsonValue: brandingSchema }),
+  anySchema.extend({ key: z.literal('connectivity'), jsonValue: connectivitySchema }),
+  anySchema.extend({ key: key.exclude(['mail', 'branding', 'connectivity']) }),
 ]);
 
 type SettingsJson = z.input<typeof anySchema>;

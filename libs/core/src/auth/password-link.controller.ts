@@ -64,7 +64,8 @@ export class PasswordLinkController {
     { sendActivationMail }: z.output<typeof activationOptions>,
   ): Promise<TokenPair> {
     const account = await this.accounts.redeem('activation', activateToken, password);
-    if (sendActivationMail) this.mail.confirm(account.user, 'Your Thornbill account is active');
+    if (sendActivationMail)
+      this.mail.confirm(account.user, (product) => `Your ${product} account is active`);
     return this.tokens.issueFor(account);
   }
 
@@ -89,7 +90,7 @@ export class PasswordLinkController {
     @Body({ schema: reset }) { resetToken, password }: z.output<typeof reset>,
   ): Promise<void> {
     const { user } = await this.accounts.redeem('reset', resetToken, password);
-    this.mail.confirm(user, 'Your Thornbill password has been reset');
+    this.mail.confirm(user, (product) => `Your ${product} password has been reset`);
   }
 
   private async open(purpose: LinkPurpose, token: string, reply: FastifyReply): Promise<void> {

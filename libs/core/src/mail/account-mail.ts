@@ -11,6 +11,7 @@ import {
 import { type Mail, sendMail, smtpSettings } from '@thornbill/outbound';
 import { Addresses, type Log, Logger, Settings, throttledWarning } from '@thornbill/runtime';
 import { LRUCache } from 'lru-cache';
+import { Branding } from '../system/branding.js';
 
 const MAIL = systemScope('account mail');
 const RESET_MAILS_PER_HOUR = 5;
@@ -20,13 +21,15 @@ export const LINK_PATHS: Record<LinkPurpose, string> = {
   reset: '/api/noauth/resetPassword?resetToken=',
 };
 
-const LINK_MAILS: Record<LinkPurpose, { subject: string; lead: string }> = {
+type Subject = (productName: string) => string;
+
+const LINK_MAILS: Record<LinkPurpose, { subject: Subject; lead: string }> = {
   activation: {
-    subject: 'Activate your Thornbill account',
+    subject: (product) => `Activate your ${product} account`,
     lead: 'An account has been made for you. To activate it, choose a password here:',
   },
   reset: {
-    subject: 'Reset your Thornbill password',
+    subject: (product) => `Reset your ${product} password`,
     lead: 'Somebody asked to reset your password. If it was you, choose a new one here:',
   },
 };
@@ -47,6 +50,7 @@ export class AccountMail {
     private readonly users: UserService,
     private readonly settings: Settings,
     private readonly addresses: Addresses,
+    private readonly branding: Branding,
     logger: Logger,
   ) {
     this.warn = throttledWarning(logger);
@@ -59,7 +63,7 @@ export class AccountMail {
       const { subject, lead } = LINK_MAILS[purpose];
       const expiry = `The link works once, until ${new Date(Date.now() + ttlMs).toUTCString()}.`;
       const text = `${lead}\n\n${this.publicUrl()}${LINK_PATHS[purpose]}${token}\n\n${expiry}\n`;
-      return { to: user.email, subject, text };
+      return { to: user.email, subject: subject((await this.branding.read()).name), text };
     });
   }
 
@@ -75,9 +79,14 @@ export class AccountMail {
   }
 
   /** In the background: the password is set, whatever becomes of the mail. */
-  confirm({ email }: User, subject: string): void {
-    const text = `${subject}. You can log in at ${this.publicUrl()} as ${email}.\n`;
-    this.unawaited(() => this.send(() => ({ to: email, subject, text })));
+  confirm({ email }: User, subjectFor: Subject): void {
+    this.unawaited(() =>
+      this.send(async () => {
+        const subject = subjectFor((await this.branding.read()).name);
+        const text = `${subject}. You can log in at ${this.publicUrl()} as ${email}.\n`;
+        return { to: email, subject, text };
+      }),
+    );
   }
 
   /** In the background. */

@@ -1,13 +1,15 @@
 import { Body, Controller, Delete, Get, Post, Query, Res, UseFilters } from '@nestjs/common';
+import { ApiOkResponse } from '@nestjs/swagger';
 import { RPC_STATUSES, rpcJson, RpcRecords, type Scope } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { Allow, IdParam, MEMBERS, Scoped } from '../rest/decorators.js';
 import { PlainTextAccessFilter } from '../rest/error-filters.js';
-import { pageQuery } from '../rest/paging.js';
 import { OLDER_STATUSES, respond, sendJson, STATUSES } from './call-reply.js';
 import { RestCalls } from './rest-calls.js';
+import { pageOf, pageQuery } from '../rest/paging.js';
+import { rpcRecordSchema, TakesCall } from './rpc.schema.js';
 
 const recordQuery = pageQuery.extend({ rpcStatus: z.enum(RPC_STATUSES).optional() });
 
@@ -19,6 +21,7 @@ export class RpcController {
   ) {}
 
   @Post('rpc/oneway/:deviceId')
+  @TakesCall()
   @Allow(...MEMBERS)
   @UseFilters(PlainTextAccessFilter)
   async oneWay(
@@ -31,6 +34,7 @@ export class RpcController {
   }
 
   @Post('rpc/twoway/:deviceId')
+  @TakesCall()
   @Allow(...MEMBERS)
   @UseFilters(PlainTextAccessFilter)
   async twoWay(
@@ -43,6 +47,7 @@ export class RpcController {
   }
 
   @Post('plugins/rpc/oneway/:deviceId')
+  @TakesCall()
   @Allow(...MEMBERS)
   @UseFilters(PlainTextAccessFilter)
   async olderOneWay(
@@ -55,6 +60,7 @@ export class RpcController {
   }
 
   @Post('plugins/rpc/twoway/:deviceId')
+  @TakesCall()
   @Allow(...MEMBERS)
   @UseFilters(PlainTextAccessFilter)
   async olderTwoWay(
@@ -67,6 +73,7 @@ export class RpcController {
   }
 
   @Get('rpc/persistent/device/:deviceId')
+  @ApiOkResponse({ standardSchema: pageOf(rpcRecordSchema) })
   @Allow(...MEMBERS)
   async page(
     @Scoped() scope: Scope,
@@ -79,6 +86,7 @@ export class RpcController {
   }
 
   @Get('rpc/persistent/:rpcId')
+  @ApiOkResponse({ standardSchema: rpcRecordSchema })
   @Allow(...MEMBERS)
   async get(
     @Scoped() scope: Scope,

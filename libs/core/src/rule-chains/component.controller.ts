@@ -18,7 +18,17 @@ const componentSchema = z.object({
   clazz: z.string(),
   configurationVersion: z.number(),
   hasQueueName: z.boolean(),
-  configurationDescriptor: z.object({ nodeDefinition: anyObject }),
+  configurationDescriptor: z.object({
+    nodeDefinition: z.object({
+      description: z.string(),
+      defaultConfiguration: z.unknown(),
+      inEnabled: z.boolean(),
+      outEnabled: z.boolean(),
+      relationTypes: z.array(z.string()).readonly(),
+      customRelations: z.boolean(),
+      ruleChainNode: z.boolean(),
+    }),
+  }),
   configurationSchema: anyObject.describe("JSON Schema of the node's configuration."),
 });
 

@@ -1,6 +1,8 @@
 import { Controller, Get } from '@nestjs/common';
 import { z } from 'zod';
-import { Allow, EVERYONE, Returns } from '../rest/decorators.js';
+import { Allow, EVERYONE, Public, Returns } from '../rest/decorators.js';
+import { type Brand, Branding, brandingSchema } from './branding.js';
+import { Connectivity, connectivitySchema } from './connectivity.js';
 
 const systemInfo = z.object({
   version: z.string(),
@@ -15,6 +17,25 @@ const MAX_DASHBOARD_POINTS = 50_000;
 
 @Controller('api')
 export class SystemController {
+  constructor(
+    private readonly branding: Branding,
+    private readonly connectivity: Connectivity,
+  ) {}
+
+  @Get('noauth/branding')
+  @Public()
+  @Returns(brandingSchema)
+  brand(): Promise<Brand> {
+    return this.branding.read();
+  }
+
+  @Get('system/connectivity')
+  @Allow(...EVERYONE)
+  @Returns(connectivitySchema)
+  endpoints(): Promise<z.input<typeof connectivitySchema>> {
+    return this.connectivity.read();
+  }
+
   @Get('system/info')
   @Allow(...EVERYONE)
   @Returns(systemInfo)

@@ -38,6 +38,11 @@ const usageSchema = z
     'Counts of entities and of what was used in this UTC month, each with its limit (0 is none)',
   );
 
+const trafficSchema = z.object({
+  messagesPerSecond: z.number().describe('The average since the start of the previous minute.'),
+  minutes: z.array(z.object({ ts: z.number(), messages: z.number() })).describe('The last hour.'),
+});
+
 @Controller('api/usage')
 export class UsageController {
   constructor(
@@ -45,6 +50,13 @@ export class UsageController {
     private readonly queries: EntityQueryService,
     private readonly tenants: TenantService,
   ) {}
+
+  @Get('traffic')
+  @Allow('TENANT_ADMIN')
+  @Returns(trafficSchema)
+  traffic(@Scoped() scope: Scope): Promise<z.input<typeof trafficSchema>> {
+    return this.usage.traffic(scope);
+  }
 
   @Get()
   @Allow('TENANT_ADMIN')

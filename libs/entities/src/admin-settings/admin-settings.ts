@@ -9,7 +9,7 @@ import { SecretBox } from '../installation/secret-box.js';
 import { SecretKey } from '../installation/secret-key.js';
 
 /** Slack's token is in `notifications`. */
-export const SETTINGS_KEYS = ['mail', 'sms', 'notifications'] as const;
+export const SETTINGS_KEYS = ['mail', 'sms', 'notifications', 'branding', 'connectivity'] as const;
 export type SettingsKey = (typeof SETTINGS_KEYS)[number];
 
 export interface StoredSettings {

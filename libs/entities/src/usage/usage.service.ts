@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { checkFence, Database, type Fence } from '@thornbill/database';
 import type { UsageReport } from '@thornbill/messages';
 import { requireSystem, type Scope, tenantIdOf } from '../common/scope.js';
+import { addTraffic, readTraffic, type Traffic } from './traffic.js';
 
 const HOUR_MS = 3_600_000;
 
@@ -21,6 +22,10 @@ export class UsageService {
       [tenantIdOf(scope), monthOf(Date.now())],
     );
     return new Map(rows.map(({ counter, total }) => [counter, total]));
+  }
+
+  traffic(scope: Scope): Promise<Traffic> {
+    return readTraffic(this.database, tenantIdOf(scope), Date.now());
   }
 
   /** Adds reports of the partition that `fence` names, in order. An offset is counted only once. */
@@ -63,6 +68,10 @@ export class UsageService {
            -- A report that comes after one of a later hour counts towards that hour.
            hour_total = excluded.hour_total + CASE WHEN excluded.hour > held.hour THEN 0 ELSE held.hour_total END`,
         [JSON.stringify(counts), fresh.map(({ report }) => report.tenantId)],
+      );
+      await addTraffic(
+        transaction,
+        fresh.map(({ report }) => report),
       );
       await transaction.query(
         `INSERT INTO usage_offset VALUES ($1, $2, $3)

@@ -1,0 +1,37 @@
+import { useSyncExternalStore } from 'react';
+
+export interface Tokens {
+  token: string;
+  refreshToken: string;
+}
+
+const KEY = 'thornbill.session';
+
+/** In local storage, so that every tab shares one login, its renewals and its end. */
+export function storedTokens(): Tokens | null {
+  return JSON.parse(localStorage.getItem(KEY) ?? 'null') as Tokens | null;
+}
+
+export function storeTokens(tokens: Tokens | null): void {
+  if (tokens) localStorage.setItem(KEY, JSON.stringify(tokens));
+  else localStorage.removeItem(KEY);
+  // The browser tells only the other tabs.
+  dispatchEvent(new StorageEvent('storage'));
+}
+
+/** Who is logged in, as the token says. It stays the same when the token is renewed. */
+function loggedInUserId(): string | null {
+  const claims = storedTokens()?.token.split('.')[1];
+  if (claims === undefined) return null;
+  const json = atob(claims.replaceAll('-', '+').replaceAll('_', '/'));
+  return (JSON.parse(json) as { userId: string }).userId;
+}
+
+function onStorage(listener: () => void): () => void {
+  addEventListener('storage', listener);
+  return () => removeEventListener('storage', listener);
+}
+
+export function useLoggedInUserId(): string | null {
+  return useSyncExternalStore(onStorage, loggedInUserId);
+}

@@ -1,0 +1,101 @@
+import { Stack } from '@mantine/core';
+import { ScrollText } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { api } from '../api/client.js';
+import { type EntityRef, pathOf } from '../api/entities.js';
+import type { ItemOf } from '../api/operations.js';
+import { WINDOW_LABELS, WINDOW_NAMES, WINDOWS } from '../charts/range.js';
+import { EntityLink } from '../entities/entity-link.js';
+import { optionsOf } from '../forms/index.js';
+import {
+  CodeBlock,
+  Dialog,
+  Empty,
+  Facts,
+  Filter,
+  humanize,
+  oneOf,
+  openDialog,
+  PagedList,
+  Problem,
+  Tag,
+  Time,
+  useUrlState,
+} from '../ui/index.js';
+
+type Entry = ItemOf<'/api/audit/logs'>;
+
+export function AuditList({ entity }: { entity?: EntityRef }): ReactNode {
+  const period = oneOf(WINDOW_NAMES, useUrlState()[0].get('range'));
+  return (
+    <PagedList
+      label="Audit log"
+      load={(page) => {
+        const link = { ...page, startTime: period && Date.now() - WINDOWS[period].ms };
+        return entity
+          ? api.page('/api/audit/logs/entity/{entityType}/{entityId}', {
+              ...link,
+              ...pathOf(entity),
+            })
+          : api.page('/api/audit/logs', link);
+      }}
+      filters={<Filter name="range" label="Period" options={optionsOf(WINDOW_LABELS)} />}
+      onOpen={(entry) => openDialog(<EntryDialog entry={entry} />)}
+      empty={
+        <Empty icon={ScrollText} title="Nothing was recorded">
+          Each change and each login is listed here, with who made it.
+        </Empty>
+      }
+      columns={[
+        {
+          title: 'Action',
+          cell: ({ actionType, actionStatus }) => (
+            <>
+              {humanize(actionType)} {actionStatus === 'FAILURE' && <Tag color="red">Failed</Tag>}
+            </>
+          ),
+        },
+        !entity && {
+          title: 'Entity',
+          cell: ({ entityName, entityId }) => (
+            <>
+              {entityName}
+              <span className="subline">{humanize(entityId.entityType)}</span>
+            </>
+          ),
+        },
+        { title: 'User', minor: true, cell: ({ userName }) => userName },
+        {
+          title: 'Time',
+          sort: 'createdTime',
+          cell: ({ createdTime }) => <Time ts={createdTime} />,
+        },
+      ]}
+    />
+  );
+}
+
+function EntryDialog({ entry }: { entry: Entry }): ReactNode {
+  const data = JSON.stringify(entry.actionData ?? {}, null, 2);
+  return (
+    <Dialog title={humanize(entry.actionType)} size="lg">
+      <Stack>
+        <Facts
+          of={{
+            [humanize(entry.entityId.entityType)]: (
+              <EntityLink entity={entry.entityId} name={entry.entityName} />
+            ),
+            By: entry.userName,
+            Time: <Time ts={entry.createdTime} />,
+          }}
+        />
+        <Problem error={entry.actionFailureDetails} />
+        {data !== '{}' && (
+          <CodeBlock titled label="Data">
+            {data}
+          </CodeBlock>
+        )}
+      </Stack>
+    </Dialog>
+  );
+}

@@ -1,0 +1,64 @@
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../ui/format.js';
+
+export const WINDOWS = {
+  '5m': { label: 'Last 5 minutes', ms: 5 * MINUTE_MS },
+  '15m': { label: 'Last 15 minutes', ms: 15 * MINUTE_MS },
+  '1h': { label: 'Last hour', ms: HOUR_MS },
+  '6h': { label: 'Last 6 hours', ms: 6 * HOUR_MS },
+  '24h': { label: 'Last 24 hours', ms: DAY_MS },
+  '7d': { label: 'Last 7 days', ms: 7 * DAY_MS },
+  '30d': { label: 'Last 30 days', ms: 30 * DAY_MS },
+  '1y': { label: 'Last year', ms: 365 * DAY_MS },
+};
+export type WindowName = keyof typeof WINDOWS;
+export const WINDOW_NAMES = Object.keys(WINDOWS) as WindowName[];
+export const WINDOW_LABELS = Object.fromEntries(
+  WINDOW_NAMES.map((name) => [name, WINDOWS[name].label]),
+) as Record<WindowName, string>;
+
+export interface Span {
+  readonly from: number;
+  readonly to: number;
+}
+
+/** A window ends now, and moves on. */
+export type Range = WindowName | Span;
+
+export const AGGREGATIONS = {
+  AUTO: 'Automatic',
+  NONE: 'Every point',
+  AVG: 'Average',
+  MIN: 'Minimum',
+  MAX: 'Maximum',
+  SUM: 'Sum',
+  COUNT: 'Count',
+};
+export type Aggregation = keyof typeof AGGREGATIONS;
+
+export function spanOf(range: Range, now: number): Span {
+  return typeof range === 'string' ? { from: now - WINDOWS[range].ms, to: now } : range;
+}
+
+const STEPS_MS = [
+  ...[1, 2, 5, 10, 15, 30].map((seconds) => seconds * 1000),
+  ...[1, 2, 5, 10, 15, 30].map((minutes) => minutes * MINUTE_MS),
+  ...[1, 2, 3, 6, 12].map((hours) => hours * HOUR_MS),
+];
+
+/** The shortest round interval that cuts the span into no more than `buckets`. */
+export function intervalFor({ from, to }: Span, buckets: number): number {
+  const least = (to - from) / buckets;
+  return STEPS_MS.find((step) => step >= least) ?? Math.ceil(least / DAY_MS) * DAY_MS;
+}
+
+/** Back to a round local time, so that a day's bar starts at midnight and buckets keep their places. */
+export function alignDown(ts: number, intervalMs: number): number {
+  const offsetMs = new Date(ts).getTimezoneOffset() * MINUTE_MS;
+  return Math.floor((ts - offsetMs) / intervalMs) * intervalMs + offsetMs;
+}
+
+export function formatInterval(ms: number): string {
+  if (ms >= DAY_MS) return `${ms / DAY_MS} d`;
+  if (ms >= HOUR_MS) return `${ms / HOUR_MS} h`;
+  return ms >= MINUTE_MS ? `${ms / MINUTE_MS} min` : `${ms / 1000} s`;
+}

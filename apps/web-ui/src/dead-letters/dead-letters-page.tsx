@@ -1,0 +1,226 @@
+import { Anchor, Button, Group, Stack } from '@mantine/core';
+import { MailCheck, RotateCcw, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { api } from '../api/client.js';
+import type { ItemOf, Params } from '../api/operations.js';
+import { announce, perform, useApi } from '../api/queries.js';
+import { EntityLink } from '../entities/entity-link.js';
+import { useUser } from '../shell/user.js';
+import {
+  ActionButtons,
+  type Actions,
+  Ago,
+  CodeBlock,
+  confirm,
+  countOf,
+  DataTable,
+  deleteAction,
+  Dialog,
+  Empty,
+  Facts,
+  formatNumber,
+  humanize,
+  indentJson,
+  openDialog,
+  Page,
+  PagedList,
+  Panel,
+  Problem,
+  Time,
+  useCloseDialog,
+  useUrlState,
+} from '../ui/index.js';
+
+type Letter = ItemOf<'/api/deadLetters'>;
+type Selection = Params<'post', '/api/deadLetters/replay'>;
+
+const REFRESH_MS = 5000;
+const SHOWN_CAUSES = 8;
+
+async function replay(selection: Selection): Promise<void> {
+  const { count } = await api.post('/api/deadLetters/replay', selection);
+  announce(`Replayed ${countOf(count, 'message')}`);
+}
+
+function actionsOn(selection: Selection, count: number, after?: () => void): Actions {
+  return [
+    { label: 'Replay', icon: RotateCcw, run: () => perform(replay(selection).then(after)) },
+    deleteAction(
+      countOf(count, 'dead letter'),
+      () => api.delete('/api/deadLetters', selection).then(after),
+      'What they carry is never stored.',
+    ),
+  ];
+}
+
+const actionsOnLetters = (letters: Letter[], after?: () => void): Actions =>
+  actionsOn({ deadLetterIds: letters.map(({ id }) => id.id).join() }, letters.length, after);
+
+export default function DeadLettersPage(): ReactNode {
+  const { canManage } = useUser();
+  const [params, change] = useUrlState();
+  const filter = { cause: params.get('cause'), ruleNodeId: params.get('node') };
+  const groups = useApi('/api/deadLetters/groups', {}, { refetchInterval: REFRESH_MS }).data ?? [];
+  const showAll = (): void => change({ cause: null, node: null, page: null });
+  const replayAll = (): void =>
+    confirm({
+      title: 'Replay every dead letter?',
+      message:
+        'Each goes on from the node at which it failed. Those that fail again come back here.',
+      verb: 'Replay all',
+      run: () => replay({}),
+    });
+  return (
+    <Page
+      title="Dead letters"
+      description="Messages that failed in a rule chain. Fix the cause, then replay them."
+      actions={
+        canManage &&
+        groups.length > 0 && (
+          <Button leftSection={<RotateCcw size={15} />} onClick={replayAll}>
+            Replay all
+          </Button>
+        )
+      }
+    >
+      {groups.length > 0 && (
+        <Panel flush title={groups.length > SHOWN_CAUSES ? 'Commonest causes' : 'Causes'}>
+          <DataTable
+            label="Causes"
+            rows={groups.toSorted((a, b) => b.count - a.count).slice(0, SHOWN_CAUSES)}
+            keyOf={({ ruleNodeId, cause }) => JSON.stringify({ cause, ruleNodeId })}
+            currentKey={JSON.stringify(filter)}
+            onOpen={({ cause, ruleNodeId }) => change({ cause, node: ruleNodeId, page: null })}
+            columns={[
+              { title: 'Cause', cell: ({ cause }) => <span className="clamp">{cause}</span> },
+              { title: 'Failed at', minor: true, cell: (group) => <NodeLink {...group} /> },
+              { title: 'Last', minor: true, cell: ({ lastTime }) => <Ago ts={lastTime} /> },
+              { title: 'Messages', numeric: true, cell: ({ count }) => formatNumber(count) },
+            ]}
+            actions={({ cause, ruleNodeId, count }) =>
+              canManage ? actionsOn({ cause, ruleNodeId }, count, showAll) : []
+            }
+          />
+        </Panel>
+      )}
+      <PagedList<Letter>
+        label="Dead letters"
+        searchable={false}
+        refetchInterval={REFRESH_MS}
+        load={({ page, pageSize }) => api.page('/api/deadLetters', { page, pageSize, ...filter })}
+        filters={
+          (groups.length > 0 || filter.cause) && (
+            <h2 className="toolbar-title">
+              {filter.cause ? 'Messages with this cause' : 'Messages'}
+            </h2>
+          )
+        }
+        buttons={
+          filter.cause && <ActionButtons actions={[{ label: 'Show all', icon: X, run: showAll }]} />
+        }
+        onOpen={(letter) => openDialog(<LetterDialog letter={letter} />)}
+        columns={[
+          { title: 'Failed', cell: ({ createdTime }) => <Time ts={createdTime} /> },
+          {
+            title: 'From',
+            cell: ({ message }) => message && <EntityLink entity={message.originator} />,
+          },
+          {
+            title: 'Data',
+            minor: true,
+            cell: ({ message }) =>
+              message && <span className="mono clamp">{message.data.slice(0, 300)}</span>,
+          },
+          {
+            title: 'Cause',
+            minor: true,
+            cell: ({ cause }) => <span className="clamp">{cause}</span>,
+          },
+        ]}
+        actions={(letter) => (canManage ? actionsOnLetters([letter]) : [])}
+        bulk={canManage && groups.length > 0 && actionsOnLetters}
+        empty={
+          <Empty icon={MailCheck} title="No dead letters">
+            A message that fails is kept here with its cause, so that nothing is lost.
+          </Empty>
+        }
+      />
+    </Page>
+  );
+}
+
+function NodeLink({
+  ruleChainId,
+  ruleNodeId,
+}: {
+  ruleChainId?: string | null;
+  ruleNodeId?: string | null;
+}): ReactNode {
+  const metadata = useApi(
+    '/api/ruleChain/{ruleChainId}/metadata',
+    { ruleChainId: ruleChainId ?? '' },
+    { enabled: Boolean(ruleChainId), staleTime: 60_000 },
+  );
+  if (!ruleChainId) return <span className="faint">Before any chain</span>;
+  if (metadata.error) return <span className="faint">A chain that is gone</span>;
+  const node = metadata.data?.nodes?.find(({ id }) => id?.id === ruleNodeId);
+  return (
+    <>
+      <EntityLink entity={{ entityType: 'RULE_CHAIN', id: ruleChainId }} />
+      {node && (
+        <>
+          {' '}
+          ›{' '}
+          <Anchor
+            component={Link}
+            href={`/rule-chains/${ruleChainId}?node=${ruleNodeId ?? ''}`}
+            inherit
+          >
+            {node.name}
+          </Anchor>
+        </>
+      )}
+    </>
+  );
+}
+
+function LetterDialog({ letter }: { letter: Letter }): ReactNode {
+  const { canManage } = useUser();
+  const close = useCloseDialog();
+  const { message, cause, createdTime, topic } = letter;
+  return (
+    <Dialog title="Dead letter" size="lg">
+      <Stack>
+        <Problem error={cause} />
+        <Facts
+          of={{
+            ...(message && {
+              From: <EntityLink entity={message.originator} />,
+              Type: humanize(message.type),
+              'Failed at': <NodeLink {...message} />,
+              Received: <Time ts={message.ts} />,
+            }),
+            Failed: <Time ts={createdTime} />,
+            Topic: <span className="mono">{topic}</span>,
+          }}
+        />
+        {message && (
+          <CodeBlock titled label="Data">
+            {indentJson(message.data)}
+          </CodeBlock>
+        )}
+        {message && (
+          <CodeBlock titled label="Metadata">
+            {JSON.stringify(message.metadata, null, 2)}
+          </CodeBlock>
+        )}
+        {canManage && (
+          <Group justify="flex-end" gap="xs">
+            <ActionButtons actions={actionsOnLetters([letter], close).toReversed()} />
+          </Group>
+        )}
+      </Stack>
+    </Dialog>
+  );
+}

@@ -1,0 +1,120 @@
+import { Chip, Group } from '@mantine/core';
+import type { ReactNode } from 'react';
+import {
+  type Binding,
+  type Bound,
+  ChoiceField,
+  ListField,
+  Row,
+  TextField,
+} from '../forms/index.js';
+import { HOUR_MS } from '../ui/index.js';
+import type { Hours, Schedule } from './alarm-model.js';
+
+const TYPES = {
+  ANY_TIME: 'Always',
+  SPECIFIC_TIME: 'On certain days and hours',
+  CUSTOM: 'At different hours each day',
+};
+const DAYS: Record<string, string> = {
+  1: 'Monday',
+  2: 'Tuesday',
+  3: 'Wednesday',
+  4: 'Thursday',
+  5: 'Friday',
+  6: 'Saturday',
+  7: 'Sunday',
+};
+const OFFICE_HOURS = { startsOn: 9 * HOUR_MS, endsOn: 17 * HOUR_MS };
+
+/** Milliseconds since midnight, as a time input holds them. */
+function asClock({ value, set }: Bound<number>): Bound<string> {
+  return {
+    value: new Date(value ?? 0).toISOString().slice(11, 16),
+    set: (text) => text && set(Date.parse(`1970-01-01T${text}Z`)),
+  };
+}
+
+function HoursFields({ of }: { of: Binding<Hours> }): ReactNode {
+  return (
+    <>
+      <TextField label="From" type="time" of={asClock(of.at('startsOn'))} />
+      <TextField label="To" type="time" of={asClock(of.at('endsOn'))} />
+    </>
+  );
+}
+
+export function ScheduleFields({ of }: { of: Binding<Schedule> }): ReactNode {
+  const {
+    type,
+    daysOfWeek,
+    items,
+    timezone = new Intl.DateTimeFormat().resolvedOptions().timeZone,
+  } = of.value;
+  const newDay = (): NonNullable<typeof items>[number] => ({
+    dayOfWeek: ((items?.at(-1)?.dayOfWeek ?? 0) % 7) + 1,
+    enabled: true,
+    ...OFFICE_HOURS,
+  });
+  const choose = (chosen: Schedule['type']): void =>
+    of.set({
+      type: chosen,
+      ...{
+        ANY_TIME: {},
+        SPECIFIC_TIME: { timezone, daysOfWeek: [1, 2, 3, 4, 5], ...OFFICE_HOURS },
+        CUSTOM: { timezone, items: [newDay()] },
+      }[chosen],
+    });
+  return (
+    <>
+      <Row>
+        <ChoiceField label="Applies" choices={TYPES} of={{ value: type, set: choose }} />
+        {type !== 'ANY_TIME' && (
+          <TextField
+            label="Time zone"
+            required
+            suggestions={Intl.supportedValuesOf('timeZone')}
+            of={of.at('timezone')}
+          />
+        )}
+        {type === 'SPECIFIC_TIME' && <HoursFields of={of.as<Hours>()} />}
+      </Row>
+      {type === 'SPECIFIC_TIME' && (
+        <Chip.Group
+          multiple
+          value={daysOfWeek?.map(String) ?? []}
+          onChange={(days) => of.patch({ daysOfWeek: days.map(Number) })}
+        >
+          <Group gap={6} role="group" aria-label="Days">
+            {Object.entries(DAYS).map(([day, name]) => (
+              <Chip key={day} value={day} size="xs" aria-label={name}>
+                {name.slice(0, 3)}
+              </Chip>
+            ))}
+          </Group>
+        </Chip.Group>
+      )}
+      {type === 'CUSTOM' && (
+        <ListField
+          noun="day"
+          blank={newDay}
+          of={{ value: items?.filter(({ enabled }) => enabled), set: of.at('items').set }}
+        >
+          {(day) => (
+            <Row>
+              <ChoiceField
+                label="Day"
+                choices={DAYS}
+                of={{
+                  value: String(day.value.dayOfWeek),
+                  set: (chosen) => day.patch({ dayOfWeek: Number(chosen) }),
+                }}
+              />
+              <HoursFields of={day.as<Hours>()} />
+            </Row>
+          )}
+        </ListField>
+      )}
+    </>
+  );
+}

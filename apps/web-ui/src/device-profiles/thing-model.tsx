@@ -1,0 +1,104 @@
+import type { ReactNode } from 'react';
+import {
+  type Binding,
+  ChoiceField,
+  ListField,
+  NumberField,
+  Row,
+  SwitchField,
+  TagsField,
+  TextField,
+} from '../forms/index.js';
+import { numberOf, Panel } from '../ui/index.js';
+import type { DeviceProfile } from './profiles.js';
+
+type Model = DeviceProfile['profileData']['thingModel'];
+type Property = NonNullable<NonNullable<Model>['telemetry']>[number];
+
+const TYPES = {
+  DOUBLE: 'Number',
+  INTEGER: 'Integer',
+  BOOLEAN: 'Boolean',
+  STRING: 'Text',
+  JSON: 'JSON',
+};
+
+export function ThingModel({
+  of,
+  keys,
+}: {
+  of: Binding<Model>;
+  keys: readonly string[];
+}): ReactNode {
+  const side = (
+    name: 'telemetry' | 'attributes',
+    title: string,
+    suggestions: readonly string[],
+  ): ReactNode => (
+    <Panel
+      title={title}
+      description={
+        of.value?.[name]
+          ? 'A value that does not fit is removed, and the device gets an error event.'
+          : 'With no key listed, everything is accepted.'
+      }
+    >
+      <ListField<Property>
+        noun="key"
+        blank={() => ({ key: '', type: 'DOUBLE' })}
+        of={{ value: of.value?.[name], set: (all) => of.at(name).set(all.length > 0 ? all : null) }}
+      >
+        {(property) => <PropertyFields of={property} suggestions={suggestions} />}
+      </ListField>
+    </Panel>
+  );
+  return (
+    <>
+      {side('telemetry', 'Time series', keys)}
+      {side('attributes', 'Client attributes', [])}
+      <SwitchField label="Also accept keys that are not listed" of={of.at('allowUnknownKeys')} />
+    </>
+  );
+}
+
+function PropertyFields({
+  of,
+  suggestions,
+}: {
+  of: Binding<Property>;
+  suggestions: readonly string[];
+}): ReactNode {
+  const { key, type, allowedValues } = of.value;
+  const isNumeric = type === 'DOUBLE' || type === 'INTEGER';
+  const allow = (typed: string[]): void =>
+    of.patch({
+      allowedValues:
+        typed.length > 0
+          ? typed.map((text) => (isNumeric ? (numberOf(text) ?? text) : text))
+          : null,
+    });
+  return (
+    <Row>
+      <TextField label="Key" required suggestions={suggestions} of={of.at('key')} />
+      <ChoiceField
+        label="Type"
+        choices={TYPES}
+        of={{ value: type, set: (chosen) => of.set({ key, type: chosen }) }}
+      />
+      {isNumeric && (
+        <>
+          <TextField label="Unit" of={of.at('unit')} />
+          <NumberField label="Minimum" of={of.at('min')} />
+          <NumberField label="Maximum" of={of.at('max')} />
+        </>
+      )}
+      {(type === 'STRING' || type === 'INTEGER' || allowedValues) && (
+        <TagsField
+          label="Allowed values"
+          placeholder="Any"
+          of={{ value: allowedValues?.map(String), set: allow }}
+        />
+      )}
+    </Row>
+  );
+}

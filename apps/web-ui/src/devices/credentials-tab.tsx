@@ -1,0 +1,117 @@
+import { Button } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { api } from '../api/client.js';
+import { useApi } from '../api/queries.js';
+import {
+  ChoiceField,
+  LongTextField,
+  PageForm,
+  Row,
+  SecretField,
+  TextField,
+} from '../forms/index.js';
+import { useUser } from '../shell/user.js';
+import { Loaded, Panel, randomText } from '../ui/index.js';
+import { type Credentials, type MqttLogin, mqttLoginOf } from './commands.js';
+
+const TYPES = {
+  ACCESS_TOKEN: 'Access token',
+  MQTT_BASIC: 'MQTT client ID, user name and password',
+  X509_CERTIFICATE: 'X.509 certificate',
+};
+
+/** Each type has its own fields, so that trying another type loses nothing. */
+interface Draft {
+  type: Credentials['credentialsType'];
+  token?: string | null;
+  login?: MqttLogin;
+  certificate?: string | null;
+}
+
+function draftOf(stored: Credentials): Draft {
+  const type = stored.credentialsType;
+  if (type === 'ACCESS_TOKEN') return { type, token: stored.credentialsId };
+  return type === 'MQTT_BASIC'
+    ? { type, login: mqttLoginOf(stored) }
+    : { type, certificate: stored.credentialsValue };
+}
+
+function credentialsOf({ type, token, login, certificate }: Draft): Credentials {
+  const credentialsValue = {
+    ACCESS_TOKEN: null,
+    MQTT_BASIC: JSON.stringify(login ?? {}),
+    X509_CERTIFICATE: certificate,
+  }[type];
+  return {
+    credentialsType: type,
+    credentialsId: type === 'ACCESS_TOKEN' ? token : null,
+    credentialsValue,
+  };
+}
+
+export function CredentialsTab({ deviceId }: { deviceId: string }): ReactNode {
+  const { canManage } = useUser();
+  return (
+    <Loaded from={useApi('/api/device/{deviceId}/credentials', { deviceId })}>
+      {(stored) => (
+        <div className="narrow">
+          <PageForm
+            stored={draftOf(stored)}
+            readOnly={!canManage}
+            save={(draft) =>
+              api.post('/api/device/credentials', {}, { ...stored, ...credentialsOf(draft) })
+            }
+          >
+            {(form) => (
+              <Panel
+                title="Credentials"
+                description="Saving new ones disconnects the device until it uses them."
+              >
+                <ChoiceField label="Type" choices={TYPES} of={form.at('type')} />
+                {form.value.type === 'ACCESS_TOKEN' && (
+                  <>
+                    <TextField
+                      label="Access token"
+                      description="The MQTT user name, and a part of the HTTP and CoAP paths."
+                      required
+                      of={form.at('token')}
+                    />
+                    {canManage && (
+                      <Button
+                        variant="default"
+                        w="fit-content"
+                        onClick={() => form.patch({ token: randomText() })}
+                      >
+                        Generate a new token
+                      </Button>
+                    )}
+                  </>
+                )}
+                {form.value.type === 'MQTT_BASIC' && (
+                  <Row>
+                    <TextField label="Client ID" of={form.at('login').at('clientId')} />
+                    <TextField
+                      label="User name"
+                      autoComplete="off"
+                      of={form.at('login').at('userName')}
+                    />
+                    <SecretField label="Password" of={form.at('login').at('password')} />
+                  </Row>
+                )}
+                {form.value.type === 'X509_CERTIFICATE' && (
+                  <LongTextField
+                    label="Certificate, in PEM"
+                    placeholder="-----BEGIN CERTIFICATE-----"
+                    code
+                    required
+                    of={form.at('certificate')}
+                  />
+                )}
+              </Panel>
+            )}
+          </PageForm>
+        </div>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,58 @@
+import type { ReactNode } from 'react';
+import { api } from '../api/client.js';
+import type { Body } from '../api/operations.js';
+import { DescriptionField, NameFields } from '../entities/owned.js';
+import { EntityField, FormDialog, Row, SwitchField } from '../forms/index.js';
+import { navigate } from '../shell/leave-guard.js';
+import { useUser } from '../shell/user.js';
+
+type Draft = Body<'post', '/api/device'>;
+
+/** Adds a device, and leads on to connecting it, or edits one that has an id. */
+export function DeviceDialog({ device = {} }: { device?: Draft }): ReactNode {
+  const { isTenantAdmin } = useUser();
+  const isNew = !device.id;
+  const save = async (draft: Draft): Promise<void> => {
+    // `type` is the name of the profile that it had.
+    const { id } = await api.post('/api/device', {}, { ...draft, type: null });
+    if (isNew) navigate(`/devices/${id.id}/connect`);
+  };
+  return (
+    <FormDialog
+      title={isNew ? 'Add device' : 'Edit device'}
+      verb={isNew ? 'Add device' : 'Save'}
+      size="lg"
+      initial={device}
+      save={save}
+    >
+      {(form) => (
+        <>
+          <NameFields name={form.at('name')} label={form.at('label')} />
+          <Row>
+            <EntityField
+              label="Profile"
+              type="DEVICE_PROFILE"
+              placeholder="The default profile"
+              required={!isNew}
+              of={form.at('deviceProfileId')}
+            />
+            {isNew && isTenantAdmin && (
+              <EntityField
+                label="Customer"
+                type="CUSTOMER"
+                placeholder="None"
+                of={form.at('customerId')}
+              />
+            )}
+          </Row>
+          <DescriptionField of={form} />
+          <SwitchField
+            label="Gateway"
+            description="It connects on behalf of other devices."
+            of={form.at('additionalInfo').at('gateway').as<boolean>()}
+          />
+        </>
+      )}
+    </FormDialog>
+  );
+}

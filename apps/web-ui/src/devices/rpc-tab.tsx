@@ -1,0 +1,180 @@
+import { Button, Group, Stack } from '@mantine/core';
+import { Hourglass, Send, SquareTerminal } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { api } from '../api/client.js';
+import {
+  CodeField,
+  Form,
+  NumberField,
+  Row,
+  SwitchField,
+  TextField,
+  useBinding,
+} from '../forms/index.js';
+import { useUser } from '../shell/user.js';
+import {
+  Ago,
+  CodeBlock,
+  CREATED,
+  deleteAction,
+  Empty,
+  formatNumber,
+  humanize,
+  indentJson,
+  PagedList,
+  Panel,
+  Tag,
+  Time,
+} from '../ui/index.js';
+import { type Call, callDevice } from './rpc.js';
+
+const KEPT_EXCHANGES = 20;
+const STATUS_COLORS: Partial<Record<string, string>> = {
+  SUCCESSFUL: 'green',
+  FAILED: 'red',
+  EXPIRED: 'red',
+  TIMEOUT: 'orange',
+  DELIVERED: 'blue',
+  SENT: 'blue',
+};
+
+interface Exchange {
+  call: Call;
+  ts: number;
+  tookMs: number;
+  reply: string;
+}
+
+export function RpcTab({ deviceId }: { deviceId: string }): ReactNode {
+  const { canWrite, canManage } = useUser();
+  return (
+    <>
+      {canWrite && <RpcConsole deviceId={deviceId} />}
+      <PagedList
+        label="Persistent calls"
+        searchable={false}
+        filters={<h2 className="toolbar-title">Persistent calls</h2>}
+        refetchInterval={3000}
+        load={(link) => api.page('/api/rpc/persistent/device/{deviceId}', { ...link, deviceId })}
+        empty={
+          <Empty icon={Hourglass} title="No persistent calls">
+            A persistent call is stored, and waits for a device that is offline.
+          </Empty>
+        }
+        columns={[
+          {
+            title: 'Method',
+            cell: ({ request }) => (
+              <>
+                <span className="row-lead">{request.body.method}</span>
+                <span className="subline clamp">{request.body.params}</span>
+              </>
+            ),
+          },
+          {
+            title: 'Status',
+            cell: ({ status }) => <Tag color={STATUS_COLORS[status]}>{humanize(status)}</Tag>,
+          },
+          {
+            title: 'Reply',
+            minor: true,
+            cell: ({ response }) =>
+              response !== null && <span className="mono clamp">{JSON.stringify(response)}</span>,
+          },
+          {
+            title: 'Expires',
+            minor: true,
+            cell: ({ expirationTime }) => <Ago ts={expirationTime} />,
+          },
+          CREATED,
+        ]}
+        actions={({ id }) => [
+          canManage &&
+            deleteAction(
+              'this call',
+              () => api.delete('/api/rpc/persistent/{rpcId}', { rpcId: id.id }),
+              'If it is still waiting, it is not sent.',
+            ),
+        ]}
+      />
+    </>
+  );
+}
+
+function RpcConsole({ deviceId }: { deviceId: string }): ReactNode {
+  const form = useBinding<Call>({
+    method: '',
+    params: '{}',
+    twoWay: true,
+    persistent: false,
+    timeoutSeconds: 10,
+  });
+  const [exchanges, setExchanges] = useState<Exchange[]>([]);
+  const send = async (): Promise<void> => {
+    const ts = Date.now();
+    const reply = await callDevice(deviceId, form.value);
+    setExchanges((earlier) =>
+      [{ call: form.value, ts, tookMs: Date.now() - ts, reply }, ...earlier].slice(
+        0,
+        KEPT_EXCHANGES,
+      ),
+    );
+  };
+  return (
+    <div className="split">
+      <Panel title="Call the device">
+        <Form
+          submit={send}
+          buttons={(isPending) => (
+            <Button
+              type="submit"
+              w="fit-content"
+              leftSection={<Send size={15} />}
+              loading={isPending}
+            >
+              Send
+            </Button>
+          )}
+        >
+          <Row>
+            <TextField label="Method" placeholder="getState" required of={form.at('method')} />
+            <NumberField
+              label="Timeout, in seconds"
+              required
+              integer
+              min={5}
+              of={form.at('timeoutSeconds')}
+            />
+          </Row>
+          <CodeField label="Parameters" language="json" of={form.at('params')} />
+          <Group>
+            <SwitchField label="Wait for a reply" of={form.at('twoWay')} />
+            <SwitchField label="Persistent" of={form.at('persistent')} />
+          </Group>
+        </Form>
+      </Panel>
+      <Panel title="Replies">
+        <Stack role="log" mah={420} style={{ overflowY: 'auto' }}>
+          {exchanges.length === 0 && <Empty icon={SquareTerminal} title="Nothing sent yet" />}
+          {exchanges.map(({ call, ts, tookMs, reply }) => (
+            <Stack key={ts} gap={4}>
+              <Group gap="xs" justify="space-between">
+                <span className="row-lead wrap">{call.method}</span>
+                <span className="subline">
+                  <Time ts={ts} /> · {formatNumber(tookMs)} ms
+                </span>
+              </Group>
+              {reply && !call.persistent ? (
+                <CodeBlock label="Reply">{indentJson(reply)}</CodeBlock>
+              ) : (
+                <span className="faint">
+                  {call.persistent ? 'Stored. Its progress shows below.' : 'Delivered.'}
+                </span>
+              )}
+            </Stack>
+          ))}
+        </Stack>
+      </Panel>
+    </div>
+  );
+}

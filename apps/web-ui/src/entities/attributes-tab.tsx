@@ -1,0 +1,184 @@
+import { SegmentedControl, Text } from '@mantine/core';
+import { Pencil, Tags } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { api, Verbatim } from '../api/client.js';
+import { type EntityRef, pathOf } from '../api/entities.js';
+import { announceError } from '../api/queries.js';
+import {
+  checkedJson,
+  ChoiceField,
+  CodeField,
+  FormDialog,
+  LongTextField,
+  optionsOf,
+  Row,
+  TextField,
+} from '../forms/index.js';
+import { type AttributeScope, useReadings } from '../live/values.js';
+import { useUser } from '../shell/user.js';
+import {
+  AddButton,
+  Ago,
+  DataTable,
+  deleteAction,
+  Empty,
+  indentJson,
+  Loaded,
+  oneOf,
+  openDialog,
+  useUrlState,
+} from '../ui/index.js';
+import { type KeyRow, rowsOf, ValueText } from './live-values.js';
+
+const SCOPES = { SERVER_SCOPE: 'Server', SHARED_SCOPE: 'Shared', CLIENT_SCOPE: 'Client' };
+const MEANINGS = {
+  SERVER_SCOPE: 'Kept by the platform. No device sees them.',
+  SHARED_SCOPE: 'Set here, and sent to the device.',
+  CLIENT_SCOPE: 'Reported by the device.',
+};
+const TYPES = { string: 'Text', number: 'Number', boolean: 'Boolean', object: 'JSON' };
+
+interface Draft {
+  key: string;
+  type: keyof typeof TYPES;
+  text: string;
+}
+
+function jsonOf({ type, text }: Draft): string {
+  if (type === 'string') return JSON.stringify(text);
+  if (type === 'boolean') return String(text === 'true');
+  if (type === 'object') return checkedJson('The value', text);
+  if (/^-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?$/i.test(text.trim())) return text;
+  throw new Error('The value must be a number, such as 21.5');
+}
+
+export function AttributesTab({ entity }: { entity: EntityRef }): ReactNode {
+  const { canWrite } = useUser();
+  const [params, change] = useUrlState();
+  const scope =
+    oneOf(Object.keys(SCOPES) as AttributeScope[], params.get('scope')) ?? 'SERVER_SCOPE';
+  const attributes = useReadings(entity, [], scope);
+  const target = { ...pathOf(entity), scope };
+  const isEditable = canWrite && scope !== 'CLIENT_SCOPE';
+
+  const save = (draft: Draft): Promise<unknown> =>
+    api.post(
+      '/api/plugins/telemetry/{entityType}/{entityId}/attributes/{scope}',
+      target,
+      new Verbatim(`{${JSON.stringify(draft.key)}:${jsonOf(draft)}}`),
+    );
+  // The socket has the exact text, and only REST has the type.
+  const edit = async ({ key, text }: KeyRow): Promise<void> => {
+    const [stored] = await api.get(
+      '/api/plugins/telemetry/{entityType}/{entityId}/values/attributes/{scope}',
+      { ...target, key },
+    );
+    const type = oneOf(['string', 'number', 'boolean'], typeof stored?.value) ?? 'object';
+    openDialog(
+      <AttributeDialog
+        initial={{ key, type, text: type === 'object' ? indentJson(text) : text }}
+        save={save}
+      />,
+    );
+  };
+
+  return (
+    <section className="panel">
+      <div className="toolbar">
+        {entity.entityType === 'DEVICE' && (
+          <SegmentedControl
+            aria-label="Scope"
+            data={optionsOf(SCOPES)}
+            value={scope}
+            onChange={(picked) => change({ scope: picked })}
+          />
+        )}
+        <Text size="sm" c="dimmed" flex="1 1 160px" ml={4}>
+          {MEANINGS[scope]}
+        </Text>
+        {isEditable && (
+          <AddButton
+            onClick={() =>
+              openDialog(
+                <AttributeDialog initial={{ key: '', type: 'string', text: '' }} save={save} />,
+              )
+            }
+          >
+            Add attribute
+          </AddButton>
+        )}
+      </div>
+      <Loaded from={attributes}>
+        {(readings) =>
+          readings.size === 0 ? (
+            <Empty icon={Tags} title={`No ${SCOPES[scope].toLowerCase()} attributes`} />
+          ) : (
+            <DataTable
+              label="Attributes"
+              rows={rowsOf(readings)}
+              keyOf={({ key }) => key}
+              columns={[
+                { title: 'Key', cell: ({ key }) => <span className="row-lead">{key}</span> },
+                { title: 'Value', cell: ({ text }) => <ValueText text={text} /> },
+                { title: 'Updated', minor: true, cell: ({ ts }) => <Ago ts={ts} /> },
+              ]}
+              actions={(row) => [
+                isEditable && {
+                  label: 'Edit',
+                  icon: Pencil,
+                  run: () => edit(row).catch(announceError),
+                },
+                canWrite &&
+                  deleteAction(row.key, () =>
+                    api.delete('/api/plugins/telemetry/{entityType}/{entityId}/{scope}', {
+                      ...target,
+                      key: row.key,
+                    }),
+                  ),
+              ]}
+            />
+          )
+        }
+      </Loaded>
+    </section>
+  );
+}
+
+function AttributeDialog({
+  initial,
+  save,
+}: {
+  initial: Draft;
+  save: (draft: Draft) => Promise<unknown>;
+}): ReactNode {
+  const isNew = initial.key === '';
+  return (
+    <FormDialog title={isNew ? 'Add attribute' : 'Edit attribute'} initial={initial} save={save}>
+      {(form) => {
+        const value = { label: 'Value', first: !isNew, of: form.at('text') };
+        return (
+          <>
+            <Row>
+              <TextField label="Key" required first={isNew} disabled={!isNew} of={form.at('key')} />
+              <ChoiceField label="Type" choices={TYPES} of={form.at('type')} />
+            </Row>
+            {
+              {
+                string: <LongTextField {...value} />,
+                number: <TextField {...value} required />,
+                boolean: (
+                  <ChoiceField
+                    {...value}
+                    choices={['true', 'false']}
+                    of={{ value: String(form.value.text === 'true'), set: value.of.set }}
+                  />
+                ),
+                object: <CodeField label="Value" language="json" of={value.of} />,
+              }[form.value.type]
+            }
+          </>
+        );
+      }}
+    </FormDialog>
+  );
+}

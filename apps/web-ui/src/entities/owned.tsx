@@ -1,0 +1,148 @@
+// What devices and assets share: a name, a profile and a customer.
+import { Building2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { api } from '../api/client.js';
+import { type Asset, type Device, idOrNull } from '../api/entities.js';
+import {
+  type Binding,
+  EntityField,
+  FormDialog,
+  LongTextField,
+  Row,
+  TextField,
+} from '../forms/index.js';
+import {
+  type Actions,
+  type Column,
+  countOf,
+  deleteAction,
+  editAction,
+  openDialog,
+  Titled,
+} from '../ui/index.js';
+import { EntityLink } from './entity-link.js';
+
+type Owned = Device | Asset;
+
+export interface OwnedKind {
+  readonly noun: string;
+  remove(id: string): Promise<unknown>;
+  assign(id: string, customerId: string | null): Promise<unknown>;
+}
+
+export const DEVICES: OwnedKind = {
+  noun: 'device',
+  remove: (deviceId) => api.delete('/api/device/{deviceId}', { deviceId }),
+  assign: (deviceId, customerId) =>
+    customerId === null
+      ? api.delete('/api/customer/device/{deviceId}', { deviceId })
+      : api.post('/api/customer/{customerId}/device/{deviceId}', { customerId, deviceId }),
+};
+
+export const ASSETS: OwnedKind = {
+  noun: 'asset',
+  remove: (assetId) => api.delete('/api/asset/{assetId}', { assetId }),
+  assign: (assetId, customerId) =>
+    customerId === null
+      ? api.delete('/api/customer/asset/{assetId}', { assetId })
+      : api.post('/api/customer/{customerId}/asset/{assetId}', { customerId, assetId }),
+};
+
+const CONSEQUENCE = 'Time series, attributes, alarms and relations are deleted too.';
+
+export function ownedActions(
+  kind: OwnedKind,
+  row: Owned,
+  rights: { canWrite: boolean; canManage: boolean },
+  editor: ReactNode,
+  onDeleted?: () => void,
+): Actions {
+  return [
+    rights.canWrite && editAction(editor),
+    rights.canManage && assignAction(kind, [row]),
+    rights.canManage &&
+      deleteAction(row.name, () => kind.remove(row.id.id).then(onDeleted), CONSEQUENCE),
+  ];
+}
+
+export function bulkActions(kind: OwnedKind, rows: Owned[]): Actions {
+  const run = (): Promise<unknown> => Promise.all(rows.map(({ id }) => kind.remove(id.id)));
+  return [
+    assignAction(kind, rows),
+    deleteAction(countOf(rows.length, kind.noun), run, CONSEQUENCE),
+  ];
+}
+
+function assignAction(kind: OwnedKind, rows: Owned[]): Actions[number] {
+  const only = rows.length === 1 ? rows[0] : undefined;
+  const assign = (customerId: string | null): Promise<unknown> =>
+    Promise.all(
+      rows
+        .filter((row) => idOrNull(row.customerId) !== customerId)
+        .map(({ id }) => kind.assign(id.id, customerId)),
+    );
+  const dialog = (
+    <FormDialog
+      title={`Assign ${only?.name ?? countOf(rows.length, kind.noun)}`}
+      initial={only?.customerId ?? null}
+      save={(customer) => assign(idOrNull(customer))}
+    >
+      {(form) => (
+        <EntityField
+          label="Customer"
+          description="Its users can then see it and its data. Leave this empty for no customer."
+          type="CUSTOMER"
+          first
+          of={form}
+        />
+      )}
+    </FormDialog>
+  );
+  return { label: 'Assign to customer', icon: Building2, run: () => openDialog(dialog) };
+}
+
+export const NAME: Column<Owned> = {
+  title: 'Name',
+  sort: 'name',
+  cell: ({ name, label }) => <Titled title={name} note={label} />,
+};
+
+export const CUSTOMER: Column<Owned> = {
+  title: 'Customer',
+  minor: true,
+  cell: ({ customerId, customerTitle }) =>
+    customerTitle && <EntityLink entity={customerId} name={customerTitle} />,
+};
+
+interface Described {
+  additionalInfo?: Record<string, unknown> | null;
+}
+
+export function descriptionOf({ additionalInfo }: Described): string {
+  return typeof additionalInfo?.description === 'string' ? additionalInfo.description : '';
+}
+
+export function DescriptionField<Entity extends Described>({
+  of,
+}: {
+  of: Binding<Entity>;
+}): ReactNode {
+  return (
+    <LongTextField
+      label="Description"
+      of={of.as<Described>().at('additionalInfo').at('description').as<string>()}
+    />
+  );
+}
+
+export function NameFields({
+  name,
+  label,
+}: Record<'name' | 'label', Binding<string | null | undefined>>): ReactNode {
+  return (
+    <Row>
+      <TextField label="Name" required first of={name} />
+      <TextField label="Label" of={label} />
+    </Row>
+  );
+}

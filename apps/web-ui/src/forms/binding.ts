@@ -1,0 +1,61 @@
+import { useState } from 'react';
+
+/** What a field needs: a value to show, and where to put a new one. */
+export interface Bound<Value> {
+  readonly value: Value | null | undefined;
+  readonly set: (value: Value) => void;
+}
+
+type Present<Value> = NonNullable<Value>;
+
+/** A place in a form's value. Setting it copies the objects around it, and keeps their other members. */
+export class Binding<Value> {
+  constructor(
+    readonly value: Value,
+    readonly set: (value: Value) => void,
+  ) {}
+
+  at<Key extends keyof Present<Value>>(key: Key): Binding<Present<Value>[Key]> {
+    const whole = this.value as Present<Value> | null | undefined;
+    return new Binding(whole?.[key] as Present<Value>[Key], (member) =>
+      this.set({ ...whole, [key]: member } as Value),
+    );
+  }
+
+  patch(members: Partial<Present<Value>>): void {
+    this.set({ ...this.value, ...members });
+  }
+
+  /** Shows the fallback for as long as there is no value. */
+  or(fallback: Present<Value>): Binding<Present<Value>> {
+    return new Binding(this.value ?? fallback, this.set);
+  }
+
+  /** For a part of a document that the API leaves open. */
+  as<Known>(): Binding<Known> {
+    return this as unknown as Binding<Known>;
+  }
+}
+
+export function useBinding<Value>(initial: Value | (() => Value)): Binding<Value> {
+  const [value, set] = useState(initial);
+  return new Binding(value, set);
+}
+
+/**
+ * Edits a value in another form, such as JSON as text. What was typed stays on screen until the
+ * value changes from outside. `read` gives undefined for what is not a value yet.
+ */
+export function useSpelling<Value, Typed>(
+  of: Bound<Value>,
+  write: (value: Value | null | undefined) => Typed,
+  read: (typed: Typed) => Value | undefined,
+): Binding<Typed> {
+  const [last, setLast] = useState<{ typed: Typed; value: unknown }>();
+  const isCurrent = last !== undefined && JSON.stringify(last.value) === JSON.stringify(of.value);
+  return new Binding(isCurrent ? last.typed : write(of.value), (typed) => {
+    const value = read(typed);
+    setLast({ typed, value: value === undefined ? of.value : value });
+    if (value !== undefined) of.set(value);
+  });
+}

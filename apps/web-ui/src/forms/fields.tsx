@@ -1,0 +1,272 @@
+import {
+  Autocomplete,
+  Button,
+  Input,
+  MultiSelect,
+  NumberInput,
+  PasswordInput,
+  Select,
+  Switch,
+  TagsInput,
+  Textarea,
+  TextInput,
+} from '@mantine/core';
+import { Plus, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { IconButton } from '../ui/bits.js';
+import { humanize } from '../ui/format.js';
+import { Binding, type Bound } from './binding.js';
+
+export interface FieldProps {
+  label: string;
+  description?: ReactNode;
+  placeholder?: string | undefined;
+  required?: boolean | undefined;
+  disabled?: boolean | undefined;
+  /** Takes the focus when its dialog opens. */
+  first?: boolean;
+}
+
+export function inputProps({
+  first,
+  ...rest
+}: FieldProps): Omit<FieldProps, 'first'> & { 'data-autofocus'?: true | undefined } {
+  return { ...rest, 'data-autofocus': first || undefined };
+}
+
+interface TextProps extends FieldProps {
+  of: Bound<string>;
+  type?: 'email' | 'url' | 'time' | 'datetime-local';
+  autoComplete?: string;
+  suggestions?: readonly string[] | undefined;
+}
+
+export function TextField({ of, suggestions, ...field }: TextProps): ReactNode {
+  const shared = { ...inputProps(field), value: of.value ?? '' };
+  if (suggestions)
+    return (
+      <Autocomplete {...shared} data={[...new Set(suggestions)]} limit={100} onChange={of.set} />
+    );
+  return <TextInput {...shared} onChange={({ target }) => of.set(target.value)} />;
+}
+
+export function LongTextField({
+  of,
+  code,
+  ...field
+}: FieldProps & { of: Bound<string>; code?: boolean }): ReactNode {
+  return (
+    <Textarea
+      {...inputProps(field)}
+      autosize
+      minRows={2}
+      maxRows={14}
+      spellCheck={!code}
+      classNames={code ? { input: 'mono' } : {}}
+      value={of.value ?? ''}
+      onChange={({ target }) => of.set(target.value)}
+    />
+  );
+}
+
+export function SecretField({
+  of,
+  autoComplete = 'new-password',
+  ...field
+}: FieldProps & { of: Bound<string>; autoComplete?: string }): ReactNode {
+  return (
+    <PasswordInput
+      {...inputProps(field)}
+      autoComplete={autoComplete}
+      value={of.value ?? ''}
+      onChange={({ target }) => of.set(target.value)}
+    />
+  );
+}
+
+interface NumberProps extends FieldProps {
+  /** An emptied field sets null. A place that cannot hold null must be `required`. */
+  of: Bound<number>;
+  min?: number | undefined;
+  max?: number | undefined;
+  integer?: boolean;
+}
+
+export function NumberField({ of, integer, ...field }: NumberProps): ReactNode {
+  return (
+    <NumberInput
+      {...inputProps(field)}
+      hideControls
+      allowDecimal={!integer}
+      allowedDecimalSeparators={['.', ',']}
+      value={of.value ?? ''}
+      onChange={(typed) => {
+        // Text is what is not yet a number, or not in its shortest form: "-", "1." or "1.50".
+        const value = typed === '' ? null : Number(typed);
+        if (!Number.isNaN(value)) of.set(value as number);
+      }}
+    />
+  );
+}
+
+export function SwitchField({
+  of,
+  label,
+  description,
+  disabled,
+}: FieldProps & { of: Bound<boolean> }): ReactNode {
+  return (
+    <Switch
+      {...{ label, description, disabled }}
+      checked={of.value ?? false}
+      onChange={({ target }) => of.set(target.checked)}
+    />
+  );
+}
+
+/** The API's constants, which are shown as words, or a label for each. */
+export type Choices<Choice extends string> =
+  readonly Choice[] | Readonly<Partial<Record<Choice, string>>>;
+
+export function optionsOf<Choice extends string>(
+  choices: Choices<Choice>,
+): { value: Choice; label: string }[] {
+  const pairs = Array.isArray(choices)
+    ? (choices as Choice[]).map((choice) => [choice, humanize(choice)])
+    : Object.entries(choices);
+  return (pairs as [Choice, string][]).map(([value, label]) => ({ value, label }));
+}
+
+interface ChoiceProps<Choice extends string> extends FieldProps {
+  of: Bound<Choice>;
+  choices: Choices<Choice>;
+  onClear?: (() => void) | undefined;
+}
+
+export function ChoiceField<Choice extends string>({
+  of,
+  choices,
+  onClear,
+  ...field
+}: ChoiceProps<Choice>): ReactNode {
+  const options = optionsOf(choices);
+  // What was stored through the API stays visible, even if the form would not offer it.
+  if (of.value && !options.some(({ value }) => value === of.value))
+    options.push({ value: of.value, label: humanize(of.value) });
+  return (
+    <Select
+      {...inputProps(field)}
+      data={options}
+      searchable={options.length > 12}
+      allowDeselect={false}
+      clearable={onClear !== undefined}
+      value={of.value ?? null}
+      onChange={(value) => (value === null ? onClear?.() : of.set(value))}
+    />
+  );
+}
+
+export function ChoicesField({
+  of,
+  choices,
+  ...field
+}: FieldProps & { of: Bound<string[]>; choices: Choices<string> }): ReactNode {
+  return (
+    <MultiSelect
+      {...inputProps(field)}
+      data={optionsOf(choices)}
+      value={of.value ?? []}
+      onChange={of.set}
+    />
+  );
+}
+
+export function TagsField({
+  of,
+  suggestions = [],
+  ...field
+}: FieldProps & { of: Bound<string[]>; suggestions?: readonly string[] | undefined }): ReactNode {
+  const value = of.value ?? [];
+  return (
+    <TagsInput
+      placeholder={value.length === 0 ? 'Type, then press Enter' : undefined}
+      {...inputProps(field)}
+      required={field.required && value.length === 0}
+      withAsterisk={field.required}
+      data={[...new Set(suggestions)]}
+      limit={100}
+      splitChars={[]}
+      isDuplicate={(tag, tags) => tags.includes(tag)}
+      value={value}
+      onChange={of.set}
+    />
+  );
+}
+
+/** Fields side by side, for as long as they fit. */
+export function Row({ children }: { children: ReactNode }): ReactNode {
+  return <div className="field-row">{children}</div>;
+}
+
+export function FieldGroup({
+  label,
+  description,
+  children,
+}: {
+  label: string;
+  description?: ReactNode;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <div role="group" aria-label={label}>
+      <Input.Label component="div">{label}</Input.Label>
+      {description && <Input.Description>{description}</Input.Description>}
+      <div className="field-group">{children}</div>
+    </div>
+  );
+}
+
+interface ListProps<Item> {
+  of: Bound<Item[]>;
+  /** As in "Add condition" and "Remove condition". */
+  noun: string;
+  blank: () => Item;
+  /** So many cannot be removed. */
+  least?: number | undefined;
+  children: (item: Binding<Item>) => ReactNode;
+}
+
+export function ListField<Item>({
+  of,
+  noun,
+  blank,
+  least = 0,
+  children,
+}: ListProps<Item>): ReactNode {
+  const items = of.value ?? [];
+  return (
+    <div className="list-field">
+      {items.map((item, index) => (
+        <div key={index} className="list-item">
+          <div className="list-item-fields">
+            {children(new Binding(item, (changed) => of.set(items.with(index, changed))))}
+          </div>
+          <IconButton
+            icon={X}
+            label={`Remove ${noun}`}
+            disabled={items.length <= least}
+            onClick={() => of.set(items.toSpliced(index, 1))}
+          />
+        </div>
+      ))}
+      <Button
+        variant="subtle"
+        size="compact-sm"
+        leftSection={<Plus size={14} />}
+        onClick={() => of.set([...items, blank()])}
+      >
+        Add {noun}
+      </Button>
+    </div>
+  );
+}

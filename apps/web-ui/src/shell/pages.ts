@@ -1,0 +1,86 @@
+import {
+  Bell,
+  Box,
+  Building2,
+  Cpu,
+  Gauge,
+  GitBranch,
+  House,
+  LayoutDashboard,
+  ListOrdered,
+  type LucideIcon,
+  MailWarning,
+  Network,
+  Package,
+  ScrollText,
+  Settings,
+  SlidersHorizontal,
+  Users,
+} from 'lucide-react';
+import { type ComponentType, lazy } from 'react';
+import type { Authority } from '../api/entities.js';
+
+export interface PageEntry {
+  /** A pattern. Its first segment is the link in the menu. */
+  readonly path: string;
+  readonly open: readonly Authority[];
+  readonly component: ComponentType;
+  readonly menu?:
+    { readonly section: string; readonly label: string; readonly icon: LucideIcon } | undefined;
+}
+
+const SYSTEM = ['SYS_ADMIN'] as const;
+const TENANT = ['TENANT_ADMIN'] as const;
+const MEMBERS = [...TENANT, 'CUSTOMER_USER'] as const;
+
+function page(
+  path: string,
+  open: readonly Authority[],
+  load: () => Promise<{ default: ComponentType }>,
+  menu?: [section: string, label: string, icon: LucideIcon],
+): PageEntry {
+  return {
+    path,
+    open,
+    component: lazy(load),
+    menu: menu && { section: menu[0], label: menu[1], icon: menu[2] },
+  };
+}
+
+/** Every page behind the login, in the order of the menu. Each is loaded when it is first opened. */
+// prettier-ignore
+export const PAGES: readonly PageEntry[] = [
+  page('/', MEMBERS, () => import('../home/home-page.js'), ['', 'Home', House]),
+  page('/dashboards', MEMBERS, () => import('../dashboards/dashboards-page.js'), ['', 'Dashboards', LayoutDashboard]),
+  page('/dashboards/:id', MEMBERS, () => import('../dashboards/dashboard-page.js')),
+  page('/alarms', MEMBERS, () => import('../alarms/alarms-page.js'), ['', 'Alarms', Bell]),
+
+  page('/devices', MEMBERS, () => import('../devices/devices-page.js'), ['Fleet', 'Devices', Cpu]),
+  page('/devices/import', TENANT, () => import('../import/import-page.js')),
+  page('/devices/:id/:tab?', MEMBERS, () => import('../devices/device-page.js')),
+  page('/assets', MEMBERS, () => import('../assets/assets-page.js'), ['Fleet', 'Assets', Box]),
+  page('/assets/import', TENANT, () => import('../import/import-page.js')),
+  page('/assets/:id/:tab?', MEMBERS, () => import('../assets/asset-page.js')),
+  page('/device-profiles', TENANT, () => import('../device-profiles/profiles-page.js'), ['Fleet', 'Device profiles', SlidersHorizontal]),
+  page('/device-profiles/:id/:tab?', TENANT, () => import('../device-profiles/profile-page.js')),
+  page('/ota-packages', TENANT, () => import('../ota/packages-page.js'), ['Fleet', 'OTA packages', Package]),
+
+  page('/rule-chains', TENANT, () => import('../rule-chains/chains-page.js'), ['Rules', 'Rule chains', GitBranch]),
+  page('/rule-chains/:id', TENANT, () => import('../rule-chains/editor-page.js')),
+  page('/dead-letters', TENANT, () => import('../dead-letters/dead-letters-page.js'), ['Rules', 'Dead letters', MailWarning]),
+
+  page('/customers', TENANT, () => import('../customers/customers-page.js'), ['Access', 'Customers', Building2]),
+  page('/customers/:id/:tab?', TENANT, () => import('../customers/customer-page.js')),
+  page('/users', TENANT, () => import('../users/users-page.js'), ['Access', 'Users', Users]),
+
+  page('/tenants', SYSTEM, () => import('../tenants/tenants-page.js'), ['', 'Tenants', Building2]),
+  page('/tenants/:id', SYSTEM, () => import('../tenants/tenant-page.js')),
+  page('/tenant-profiles', SYSTEM, () => import('../tenants/profiles-page.js'), ['', 'Tenant profiles', Gauge]),
+  page('/tenant-profiles/:id/:tab?', SYSTEM, () => import('../tenants/profile-page.js')),
+  page('/cluster', SYSTEM, () => import('../system/cluster-page.js'), ['System', 'Cluster', Network]),
+  page('/queues', SYSTEM, () => import('../system/queues-page.js'), ['System', 'Queues', ListOrdered]),
+  page('/settings/:tab?', SYSTEM, () => import('../system/settings-page.js'), ['System', 'Settings', Settings]),
+
+  page('/audit-log', [...SYSTEM, ...TENANT], () => import('../audit/audit-page.js'), ['Access', 'Audit log', ScrollText]),
+  page('/account/:tab?', [...SYSTEM, ...MEMBERS], () => import('../users/account-page.js')),
+];

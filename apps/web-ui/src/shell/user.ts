@@ -1,0 +1,40 @@
+import { createContext, use } from 'react';
+import { api } from '../api/client.js';
+import type { User } from '../api/entities.js';
+import { storeTokens } from '../api/session.js';
+import { navigate } from './leave-guard.js';
+
+export const ROLES = {
+  SYS_ADMIN: 'System administrator',
+  TENANT_ADMIN: 'Tenant administrator',
+  CUSTOMER_USER: 'Customer user',
+};
+
+export const UserContext = createContext<User | null>(null);
+
+/** The server decides what is allowed. These only keep the console from offering what it would refuse. */
+interface Rights {
+  readonly isTenantAdmin: boolean;
+  readonly canWrite: boolean;
+  /** An administrator who is not read-only. */
+  readonly canManage: boolean;
+}
+
+export function useUser(): User & Rights {
+  const user = use(UserContext);
+  if (user === null) throw new Error('Nobody is logged in');
+  const canWrite = !user.readOnly;
+  return {
+    ...user,
+    canWrite,
+    isTenantAdmin: user.authority === 'TENANT_ADMIN',
+    canManage: canWrite && user.authority !== 'CUSTOMER_USER',
+  };
+}
+
+export async function logOut(): Promise<void> {
+  // Even if the server cannot be told, this browser forgets the session.
+  await api.post('/api/auth/logout', {}).catch(() => undefined);
+  storeTokens(null);
+  navigate('/');
+}

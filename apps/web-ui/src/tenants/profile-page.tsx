@@ -1,0 +1,133 @@
+import type { ReactNode } from 'react';
+import { api } from '../api/client.js';
+import { useApi } from '../api/queries.js';
+import {
+  type Binding,
+  ListField,
+  LongTextField,
+  NumberField,
+  PageForm,
+  SwitchField,
+  TextField,
+} from '../forms/index.js';
+import { navigate } from '../shell/leave-guard.js';
+import { useUser } from '../shell/user.js';
+import { newQueue, QueueFields } from '../system/queue-fields.js';
+import { ActionMenu, Loaded, Page, PageTabs, Panel, Tag, useIdParam } from '../ui/index.js';
+import { Quotas, RateLimits } from './limits.js';
+import { profileActions, type TenantProfile } from './profiles.js';
+
+export default function ProfilePage(): ReactNode {
+  const tenantProfileId = useIdParam();
+  const { canManage } = useUser();
+  const base = `/tenant-profiles/${tenantProfileId}`;
+  return (
+    <Loaded from={useApi('/api/tenantProfile/{tenantProfileId}', { tenantProfileId })}>
+      {(profile) => (
+        <Page
+          title={profile.name}
+          layout="form"
+          status={profile.default && <Tag color="brand">Default</Tag>}
+          parent={{ label: 'Tenant profiles', href: '/tenant-profiles' }}
+          actions={
+            canManage && (
+              <ActionMenu
+                large
+                label="Profile actions"
+                actions={profileActions(profile, () => navigate('/tenant-profiles'))}
+              />
+            )
+          }
+        >
+          <PageForm
+            stored={profile}
+            tabsOf={base}
+            readOnly={!canManage}
+            save={(draft) => api.post('/api/tenantProfile', {}, draft)}
+          >
+            {(form) => {
+              const configuration = form
+                .at('profileData')
+                .at('configuration')
+                .as<Record<string, unknown>>();
+              return (
+                <PageTabs
+                  base={base}
+                  tabs={[
+                    {
+                      path: 'general',
+                      label: 'General',
+                      content: <General form={form} configuration={configuration} />,
+                    },
+                    { path: 'quotas', label: 'Quotas', content: <Quotas of={configuration} /> },
+                    {
+                      path: 'rate-limits',
+                      label: 'Rate limits',
+                      content: <RateLimits of={configuration} />,
+                    },
+                    { path: 'queues', label: 'Queues', content: <OwnQueues form={form} /> },
+                  ]}
+                />
+              );
+            }}
+          </PageForm>
+        </Page>
+      )}
+    </Loaded>
+  );
+}
+
+function General({
+  form,
+  configuration,
+}: {
+  form: Binding<TenantProfile>;
+  configuration: Binding<Record<string, unknown>>;
+}): ReactNode {
+  return (
+    <Panel>
+      <TextField label="Name" required of={form.at('name')} />
+      <LongTextField label="Description" of={form.at('description')} />
+      <NumberField
+        label="Rule nodes per message"
+        description="A message that passes more is taken for a loop, and fails."
+        placeholder="10,000"
+        integer
+        min={0}
+        of={configuration.at('maxRuleNodeExecutionsPerMessage').as<number>()}
+      />
+      <SwitchField
+        label="Turn numeric strings into numbers"
+        description="A device’s “007” is then stored as 7."
+        of={configuration.at('jsonTypeCastEnabled').as<boolean>()}
+      />
+    </Panel>
+  );
+}
+
+function OwnQueues({ form }: { form: Binding<TenantProfile> }): ReactNode {
+  const { isolatedTbRuleEngine, profileData } = form.value;
+  const isolate = (isOn: boolean): void =>
+    form.patch({
+      isolatedTbRuleEngine: isOn,
+      profileData: { ...profileData, queueConfiguration: isOn ? [newQueue('Main')] : null },
+    });
+  return (
+    <Panel>
+      <SwitchField
+        label="Each tenant has its own queues"
+        description="Its backlog then delays no other tenant. One of the queues must be named Main."
+        of={{ value: isolatedTbRuleEngine, set: isolate }}
+      />
+      {isolatedTbRuleEngine && (
+        <ListField
+          noun="queue"
+          of={form.at('profileData').at('queueConfiguration')}
+          blank={() => newQueue('')}
+        >
+          {(queue) => <QueueFields of={queue} />}
+        </ListField>
+      )}
+    </Panel>
+  );
+}

@@ -1,0 +1,105 @@
+const dateTime = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
+const relative = new Intl.RelativeTimeFormat('en', { style: 'short' });
+
+export const MINUTE_MS = 60_000;
+export const HOUR_MS = 60 * MINUTE_MS;
+export const DAY_MS = 24 * HOUR_MS;
+
+/** A device may send any 64-bit time, which is more than a date can hold. */
+export function formatTime(ts: number): string {
+  return Number.isNaN(new Date(ts).getTime()) ? String(ts) : dateTime.format(ts);
+}
+
+export function formatAge(ts: number, now: number): string {
+  const ms = ts - now;
+  const size = Math.abs(ms);
+  if (size < 10_000) return 'just now';
+  if (size < MINUTE_MS) return relative.format(Math.trunc(ms / 10_000) * 10, 'second');
+  if (size < HOUR_MS) return relative.format(Math.trunc(ms / MINUTE_MS), 'minute');
+  if (size < DAY_MS) return relative.format(Math.trunc(ms / HOUR_MS), 'hour');
+  if (size < 30 * DAY_MS) return relative.format(Math.trunc(ms / DAY_MS), 'day');
+  return new Date(ts).toLocaleDateString(undefined, { dateStyle: 'medium' });
+}
+
+/** Without `decimals`, as many as it takes to tell small numbers from zero. */
+export function formatNumber(value: number, decimals?: number | null): string {
+  if (typeof decimals === 'number') {
+    return value.toLocaleString(undefined, {
+      minimumFractionDigits: decimals,
+      maximumFractionDigits: decimals,
+    });
+  }
+  return value.toLocaleString(
+    undefined,
+    Math.abs(value) < 1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 2 },
+  );
+}
+
+export function formatBytes(bytes: number): string {
+  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), 3);
+  return `${formatNumber(bytes / 1000 ** power, power === 0 ? 0 : 1)} ${['B', 'kB', 'MB', 'GB'][power] ?? ''}`;
+}
+
+export function countOf(count: number, noun: string): string {
+  return `${formatNumber(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+const ACRONYMS =
+  /\b(api|bcc|cc|csv|gps|html|http|id|js|json|mqtt|ota|qos|rest|rpc|sms|smtp|ssl|tbel|tls|ttl|url)\b/g;
+const SPELLED_OUT: ReadonlyMap<string, string> = new Map([
+  ['msg', 'message'],
+  ['msgs', 'messages'],
+  ['ts', 'timestamp'],
+  ['lang', 'language'],
+  ['secs', 'seconds'],
+  ['ack', 'acknowledged'],
+  ['unack', 'unacknowledged'],
+  ['coap', 'CoAP'],
+]);
+
+/** `defaultTTL` as "Default TTL", and `SERVER_SCOPE` as "Server scope". */
+export function humanize(identifier: string): string {
+  const words = identifier
+    .replace(/([a-z\d])([A-Z])/g, '$1 $2')
+    .replaceAll('_', ' ')
+    .toLowerCase()
+    .replace(/\w+/g, (word) => SPELLED_OUT.get(word) ?? word)
+    .replace(ACRONYMS, (acronym) => acronym.toUpperCase());
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** What a value counts as on a chart or a gauge: a numeric string is its number, and a boolean 0 or 1. */
+export function numberOf(text: unknown): number | undefined {
+  if (text === 'true' || text === 'false') return Number(text === 'true');
+  const value =
+    typeof text === 'string' && /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i.test(text)
+      ? Number(text)
+      : NaN;
+  return Number.isFinite(value) ? value : undefined;
+}
+
+/** Indents JSON text without parsing it, so that its numbers stay as they were written. */
+export function indentJson(text: string): string {
+  if (!/^\s*[[{]/.test(text)) return text;
+  let depth = 0;
+  const line = (): string => `\n${'  '.repeat(Math.max(depth, 0))}`;
+  return text.replace(/"(?:[^"\\]|\\.)*"|\{\s*\}|\[\s*\]|[{}[\],:]|\s+/g, (token) => {
+    if (token === '{' || token === '[') return (depth++, token + line());
+    if (token === '}' || token === ']') return (depth--, line() + token);
+    if (token === ',') return token + line();
+    return token === ':' ? ': ' : token.trim();
+  });
+}
+
+export function personName(person: {
+  firstName?: string | null;
+  lastName?: string | null;
+  email?: string | null;
+}): string {
+  return [person.firstName, person.lastName].filter(Boolean).join(' ') || (person.email ?? '');
+}
+
+/** The local time as a `datetime-local` input holds it. */
+export function toLocalInput(ts: number): string {
+  return new Date(ts - new Date(ts).getTimezoneOffset() * MINUTE_MS).toISOString().slice(0, 16);
+}

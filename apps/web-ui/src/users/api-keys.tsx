@@ -1,0 +1,134 @@
+import { Stack, Text } from '@mantine/core';
+import { Ban, Check, KeyRound } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { api } from '../api/client.js';
+import { perform } from '../api/queries.js';
+import { ChoiceField, FormDialog, SwitchField, TextField } from '../forms/index.js';
+import { useUser } from '../shell/user.js';
+import {
+  AddButton,
+  CodeBlock,
+  CREATED,
+  DAY_MS,
+  deleteAction,
+  Dialog,
+  Empty,
+  openDialog,
+  PagedList,
+  Status,
+  Tag,
+  Time,
+} from '../ui/index.js';
+
+const LIFETIMES: Record<string, string> = {
+  30: 'In 30 days',
+  90: 'In 90 days',
+  365: 'In a year',
+  never: 'Never',
+};
+
+export function ApiKeys(): ReactNode {
+  const { id: me, canWrite } = useUser();
+  return (
+    <PagedList
+      label="API keys"
+      load={(link) => api.page('/api/apiKeys/{userId}', { ...link, userId: me.id })}
+      buttons={
+        canWrite && <AddButton onClick={() => openDialog(<KeyDialog />)}>Add API key</AddButton>
+      }
+      empty={
+        <Empty icon={KeyRound} title="No API keys">
+          A key lets a script call the REST API as you, without your password.
+        </Empty>
+      }
+      columns={[
+        {
+          title: 'Description',
+          cell: ({ description, readOnly }) => (
+            <>
+              <span className="row-lead">{description}</span> {readOnly && <Tag>Read-only</Tag>}
+            </>
+          ),
+        },
+        {
+          title: 'State',
+          cell: ({ enabled, expirationTime }) =>
+            expirationTime && expirationTime < Date.now() ? (
+              <Status on={false}>Expired</Status>
+            ) : (
+              <Status on={enabled === true}>{enabled ? 'Enabled' : 'Disabled'}</Status>
+            ),
+        },
+        {
+          title: 'Expires',
+          minor: true,
+          cell: ({ expirationTime }) => (expirationTime ? <Time ts={expirationTime} /> : 'Never'),
+        },
+        CREATED,
+      ]}
+      actions={({ id: { id: apiKeyId }, enabled, description }) => [
+        canWrite && {
+          label: enabled ? 'Disable' : 'Enable',
+          icon: enabled ? Ban : Check,
+          run: () =>
+            perform(
+              api.put('/api/apiKey/{apiKeyId}/enabled/{enabled}', {
+                apiKeyId,
+                enabled: String(!enabled),
+              }),
+            ),
+        },
+        canWrite &&
+          deleteAction(
+            description ?? 'this key',
+            () => api.delete('/api/apiKey/{apiKeyId}', { apiKeyId }),
+            'Whatever uses it is refused from then on.',
+          ),
+      ]}
+    />
+  );
+}
+
+function KeyDialog(): ReactNode {
+  const { id: userId } = useUser();
+  const initial = { description: '', days: '90', readOnly: false };
+  const save = async ({ days, ...key }: typeof initial): Promise<void> => {
+    const expirationTime = days === 'never' ? 0 : Date.now() + Number(days) * DAY_MS;
+    const { value } = await api.post(
+      '/api/apiKey',
+      {},
+      { ...key, userId, expirationTime, enabled: true },
+    );
+    openDialog(
+      <Dialog title="Your new API key" size="lg" holdsInput>
+        <Stack>
+          <Text size="sm">Copy it now. Only its hash is stored, so it cannot be shown again.</Text>
+          <CodeBlock titled label="Key">
+            {value ?? ''}
+          </CodeBlock>
+          <CodeBlock
+            titled
+            label="Try it"
+          >{`curl -H 'Authorization: ApiKey ${value ?? ''}' ${location.origin}/api/auth/user`}</CodeBlock>
+        </Stack>
+      </Dialog>,
+    );
+  };
+  return (
+    <FormDialog title="Add API key" verb="Add API key" initial={initial} save={save}>
+      {(form) => (
+        <>
+          <TextField
+            label="Description"
+            placeholder="What it is for"
+            required
+            first
+            of={form.at('description')}
+          />
+          <ChoiceField label="Expires" choices={LIFETIMES} of={form.at('days')} />
+          <SwitchField label="Read-only" of={form.at('readOnly')} />
+        </>
+      )}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,150 @@
+import { Group, Stack, Text } from '@mantine/core';
+import { Ban, Check, Link2, LogIn, Mail } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { api } from '../api/client.js';
+import type { User } from '../api/entities.js';
+import { perform, useApi } from '../api/queries.js';
+import { storeTokens } from '../api/session.js';
+import { navigate } from '../shell/leave-guard.js';
+import { ROLES, useUser } from '../shell/user.js';
+import {
+  ActionButtons,
+  Ago,
+  CodeBlock,
+  confirm,
+  Dialog,
+  Facts,
+  formatTime,
+  Loaded,
+  openDialog,
+  personName,
+  Status,
+  useCloseDialog,
+} from '../ui/index.js';
+
+/** A link with which the user chooses a first password, or a new one. */
+export async function showPasswordLink(user: User, isActivated: boolean): Promise<void> {
+  const path = isActivated
+    ? '/api/user/{userId}/passwordResetLinkInfo'
+    : '/api/user/{userId}/activationLinkInfo';
+  const { value, ttlMs } = await api.get(path, { userId: user.id.id });
+  openDialog(
+    <LinkDialog
+      email={user.email}
+      link={value}
+      until={Date.now() + ttlMs}
+      isActivated={isActivated}
+    />,
+  );
+}
+
+function LinkDialog({
+  email,
+  link,
+  until,
+  isActivated,
+}: {
+  email: string;
+  link: string;
+  until: number;
+  isActivated: boolean;
+}): ReactNode {
+  const close = useCloseDialog();
+  const title = isActivated ? 'Password reset link' : 'Activation link';
+  const mail = (): Promise<void> =>
+    perform(api.post('/api/user/sendActivationMail', { email }).then(close), `Mailed to ${email}`);
+  return (
+    <Dialog title={title} size="lg" holdsInput>
+      <Stack>
+        <Text size="sm" className="wrap">
+          Pass this on to {email}. It works once, until {formatTime(until)}.
+        </Text>
+        <CodeBlock label={title}>{link}</CodeBlock>
+        <Group justify="flex-end" gap="xs">
+          <ActionButtons
+            actions={[
+              !isActivated && { label: 'Mail a link instead', icon: Mail, run: mail },
+              { label: 'Done', icon: Check, run: close },
+            ]}
+          />
+        </Group>
+      </Stack>
+    </Dialog>
+  );
+}
+
+function logInAs({ id, email }: User): void {
+  confirm({
+    title: `Log in as ${email}?`,
+    message: 'You see the console as they do. To be yourself again, log out and in.',
+    verb: 'Log in',
+    async run() {
+      storeTokens(await api.get('/api/user/{userId}/token', { userId: id.id }));
+      navigate('/');
+    },
+  });
+}
+
+export function AccessDialog({ userId }: { userId: string }): ReactNode {
+  const me = useUser();
+  const found = useApi('/api/user/{userId}', { userId });
+  const enable = (isOn: boolean): Promise<void> =>
+    perform(
+      api.post('/api/user/{userId}/userCredentialsEnabled', {
+        userId,
+        userCredentialsEnabled: String(isOn),
+      }),
+    );
+  return (
+    <Dialog title={found.data ? personName(found.data) : 'User'} size="lg">
+      <Loaded from={found}>
+        {(user) => {
+          const { userActivated, userCredentialsEnabled, lastLoginTs } = user.additionalInfo ?? {};
+          const [isActivated, isEnabled] = [
+            userActivated === true,
+            userCredentialsEnabled === true,
+          ];
+          const state = isEnabled ? 'Active' : isActivated ? 'Disabled' : 'Not yet activated';
+          return (
+            <Stack>
+              <Facts
+                of={{
+                  Email: user.email,
+                  Role: ROLES[user.authority],
+                  Account: <Status on={isEnabled}>{state}</Status>,
+                  'Last login': <Ago ts={Number(lastLoginTs)} />,
+                }}
+              />
+              {me.canManage && userId !== me.id.id && (
+                <Group gap="xs">
+                  <ActionButtons
+                    actions={[
+                      {
+                        label: isActivated ? 'Password reset link' : 'Activation link',
+                        icon: Link2,
+                        run: () => perform(showPasswordLink(user, isActivated)),
+                      },
+                      isEnabled && {
+                        label: 'Log in as this user',
+                        icon: LogIn,
+                        run: () => logInAs(user),
+                      },
+                      isEnabled && {
+                        label: 'Disable',
+                        icon: Ban,
+                        danger: true,
+                        run: () => enable(false),
+                      },
+                      isActivated &&
+                        !isEnabled && { label: 'Enable', icon: Check, run: () => enable(true) },
+                    ]}
+                  />
+                </Group>
+              )}
+            </Stack>
+          );
+        }}
+      </Loaded>
+    </Dialog>
+  );
+}

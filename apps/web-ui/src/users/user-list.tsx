@@ -1,0 +1,156 @@
+import { Users } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { api } from '../api/client.js';
+import { idOrNull, type User } from '../api/entities.js';
+import type { Body, Page } from '../api/operations.js';
+import { EntityLink } from '../entities/entity-link.js';
+import {
+  type Binding,
+  ChoiceField,
+  EntityField,
+  FormDialog,
+  Row,
+  SwitchField,
+  TextField,
+} from '../forms/index.js';
+import { ROLES, useUser } from '../shell/user.js';
+import {
+  AddButton,
+  CREATED,
+  deleteAction,
+  editAction,
+  Empty,
+  openDialog,
+  PagedList,
+  type PageLink,
+  personName,
+  Tag,
+  Titled,
+} from '../ui/index.js';
+import { AccessDialog, showPasswordLink } from './user-access.js';
+
+type Draft = Body<'post', '/api/user'>;
+
+/** `mixed` is for users of several roles and customers. */
+export function UserList({
+  load,
+  mixed = false,
+}: {
+  load: (link: PageLink) => Promise<Page<User>>;
+  mixed?: boolean;
+}): ReactNode {
+  const me = useUser();
+  return (
+    <PagedList<User>
+      label="Users"
+      load={load}
+      onOpen={({ id }) => openDialog(<AccessDialog userId={id.id} />)}
+      empty={
+        <Empty icon={Users} title="No users yet">
+          A new user gets a link with which to choose a password.
+        </Empty>
+      }
+      columns={[
+        {
+          title: 'User',
+          sort: 'email',
+          cell: (user) => (
+            <Titled title={personName(user)} note={personName(user) !== user.email && user.email} />
+          ),
+        },
+        {
+          title: 'Role',
+          cell: ({ authority, readOnly }) => (
+            <>
+              {ROLES[authority]} {readOnly && <Tag>Read-only</Tag>}
+            </>
+          ),
+        },
+        mixed && {
+          title: 'Customer',
+          minor: true,
+          cell: ({ customerId }) => idOrNull(customerId) && <EntityLink entity={customerId} />,
+        },
+        CREATED,
+      ]}
+      actions={(user) => [
+        me.canManage && editAction(<UserDialog user={user} />),
+        me.canManage &&
+          user.id.id !== me.id.id &&
+          deleteAction(
+            user.email,
+            () => api.delete('/api/user/{userId}', { userId: user.id.id }),
+            'Their sessions and API keys stop working.',
+          ),
+      ]}
+    />
+  );
+}
+
+/** Without `of`, the dialog asks for the role. */
+export function AddUserButton({ of }: { of?: Omit<Draft, 'email'> }): ReactNode {
+  const dialog = (
+    <UserDialog
+      user={{ email: '', authority: 'TENANT_ADMIN', ...of }}
+      asksRole={of === undefined}
+    />
+  );
+  return <AddButton onClick={() => openDialog(dialog)}>Add user</AddButton>;
+}
+
+export function PersonFields({ of }: { of: Binding<Draft> }): ReactNode {
+  return (
+    <>
+      <TextField label="Email" type="email" required first of={of.at('email')} />
+      <Row>
+        <TextField label="First name" of={of.at('firstName')} />
+        <TextField label="Last name" of={of.at('lastName')} />
+      </Row>
+    </>
+  );
+}
+
+function UserDialog({ user, asksRole }: { user: Draft; asksRole?: boolean }): ReactNode {
+  const me = useUser();
+  const isNew = !user.id;
+  const save = async (draft: Draft): Promise<void> => {
+    const saved = await api.post('/api/user', { sendActivationMail: 'false' }, draft);
+    if (isNew) await showPasswordLink(saved, false);
+  };
+  const { SYS_ADMIN: _, ...roles } = ROLES;
+  return (
+    <FormDialog
+      title={isNew ? 'Add user' : 'Edit user'}
+      verb={isNew ? 'Add user' : 'Save'}
+      initial={user}
+      save={save}
+    >
+      {(form) => (
+        <>
+          <PersonFields of={form} />
+          {asksRole && (
+            <Row>
+              <ChoiceField
+                label="Role"
+                choices={roles}
+                of={{
+                  value: form.value.authority,
+                  set: (authority) => form.patch({ authority, customerId: null }),
+                }}
+              />
+              {form.value.authority === 'CUSTOMER_USER' && (
+                <EntityField label="Customer" type="CUSTOMER" required of={form.at('customerId')} />
+              )}
+            </Row>
+          )}
+          <SwitchField
+            label="Read-only"
+            description="Sees everything that the role may, and changes nothing."
+            disabled={user.id?.id === me.id.id}
+            of={form.at('readOnly')}
+          />
+        </>
+      )}
+    </FormDialog>
+  );
+}
