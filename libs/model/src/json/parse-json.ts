@@ -94,7 +94,8 @@ class Parser {
       const keyword = KEYWORDS.get(word.toLowerCase());
       return keyword === undefined ? word : keyword;
     }
-    if (word.length > MAX_NUMBER_LENGTH || !Number.isFinite(Number(word))) {
+    const mayOverflow = word.length > 300 || word.includes('e') || word.includes('E');
+    if (mayOverflow && (word.length > MAX_NUMBER_LENGTH || !Number.isFinite(Number(word)))) {
       this.at -= word.length;
       throw this.fault('the number is out of range');
     }

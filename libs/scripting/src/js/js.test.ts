@@ -40,6 +40,21 @@ test("calls that overrun their tenant's time in a batch are all run later, once"
   expect(order.toSorted((a, b) => a - b)).toEqual(numbers);
 });
 
+test('a script that has worked and then overruns is run again, in order, and never for ever', async () => {
+  const moody = await compile(
+    'for (var end = Date.now() + msg.ms; Date.now() < end; ); return msg.n;',
+    'moody',
+  );
+  await moody(input('{"ms":0,"n":0}'));
+  const order = [];
+  await Promise.all(
+    [100, 0, 100, 0].map(async (ms, n) =>
+      order.push(stringifyJson(await moody(input(JSON.stringify({ ms, n }))))),
+    ),
+  );
+  expect(order).toEqual(['0', '1', '2', '3']);
+});
+
 test('errors name their cause', async () => {
   await expect(compile('return (')).rejects.toThrow(ScriptCompileError);
   await expect(run('return msg.a.b')).rejects.toThrow('TypeError');

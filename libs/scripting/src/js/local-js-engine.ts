@@ -9,21 +9,22 @@ const BUNDLED_WORKER = new URL('script-worker.js', import.meta.url);
 const DEMOTION_MS = 60_000;
 
 /**
- * Two workers. Calls start in the quick one, which gives each a few milliseconds. One that needs
- * more runs again in the patient one, where its tenant then stays for a minute. So a tenant's
- * endless loop delays other tenants once, and briefly.
+ * Two workers. Calls start in the quick one, which gives each a few milliseconds. A tenant that
+ * overruns them moves to the patient one for a minute. So its endless loop
+ * delays other tenants only briefly.
  */
 export class LocalJsEngine extends JsEngine {
   private readonly quick: WorkerLane;
   private readonly patient: WorkerLane;
   private readonly breaches = new LRUCache<string, number>({ max: 1000, ttl: BLOCK_MS });
+  private readonly warned = new LRUCache<string, true>({ max: 10_000, ttl: DEMOTION_MS });
   private readonly demotedUntil = new Map<string, number>();
 
   constructor(workerFile: URL | string = BUNDLED_WORKER) {
     super();
     this.quick = new WorkerLane(
-      { workerFile, timeLimitMs: 25, tenantLimitMs: 25, watchdogMs: 50 },
-      (pending) => this.demote(pending),
+      { workerFile, timeLimitMs: 25, tenantLimitMs: 25, watchdogMs: 30, keepsSpare: true },
+      (pending) => this.overrun(pending),
     );
     this.patient = new WorkerLane(
       { workerFile, timeLimitMs: 2000, tenantLimitMs: 100, watchdogMs: 2500 },
@@ -57,8 +58,13 @@ export class LocalJsEngine extends JsEngine {
     }
   }
 
-  private demote(pending: Pending): void {
+  /** A script that has worked is forgiven once a minute: the machine itself may have paused. */
+  private overrun(pending: Pending): void {
     const { tenantId } = pending.call;
+    if (this.quick.hasWorked(pending.call) && !this.warned.has(tenantId)) {
+      this.warned.set(tenantId, true);
+      return this.quick.repeat(pending);
+    }
     this.demotedUntil.set(tenantId, Date.now() + DEMOTION_MS);
     for (const each of [pending, ...this.quick.evict(tenantId)]) this.patient.add(each);
   }

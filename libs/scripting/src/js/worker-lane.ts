@@ -1,4 +1,5 @@
 import type { JsCall, JsResult } from '@thornbill/messages';
+import { LRUCache } from 'lru-cache';
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import type { WorkerBatch, WorkerReply, WorkerSetup } from './worker-protocol.js';
@@ -7,6 +8,8 @@ export interface LaneOptions extends Omit<WorkerSetup, 'progress'> {
   /** The interrupt misses loops of costly built-ins. A call that takes this long gets its worker killed. */
   readonly watchdogMs: number;
   readonly workerFile: URL | string;
+  /** Keeps another worker ready, so that nobody waits for a start when one is killed. */
+  readonly keepsSpare?: boolean;
 }
 
 export interface Pending {
@@ -24,7 +27,10 @@ export class WorkerLane {
   private readonly waiting = new Map<string, Pending[]>();
   /** For a tenant whose calls did not all fit into its time, how many are worth sending. */
   private shares = new Map<string, number>();
+  /** Functions that have lately given a result here. */
+  private readonly proven = new LRUCache<string, true>({ max: 1000 });
   private worker: Worker | undefined;
+  private spare: Promise<Worker | undefined> | undefined;
   private isWorking = false;
 
   constructor(
@@ -39,6 +45,15 @@ export class WorkerLane {
     setImmediate(() => void this.work());
   }
 
+  hasWorked({ tenantId, source }: JsCall): boolean {
+    return this.proven.has(tenantId + source);
+  }
+
+  /** Ahead of its tenant's waiting calls. Only for a call that `onBreach` has just been given. */
+  repeat(pending: Pending): void {
+    this.lineOf(pending.call.tenantId).unshift(pending);
+  }
+
   /** Takes out a tenant's waiting calls. */
   evict(tenantId: string): Pending[] {
     const line = this.lineOf(tenantId);
@@ -47,6 +62,12 @@ export class WorkerLane {
   }
 
   async close(): Promise<void> {
+    const { spare } = this;
+    this.spare = undefined;
+    await Promise.all([this.killWorker(), spare?.then((worker) => worker?.terminate())]);
+  }
+
+  private async killWorker(): Promise<void> {
     const { worker } = this;
     this.worker = undefined;
     await worker?.terminate();
@@ -91,9 +112,10 @@ export class WorkerLane {
   }
 
   private async run(batch: readonly Pending[]): Promise<WorkerReply['results']> {
-    const worker = (this.worker ??= await this.startWorker());
+    const worker = (this.worker ??= await this.nextWorker());
     Atomics.store(this.progress, 0, -1);
-    worker.postMessage(toBatch(batch));
+    const sent = toBatch(batch);
+    worker.postMessage(sent);
     let watchdog: NodeJS.Timeout | undefined;
     const stuck = new Promise<undefined>((resolve) => {
       let seen = -1;
@@ -108,7 +130,10 @@ export class WorkerLane {
       () => undefined,
     );
     const reply = await Promise.race([answered, stuck]).finally(() => clearInterval(watchdog));
-    if (reply === undefined || reply.isSpent) void this.close();
+    if (reply === undefined || reply.isSpent) void this.killWorker();
+    for (const [index, { tenantId, source }] of sent.functions.entries())
+      if (typeof reply?.results[sent.callees.indexOf(index)] === 'string')
+        this.proven.set(tenantId + source, true);
     const culprit = Math.max(0, Atomics.load(this.progress, 0));
     return (
       reply?.results ??
@@ -116,6 +141,12 @@ export class WorkerLane {
         index === culprit ? { error: 'The script ran too long', isBreach: true } : null,
       )
     );
+  }
+
+  private async nextWorker(): Promise<Worker> {
+    const worker = (await this.spare) ?? (await this.startWorker());
+    this.spare = this.options.keepsSpare ? this.startWorker().catch(() => undefined) : undefined;
+    return worker;
   }
 
   private async startWorker(): Promise<Worker> {

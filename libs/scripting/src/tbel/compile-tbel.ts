@@ -1,4 +1,4 @@
-import { type Json, parseJson, toError } from '@thornbill/model';
+import { type Json, type Metadata, parseJson, toError } from '@thornbill/model';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Script, ScriptCompileError, type ScriptInput, type ScriptSource } from '../script.js';
 import { parse, SyntaxError as GrammarError } from './generated/parser.js';
@@ -6,7 +6,7 @@ import { meter } from './meter.js';
 import { Scope } from './scope.js';
 import { StatementCompiler } from './statements.js';
 import type { Block } from './syntax.js';
-import { fromJson, toJson, type Value } from './values.js';
+import { fromJson, toJson, type Value, type ValueMap } from './values.js';
 
 /** About half a millisecond. */
 const HEAVY_STEPS = 10_000;
@@ -22,7 +22,7 @@ export function compileTbel({
   let isHeavy = false;
   const run = ({ data, metadata, type }: ScriptInput): Json => {
     const scope = new Scope();
-    const values: Value[] = [fromJson(parseJson(data)), new Map(Object.entries(metadata)), type];
+    const values: Value[] = [fromJson(parseJson(data)), mapFrom(metadata), type];
     for (const [index, name] of argumentNames.entries()) scope.declare(name, values[index] ?? null);
     meter.reset();
     try {
@@ -37,6 +37,13 @@ export function compileTbel({
     heavyLine = result.catch(() => undefined);
     return result;
   };
+}
+
+/** Faster than `new Map(Object.entries(…))`. */
+function mapFrom(metadata: Metadata): ValueMap {
+  const map: ValueMap = new Map();
+  for (const key of Object.keys(metadata)) map.set(key, metadata[key] ?? null);
+  return map;
 }
 
 function compile(body: string): (scope: Scope) => Value {

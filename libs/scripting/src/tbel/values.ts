@@ -1,4 +1,10 @@
-import { type Json, JsonNumber, literalToValue, valueToText } from '@thornbill/model';
+import {
+  type Json,
+  JsonNumber,
+  type JsonObject,
+  literalToValue,
+  valueToText,
+} from '@thornbill/model';
 import { meter } from './meter.js';
 
 /** Java's `double` and `float`. A plain `number` is an `int`, and a `bigint` a `long`. */
@@ -127,7 +133,11 @@ export function fromJson(json: Json): Value {
     return map;
   }
   if (!(json instanceof JsonNumber)) return json;
-  const number = /e/i.test(json.literal) ? Number(json.literal) : literalToValue(json.literal);
+  const { literal } = json;
+  if (/[.e]/i.test(literal)) return new Double(Number(literal));
+  // Nine digits always fit an int, and need no detour through a bigint.
+  if (literal.length <= 9) return Number(literal) | 0;
+  const number = literalToValue(literal);
   return typeof number === 'bigint' ? narrowest(number) : new Double(Number(number));
 }
 
@@ -146,8 +156,8 @@ export function toJson(value: Value): Json {
   }
   return meter.nested(() => {
     if (!(value instanceof Map)) return Array.from(listOf(value), toJson);
-    return new Map(
-      Array.from(mapOf(value), ([key, member]) => [stringOf(textOf(key)), toJson(member)]),
-    );
+    const members: JsonObject = new Map();
+    for (const [key, member] of mapOf(value)) members.set(stringOf(textOf(key)), toJson(member));
+    return members;
   });
 }
