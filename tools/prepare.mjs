@@ -27,6 +27,14 @@ function runWhenChanged(files, stampFile, announcement, command) {
   writeFileSync(stampFile, stamp);
 }
 
+// npm links its temporary clone into the global folder while it is still filling that folder.
+if (process.env._PACOTE_NO_PREPARE_ && process.env.npm_config_global === 'true') {
+  console.error(
+    'npm cannot build a git URL for a global install. Run `npm pack <url>`, and install its file.',
+  );
+  process.exit(1);
+}
+
 // npm runs this script at the end of its own installs too, that from a git URL among them.
 const isJustInstalled =
   ['install', 'ci'].includes(process.env.npm_command) && existsSync('node_modules/esbuild');

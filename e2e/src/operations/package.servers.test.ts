@@ -1,5 +1,5 @@
 import { ServiceProcess } from '@thornbill/tools';
-import { cpSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { succeed } from '../harness/commands.js';
@@ -38,29 +38,45 @@ async function runsThePlatform(command: string, cwd: string) {
   }
 }
 
-test("installed from `npm pack`'s file, it runs the platform and its console", async () => {
-  const prefix = mkdtempSync(join(folder, 'packed-'));
-  await npm(['pack', '--pack-destination', prefix], '.');
-  await npm(
-    ['install', '--global', '--prefix', prefix, join(prefix, readdirSync(prefix)[0])],
-    prefix,
-  );
-  expect(readdirSync(join(prefix, 'lib/node_modules/thornbill')).sort()).toEqual([
-    ...['LICENSE', 'README.md', 'dist', 'node_modules', 'package.json'],
-  ]);
-  await runsThePlatform(join(prefix, 'bin/thornbill'), prefix);
-}, 600_000);
+test.concurrent(
+  "installed from `npm pack`'s file, it runs the platform and its console",
+  async () => {
+    const prefix = mkdtempSync(join(folder, 'packed-'));
+    await npm(['pack', '--pack-destination', prefix], '.');
+    await npm(
+      ['install', '--global', '--prefix', prefix, join(prefix, readdirSync(prefix)[0])],
+      prefix,
+    );
+    expect(readdirSync(join(prefix, 'lib/node_modules/thornbill')).sort()).toEqual([
+      ...['LICENSE', 'README.md', 'dist', 'node_modules', 'package.json'],
+    ]);
+    await runsThePlatform(join(prefix, 'bin/thornbill'), prefix);
+  },
+  600_000,
+);
 
-test('installed from a git URL, it does too', async () => {
-  // A repository of the files as they are now, committed or not.
-  const repository = join(folder, 'repository');
-  const files = await succeed('git', ['ls-files', '--cached', '--others', '--exclude-standard']);
-  for (const file of files.split('\n').filter(existsSync)) cpSync(file, join(repository, file));
-  const author = ['-c', 'user.name=test', '-c', 'user.email=test@example.com'];
-  for (const args of [['init'], ['add', '.'], [...author, 'commit', '--message', 'Snapshot']])
-    await succeed('git', args, { cwd: repository });
+test.concurrent(
+  'installed from a git URL, it does too',
+  async () => {
+    // The files as they are now, committed or not. Taking only those that `docker build` gets shows
+    // that they are enough for it too.
+    const context = readFileSync('docker/Dockerfile.dockerignore', 'utf8').match(/(?<=^!).*/gm);
+    const repository = join(folder, 'repository');
+    const files = await succeed('git', [
+      'ls-files',
+      '--cached',
+      '--others',
+      '--exclude-standard',
+      ...context,
+    ]);
+    for (const file of files.split('\n').filter(existsSync)) cpSync(file, join(repository, file));
+    const author = ['-c', 'user.name=test', '-c', 'user.email=test@example.com'];
+    for (const args of [['init'], ['add', '.'], [...author, 'commit', '--message', 'Snapshot']])
+      await succeed('git', args, { cwd: repository });
 
-  const project = mkdtempSync(join(folder, 'project-'));
-  await npm(['install', '--prefix', project, `git+file://${repository}`], project);
-  await runsThePlatform(join(project, 'node_modules/.bin/thornbill'), project);
-}, 600_000);
+    const project = mkdtempSync(join(folder, 'project-'));
+    await npm(['install', '--prefix', project, `git+file://${repository}`], project);
+    await runsThePlatform(join(project, 'node_modules/.bin/thornbill'), project);
+  },
+  600_000,
+);

@@ -67,7 +67,7 @@ describe('the production release, on servers that demand TLS and passwords', () 
 
   test('can migrate for an upgrade while it runs', async () => {
     expect(await release.runHooks('pre-upgrade')).toContain('The database is up to date');
-  });
+  }, 120_000);
 
   test.each([
     ['/', 'web-ui', 200],
@@ -164,6 +164,16 @@ describe('the production release, on servers that demand TLS and passwords', () 
     await expect(release.start(JSON.parse(text))).rejects.toThrow(reason);
   });
 });
+
+test('the same values with `mode: monolith` pass the probes and `helm test`', async () => {
+  const objects = await render('ci/production-values.yaml', {
+    ...servers.values,
+    mode: 'monolith',
+  });
+  const release = await new LocalRelease(objects, image, secrets).install();
+  expect(await release.runHooks('test')).toMatch(ROUND_TRIP);
+  expect(await release.pod('monolith').process.stop()).toBe(0);
+}, 180_000);
 
 test('the monolith with the embedded database passes its probes and `helm test`', async () => {
   const release = new LocalRelease(await render('ci/embedded-values.yaml'), image, secrets);
