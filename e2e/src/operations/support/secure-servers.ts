@@ -1,9 +1,8 @@
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually, newCertificate } from '@thornbill/runtime/testing';
 import { ownServer, portAboveShared } from '@thornbill/runtime/testing/servers';
 import { withClient } from '@thornbill/tools';
 import { chmodSync, chownSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { newCertificate } from '../../harness/certificates.js';
 import { succeed } from '../../harness/commands.js';
 
 const BASE = portAboveShared(200);
