@@ -1,9 +1,11 @@
 import { eventually } from '@thornbill/runtime/testing';
 import { httpEndpoint } from '@thornbill/runtime/testing/servers';
-import { ownDeployment, sysadminOf, tenantOf } from '../harness/own-deployment.js';
+import { metric, ownDeployment, sysadminOf, tenantOf } from '../harness/own-deployment.js';
 import {
   deadLetters,
   deviceWithChain,
+  eventsOf,
+  nodeType,
   SAVE_SERIES,
   saveNodes,
   upload,
@@ -94,6 +96,72 @@ describe.each([
       await eventually(async () => expect((await deadLetters(tenant)).length).toBe(300), 90_000);
     expect(await deadLetters(victim[0])).toEqual([]);
   }, 240_000);
+
+  if (shape === 'cluster')
+    test('alarm rules keep count as partitions move, and an edit with a singleton reaches both engines', async () => {
+      const tenant = await tenantOf(deployment);
+      const predicate = { type: 'NUMERIC', operation: 'GREATER', value: { defaultValue: 0 } };
+      const condition = {
+        spec: { type: 'REPEATING', predicate: { defaultValue: 4 } },
+        condition: [{ key: { type: 'TIME_SERIES', key: 'n' }, valueType: 'NUMERIC', predicate }],
+      };
+      const alarms = [{ id: 'a', alarmType: 'Hot', createRules: { MAJOR: { condition } } }];
+      const nodes = { rules: ['profile.TbDeviceProfileNode'], save: [SAVE_SERIES] };
+      const links = [['rules', 'Success', 'save']];
+      const { chain, profile } = await deviceWithChain(tenant, nodes, links, {
+        profileData: { transportConfiguration: { type: 'DEFAULT' }, alarms },
+      });
+      const devices = await Promise.all(
+        range(0, 30).map(() => tenant.newDevice({ deviceProfileId: profile.id })),
+      );
+      const sendAll = async (ts) => {
+        await Promise.all(devices.map((device) => send(device, [ts])));
+        for (const device of devices) await whenStored(tenant, device, 'n', ts);
+      };
+      const alarmCount = async () =>
+        (await tenant.get('/api/alarms?pageSize=1&page=0')).totalElements;
+      const sendOther = () =>
+        Promise.all(
+          devices.map((device) => upload(deployment.endpoints.httpUrl, device, { other: 1 })),
+        );
+
+      for (const ts of [1, 2]) await sendAll(ts);
+      const second = await deployment.launch('tb-rule-engine').ready;
+      await eventually(async () => {
+        await sendOther();
+        expect(await metric(second, 'thornbill_rule_engine_messages_total')).toBeGreaterThan(0);
+      }, 90_000);
+      await sendAll(3);
+
+      const metadata = await tenant.get(`/api/ruleChain/${chain.id.id}/metadata`);
+      const [type, configuration] = script('return {msg: {edited: true}};');
+      metadata.nodes.push(
+        {
+          name: 'single',
+          type: nodeType(type),
+          configuration,
+          singletonMode: true,
+          debugSettings: { allEnabled: true },
+        },
+        { name: 'again', type: nodeType(SAVE_SERIES), configuration: {} },
+      );
+      metadata.connections.push(
+        { fromIndex: 1, toIndex: 2, type: 'Success' },
+        { fromIndex: 2, toIndex: 3, type: 'Success' },
+      );
+      const [single] = (await tenant.post('/api/ruleChain/metadata', metadata)).nodes.slice(2);
+      await eventually(async () => {
+        await sendOther();
+        for (const { id } of devices) expect((await tenant.latest(id)).edited).toBe(true);
+        const events = await eventsOf(tenant, single, 'DEBUG_RULE_NODE');
+        expect([events.length, new Set(events.map(({ server }) => server)).size]).toEqual([50, 1]);
+      }, 90_000);
+
+      await second.stop();
+      expect(await alarmCount()).toBe(0);
+      await sendAll(4);
+      expect(await alarmCount()).toBe(devices.length);
+    }, 240_000);
 
   test('SIGKILL loses nothing in a delay, a fan-out and a nested chain, and a replay spoils no delta', async () => {
     const tenant = await tenantOf(deployment);

@@ -80,10 +80,10 @@ export async function answerRestCalls(tenant: TenantAdmin) {
   await tenant.post('/api/ruleChain/metadata', metadata);
 }
 
-/** The bodies of a node's events. */
+/** The bodies of a node's newest events. */
 export async function eventsOf(tenant: TenantAdmin, node, type: string) {
   const { data } = await tenant.get(
-    `/api/events/RULE_NODE/${node.id.id}/${type}?pageSize=50&page=0`,
+    `/api/events/RULE_NODE/${node.id.id}/${type}?pageSize=50&page=0&sortProperty=createdTime&sortOrder=DESC`,
   );
   return data.map(({ body }) => body);
 }

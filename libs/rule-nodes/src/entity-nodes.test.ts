@@ -1,4 +1,5 @@
 import {
+  AdminSettings,
   AlarmService,
   AssetService,
   CustomerService,
@@ -8,7 +9,10 @@ import {
   tenantScope,
   TenantService,
 } from '@thornbill/entities';
-import { whenDone } from '@thornbill/runtime';
+import { OutboundGuard } from '@thornbill/outbound';
+import { UsageCounter } from '@thornbill/queue';
+import { readSettings, Settings, whenDone } from '@thornbill/runtime';
+import { httpEndpoint } from '@thornbill/runtime/testing/servers';
 import { TelemetryWriter } from '@thornbill/telemetry';
 import { randomUUID } from 'node:crypto';
 import { openStoredNodes } from './testing/stored-nodes.js';
@@ -142,6 +146,55 @@ test("a node's configuration is stored encrypted", async () => {
   expect(rows).not.toEqual([]);
   for (const { stored } of rows)
     expect(stored + String(Buffer.from(stored, 'base64'))).not.toContain('hunter2');
+});
+
+test("a text goes through the system's account, within the tenant's quota", async () => {
+  const twilio = await httpEndpoint(() => [201, { num_segments: '2' }]);
+  const settings = readSettings({
+    THORNBILL_OUTBOUND_ALLOW: '127.0.0.1',
+    THORNBILL_TWILIO_URL: twilio.url,
+  });
+  world.services.set(Settings, settings).set(OutboundGuard, new OutboundGuard(settings));
+  try {
+    const node = await world.node('sms.TbSendSmsNode', { numbersToTemplate: '+15550101' });
+    expect((await node.send()).error).toContain('sms settings are missing');
+    const account = {
+      type: 'TWILIO',
+      accountSid: 'AC1',
+      accountToken: 't',
+      numberFrom: '+15550100',
+    };
+    await world.get(AdminSettings).save({ kind: 'sysadmin' }, 'sms', account);
+    expect((await node.send()).label).toBe('Success');
+    expect(world.get(UsageCounter).of(world.tenantId).smsCount).toBe(2);
+    node.tenant.disabledFeatures = ['sms'];
+    expect((await node.send()).error).toContain('quota');
+    expect(twilio.requests).toMatchObject([
+      { headers: { authorization: `Basic ${btoa('AC1:t')}` } },
+    ]);
+  } finally {
+    await twilio.close();
+  }
+});
+
+test('filters and the type switch give their other labels', async () => {
+  const labelOf = async (name, configuration, body) =>
+    (await (await world.node(name, configuration)).send(body)).label;
+  const alarming = await world.node('action.TbCreateAlarmNode');
+  const alarm = JSON.parse((await alarming.send()).data);
+  expect(
+    await labelOf('filter.TbCheckAlarmStatusNode', { alarmStatusList: ['CLEARED_ACK'] }, alarm),
+  ).toBe('False');
+  expect(await labelOf('filter.TbMsgTypeFilterNode', { messageTypes: ['OTHER'] })).toBe('False');
+  expect(await labelOf('filter.TbOriginatorTypeFilterNode')).toBe('True');
+  const switching = await world.node('filter.TbMsgTypeSwitchNode');
+  for (const [type, label] of [
+    ['ALARM_CLEAR', 'Alarm Cleared'],
+    ['RELATIONS_DELETED', 'All Relations Deleted'],
+    ['ALARM_DELETE', 'Other'],
+    ['constructor', 'Other'],
+  ])
+    expect((await switching.send({}, { type })).label).toBe(label);
 });
 
 function setAttribute(owner, receivedUs) {

@@ -22,7 +22,8 @@ export async function openStoredNodes() {
   });
   const scope = tenantScope(tenantId);
   const scripts = new Scripts(undefined, get(UsageCounter));
-  const use = (service) => (service === Scripts ? scripts : get(service));
+  const services = new Map([[Scripts, scripts]]);
+  const use = (service) => services.get(service) ?? get(service);
 
   /** A node, and a new device whose messages it gets. */
   async function node(name: string, configuration = {}, deviceFields = {}) {
@@ -61,5 +62,5 @@ export async function openStoredNodes() {
     };
   }
 
-  return { ...entities, tenantId, scope, node };
+  return { ...entities, tenantId, scope, services, node };
 }
