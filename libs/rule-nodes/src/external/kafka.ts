@@ -2,7 +2,7 @@ import { BadInputError, type RuleMessage } from '@thornbill/model';
 import { CALL_TIMEOUT_MS } from '@thornbill/outbound';
 import { stopIdleTimerLoop } from '@thornbill/queue';
 import { type Outcome, RuleNode, success } from '@thornbill/rule-engine';
-import type { Producer } from 'kafkajs';
+import type { CompressionTypes, Producer } from 'kafkajs';
 import type { Socket } from 'node:net';
 import { z } from 'zod';
 import { expand } from '../common/patterns.js';
@@ -11,8 +11,6 @@ import { BrokerLink, type Lifetime } from './broker-link.js';
 import { EXTERNAL, ExternalNode, withMetadata } from './external-node.js';
 import { kafkaSasl, kafkaTls } from './kafka-properties.js';
 
-/** kafkajs's own numbers for its compressions. */
-const [NONE, GZIP] = [0, 1];
 /** A topic's first use, or a change of its leader, takes a few tries. */
 const RETRIES = { least: 3, most: 6 };
 
@@ -60,6 +58,7 @@ const configuration = z.object({
   ],
 })
 export class Kafka extends ExternalNode<typeof configuration> {
+  private compression: CompressionTypes | undefined;
   private readonly tls = kafkaTls(this.settings.otherProperties);
   private readonly sasl = kafkaSasl(this.settings.otherProperties);
   private readonly link = new BrokerLink((lifetime) => this.connect(lifetime), CALL_TIMEOUT_MS);
@@ -69,7 +68,7 @@ export class Kafka extends ExternalNode<typeof configuration> {
   }
 
   protected async call(message: RuleMessage): Promise<Outcome> {
-    const { topicPattern, keyPattern, acks, otherProperties } = this.settings;
+    const { topicPattern, keyPattern, acks } = this.settings;
     const topic = expand(topicPattern, message);
     if (!/^[\w.-]{1,249}$/.test(topic))
       throw new BadInputError(`${JSON.stringify(topic)} is not a valid name for a topic`);
@@ -78,7 +77,7 @@ export class Kafka extends ExternalNode<typeof configuration> {
       producer.send({
         topic,
         acks: acks === 'all' ? -1 : Number(acks ?? -1),
-        compression: otherProperties['compression.type'] === 'gzip' ? GZIP : NONE,
+        compression: this.compression,
         messages: [{ key, value: message.data, headers: this.headersOf(message) }],
       }),
     );
@@ -98,6 +97,8 @@ export class Kafka extends ExternalNode<typeof configuration> {
     const { default: kafkajs } = await import('kafkajs');
     stopIdleTimerLoop();
     const { bootstrapServers, retries, otherProperties } = this.settings;
+    if (otherProperties['compression.type'] === 'gzip')
+      this.compression = kafkajs.CompressionTypes.GZIP;
     const sockets = new Set<Socket>();
     signal.addEventListener('abort', () => {
       for (const socket of sockets) socket.destroy(new Error('The client is closed'));

@@ -8,7 +8,7 @@ const FUNCTIONS = new Map<string, (...operands: number[]) => number>([
   ...([
     'abs', 'acos', 'asin', 'atan', 'cbrt', 'ceil', 'cos', 'cosh', 'exp', 'expm1', 'floor', 'log',
     'log10', 'log1p', 'log2', 'pow', 'sin', 'sinh', 'sqrt', 'tan', 'tanh',
-  ] as const).map((name) => [name, Math[name]] as const),
+  ] as const).map((name) => [name, Math[name].bind(Math)] as const),
   ['signum', Math.sign],
   ['ln', Math.log],
   ['lg', Math.log10],
