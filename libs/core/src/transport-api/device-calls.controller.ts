@@ -65,11 +65,10 @@ export class DeviceCallsController {
     const scopes = isAllShared
       ? (['SHARED_SCOPE'] as const)
       : (['CLIENT_SCOPE', 'SHARED_SCOPE'] as const);
-    const found = await this.attributes.find(
-      { tenantId, entityId },
-      scopes,
-      keys.length > 0 ? keys : undefined,
-    );
+    const owner = { tenantId, entityId };
+    const found = await (keys.length > 0
+      ? this.attributes.findCached(owner, scopes, keys)
+      : this.attributes.find(owner, scopes));
     const entries = (wanted: string, names: ReadonlySet<string>): AttributeEntry[] =>
       found
         .filter(({ scope, key }) => scope === wanted && (keys.length === 0 || names.has(key)))

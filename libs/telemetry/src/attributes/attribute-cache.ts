@@ -5,18 +5,23 @@ import { weightOf } from '../batch-weight.js';
 /** About 130,000 small values. */
 const MAX_WEIGHT = 16 * 1024 * 1024;
 
+export interface Held {
+  readonly value: Value;
+  readonly lastUpdateTs: number;
+}
+
 export interface CachedAttribute {
   readonly tenantId: Uuid;
   /** Undefined if there is no such attribute. */
-  readonly value: Value | undefined;
+  readonly held: Held | undefined;
 }
 
 /** Stands for a read under way. */
 type Reservation = symbol;
 
 /**
- * Attributes that rule nodes have read, by entity, scope and key. It is exact only in a process
- * that makes every write itself, so anywhere else it keeps nothing, and reads are batched instead.
+ * Attributes that devices and rule nodes have read, by entity, scope and key. It is exact only in a process
+ * that makes every write itself, so anywhere else it keeps nothing.
  */
 export class AttributeCache {
   private readonly entries = new LRUCache<string, CachedAttribute | Reservation>({
@@ -31,13 +36,13 @@ export class AttributeCache {
   }
 
   /** To be called before a read. What it gives keeps the result, unless a write has ended meanwhile. */
-  reserve(identity: string, tenantId: Uuid): ((value: Value | undefined) => void) | undefined {
+  reserve(identity: string, tenantId: Uuid): ((held: Held | undefined) => void) | undefined {
     if (!this.isOnlyWriter) return undefined;
     const reservation = Symbol();
     this.entries.set(identity, reservation, { size: sizeOf(identity) });
-    return (value) => {
+    return (held) => {
       if (this.entries.peek(identity) !== reservation) return;
-      this.entries.set(identity, { tenantId, value }, { size: sizeOf(identity, value) });
+      this.entries.set(identity, { tenantId, held }, { size: sizeOf(identity, held?.value) });
     };
   }
 

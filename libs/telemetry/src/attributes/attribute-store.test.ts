@@ -65,7 +65,7 @@ test('another tenant can neither read nor overwrite it', async () => {
   expect(await read()).toMatchObject({ value: 'mine' });
 });
 
-describe('reads for rule nodes', () => {
+describe('reads for rule nodes and devices', () => {
   const names = [{ scope: 'CLIENT_SCOPE', key: 'a' }];
 
   test('are cached, for their tenant alone, until the next write or purge', async () => {
@@ -78,6 +78,16 @@ describe('reads for rule nodes', () => {
     await store.read(owner, names);
     await store.purge(owner);
     expect(await store.read(owner, names)).toEqual([undefined]);
+  });
+
+  test('share what is cached, with its time', async () => {
+    const findCached = () => store.findCached(owner, ['CLIENT_SCOPE'], ['b', 'a', 'a']);
+    await save(1, 'one');
+    expect(await findCached()).toEqual([await read()]);
+    expect(store.peek(owner, names)).toEqual(['one']);
+    await save(2, 'two');
+    await store.read(owner, names);
+    expect(await findCached()).toEqual([{ ...names[0], value: 'two', lastUpdateTs: 2 }]);
   });
 
   test('keep nothing that a write overtook, and nothing where others write too', () => {

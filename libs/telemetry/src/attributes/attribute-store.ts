@@ -6,14 +6,9 @@ import { arrayLiteral } from '../array-literal.js';
 import { BATCH_WEIGHT, weightOf } from '../batch-weight.js';
 import type { Owner } from '../owner.js';
 import { fromStored, toStored } from '../stored-value.js';
-import { AttributeCache } from './attribute-cache.js';
+import { AttributeCache, type Held } from './attribute-cache.js';
 
-export interface Attribute {
-  readonly scope: AttributeScope;
-  readonly key: string;
-  readonly value: Value;
-  readonly lastUpdateTs: number;
-}
+export interface Attribute extends AttributeName, Held {}
 
 export interface AttributeWrite extends Owner {
   readonly scope: AttributeScope;
@@ -40,13 +35,13 @@ export interface AttributeName {
 
 interface PendingRead extends Owner {
   readonly names: readonly AttributeName[];
-  readonly values: (Value | undefined)[];
+  readonly found: (Held | undefined)[];
 }
 
 const READ = {
   name: 'attribute_read',
   text: `
-    SELECT place, value::text AS stored
+    SELECT place, last_update_ts AS "lastUpdateTs", value::text AS stored
     FROM unnest($1::uuid[], $2::uuid[], $3::text[], $4::text[]) WITH ORDINALITY AS wanted (entity_id, tenant_id, scope, key, place)
     JOIN attribute USING (entity_id, tenant_id, scope, key) WHERE value IS NOT NULL`,
 };
@@ -115,34 +110,39 @@ export class AttributeStore {
     return rows.map(({ stored, ...attribute }) => ({ ...attribute, value: fromStored(stored) }));
   }
 
+  /** The same from memory where it can, for what a fleet asks at every connect. */
+  async findCached(
+    owner: Owner,
+    scopes: readonly AttributeScope[],
+    keys: readonly string[],
+  ): Promise<Attribute[]> {
+    const sorted = [...new Set(keys)].sort();
+    const names = scopes.flatMap((scope) => sorted.map((key) => ({ scope, key })));
+    const found =
+      this.cached(owner, names) ??
+      (await this.caching(owner, names, async () => {
+        const rows = await this.find(owner, scopes, keys);
+        const byName = new Map(rows.map((row) => [row.scope + row.key, row]));
+        return names.map(({ scope, key }) => byName.get(scope + key));
+      }));
+    return names.flatMap((name, index) => (found[index] ? { ...name, ...found[index] } : []));
+  }
+
   /** A value for each name, in their order. Batched, and an outage is waited out. */
-  async read(
-    { tenantId, entityId }: Owner,
-    names: readonly AttributeName[],
-  ): Promise<(Value | undefined)[]> {
-    const known = this.peek({ tenantId, entityId }, names);
-    if (known !== undefined) return known;
-    const values = names.map((): Value | undefined => undefined);
-    const fills = names.map(({ scope, key }) =>
-      this.cache.reserve(entityId + scope + key, tenantId),
-    );
-    await whenDone((done) => this.reads.add({ tenantId, entityId, names, values }, done));
-    for (const [index, fill] of fills.entries()) fill?.(values[index]);
-    return values;
+  async read(owner: Owner, names: readonly AttributeName[]): Promise<(Value | undefined)[]> {
+    const known =
+      this.cached(owner, names) ??
+      (await this.caching(owner, names, async () => {
+        const found = names.map((): Held | undefined => undefined);
+        await whenDone((done) => this.reads.add({ ...owner, names, found }, done));
+        return found;
+      }));
+    return known.map((held) => held?.value);
   }
 
   /** The same without waiting, or undefined if only `read` can tell. */
-  peek(
-    { tenantId, entityId }: Owner,
-    names: readonly AttributeName[],
-  ): (Value | undefined)[] | undefined {
-    const values: (Value | undefined)[] = [];
-    for (const { scope, key } of names) {
-      const cached = this.cache.get(entityId + scope + key, tenantId);
-      if (cached === undefined) return undefined;
-      values.push(cached.value);
-    }
-    return values;
+  peek(owner: Owner, names: readonly AttributeName[]): (Value | undefined)[] | undefined {
+    return this.cached(owner, names)?.map((held) => held?.value);
   }
 
   async purge({ tenantId, entityId }: Owner): Promise<void> {
@@ -158,6 +158,32 @@ export class AttributeStore {
     this.cache.clear();
   }
 
+  private cached(
+    { tenantId, entityId }: Owner,
+    names: readonly AttributeName[],
+  ): (Held | undefined)[] | undefined {
+    const found: (Held | undefined)[] = [];
+    for (const { scope, key } of names) {
+      const cached = this.cache.get(entityId + scope + key, tenantId);
+      if (cached === undefined) return undefined;
+      found.push(cached.held);
+    }
+    return found;
+  }
+
+  private async caching(
+    { tenantId, entityId }: Owner,
+    names: readonly AttributeName[],
+    load: () => Promise<(Held | undefined)[]>,
+  ): Promise<(Held | undefined)[]> {
+    const fills = names.map(({ scope, key }) =>
+      this.cache.reserve(entityId + scope + key, tenantId),
+    );
+    const found = await load();
+    for (const [index, fill] of fills.entries()) fill?.(found[index]);
+    return found;
+  }
+
   private async readAll(batch: readonly PendingRead[]): Promise<void> {
     const wanted = batch.flatMap((read) =>
       read.names.map((name, index) => ({ read, name, index })),
@@ -169,11 +195,11 @@ export class AttributeStore {
       wanted.map(({ name }) => name.key),
     ];
     const rows = await this.database.patiently(() =>
-      this.database.query<{ place: number; stored: string }>(READ, columns),
+      this.database.query<{ place: number; lastUpdateTs: number; stored: string }>(READ, columns),
     );
-    for (const { place, stored } of rows) {
+    for (const { place, lastUpdateTs, stored } of rows) {
       const { read, index } = wanted[place - 1] as (typeof wanted)[number];
-      read.values[index] = fromStored(stored);
+      read.found[index] = { value: fromStored(stored), lastUpdateTs };
     }
   }
 
