@@ -18,6 +18,9 @@ export interface Launch {
   readonly cwd?: string;
 }
 
+// As `npm start`, the package's command and the image run it.
+const YOUNG_HEAP = '--max-semi-space-size=64';
+
 const LOOPBACK = Object.fromEntries(
   ['HTTP', 'MQTT', 'COAP'].flatMap((protocol) => [
     [`${protocol}_BIND_ADDRESS`, '127.0.0.1'],
@@ -40,7 +43,9 @@ export class ServiceProcess {
   constructor(
     readonly app: App,
     readonly environment: Environment,
-    { command, cwd }: Launch = { command: [process.execPath, `dist/${app}/main.js`, 'start'] },
+    { command, cwd }: Launch = {
+      command: [process.execPath, YOUNG_HEAP, `dist/${app}/main.js`, 'start'],
+    },
   ) {
     const { PATH, TMPDIR, NODE_OPTIONS } = process.env;
     // Nothing else is inherited, so that a variable of the shell cannot point it at a real database.

@@ -47,6 +47,8 @@ export class ProfileRules {
     write: (batch) => this.readAll(batch),
   });
 
+  private recent: { readonly profileId: Uuid; readonly key: string } | undefined;
+
   constructor(
     private readonly cache: Cache,
     private readonly database: Database,
@@ -55,8 +57,7 @@ export class ProfileRules {
   /** Undefined if only `load` can tell. */
   peek(scope: Scope, deviceId: Uuid): Rules | undefined {
     const profile = this.stampOf(deviceId) as ProfileRef | undefined;
-    const rules =
-      profile && (this.cache.peek(profileRulesCacheKey(profile.id)) as Rules | undefined);
+    const rules = profile && (this.cache.peek(this.keyOf(profile.id)) as Rules | undefined);
     return rules?.tenantId === tenantIdOf(scope) ? rules : undefined;
   }
 
@@ -76,6 +77,13 @@ export class ProfileRules {
       profile &&
       (await this.cache.get(profileRulesCacheKey(profile.id), () => this.readRules(profile.id)));
     return rules?.tenantId === tenantIdOf(scope) ? rules : null;
+  }
+
+  /** Messages come in runs of one profile, and a new string would have to be hashed for each. */
+  private keyOf(profileId: Uuid): string {
+    if (this.recent?.profileId !== profileId)
+      this.recent = { profileId, key: profileRulesCacheKey(profileId) };
+    return this.recent.key;
   }
 
   private async readRules(id: Uuid): Promise<Rules | null> {

@@ -1,7 +1,7 @@
 import type { Uuid } from '@thornbill/model';
 
-/** The profile of a device or an asset. */
-export const originatorCacheKey = (id: Uuid): string => `originatorProfile:${id}`;
+/** The profile of a device or an asset. Every message looks it up, so no string is built for it. */
+export const originatorCacheKey = (id: Uuid): string => id;
 
 /** The chain and the queue of a profile. */
 export const profileRouteCacheKey = (id: Uuid): string => `profileRoute:${id}`;
