@@ -4,7 +4,7 @@
 #   tools/servers.sh install|start|stop|restart|env|pid|clean [postgres kafka zookeeper redis]
 #
 #   install  Installs what is missing (Debian). The name `clients` adds mosquitto_pub and coap-client,
-#            and `brokers` adds Mosquitto and RabbitMQ.
+#            `brokers` adds Mosquitto and RabbitMQ, and `browser` adds Chromium.
 #   start    Returns once each server answers. Data survives a stop or a kill.
 #   env      Prints the KEY=value lines that point Thornbill at the servers.
 #   pid      Prints a server's main process id.
@@ -184,6 +184,8 @@ clients_install() {
   has coap-client-notls || apt_install libcoap3-bin
 }
 
+browser_install() { has chromium || apt_install chromium; }
+
 # Their tests start them, each with a configuration of its own.
 brokers_install() {
   [[ -x /usr/sbin/mosquitto ]] || apt_install mosquitto
@@ -242,7 +244,7 @@ command=${1:-}
 names=("${@:2}")
 ((${#names[@]} > 0)) || names=(postgres kafka zookeeper redis)
 for name in "${names[@]}"; do
-  [[ $name =~ ^(postgres|kafka|zookeeper|redis)$ || "$command $name" =~ ^install\ (clients|brokers)$ ]] ||
+  [[ $name =~ ^(postgres|kafka|zookeeper|redis)$ || "$command $name" =~ ^install\ (clients|brokers|browser)$ ]] ||
     fail "unknown server '$name': use postgres, kafka, zookeeper or redis"
 done
 

@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 trap 'tools/servers.sh clean' EXIT
-tools/servers.sh install postgres kafka zookeeper redis clients brokers
+tools/servers.sh install postgres kafka zookeeper redis clients brokers browser
 tools/python-clients.sh >/dev/null
 tools/deploy-tools.sh >/dev/null
 tools/servers.sh clean

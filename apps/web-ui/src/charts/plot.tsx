@@ -53,7 +53,7 @@ function optionOf(
     animation: false,
     color: [...colors],
     textStyle: { fontFamily: 'Inter, system-ui, sans-serif' },
-    grid: { left: 2, right: 8, top: 8, bottom: 2 },
+    grid: { left: 2, right: 8, top: 8, bottom: 24 },
     xAxis: {
       type: 'time',
       min: span.from,

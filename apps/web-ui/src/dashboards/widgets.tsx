@@ -1,15 +1,15 @@
 import { Switch } from '@mantine/core';
-import { useMutation } from '@tanstack/react-query';
+import { useMutation, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { OpenAlarms } from '../alarms/open-alarms.js';
+import { api } from '../api/client.js';
 import type { EntityRef } from '../api/entities.js';
 import { announceError } from '../api/queries.js';
 import { SeriesChart } from '../charts/chart.js';
 import { callDevice } from '../devices/rpc.js';
-import { useEntityName } from '../entities/names.js';
 import { type Reading, useReadings } from '../live/values.js';
 import { useUser } from '../shell/user.js';
-import { Ago, formatNumber, Loaded, numberOf } from '../ui/index.js';
+import { Ago, formatNumber, isBoolean, Loaded, numberOf } from '../ui/index.js';
 import { EntityTable } from './entity-table.js';
 import { titleOf, type Widget } from './widget-model.js';
 
@@ -18,25 +18,41 @@ const ALARM_ROWS = 50;
 interface Props {
   widget: Widget;
   entity: EntityRef;
+  name: string;
 }
 
 export function WidgetBody({ widget }: { widget: Widget }): ReactNode {
-  const { type, entity, keys, range = '1h', aggregation = 'AUTO', unit } = widget;
+  const { type, entity } = widget;
   if (type === 'entities') return <EntityTable widget={widget} />;
   if (type === 'alarms')
     return <OpenAlarms count={ALARM_ROWS} originator={entity} severities={widget.severities} />;
   if (!entity) throw new Error('The widget names no device or asset.');
-  if (type === 'line' || type === 'bar')
-    return <SeriesChart kind={type} {...{ entity, keys, range, aggregation, unit }} />;
-  return type === 'switch' ? (
-    <RpcSwitch widget={widget} entity={entity} />
-  ) : (
-    <Latest widget={widget} entity={entity} />
+  return <OfEntity widget={widget} entity={entity} />;
+}
+
+/** REST says whether the entity is gone or somebody else's, which the socket does not. */
+function OfEntity({ widget, entity }: Omit<Props, 'name'>): ReactNode {
+  const { type, keys, range = '1h', aggregation = 'AUTO', unit } = widget;
+  const found = useQuery({
+    queryKey: ['widget entity', entity],
+    queryFn: (): Promise<{ name: string }> =>
+      entity.entityType === 'DEVICE'
+        ? api.get('/api/device/{deviceId}', { deviceId: entity.id })
+        : api.get('/api/asset/{assetId}', { assetId: entity.id }),
+  });
+  return (
+    <Loaded from={found}>
+      {({ name }) => {
+        if (type === 'line' || type === 'bar')
+          return <SeriesChart kind={type} {...{ entity, keys, range, aggregation, unit }} />;
+        const Body = type === 'switch' ? RpcSwitch : Latest;
+        return <Body {...{ widget, entity, name }} />;
+      }}
+    </Loaded>
   );
 }
 
-function Caption({ widget, ts }: { widget: Widget; ts: number | undefined }): ReactNode {
-  const name = useEntityName(widget.entityType, widget.entity?.id);
+function Caption({ name, ts }: { name: string; ts: number | undefined }): ReactNode {
   return (
     <span className="subline widget-caption">
       {name} · {ts ? <Ago ts={ts} /> : 'no value yet'}
@@ -44,7 +60,7 @@ function Caption({ widget, ts }: { widget: Widget; ts: number | undefined }): Re
   );
 }
 
-function Latest({ widget, entity }: Props): ReactNode {
+function Latest({ widget, entity, name }: Props): ReactNode {
   const { type, keys, unit, decimals, min = 0, max = 100 } = widget;
   return (
     <Loaded from={useReadings(entity, keys)}>
@@ -53,7 +69,7 @@ function Latest({ widget, entity }: Props): ReactNode {
         const number = numberOf(reading?.text);
         const isPlain =
           number === undefined ||
-          /^(true|false)$/.test(reading?.text ?? '') ||
+          isBoolean(reading?.text) ||
           Math.abs(number) > Number.MAX_SAFE_INTEGER;
         const figure = (
           <span className="widget-figure">
@@ -70,7 +86,7 @@ function Latest({ widget, entity }: Props): ReactNode {
             ) : (
               figure
             )}
-            <Caption widget={widget} ts={reading?.ts} />
+            <Caption name={name} ts={reading?.ts} />
           </>
         );
       }}
@@ -121,7 +137,7 @@ function Dial({
   );
 }
 
-function RpcSwitch({ widget, entity }: Props): ReactNode {
+function RpcSwitch({ widget, entity, name }: Props): ReactNode {
   const { canWrite } = useUser();
   const { method = '', twoWay = false, keys } = widget;
   const [series, attributes] = [useReadings(entity, keys), useReadings(entity, keys, 'ANY')];
@@ -160,7 +176,7 @@ function RpcSwitch({ widget, entity }: Props): ReactNode {
             checked={isOn}
             onChange={() => call.isPending || call.mutate(!isOn)}
           />
-          <Caption widget={widget} ts={state?.ts} />
+          <Caption name={name} ts={state?.ts} />
         </>
       )}
     </Loaded>

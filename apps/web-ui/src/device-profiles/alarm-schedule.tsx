@@ -13,8 +13,8 @@ import type { Hours, Schedule } from './alarm-model.js';
 
 const TYPES = {
   ANY_TIME: 'Always',
-  SPECIFIC_TIME: 'On certain days and hours',
-  CUSTOM: 'At different hours each day',
+  SPECIFIC_TIME: 'At set times',
+  CUSTOM: 'Day by day',
 };
 const DAYS: Record<string, string> = {
   1: 'Monday',

@@ -3,7 +3,6 @@ import {
   type Binding,
   ChoiceField,
   LongTextField,
-  Row,
   SwitchField,
   TextField,
 } from '../forms/index.js';
@@ -97,7 +96,7 @@ export function Transport({ form }: { form: Binding<DeviceProfile> }): ReactNode
       {transportType === 'MQTT' && (
         <>
           <Panel title="Topics" description="A filter may hold + and #.">
-            <Row>
+            <div className="field-grid">
               <TextField label="Telemetry" required of={configuration.at('deviceTelemetryTopic')} />
               <TextField
                 label="Attributes"
@@ -109,7 +108,7 @@ export function Transport({ form }: { form: Binding<DeviceProfile> }): ReactNode
                 required
                 of={configuration.at('deviceAttributesSubscribeTopic')}
               />
-            </Row>
+            </div>
             <SwitchField
               label="Acknowledge a bad payload"
               description="Otherwise an MQTT 3 device that sends one is disconnected."

@@ -14,7 +14,6 @@ import {
   indentJson,
   openDialog,
   PagedList,
-  Tag,
   Time,
 } from '../ui/index.js';
 
@@ -34,7 +33,11 @@ export function EventsTab({ entity }: { entity: EntityRef }): ReactNode {
       searchable={false}
       refetchInterval={5000}
       load={(link) =>
-        api.page('/api/events/{entityType}/{entityId}', { ...link, ...pathOf(entity) })
+        api.page('/api/events/{entityType}/{entityId}/{eventType}', {
+          ...link,
+          ...pathOf(entity),
+          eventType: 'ERROR',
+        })
       }
       onOpen={(event) => openDialog(<EventDialog event={event} />)}
       empty={
@@ -45,19 +48,9 @@ export function EventsTab({ entity }: { entity: EntityRef }): ReactNode {
       columns={[
         { title: 'Time', cell: ({ createdTime }) => <Time ts={createdTime} /> },
         {
-          title: 'Kind',
-          minor: true,
-          cell: ({ type }) =>
-            type === 'ERROR' ? (
-              <Tag color="red">Error</Tag>
-            ) : (
-              <Tag>{type === 'LC_EVENT' ? 'Lifecycle' : humanize(type)}</Tag>
-            ),
-        },
-        {
           title: 'During',
           minor: true,
-          cell: (event) => textIn(event, 'method') || textIn(event, 'event'),
+          cell: (event) => textIn(event, 'method'),
         },
         {
           title: 'Message',

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import type { EntityRef } from '../api/entities.js';
 import { SeriesChart } from '../charts/chart.js';
 import type { Reading, Readings } from '../live/values.js';
-import { Ago, DataTable, numberOf, Panel, useUrlState } from '../ui/index.js';
+import { Ago, DataTable, isBoolean, numberOf, Panel, useUrlState } from '../ui/index.js';
 
 const MANY_KEYS = 12;
 
@@ -16,8 +16,12 @@ export function rowsOf(readings: Readings): KeyRow[] {
     .sort((a, b) => a.key.localeCompare(b.key, undefined, { numeric: true }));
 }
 
+/** The keys that can be charted, with numbers before booleans. */
 export function numericKeys(readings: Readings): string[] {
-  return rowsOf(readings).flatMap(({ key, text }) => (numberOf(text) === undefined ? [] : [key]));
+  return rowsOf(readings)
+    .filter(({ text }) => numberOf(text) !== undefined)
+    .sort((a, b) => Number(isBoolean(a.text)) - Number(isBoolean(b.text)))
+    .map(({ key }) => key);
 }
 
 export function ValueText({ text }: { text: string }): ReactNode {

@@ -45,7 +45,16 @@ export function TextField({ of, suggestions, ...field }: TextProps): ReactNode {
   const shared = { ...inputProps(field), value: of.value ?? '' };
   if (suggestions)
     return (
-      <Autocomplete {...shared} data={[...new Set(suggestions)]} limit={100} onChange={of.set} />
+      <Autocomplete
+        {...shared}
+        // A field that holds a whole suggestion offers the others too.
+        filter={
+          suggestions.includes(shared.value) ? ({ options }) => options.slice(0, 100) : undefined
+        }
+        data={[...new Set(suggestions)]}
+        limit={100}
+        onChange={of.set}
+      />
     );
   return <TextInput {...shared} onChange={({ target }) => of.set(target.value)} />;
 }
@@ -189,8 +198,8 @@ export function TagsField({
   const value = of.value ?? [];
   return (
     <TagsInput
-      placeholder={value.length === 0 ? 'Type, then press Enter' : undefined}
       {...inputProps(field)}
+      placeholder={value.length === 0 ? (field.placeholder ?? 'Type, then press Enter') : undefined}
       required={field.required && value.length === 0}
       withAsterisk={field.required}
       data={[...new Set(suggestions)]}

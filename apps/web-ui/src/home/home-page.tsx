@@ -106,7 +106,7 @@ function MessageRate(): ReactNode {
       icon={Activity}
       label="Messages a second"
       value={rate}
-      note={error?.message ?? 'over the last minute or two'}
+      note={error?.message ?? 'recent average'}
     />
   );
 }

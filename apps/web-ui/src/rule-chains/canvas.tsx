@@ -21,7 +21,7 @@ import { DRAGGED_TYPE, Palette } from './palette.js';
 import { EDGE_TYPES, NODE_TYPES } from './shapes.js';
 import type { ChainDraft } from './use-chain.js';
 
-const FIT = { maxZoom: 1, padding: 0.08 };
+const FIT = { maxZoom: 1, padding: 32 };
 const MARGIN_PX = 32;
 const NEXT_COLUMN = 280;
 
@@ -125,6 +125,7 @@ export function Canvas({ draft: { graph, edit, adjust } }: { draft: ChainDraft }
           nodesDraggable={canManage}
           nodesConnectable={canManage}
           selectNodesOnDrag={false}
+          elevateEdgesOnSelect={false}
           deleteKeyCode={canManage ? ['Delete', 'Backspace'] : null}
           connectionRadius={48}
           snapToGrid

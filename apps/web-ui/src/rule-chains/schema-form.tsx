@@ -18,12 +18,8 @@ import {
   useSpelling,
 } from '../forms/index.js';
 import { humanize, oneOf, Problem } from '../ui/index.js';
+import { isOn, isUnused, LONG_TEXT, type Members, SUGGESTIONS } from './field-hints.js';
 import { blankOf, choicesOf, type Schema, typeOf, variantsOf } from './schema.js';
-
-type Members = Record<string, unknown>;
-
-/** Text that usually has several lines. A plain input would drop the breaks. */
-const LONG_TEXT = /^(body|message|smsMessage)Template$|^polygonsDefinition$/;
 
 export function ObjectFields({
   schema,
@@ -36,7 +32,7 @@ export function ObjectFields({
 }): ReactNode {
   const members = of.as<Members | null | undefined>();
   return Object.entries(schema.properties ?? {})
-    .filter(([key]) => !except.includes(key))
+    .filter(([key]) => !except.includes(key) && !isUnused(key, members.value ?? {}))
     .map(([key, member]) => {
       const field = { label: humanize(key), required: schema.required?.includes(key) ?? false };
       // An id stands beside its type, as `originatorId` does beside `originatorType`.
@@ -92,9 +88,7 @@ function SchemaField({ name, schema: given, of, ...named }: Props): ReactNode {
 
   switch (typeOf(schema) ?? 'any') {
     case 'boolean':
-      return (
-        <SwitchField {...field} of={{ value: value === true || value === 'true', set: of.set }} />
-      );
+      return <SwitchField {...field} of={{ value: isOn(value), set: of.set }} />;
     case 'integer':
     case 'number':
       return (
@@ -112,14 +106,15 @@ function SchemaField({ name, schema: given, of, ...named }: Props): ReactNode {
       return schema.format === 'password' ? (
         <SecretField {...field} of={text} />
       ) : (
-        <TextField {...field} autoComplete="off" of={text} />
+        <TextField {...field} autoComplete="off" suggestions={SUGGESTIONS[name]} of={text} />
       );
     case 'array': {
       const [item = {}] = variantsOf(schema.items ?? {});
       if (value && !Array.isArray(value)) break;
       if (choicesOf(item).length > 0)
         return <ChoicesField {...field} choices={choicesOf(item)} of={of.as<string[]>()} />;
-      if (typeOf(item) === 'string') return <TagsField {...field} of={of.as<string[]>()} />;
+      if (typeOf(item) === 'string')
+        return <TagsField {...field} suggestions={SUGGESTIONS[name]} of={of.as<string[]>()} />;
       if (!item.properties) break;
       return (
         <FieldGroup {...field}>
@@ -198,7 +193,7 @@ function parsed(text: string): unknown {
 export function JsonField({ label, of }: { label: string; of: Binding<unknown> }): ReactNode {
   const text = useSpelling(of, (value) => JSON.stringify(value ?? null, null, 2), parsed);
   return (
-    <>
+    <div className="json-field">
       <CodeField label={label} language="json" of={text} />
       <Problem
         error={
@@ -207,6 +202,6 @@ export function JsonField({ label, of }: { label: string; of: Binding<unknown> }
             : null
         }
       />
-    </>
+    </div>
   );
 }

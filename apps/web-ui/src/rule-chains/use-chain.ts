@@ -36,7 +36,11 @@ export interface ChainDraft {
   readonly save: () => Promise<Metadata>;
 }
 
-const textOf = (graph: Graph): string => JSON.stringify(toMetadata(graph));
+/** For comparing. The server keeps connections in an order of its own. */
+function textOf(graph: Graph): string {
+  const { connections, ...rest } = toMetadata(graph);
+  return JSON.stringify([rest, connections?.map((each) => JSON.stringify(each)).sort()]);
+}
 
 function stateOf(stored: Metadata, selected: string | null): State {
   const graph = selecting(toGraph(stored), selected);

@@ -47,10 +47,11 @@ export function Sidebar({ pages }: { pages: readonly PageEntry[] }): ReactNode {
                 key={href}
                 href={href}
                 className="sidebar-link"
+                title={label}
                 aria-current={href === firstSegment(location) ? 'page' : undefined}
               >
                 <Icon size={17} />
-                {label}
+                <span>{label}</span>
                 {href === '/alarms' && alarms > 0 && (
                   <span className="sidebar-count" aria-label={`${alarms} active`}>
                     {formatNumber(alarms)}

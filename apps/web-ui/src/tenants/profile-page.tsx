@@ -98,7 +98,7 @@ function General({
       />
       <SwitchField
         label="Turn numeric strings into numbers"
-        description="A device’s “007” is then stored as 7."
+        description="A device’s “21.5” is then stored as 21.5."
         of={configuration.at('jsonTypeCastEnabled').as<boolean>()}
       />
     </Panel>

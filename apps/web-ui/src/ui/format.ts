@@ -45,7 +45,7 @@ export function countOf(count: number, noun: string): string {
 }
 
 const ACRONYMS =
-  /\b(api|bcc|cc|csv|gps|html|http|id|js|json|mqtt|ota|qos|rest|rpc|sms|smtp|ssl|tbel|tls|ttl|url)\b/g;
+  /\b(api|aws|bcc|cc|csv|gps|html|http|id|js|json|mqtt|ota|qos|rest|rpc|sms|smtp|sns|sqs|ssl|tbel|tls|ttl|url)\b/g;
 const SPELLED_OUT: ReadonlyMap<string, string> = new Map([
   ['msg', 'message'],
   ['msgs', 'messages'],
@@ -55,6 +55,9 @@ const SPELLED_OUT: ReadonlyMap<string, string> = new Map([
   ['ack', 'acknowledged'],
   ['unack', 'unacknowledged'],
   ['coap', 'CoAP'],
+  ['rabbitmq', 'RabbitMQ'],
+  ['slack', 'Slack'],
+  ['timeseries', 'time series'],
 ]);
 
 /** `defaultTTL` as "Default TTL", and `SERVER_SCOPE` as "Server scope". */
@@ -68,9 +71,11 @@ export function humanize(identifier: string): string {
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
+export const isBoolean = (text: unknown): boolean => text === 'true' || text === 'false';
+
 /** What a value counts as on a chart or a gauge: a numeric string is its number, and a boolean 0 or 1. */
 export function numberOf(text: unknown): number | undefined {
-  if (text === 'true' || text === 'false') return Number(text === 'true');
+  if (isBoolean(text)) return Number(text === 'true');
   const value =
     typeof text === 'string' && /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i.test(text)
       ? Number(text)
