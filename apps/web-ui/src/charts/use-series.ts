@@ -1,3 +1,4 @@
+import { useThrottledValue } from '@mantine/hooks';
 import { useQuery } from '@tanstack/react-query';
 import { useEffect, useState } from 'react';
 import { api } from '../api/client.js';
@@ -130,6 +131,12 @@ export function useSeries(wanted: SeriesQuery): {
   });
   const isLive = isWindow && data !== undefined && data.intervalMs === undefined;
   const pushed = useLive(isWindow ? valuesCommand(entity, keys) : null, foldPushed).data;
+  // The longer a bucket, the less one point changes it, and the more it costs to read.
+  const news = useThrottledValue(pushed, clamp((data?.intervalMs ?? 0) / 600, 2000, 30_000));
+  const isAggregated = data?.intervalMs !== undefined;
+  useEffect(() => {
+    if (isAggregated && news?.size) void refetch({ cancelRefetch: false });
+  }, [isAggregated, news, refetch]);
   const now = useNow(
     isLive ? clamp((data.span.to - data.span.from) / 600, 1000, 30_000) : undefined,
   );
