@@ -20,6 +20,7 @@ export async function printWelcome(app: INestApplicationContext): Promise<void> 
   const [http, mqtt, coap] = [endpoint('http'), endpoint('mqtt'), endpoint('coap')];
   const lines = [
     'Thornbill is running.',
+    http && `  Console   ${http.url}`,
     http && `  REST API  ${http.url}/api, documented at ${http.url}/swagger-ui`,
     mqtt && `  MQTT      ${mqtt.url}`,
     coap && `  CoAP      ${coap.url}`,

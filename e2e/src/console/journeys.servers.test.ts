@@ -27,27 +27,33 @@ describe.each(['embedded', 'cluster'])('%s', (shape) => {
   const connect = ({ token }) => mqttDevice(site.deployment.endpoints.mqttUrl, token);
   const send = (device, values) => upload(site.deployment.endpoints.httpUrl, device, values);
 
-  test('a first login leads to a live chart, fed by the pasted MQTT command', async () => {
-    const { mqttUrl, password } = site.deployment.endpoints;
+  test('a first login leads to a live chart, fed by the pasted MQTT, HTTP and CoAP commands', async () => {
+    const { endpoints } = site.deployment;
     if (shape === 'cluster') {
       // Only the operator knows where the transports are.
       const jsonValue = await site.system.get('/api/system/connectivity');
-      jsonValue.mqtt = { enabled: true, host: '', port: Number(new URL(mqttUrl).port) };
+      for (const protocol of ['mqtt', 'http', 'coap'])
+        jsonValue[protocol].port = Number(new URL(endpoints[`${protocol}Url`]).port);
       await site.system.post('/api/admin/settings', { key: 'connectivity', jsonValue });
     }
     const page = await site.open();
-    await logIn(page, 'tenant@thornbill.local', password);
+    await logIn(page, 'tenant@thornbill.local', endpoints.password);
     await sees(page, 'Connect your first device');
     await click(page, 'Add device');
     await submit(page, 'Add device', 'Add device', { Name: 'Boiler' });
     await sees(page, 'Waiting for the first value');
 
-    const command = await role(page, 'group', 'MQTT').innerText();
-    execSync(command, { timeout: 30_000 });
-    await role(page, 'img', 'Chart of temperature, 1 point').locator('canvas').waitFor();
-    execSync(command.replace(':25}', ':31.5}'), { timeout: 30_000 });
-    await role(page, 'img', 'Chart of temperature, 2 points').waitFor();
-    await sees(row(page, 'temperature'), '31.5');
+    for (const [index, protocol] of ['MQTT', 'HTTP', 'CoAP'].entries()) {
+      const command = await role(page, 'group', protocol).innerText();
+      const pasted = command
+        .replace(':25}', `:3${index}.5}`)
+        .replace('coap-client', 'coap-client-notls');
+      execSync(pasted, { timeout: 30_000, stdio: 'pipe', env: { PATH: process.env.PATH } });
+      await role(page, 'img', new RegExp(`^Chart of temperature, ${index + 1} point`))
+        .locator('canvas')
+        .waitFor();
+      await sees(row(page, 'temperature'), `3${index}.5`);
+    }
 
     await click(page, 'Home', 'link');
     await role(page, 'link', /^Devices active 1 of/).waitFor();

@@ -88,7 +88,7 @@ export function Transport({ form }: { form: Binding<DeviceProfile> }): ReactNode
       <Panel>
         <ChoiceField
           label="Transport"
-          description="The default is JSON on the standard topics and paths. Choose a protocol to change its topics or to use Protobuf."
+          description="The default is JSON on the standard topics and paths. Choose a protocol to change its topics or to use Protobuf, before a device has this profile."
           choices={TRANSPORTS}
           of={{ value: transportType, set: choose }}
         />

@@ -21,6 +21,8 @@ export interface Connection {
   endpoints: Record<'http' | 'mqtt' | 'mqtts' | 'coap', Endpoint>;
   /** The console's own address, which stands in for what the operator has not set. */
   page: { protocol: string; hostname: string; port: string };
+  /** Its profile's transport is MQTT, which rules out CoAP. */
+  isMqttOnly: boolean;
   /** The profile's topic filter, if it has one of its own. */
   topic?: string | null | undefined;
 }
@@ -53,7 +55,13 @@ export function mqttLoginOf({
 }
 
 /** A command that sends one reading, for each protocol that the credentials work with. */
-export function commandsFor({ credentials, endpoints, page, topic }: Connection): ShellCommand[] {
+export function commandsFor({
+  credentials,
+  endpoints,
+  page,
+  topic,
+  isMqttOnly,
+}: Connection): ShellCommand[] {
   const { http, mqtt, mqtts, coap } = endpoints;
   const hostOf = ({ host }: Endpoint): string => host || page.hostname.replace(/[[\]]/g, '');
   const authority = (endpoint: Endpoint, port: number | string): string =>
@@ -104,6 +112,7 @@ export function commandsFor({ credentials, endpoints, page, topic }: Connection)
         text: commandLine('curl', httpUrl, '-H', 'Content-Type: application/json', '-d', READING),
       },
     coap.enabled &&
+      !isMqttOnly &&
       hasToken && {
         protocol: 'CoAP',
         needs: 'coap-client from libcoap, which Debian installs as coap-client-notls',

@@ -13,11 +13,12 @@ export function ConnectTab({ device, entity }: { device: Device; entity: EntityR
   const { isTenantAdmin } = useUser();
   const credentials = useApi('/api/device/{deviceId}/credentials', { deviceId: entity.id });
   const endpoints = useApi('/api/system/connectivity');
-  const profile = useApi(
-    '/api/deviceProfile/{deviceProfileId}',
-    { deviceProfileId: device.deviceProfileId?.id ?? '' },
-    { enabled: isTenantAdmin },
-  );
+  const ofProfile = { deviceProfileId: device.deviceProfileId?.id ?? '' };
+  // A customer's user may read only this much of the profile.
+  const info = useApi('/api/deviceProfileInfo/{deviceProfileId}', ofProfile);
+  const profile = useApi('/api/deviceProfile/{deviceProfileId}', ofProfile, {
+    enabled: isTenantAdmin,
+  });
   const transport = profile.data?.profileData.transportConfiguration;
   const mqtt = transport?.type === 'MQTT' ? transport : undefined;
   const readings = useReadings(entity).data;
@@ -33,6 +34,7 @@ export function ConnectTab({ device, entity }: { device: Device; entity: EntityR
                     credentials: given,
                     endpoints: found,
                     page: location,
+                    isMqttOnly: info.data?.transportType === 'MQTT',
                     topic: mqtt?.deviceTelemetryTopic,
                   })}
                 />

@@ -1,7 +1,7 @@
 import { Anchor, Group, Text, Title } from '@mantine/core';
 import { useDocumentTitle } from '@mantine/hooks';
 import { ChevronLeft } from 'lucide-react';
-import { Fragment, type ReactNode } from 'react';
+import { Fragment, type MouseEvent, type ReactNode } from 'react';
 import { Link, useParams } from 'wouter';
 import { useBrand } from '../shell/brand.js';
 import { Blank } from './time.js';
@@ -111,6 +111,7 @@ export function PageTabs({ base, tabs }: { base: string; tabs: (Tab | false)[] }
             href={index === 0 ? base : `${base}/${path}`}
             aria-current={path === current?.path ? 'page' : undefined}
             ref={path === current?.path ? reveal : undefined}
+            onClick={checkForm}
           >
             {label}
           </Link>
@@ -119,6 +120,12 @@ export function PageTabs({ base, tabs }: { base: string; tabs: (Tab | false)[] }
       <Fragment key={current?.path}>{current?.content}</Fragment>
     </>
   );
+}
+
+/** Where tabs share a form, the browser can check only the fields of the open one. */
+function checkForm(event: MouseEvent): void {
+  const form = event.currentTarget.closest<HTMLFormElement>('form:has([data-changed])');
+  if (form?.reportValidity() === false) event.preventDefault();
 }
 
 function reveal(link: HTMLElement | null): void {
