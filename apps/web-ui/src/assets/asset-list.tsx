@@ -13,8 +13,8 @@ import {
   NameFields,
   ownedActions,
 } from '../entities/owned.js';
-import { EntityField, EntityFilter, FormDialog, Row, TextField } from '../forms/index.js';
-import { navigate } from '../shell/leave-guard.js';
+import { EntityDialog } from '../entities/entity-dialog.js';
+import { EntityField, EntityFilter, Row, TextField } from '../forms/index.js';
 import { useUser } from '../shell/user.js';
 import { CREATED, Empty, PagedList, useUrlState } from '../ui/index.js';
 
@@ -69,19 +69,11 @@ type Draft = Body<'post', '/api/asset'>;
 export function AssetDialog({ asset = {} }: { asset?: Draft }): ReactNode {
   const types = useApi('/api/assetProfile/names').data?.map(({ name }) => name) ?? [];
   const isNew = !asset.id;
-  const save = async (draft: Draft): Promise<void> => {
-    // Given only its name, the server finds the profile, or makes it.
-    const { id } = await api.post('/api/asset', {}, { ...draft, assetProfileId: null });
-    if (isNew) navigate(`/assets/${id.id}`);
-  };
+  // Given only its name, the server finds the profile, or makes it.
+  const save = (draft: Draft): Promise<{ id: { id: string } }> =>
+    api.post('/api/asset', {}, { ...draft, assetProfileId: null });
   return (
-    <FormDialog
-      title={isNew ? 'Add asset' : 'Edit asset'}
-      verb={isNew ? 'Add asset' : 'Save'}
-      size="lg"
-      initial={asset}
-      save={save}
-    >
+    <EntityDialog noun="asset" initial={asset} save={save} pageOf={(id) => `/assets/${id}`}>
       {(form) => (
         <>
           <NameFields name={form.at('name')} label={form.at('label')} />
@@ -105,6 +97,6 @@ export function AssetDialog({ asset = {} }: { asset?: Draft }): ReactNode {
           <DescriptionField of={form} />
         </>
       )}
-    </FormDialog>
+    </EntityDialog>
   );
 }

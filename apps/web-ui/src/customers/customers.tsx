@@ -3,28 +3,23 @@ import { api } from '../api/client.js';
 import type { Customer } from '../api/entities.js';
 import type { Body } from '../api/operations.js';
 import { ContactFields } from '../entities/contact.js';
-import { FormDialog } from '../forms/index.js';
-import { navigate } from '../shell/leave-guard.js';
+import { EntityDialog } from '../entities/entity-dialog.js';
 import { type Actions, deleteAction, editAction } from '../ui/index.js';
 
 type Draft = Body<'post', '/api/customer'>;
 
 export function CustomerDialog({ customer = {} }: { customer?: Draft }): ReactNode {
-  const isNew = !customer.id;
-  const save = async (draft: Draft): Promise<void> => {
-    const { id } = await api.post('/api/customer', {}, draft);
-    if (isNew) navigate(`/customers/${id.id}`);
-  };
+  const save = (draft: Draft): Promise<{ id: { id: string } }> =>
+    api.post('/api/customer', {}, draft);
   return (
-    <FormDialog
-      title={isNew ? 'Add customer' : 'Edit customer'}
-      verb={isNew ? 'Add customer' : 'Save'}
-      size="lg"
+    <EntityDialog
+      noun="customer"
       initial={customer}
       save={save}
+      pageOf={(id) => `/customers/${id}`}
     >
       {(form) => <ContactFields of={form} />}
-    </FormDialog>
+    </EntityDialog>
   );
 }
 

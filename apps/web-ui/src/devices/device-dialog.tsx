@@ -2,8 +2,8 @@ import type { ReactNode } from 'react';
 import { api } from '../api/client.js';
 import type { Body } from '../api/operations.js';
 import { DescriptionField, NameFields } from '../entities/owned.js';
-import { EntityField, FormDialog, Row, SwitchField } from '../forms/index.js';
-import { navigate } from '../shell/leave-guard.js';
+import { EntityDialog } from '../entities/entity-dialog.js';
+import { EntityField, Row, SwitchField } from '../forms/index.js';
 import { useUser } from '../shell/user.js';
 
 type Draft = Body<'post', '/api/device'>;
@@ -12,18 +12,15 @@ type Draft = Body<'post', '/api/device'>;
 export function DeviceDialog({ device = {} }: { device?: Draft }): ReactNode {
   const { isTenantAdmin } = useUser();
   const isNew = !device.id;
-  const save = async (draft: Draft): Promise<void> => {
-    // `type` is the name of the profile that it had.
-    const { id } = await api.post('/api/device', {}, { ...draft, type: null });
-    if (isNew) navigate(`/devices/${id.id}/connect`);
-  };
+  // `type` is the name of the profile that it had.
+  const save = (draft: Draft): Promise<{ id: { id: string } }> =>
+    api.post('/api/device', {}, { ...draft, type: null });
   return (
-    <FormDialog
-      title={isNew ? 'Add device' : 'Edit device'}
-      verb={isNew ? 'Add device' : 'Save'}
-      size="lg"
+    <EntityDialog
+      noun="device"
       initial={device}
       save={save}
+      pageOf={(id) => `/devices/${id}/connect`}
     >
       {(form) => (
         <>
@@ -53,6 +50,6 @@ export function DeviceDialog({ device = {} }: { device?: Draft }): ReactNode {
           />
         </>
       )}
-    </FormDialog>
+    </EntityDialog>
   );
 }

@@ -1,29 +1,22 @@
+import { Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api } from '../api/client.js';
 import type { Answer, Body } from '../api/operations.js';
 import { ContactFields } from '../entities/contact.js';
+import { EntityDialog } from '../entities/entity-dialog.js';
 import { EntityField, FormDialog, TextField } from '../forms/index.js';
 import { navigate } from '../shell/leave-guard.js';
 import { type Actions, editAction, openDialog } from '../ui/index.js';
-import { Trash2 } from 'lucide-react';
 
 export type Tenant = Answer<'get', '/api/tenant/info/{tenantId}'>;
 type Draft = Body<'post', '/api/tenant'>;
 
 export function TenantDialog({ tenant = {} }: { tenant?: Draft }): ReactNode {
   const isNew = !tenant.id;
-  const save = async (draft: Draft): Promise<void> => {
-    const { id } = await api.post('/api/tenant', {}, draft);
-    if (isNew) navigate(`/tenants/${id.id}`);
-  };
+  const save = (draft: Draft): Promise<{ id: { id: string } }> =>
+    api.post('/api/tenant', {}, draft);
   return (
-    <FormDialog
-      title={isNew ? 'Add tenant' : 'Edit tenant'}
-      verb={isNew ? 'Add tenant' : 'Save'}
-      size="lg"
-      initial={tenant}
-      save={save}
-    >
+    <EntityDialog noun="tenant" initial={tenant} save={save} pageOf={(id) => `/tenants/${id}`}>
       {(form) => (
         <ContactFields of={form}>
           <EntityField
@@ -35,7 +28,7 @@ export function TenantDialog({ tenant = {} }: { tenant?: Draft }): ReactNode {
           />
         </ContactFields>
       )}
-    </FormDialog>
+    </EntityDialog>
   );
 }
 
