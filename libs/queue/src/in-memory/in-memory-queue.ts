@@ -35,6 +35,8 @@ export class InMemoryQueue extends Queue {
   private readonly appends = new GroupCommit<Append>({
     maxWeight: MAX_BATCH_BYTES,
     weigh: ({ bytes }) => bytes.length,
+    // Devices wait for this write, so it gathers only briefly.
+    gathering: { fromItems: 3, enoughItems: 128, quietMs: 2, longestMs: 4 },
     write: (batch) => this.append(batch),
   });
   private readonly commits = new GroupCommit<[topic: string, offset: number]>({

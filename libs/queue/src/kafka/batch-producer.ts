@@ -1,8 +1,7 @@
 import { toError } from '@thornbill/model';
-import { type Done, GroupCommit } from '@thornbill/runtime';
+import { type Done, type Gathering, GroupCommit } from '@thornbill/runtime';
 import { Partitioners, type Producer } from 'kafkajs';
 import { randomInt } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Connector } from './connector.js';
 import { Link } from './link.js';
 import { LENGTH_BYTES, pack } from './packs.js';
@@ -11,8 +10,8 @@ import { type BrokerTopic, REQUEST_PARTITIONS, type TopicAdmin } from './topic-a
 const MAX_BATCH_BYTES = 512 * 1024;
 const ALL_REPLICAS = -1;
 
-/** A write costs as much as a hundred messages, so a steady stream is gathered, within these bounds. */
-const GATHER = { enoughMessages: 512, quietMs: 5, longestMs: 50 };
+/** A write costs as much as a hundred messages. */
+const GATHERING: Gathering = { fromItems: 1, enoughItems: 512, quietMs: 5, longestMs: 50 };
 
 export interface DeliveryPolicy {
   readonly requestTimeoutMs: number;
@@ -44,13 +43,7 @@ const rethrow: Done = (error) => {
 /** One batch in flight, so that a retry can repeat messages but never reorder them. */
 export class BatchProducer {
   private readonly link: Link<Producer>;
-  private readonly sends = new GroupCommit<Send>({
-    maxWeight: MAX_BATCH_BYTES,
-    weigh: ({ bytes }) => LENGTH_BYTES + bytes.length,
-    write: (batch) => this.write(batch),
-  });
-  private waiting = 0;
-  private onEnoughWaiting: (() => void) | undefined;
+  private readonly sends: GroupCommit<Send>;
   private requestPartition = randomInt(REQUEST_PARTITIONS);
 
   constructor(
@@ -63,11 +56,16 @@ export class BatchProducer {
       createPartitioner: Partitioners.DefaultPartitioner,
     };
     this.link = new Link(connector, (kafka) => kafka.producer(options), policy.requestTimeoutMs);
+    this.sends = new GroupCommit({
+      maxWeight: MAX_BATCH_BYTES,
+      weigh: ({ bytes }) => LENGTH_BYTES + bytes.length,
+      gathering: policy.gathers ? GATHERING : undefined,
+      write: (batch) => this.write(batch),
+    });
   }
 
   send(topic: BrokerTopic, bytes: Uint8Array, done: Done): void {
     this.sends.add({ topic, bytes, done, sentAt: performance.now() }, rethrow);
-    if (++this.waiting === GATHER.enoughMessages) this.onEnoughWaiting?.();
   }
 
   async close(): Promise<void> {
@@ -76,7 +74,6 @@ export class BatchProducer {
   }
 
   private async write(batch: Send[]): Promise<void> {
-    this.waiting -= batch.length;
     this.policy.onBatch?.(batch.length);
     const shares = new Map<string, Share>();
     for (const send of batch) {
@@ -85,7 +82,6 @@ export class BatchProducer {
       else share.sends.push(send);
     }
     await this.deliver([...shares.values()], batch.at(-1)?.sentAt ?? 0);
-    if (this.policy.gathers && (batch.length > 1 || this.waiting > 0)) await this.gather();
   }
 
   /** After a failure each topic goes alone, or one that keeps failing would repeat the others. */
@@ -111,16 +107,5 @@ export class BatchProducer {
       ),
     }));
     await this.link.use((producer) => producer.sendBatch({ acks: ALL_REPLICAS, topicMessages }));
-  }
-
-  /** Holds the next write back only while more messages keep coming. */
-  private async gather(): Promise<void> {
-    const until = performance.now() + GATHER.longestMs;
-    const enough = new Promise<void>((resolve) => (this.onEnoughWaiting = resolve));
-    for (let seen = -1; seen < this.waiting && this.waiting < GATHER.enoughMessages;) {
-      if (performance.now() >= until) return;
-      seen = this.waiting;
-      await Promise.race([enough, sleep(GATHER.quietMs)]);
-    }
   }
 }

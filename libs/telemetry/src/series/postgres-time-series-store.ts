@@ -50,6 +50,7 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
     maxWeight: BATCH_WEIGHT,
     weigh: ({ values }) => weightOf(values.values()),
     isItemFault: isDataFault,
+    gathering: { fromItems: 2, enoughItems: 256, quietMs: 6, longestMs: 20 },
     write: (batch) => this.write(batch),
   });
 
