@@ -1,4 +1,3 @@
-import fastifyStatic from '@fastify/static';
 import type { FastifyInstance } from 'fastify';
 
 const POLICY = [
@@ -28,7 +27,8 @@ export async function serveConsole(
   fastify: FastifyInstance,
   { root }: { root: string },
 ): Promise<void> {
-  await fastify.register(fastifyStatic, { root, serve: false, preCompressed: true });
+  // Imported late, because Jest cannot load it, and tests import the libraries above this one.
+  await fastify.register(import('@fastify/static'), { root, serve: false, preCompressed: true });
   fastify.get<{ Params: { '*': string } }>('/*', (request, reply) => {
     const path = request.params['*'];
     if (/^static\/\w[\w.-]*$/.test(path)) {
