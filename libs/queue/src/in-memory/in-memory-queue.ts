@@ -36,7 +36,7 @@ export class InMemoryQueue extends Queue {
     maxWeight: MAX_BATCH_BYTES,
     weigh: ({ bytes }) => bytes.length,
     // Devices wait for this write, so it gathers only briefly.
-    gathering: { fromItems: 3, enoughItems: 128, quietMs: 2, longestMs: 4 },
+    gathering: { fromItems: 6, enoughItems: 128, quietMs: 1, longestMs: 3 },
     write: (batch) => this.append(batch),
   });
   private readonly commits = new GroupCommit<[topic: string, offset: number]>({

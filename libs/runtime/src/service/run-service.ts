@@ -57,6 +57,8 @@ export async function runService(
  */
 function tuneGarbageCollector(): void {
   setFlagsFromString('--no-allocation-site-pretenuring --no-parallel-scavenge');
+  // On a large machine the heap would grow to four times what is live before it is collected.
+  setFlagsFromString('--heap-growing-percent=100');
 }
 
 function abandonStart(): never {
