@@ -17,6 +17,8 @@ export class Delivery {
   hasTimedOut = false;
   /** Nodes run, in all branches and before the message was last queued. */
   executions: number;
+  /** Branches that wait for nothing but the platform's own storage. */
+  storing = 0;
   private branches = 1;
 
   constructor(

@@ -99,6 +99,7 @@ export class NodeActor implements Actor<NodeMail> {
   private run(branch: Branch): void {
     this.tenant.services.usage.of(this.tenant.tenantId).ruleEngineExecutionCount++;
     this.events.received(branch.message, branch.label);
+    if (this.behaviour.onlyStores) branch.delivery.storing++;
     try {
       const outcome = this.behaviour.onMessage(branch.message, branch.delivery.origin);
       if (!(outcome instanceof Promise)) return this.finish(branch, outcome);
@@ -115,6 +116,7 @@ export class NodeActor implements Actor<NodeMail> {
   }
 
   private finish(branch: Branch, outcome: Outcome): void {
+    if (this.behaviour.onlyStores) branch.delivery.storing--;
     this.processed++;
     if (outcome.error !== undefined) this.failed++;
     this.events.sent(branch.message, outcome);

@@ -7,6 +7,9 @@ import type { Outcome } from './outcome.js';
 
 /** What a node does. Messages reach it in order, and it may work on many at once. */
 export interface NodeBehaviour {
+  /** It waits only for the platform's storage, so a long wait is not its tenant's fault. */
+  readonly onlyStores?: boolean;
+
   /** If it fails, it is tried again, while messages wait. */
   start?(): Promise<void>;
 

@@ -3,13 +3,15 @@ import type { Outages } from '@thornbill/runtime';
 import type { Delivery } from '../delivery.js';
 
 const TICK_MS = 250;
-/** A message that runs this long, on a healthy platform, is waiting for something of its tenant's. */
-const STALL_MS = 1000;
+/** A message that runs this long and a tick more, and is not being stored, waits for something of its tenant's. */
+const STALL_MS = 750;
 
 /** Times a partition's deliveries, counting only time in which they could move: not an outage, nor a frozen process. */
 export class Deadlines {
   /** In order of start, each with its start on `clockMs`. */
   private readonly inFlight = new Map<Delivery, number>();
+  /** Those that looked stalled at the last tick. One look may catch a message just after its write. */
+  private suspects = new Set<Delivery>();
   private clockMs = 0;
   private ticker: NodeJS.Timeout | undefined;
 
@@ -39,20 +41,25 @@ export class Deadlines {
     if (this.outages.isOngoing) return;
     this.clockMs += TICK_MS;
     const deadlineMs = this.deadlineMs();
-    const stalled = new Set<Uuid>();
+    const suspects = new Set<Delivery>();
     for (const [delivery, startedAt] of this.inFlight) {
       // The first tick may come at once, so it does not count.
       const ageMs = this.clockMs - startedAt - TICK_MS;
       if (ageMs >= deadlineMs)
         delivery.expire(new Error(`The message was not processed within ${deadlineMs} ms`));
-      else if (ageMs >= STALL_MS) stalled.add(delivery.message.tenantId);
-      else break;
+      else if (ageMs < STALL_MS) break;
+      // Holding messages for a slow database would only give it more to write.
+      else if (delivery.storing === 0) suspects.add(delivery);
     }
-    for (const tenantId of stalled) this.onStalled(tenantId);
+    const stalled = [...suspects].filter((delivery) => this.suspects.has(delivery));
+    this.suspects = suspects;
+    for (const tenantId of new Set(stalled.map(({ message }) => message.tenantId)))
+      this.onStalled(tenantId);
   }
 
   private stopTicking(): void {
     clearInterval(this.ticker);
     this.ticker = undefined;
+    this.suspects.clear();
   }
 }

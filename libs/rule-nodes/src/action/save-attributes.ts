@@ -58,6 +58,7 @@ const configuration = z.object({
   ],
 })
 export class SaveAttributes implements NodeBehaviour {
+  readonly onlyStores = true;
   private readonly writer: TelemetryWriter;
   private readonly saves: Gate;
   private readonly pushes: Gate;

@@ -56,6 +56,7 @@ const configuration = z.object({
   ],
 })
 export class SaveTimeSeries implements NodeBehaviour {
+  readonly onlyStores = true;
   private readonly writer: TelemetryWriter;
   private readonly savesHistory: Gate;
   private readonly savesLatest: Gate;
