@@ -1,6 +1,7 @@
 import { DatabaseJournal } from '@thornbill/database';
 import { openTestDatabase } from '@thornbill/database/testing';
 import { InMemoryQueue } from '@thornbill/queue';
+import { whenDone } from '@thornbill/runtime';
 import { MAX_BACKLOG, MEMORY_BYTES, queueContract } from './queue-contract.js';
 
 let storage: Awaited<ReturnType<typeof openTestDatabase>>;
@@ -12,7 +13,7 @@ beforeAll(async () => {
 afterEach(() => expect(failures.splice(0)).toEqual([]));
 afterAll(() => storage.close());
 
-queueContract(async () => {
+async function open() {
   const queue = new InMemoryQueue(new DatabaseJournal(storage.database), storage.metrics, {
     maxBacklog: MAX_BACKLOG,
     memoryBytes: MEMORY_BYTES,
@@ -20,4 +21,21 @@ queueContract(async () => {
   });
   await queue.open();
   return queue;
+}
+
+queueContract(open);
+
+it('reports a commit only once the journal has it', async () => {
+  const queue = await open();
+  const codec = { encode: (bytes) => bytes, decode: (bytes) => bytes };
+  const topic = { name: 'slow-commit', kind: 'partition', codec } as const;
+  await whenDone((done) => queue.send(topic, Buffer.from('one'), done));
+  const reader = await queue.read(topic, async () => undefined);
+  const offsets = async () => (await queue.offsets([topic.name])).get(topic.name);
+
+  const committing = reader.commit(1);
+  expect(await offsets()).toEqual({ committed: 0, end: 1 });
+  await committing;
+  expect(await offsets()).toEqual({ committed: 1, end: 1 });
+  await reader.close();
 });

@@ -117,6 +117,27 @@ export function queueContract(open: () => Promise<Queue>) {
       expect(await backlogOf(topic)).toBe(0);
     });
 
+    it('tells when all that it held at an earlier time is committed', async () => {
+      const topic = newTopic();
+      const offsets = async () => (await queue.offsets([topic.name])).get(topic.name)!;
+      expect(await offsets()).toEqual({ committed: 0, end: 0 });
+      await send(topic, numbered(10));
+      const { end } = await offsets();
+      await send(topic, numbered(5));
+      const reader = await read(topic);
+      await reader.received(15);
+
+      await reader.commitThrough(8);
+      expect((await offsets()).committed).toBeLessThan(end);
+      await reader.commitThrough(9);
+      expect((await offsets()).committed).toBeGreaterThanOrEqual(end);
+      await reader.commitThrough(-1);
+      await reopen();
+      const drained = await offsets();
+      expect(drained.end).toBeGreaterThan(end);
+      expect(drained.committed).toBe(drained.end);
+    });
+
     it('holds a backlog beyond memory for a stalled sink, and serves others meanwhile', async () => {
       const [stalled, lively] = [newTopic(), newTopic()];
       let release!: () => void;

@@ -30,6 +30,13 @@ export interface PartitionReader extends Subscription {
   commit(nextOffset: number): Promise<void>;
 }
 
+export interface PartitionOffsets {
+  /** Everything below it is durably committed. */
+  readonly committed: number;
+  /** Above every message that the partition holds. */
+  readonly end: number;
+}
+
 /** What services talk through. One contract suite runs against every implementation. */
 export abstract class Queue {
   abstract open(): Promise<void>;
@@ -62,6 +69,13 @@ export abstract class Queue {
 
   /** How many messages of each partition are not yet committed. */
   abstract backlog(topicNames: readonly string[]): Promise<Map<string, number>>;
+
+  /**
+   * Once `committed` reaches the `end` of an earlier call, all that the partition held at that call
+   * is durably committed. Offsets are not counts. A Kafka topic that is deleted starts again at 0,
+   * so an `end` below an earlier one means that the earlier messages are gone.
+   */
+  abstract offsets(topicNames: readonly string[]): Promise<Map<string, PartitionOffsets>>;
 
   /** Deletes partitions, with whatever they hold. */
   abstract remove(topicNames: readonly string[]): Promise<void>;

@@ -2,6 +2,7 @@ import { toError } from '@thornbill/model';
 import { type Done, GroupCommit, type Metrics, whenDone } from '@thornbill/runtime';
 import {
   encodeMessage,
+  type PartitionOffsets,
   type PartitionReader,
   Queue,
   type RecordSink,
@@ -41,7 +42,10 @@ export class InMemoryQueue extends Queue {
   });
   private readonly commits = new GroupCommit<[topic: string, offset: number]>({
     maxWeight: Infinity,
-    write: (offsets) => this.journal.commit(new Map(offsets)),
+    write: async (offsets) => {
+      await this.journal.commit(new Map(offsets));
+      for (const [name, offset] of offsets) this.partition(name).durablyCommitted = offset;
+    },
   });
 
   constructor(
@@ -117,6 +121,14 @@ export class InMemoryQueue extends Queue {
     return Promise.resolve(
       new Map(topicNames.map((name) => [name, this.partitions.get(name)?.backlog ?? 0])),
     );
+  }
+
+  offsets(topicNames: readonly string[]): Promise<Map<string, PartitionOffsets>> {
+    const offsetsOf = (name: string): PartitionOffsets => {
+      const { durablyCommitted = 0, end = 0 } = this.partitions.get(name) ?? {};
+      return { committed: durablyCommitted, end };
+    };
+    return Promise.resolve(new Map(topicNames.map((name) => [name, offsetsOf(name)])));
   }
 
   async remove(topicNames: readonly string[]): Promise<void> {

@@ -16,6 +16,8 @@ interface HeldBatch {
 /** One partition of the in-memory queue. It reads the journal only for what memory does not hold. */
 export class JournalledPartition {
   committed: number;
+  /** How much of `committed` the journal has recorded. */
+  durablyCommitted: number;
   end: number;
   readonly changed = new Signal();
   private readonly held = new Fifo<HeldBatch>();
@@ -27,6 +29,7 @@ export class JournalledPartition {
     position: JournalPosition,
   ) {
     this.committed = position.committed;
+    this.durablyCommitted = position.committed;
     this.end = position.end;
   }
 

@@ -14,6 +14,7 @@ import {
 } from '@thornbill/runtime';
 import {
   encodeMessage,
+  type PartitionOffsets,
   type PartitionReader,
   Queue,
   type QueueRecord,
@@ -170,6 +171,12 @@ export class KafkaQueue extends Queue {
     const counts = new Map<string, number>();
     for (const name of topicNames) counts.set(name, await this.backlogs.count(this.prefix + name));
     return counts;
+  }
+
+  async offsets(topicNames: readonly string[]): Promise<Map<string, PartitionOffsets>> {
+    const offsets = new Map<string, PartitionOffsets>();
+    for (const name of topicNames) offsets.set(name, await this.logs.offsets(this.prefix + name));
+    return offsets;
   }
 
   remove(topicNames: readonly string[]): Promise<void> {

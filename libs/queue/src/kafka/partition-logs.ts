@@ -1,4 +1,5 @@
 import type { Broker, Cluster, TopicOffsets } from 'kafkajs';
+import type { PartitionOffsets } from '../queue.js';
 import { clusterOf, type Connector } from './connector.js';
 import { isUnknownTopic } from './errors.js';
 import { type Fetched, fetchRecords } from './fetch-records.js';
@@ -71,6 +72,19 @@ export class PartitionLogs {
       const withinPack = Number(metadata) % PACK_SIZE || 0;
       return Math.max(0, Number(offset) * PACK_SIZE + withinPack);
     });
+  }
+
+  /** In queue offsets. Only what was committed is ever trimmed, so that counts as committed. */
+  async offsets(topic: string): Promise<PartitionOffsets> {
+    try {
+      const committed = await this.committed(topic);
+      const start = (await this.edge(topic, 'start')) * PACK_SIZE;
+      const end = (await this.edge(topic, 'end')) * PACK_SIZE;
+      return { committed: Math.max(committed, start), end };
+    } catch (error) {
+      if (isUnknownTopic(error)) return { committed: 0, end: 0 };
+      throw error;
+    }
   }
 
   /** Commits the record that holds a queue offset, with the place in that record as metadata. */
