@@ -199,8 +199,8 @@ test('dead letters are grouped, replayed from the node that failed, and deleted;
       (await eventsOf(tenant, picky, 'LC_EVENT')).filter(({ event }) => event === 'STARTED'),
     ).toHaveLength(2),
   );
-  expect(await (await newTenant()).post('/api/deadLetters/replay')).toEqual({ count: 0 });
-  expect(await tenant.post('/api/deadLetters/replay?cause=small')).toEqual({ count: 2 });
+  expect(await (await newTenant()).post('/api/deadLetters/replay')).toEqual({ count: 0, kept: [] });
+  expect(await tenant.post('/api/deadLetters/replay?cause=small')).toEqual({ count: 2, kept: [] });
   await eventually(async () =>
     expect((await tenant.history(device.id, 'n')).map(({ value }) => value)).toEqual([2, 3]),
   );

@@ -29,6 +29,7 @@ const CODEC_NAMES = new Map([...CODECS].map(([name, codec]) => [codec, name]));
 const LEASE = `now() + interval '3 seconds'`;
 const SWEEP_PAUSE_MS = 2000;
 const SWEEP_ROWS = 1000;
+const SWEEP_BYTES = 4 * 1024 * 1024;
 /** A caller waits this long for its change to be on its way, and no longer: it is durable already. */
 const PUBLISH_WAIT_MS = 1000;
 
@@ -43,6 +44,7 @@ interface Entry {
 @Injectable()
 export class Outbox {
   private readonly gathered = new WeakMap<Transaction, Entry[]>();
+  private readonly publishing = new WeakMap<Transaction, Promise<void>>();
   private readonly warn: Log;
 
   constructor(
@@ -69,6 +71,11 @@ export class Outbox {
     });
   }
 
+  /** For a committed transaction. Rejects if its messages were left to the sweep. */
+  async whenPublished(transaction: Transaction): Promise<void> {
+    await this.publishing.get(transaction);
+  }
+
   private entriesOf(transaction: Transaction): Entry[] {
     const known = this.gathered.get(transaction);
     if (known !== undefined) return known;
@@ -78,11 +85,11 @@ export class Outbox {
     transaction.beforeCommit(async () => {
       ids = await insert(transaction, entries);
     });
-    transaction.afterCommit(() =>
-      withTimeout(this.publish(ids, entries), PUBLISH_WAIT_MS, 'Publishing').catch(
-        this.warnOfDelay,
-      ),
-    );
+    transaction.afterCommit(() => {
+      const published = this.publish(ids, entries);
+      this.publishing.set(transaction, published);
+      return withTimeout(published, PUBLISH_WAIT_MS, 'Publishing').catch(this.warnOfDelay);
+    });
     return entries;
   }
 
@@ -108,11 +115,14 @@ export class Outbox {
         topic: string | null;
         payload: Buffer;
       }>(
-        `WITH taken AS (
-           UPDATE outbox SET due_at = ${LEASE} WHERE id IN (
-             SELECT id FROM outbox WHERE due_at < now() AND codec = ANY($1)
-             ORDER BY id LIMIT ${SWEEP_ROWS} FOR UPDATE SKIP LOCKED
-           ) RETURNING *
+        `WITH due AS (
+           SELECT id, octet_length(payload) AS size FROM outbox WHERE due_at < now() AND codec = ANY($1)
+           ORDER BY id LIMIT ${SWEEP_ROWS} FOR UPDATE SKIP LOCKED
+         ), summed AS (
+           SELECT id, sum(size) OVER (ORDER BY id) - size AS before FROM due
+         ), taken AS (
+           UPDATE outbox SET due_at = ${LEASE}
+           WHERE id IN (SELECT id FROM summed WHERE before < ${SWEEP_BYTES}) RETURNING *
          ) SELECT * FROM taken ORDER BY id`,
         [[...CODECS.keys()]],
       );

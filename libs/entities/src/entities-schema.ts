@@ -2,7 +2,7 @@ import type { Schema } from '@thornbill/database';
 import { commentTable } from './alarms/alarm-comment.js';
 import { apiKeyKind } from './api-keys/api-key.js';
 import { auditTable } from './audit/action.js';
-import { createDeadLetters } from './dead-letters/dead-letter-table.js';
+import { countDeadLetters, createDeadLetters } from './dead-letters/dead-letter-table.js';
 import { credentialsTable } from './devices/device-credentials.js';
 import { ENTITY_KINDS } from './entity-kinds.js';
 import { createEvents } from './events/event-table.js';
@@ -39,6 +39,7 @@ export const entitiesSchema: Schema = {
     createAccounts,
     createEntities,
     createDeadLetters,
+    countDeadLetters,
     createUsageStates,
     createQueueStats,
     createTenantTraffic,

@@ -29,6 +29,9 @@ import { ApiKeyService } from './api-keys/api-key.service.js';
 import { AdminSettings } from './admin-settings/admin-settings.js';
 import { Changes } from './common/changes.js';
 import { Persistence } from './common/entity-service.js';
+import { DeadLetterExpiry } from './dead-letters/dead-letter-expiry.js';
+import { DeadLetterSlices } from './dead-letters/dead-letter-slices.js';
+import { DeadLetterTotals } from './dead-letters/dead-letter-totals.js';
 import { DeadLetterService } from './dead-letters/dead-letter.service.js';
 import { ProfileRules } from './device-profiles/profile-rules.js';
 import { DeviceProfileService } from './device-profiles/device-profile.service.js';
@@ -72,7 +75,10 @@ const services = [
   Claims,
   CustomerService,
   DashboardService,
+  DeadLetterExpiry,
   DeadLetterService,
+  DeadLetterSlices,
+  DeadLetterTotals,
   DeviceProfileService,
   ProfileRules,
   DeviceService,

@@ -1,4 +1,4 @@
-import type { RuleMessage } from '@thornbill/model';
+import type { RuleMessage, Uuid } from '@thornbill/model';
 import { entityIdOf, optionalUuidOf, uuidOf } from './checked-ids.js';
 import { type Codec, codecOf } from './codec.js';
 import { thornbill } from './generated/proto.js';
@@ -15,12 +15,16 @@ export const ruleMessageCodec: Codec<RuleMessage> = codecOf(
 export function toRuleMessageFields(
   message: RuleMessage,
 ): Parameters<typeof thornbill.RuleMessage.encode>[0] {
+  const { senderId } = message;
+  const isForwarded = senderId !== undefined && senderId !== message.originator.id;
   return {
     id: message.id,
     tenantId: message.tenantId,
     customerId: message.customerId,
     originatorType: message.originator.entityType,
     originatorId: message.originator.id,
+    isSentByOriginator: isForwarded ? undefined : senderId !== undefined,
+    senderId: isForwarded ? senderId : undefined,
     type: message.type,
     ts: message.ts,
     receivedUs: message.receivedUs,
@@ -42,6 +46,7 @@ export function toRuleMessage(fields: object): RuleMessage {
     tenantId: uuidOf(decoded.tenantId),
     customerId: optionalUuidOf(decoded.customerId),
     originator: entityIdOf(decoded.originatorType, decoded.originatorId),
+    senderId: senderOf(decoded),
     type: decoded.type,
     ts: decoded.ts,
     receivedUs: decoded.receivedUs,
@@ -54,4 +59,15 @@ export function toRuleMessage(fields: object): RuleMessage {
     callers: decoded.callers.length > 0 ? decoded.callers : undefined,
     executions: decoded.executions || undefined,
   };
+}
+
+const PLATFORM_TYPES =
+  /^(?:ENTITY_|ALARM|COMMENT_|RELATION|RPC_|TO_SERVER_RPC|REST_API_|PROVISION_|ATTRIBUTES_|TIMESERIES_)|_EVENT$/;
+
+function senderOf(decoded: thornbill.RuleMessage): Uuid | undefined {
+  if (decoded.isSentByOriginator) return decoded.originatorId;
+  if (decoded.senderId) return uuidOf(decoded.senderId);
+  // A record of version 0.1.0 does not say, and a script may have changed its type to anything.
+  const mayHoldReadings = decoded.isSentByOriginator === null && !PLATFORM_TYPES.test(decoded.type);
+  return mayHoldReadings ? decoded.originatorId : undefined;
 }

@@ -22,6 +22,8 @@ export interface TransportDevice {
   readonly keepsChildrenActive: boolean;
   /** The device's own power saving, in place of its profile's. */
   readonly awakeMs: number;
+  /** The kinds of dead letter, `readings` or `refused`, of which it may cause no more. Undefined if none. */
+  readonly fullLetterKinds?: string[] | undefined;
 }
 
 export interface TransportProfile {
@@ -84,6 +86,7 @@ export function toTransportDevice(fields: object): TransportDevice {
     isGateway,
     keepsChildrenActive,
     awakeMs,
+    fullLetterKinds,
   } = fields as thornbill.TransportDevice;
   return {
     id,
@@ -97,6 +100,7 @@ export function toTransportDevice(fields: object): TransportDevice {
     isGateway,
     keepsChildrenActive,
     awakeMs,
+    fullLetterKinds: fullLetterKinds.length > 0 ? fullLetterKinds : undefined,
   };
 }
 

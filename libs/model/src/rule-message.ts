@@ -11,6 +11,8 @@ export interface RuleMessage {
   readonly tenantId: Uuid;
   readonly customerId?: Uuid | undefined;
   readonly originator: EntityId;
+  /** The device that uploaded the readings from which this message stems. No node changes it. */
+  readonly senderId?: Uuid | undefined;
   readonly type: string;
   /** Creation time, in milliseconds. */
   readonly ts: number;

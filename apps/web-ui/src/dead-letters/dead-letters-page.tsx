@@ -39,8 +39,9 @@ const REFRESH_MS = 5000;
 const SHOWN_CAUSES = 8;
 
 async function replay(selection: Selection): Promise<void> {
-  const { count } = await api.post('/api/deadLetters/replay', selection);
-  announce(`Replayed ${countOf(count, 'message')}`);
+  const { count, kept } = await api.post('/api/deadLetters/replay', selection);
+  const reasons = kept.map((each) => `. Kept ${formatNumber(each.count)}: ${each.reason}`);
+  announce(`Replayed ${countOf(count, 'message')}${reasons.join('')}`);
 }
 
 function actionsOn(selection: Selection, count: number, after?: () => void): Actions {
@@ -129,8 +130,12 @@ export default function DeadLettersPage(): ReactNode {
           {
             title: 'Data',
             minor: true,
-            cell: ({ message }) =>
-              message && <span className="mono clamp">{message.data.slice(0, 300)}</span>,
+            cell: ({ message, size }) =>
+              message ? (
+                <span className="mono clamp">{message.data.slice(0, 300)}</span>
+              ) : (
+                <span className="faint">{countOf(size, 'byte')}</span>
+              ),
           },
           {
             title: 'Cause',
@@ -188,7 +193,14 @@ function NodeLink({
 function LetterDialog({ letter }: { letter: Letter }): ReactNode {
   const { canManage } = useUser();
   const close = useCloseDialog();
-  const { message, cause, createdTime, topic } = letter;
+  const { id, cause, createdTime, topic } = letter;
+  // A page of large letters leaves some of their messages out.
+  const alone = useApi(
+    '/api/deadLetters',
+    { deadLetterIds: id.id, page: 0, pageSize: 1 },
+    { enabled: letter.message === null },
+  );
+  const message = letter.message ?? alone.data?.data[0]?.message;
   return (
     <Dialog title="Dead letter" size="lg">
       <Stack>

@@ -20,6 +20,11 @@ const filter = z.object({
 });
 const query = pageQuery.pick({ page: true, pageSize: true }).extend(filter.shape);
 const taken = z.object({ count: z.number() });
+const replayed = taken.extend({
+  kept: z
+    .array(z.object({ reason: z.string(), count: z.number() }))
+    .describe('The letters that could not be replayed, and stay.'),
+});
 const group = z.object({
   ruleChainId: z.string().nullable(),
   ruleNodeId: z.string().nullable(),
@@ -41,6 +46,7 @@ const deadLetterSchema = z.object({
   createdTime: z.number(),
   topic: z.string(),
   cause: z.string(),
+  size: z.number().describe('Of the stored message, in bytes.'),
   message: z
     .object({
       id: z.string(),
@@ -53,7 +59,9 @@ const deadLetterSchema = z.object({
       ruleNodeId: z.string().optional(),
     })
     .nullable()
-    .describe('Null if the record could not be decoded.'),
+    .describe(
+      'Null if the record could not be decoded, or the page has no room for it. Ask for such a letter alone, by `deadLetterIds`.',
+    ),
 });
 
 type DeadLetterJson = z.input<typeof deadLetterSchema>;
@@ -85,12 +93,12 @@ export class DeadLetterController {
 
   @Post('replay')
   @Allow('TENANT_ADMIN')
-  @Returns(taken)
-  async replay(
+  @Returns(replayed)
+  replay(
     @Scoped() scope: Scope,
     @Query({ schema: filter }) given: Filter,
-  ): Promise<z.input<typeof taken>> {
-    return { count: await this.deadLetters.replay(scope, narrowed(given)) };
+  ): Promise<z.input<typeof replayed>> {
+    return this.deadLetters.replay(scope, narrowed(given));
   }
 
   @Delete()

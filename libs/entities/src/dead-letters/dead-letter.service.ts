@@ -1,21 +1,15 @@
 import { Injectable } from '@nestjs/common';
-import { claimFence, Database, Outbox, type Transaction } from '@thornbill/database';
+import { claimFence, Database, Outbox } from '@thornbill/database';
 import { ruleMessageCodec } from '@thornbill/messages';
-import { routeFor, type RuleMessage, type Uuid } from '@thornbill/model';
+import { routeFor, type RuleMessage, TooLargeError, type Uuid } from '@thornbill/model';
 import { type OwnedPartition, Topics } from '@thornbill/queue';
-import {
-  Lifecycle,
-  type Log,
-  Logger,
-  Metrics,
-  Settings,
-  type Tally,
-  throttledWarning,
-} from '@thornbill/runtime';
+import { type Log, Logger, Metrics, type Tally, throttledWarning } from '@thornbill/runtime';
 import { AccessDeniedError } from '../common/errors.js';
 import { type Page, type PageLink, pageOf } from '../common/paging.js';
 import { type Scope, tenantIdOf, tenantScope } from '../common/scope.js';
 import { readRoutes } from '../queues/queue-routes.js';
+import { DeadLetterSlices, type SliceUser } from './dead-letter-slices.js';
+import { DeadLetterTotals } from './dead-letter-totals.js';
 import { DeadLetterWriter } from './dead-letter-writer.js';
 
 export interface DeadLetter {
@@ -23,7 +17,9 @@ export interface DeadLetter {
   readonly createdTime: number;
   readonly topic: string;
   readonly cause: string;
-  /** Null if the record could not be decoded. */
+  /** Of the record, in bytes. */
+  readonly size: number;
+  /** Null if the record could not be decoded, or its page has no room for it. */
   readonly message: RuleMessage | null;
 }
 
@@ -42,13 +38,29 @@ export interface DeadLetterGroup {
   readonly lastTime: number;
 }
 
+export interface ReplayResult {
+  readonly count: number;
+  /** The letters that could not be replayed, and stay. */
+  readonly kept: { readonly reason: string; readonly count: number }[];
+}
+
 const MATCHING = `(tenant_id = $1 OR ($1 IS NULL AND tenant_id IS NULL))
   AND ($2::uuid[] IS NULL OR id = ANY($2)) AND ($3::uuid IS NULL OR rule_node_id = $3) AND ($4::text IS NULL OR cause = $4)`;
 const MAX_GROUPS = 1000;
-const TAKE_SLICE_ROWS = 200;
-const DAY_MS = 86_400_000;
-const EXPIRY_PAUSE_MS = 3_600_000;
-const EXPIRY_SLICE_ROWS = 5000;
+const MAX_PAGE_ROWS = 5000;
+const MAX_PAGE_RECORD_BYTES = 16 * 1024 * 1024;
+const CANNOT_REPLAY_REFUSED =
+  'The payload never was a valid message. Mend the device, then delete the letter';
+
+// The smallest records are given first, so that a few large ones do not hide all the others.
+const PAGE = `
+  WITH page AS (
+    SELECT id, octet_length(record) AS size FROM dead_letter WHERE ${MATCHING}
+    ORDER BY created_time DESC, id DESC LIMIT $5 OFFSET $6
+  ), summed AS (SELECT *, sum(size) OVER (ORDER BY size, id) AS total FROM page)
+  SELECT id, created_time AS "createdTime", topic, cause, size,
+    CASE WHEN tenant_id IS NOT NULL AND total <= ${MAX_PAGE_RECORD_BYTES} THEN record END AS record
+  FROM summed JOIN dead_letter USING (id) ORDER BY created_time DESC, id DESC`;
 
 /** Messages that could not be processed, kept with their cause where ThingsBoard would drop them. */
 @Injectable()
@@ -60,8 +72,8 @@ export class DeadLetterService {
     private readonly database: Database,
     private readonly outbox: Outbox,
     private readonly topics: Topics,
-    private readonly settings: Settings,
-    lifecycle: Lifecycle,
+    private readonly slices: DeadLetterSlices,
+    private readonly totals: DeadLetterTotals,
     metrics: Metrics,
     logger: Logger,
   ) {
@@ -70,13 +82,12 @@ export class DeadLetterService {
       'Messages written to the dead-letter table.',
     );
     this.warn = throttledWarning(logger);
-    lifecycle.repeat('dead letter expiry', EXPIRY_PAUSE_MS, () => this.expire());
   }
 
   /** Makes this process the partition's newest owner, which fences out the one before. */
   async writerFor({ name, restart }: OwnedPartition): Promise<DeadLetterWriter> {
     const fence = await claimFence(this.database, name);
-    return new DeadLetterWriter(this.database, fence, this.written, (err) => {
+    return new DeadLetterWriter(this.database, this.totals, fence, this.written, (err) => {
       this.warn({ err, topic: name }, 'A dead letter was refused, so its message stays queued');
       restart();
     });
@@ -93,14 +104,16 @@ export class DeadLetterService {
       `SELECT count(*) FROM dead_letter WHERE ${MATCHING}`,
       values,
     );
-    const rows = await this.database.query<Omit<DeadLetter, 'message'> & { record: Buffer }>(
-      `SELECT id, created_time AS "createdTime", topic, cause, record FROM dead_letter WHERE ${MATCHING}
-       ORDER BY created_time DESC, id DESC LIMIT $5 OFFSET $6`,
-      [...values, link.pageSize, link.page * link.pageSize],
+    const skipped = link.page * link.pageSize;
+    if (Math.min(link.pageSize, (total?.count ?? 0) - skipped) > MAX_PAGE_ROWS)
+      throw new TooLargeError(`A page holds at most ${MAX_PAGE_ROWS} dead letters`);
+    const rows = await this.database.query<Omit<DeadLetter, 'message'> & { record: Buffer | null }>(
+      PAGE,
+      [...values, Math.min(link.pageSize, MAX_PAGE_ROWS), skipped],
     );
     const letters = rows.map(({ record, ...letter }) => ({
       ...letter,
-      message: scope.kind === 'sysadmin' ? null : ruleMessageCodec.decode(record),
+      message: record && ruleMessageCodec.decode(record),
     }));
     return pageOf(letters, total?.count ?? 0, link);
   }
@@ -115,24 +128,38 @@ export class DeadLetterService {
   }
 
   /** Queues each message again, to start at the node that failed, or at its chain's first if that node is gone. */
-  async replay(scope: Scope, filter: DeadLetterFilter): Promise<number> {
+  async replay(scope: Scope, filter: DeadLetterFilter): Promise<ReplayResult> {
     const routes = await readRoutes(this.database, tenantScope(tenantIdOf(scope)));
-    return this.take(scope, filter, (transaction, { topic, record, hasChain, hasNode }) => {
-      const stored = ruleMessageCodec.decode(record);
-      const ruleChainId = hasChain ? stored.ruleChainId : undefined;
-      const message = {
-        ...stored,
-        ruleChainId,
-        executions: 0,
-        ...(hasNode ? {} : { ruleNodeId: undefined, labels: undefined }),
+    const reasons = new Map<string, number>();
+    const count = await this.take(scope, filter, (transaction, letters) => {
+      const keptIds: Uuid[] = [];
+      const keep = (id: Uuid, reason: string): void => {
+        keptIds.push(id);
+        reasons.set(reason, (reasons.get(reason) ?? 0) + 1);
       };
-      const name = routes.find((route) => route.topic === topic.replace(/\.\d+$/, ''))?.name;
-      this.outbox.send(
-        transaction,
-        this.topics.ruleEngine(routeFor(routes, name), message.originator.id),
-        message,
-      );
+      for (const { id, kind, topic, record, hasChain, hasNode } of letters) {
+        if (kind === 'refused') {
+          keep(id, CANNOT_REPLAY_REFUSED);
+          continue;
+        }
+        const stored = ruleMessageCodec.decode(record);
+        const ruleChainId = hasChain ? stored.ruleChainId : undefined;
+        const message = {
+          ...stored,
+          ruleChainId,
+          executions: 0,
+          ...(hasNode ? {} : { ruleNodeId: undefined, labels: undefined }),
+        };
+        const name = routes.find((route) => route.topic === topic.replace(/\.\d+$/, ''))?.name;
+        this.outbox.send(
+          transaction,
+          this.topics.ruleEngine(routeFor(routes, name), message.originator.id),
+          message,
+        );
+      }
+      return keptIds;
     });
+    return { count, kept: Array.from(reasons, ([reason, count]) => ({ reason, count })) };
   }
 
   delete(scope: Scope, filter: DeadLetterFilter): Promise<number> {
@@ -140,11 +167,7 @@ export class DeadLetterService {
   }
 
   /** Removes, oldest first, the letters that exist now: one that fails again is not taken again. */
-  private async take(
-    scope: Scope,
-    filter: DeadLetterFilter,
-    use?: (transaction: Transaction, letter: Taken) => void,
-  ): Promise<number> {
+  private async take(scope: Scope, filter: DeadLetterFilter, use?: SliceUser): Promise<number> {
     const values = [...valuesOf(scope, filter), Date.now()];
     // A deleted node may be named, since its letters outlive it. Another tenant's may not.
     const foreign = await this.database.query(
@@ -152,42 +175,8 @@ export class DeadLetterService {
       [filter.ruleNodeId, values[0]],
     );
     if (foreign.length > 0) throw new AccessDeniedError();
-    for (let total = 0; ;) {
-      const count = await this.database.transaction(async (transaction) => {
-        const letters = await transaction.query<Taken>(
-          `DELETE FROM dead_letter WHERE id IN (
-             SELECT id FROM dead_letter WHERE ${MATCHING} AND created_time <= $5
-             ORDER BY created_time LIMIT ${TAKE_SLICE_ROWS} FOR UPDATE SKIP LOCKED
-           ) RETURNING topic, record, EXISTS (SELECT FROM rule_chain WHERE id = dead_letter.rule_chain_id) AS "hasChain",
-             EXISTS (SELECT FROM rule_node WHERE id = rule_node_id) AS "hasNode"`,
-          values,
-        );
-        for (const letter of letters) use?.(transaction, letter);
-        return letters.length;
-      });
-      total += count;
-      if (count < TAKE_SLICE_ROWS) return total;
-    }
+    return this.slices.take({ condition: `${MATCHING} AND created_time <= $5`, values }, use);
   }
-
-  private async expire(): Promise<void> {
-    const oldest = Date.now() - this.settings.THORNBILL_DEAD_LETTER_TTL_DAYS * DAY_MS;
-    // A deleted tenant's letters go too.
-    const slice = `
-      DELETE FROM dead_letter WHERE id IN (
-        SELECT id FROM dead_letter
-        WHERE created_time < $1 OR (tenant_id IS NOT NULL AND NOT EXISTS (SELECT FROM tenant WHERE tenant.id = tenant_id))
-        LIMIT ${EXPIRY_SLICE_ROWS} FOR UPDATE SKIP LOCKED
-      ) RETURNING 1`;
-    for (let more = true; more;) more = (await this.database.query(slice, [oldest])).length > 0;
-  }
-}
-
-interface Taken {
-  readonly topic: string;
-  readonly record: Buffer;
-  readonly hasChain: boolean;
-  readonly hasNode: boolean;
 }
 
 /** A tenant sees its own; the system administrator, the records that name no tenant. */

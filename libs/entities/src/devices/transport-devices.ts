@@ -2,6 +2,7 @@ import type { Sql } from '@thornbill/database';
 import { passwordHashOf, type TransportDevice } from '@thornbill/messages';
 import type { Uuid } from '@thornbill/model';
 import type { Document } from '../common/table.js';
+import { FULL_KINDS } from '../dead-letters/dead-letter-totals.js';
 import { awakeMsOf } from '../device-profiles/transport-profile.js';
 import { basicCredentialsOf } from './device-credentials.js';
 import type { Device } from './device.js';
@@ -16,10 +17,11 @@ interface Row extends Known {
   readonly credentialsType: string;
   readonly credentialsValue: string | null;
   readonly isAlsoUserName: boolean;
+  readonly fullLetterKinds: string[];
 }
 
 /** What a transport is told of a device whose credentials play no part. */
-export function transportDeviceOf(device: Known): TransportDevice {
+export function transportDeviceOf(device: Known, fullLetterKinds?: string[]): TransportDevice {
   const { gateway, overwriteActivityTime } = device.additionalInfo ?? {};
   return {
     id: device.id,
@@ -33,6 +35,7 @@ export function transportDeviceOf(device: Known): TransportDevice {
     isGateway: gateway === true || gateway === 'true',
     keepsChildrenActive: overwriteActivityTime === true,
     awakeMs: awakeMsOf(device.deviceData.transportConfiguration as Document | undefined),
+    fullLetterKinds,
   };
 }
 
@@ -48,7 +51,7 @@ export async function devicesByCredentials(
        (SELECT true FROM device_credentials other
         WHERE other.credentials_type = 'MQTT_BASIC' AND other.id <> own.id
           AND other.credentials_value::json ->> 'userName' = own.credentials_id COLLATE "default"
-        LIMIT 1) IS NOT NULL AS "isAlsoUserName"
+        LIMIT 1) IS NOT NULL AS "isAlsoUserName", ${FULL_KINDS} AS "fullLetterKinds"
      FROM device_credentials own JOIN device ON device.id = device_id WHERE credentials_id = ANY($1)`,
     // PostgreSQL refuses a NUL, which would fail the look-up of all the others.
     [ids.filter((id) => !id.includes('\0'))],
@@ -57,7 +60,7 @@ export async function devicesByCredentials(
     rows.map((row) => [
       row.credentialsId,
       {
-        ...transportDeviceOf(row),
+        ...transportDeviceOf(row, row.fullLetterKinds),
         credentialsType: row.credentialsType,
         isAlsoUserName: row.isAlsoUserName,
         ...(row.credentialsValue !== null && basicFields(row.id, row.credentialsValue)),

@@ -55,10 +55,10 @@ export class EventRecorder {
     lifecycle.add('services', { stop: () => this.rows.idle() });
   }
 
-  /** An `ERROR` event, at most one per entity every three seconds. */
+  /** An `ERROR` event, at most one per entity and method every three seconds. */
   error(tenantId: Uuid, entityId: Uuid, method: string, error: string): void {
-    if (this.recentErrors.has(entityId)) return;
-    this.recentErrors.set(entityId, true);
+    if (this.recentErrors.has(entityId + method)) return;
+    this.recentErrors.set(entityId + method, true);
     this.record({ tenantId, entityId, type: 'ERROR', body: { method, error } });
   }
 

@@ -8,6 +8,7 @@ import { entityJson } from '../common/entity-json.js';
 import { QuotaError } from '../common/errors.js';
 import { takeTurns } from '../common/locks.js';
 import { tenantScope } from '../common/scope.js';
+import { FULL_KINDS } from '../dead-letters/dead-letter-totals.js';
 import { type Device, deviceKind } from '../devices/device.js';
 import { DeviceService } from '../devices/device.service.js';
 import { transportDeviceOf } from '../devices/transport-devices.js';
@@ -74,11 +75,12 @@ export class GatewayChildren {
     found.push(...(await this.create(transaction, gateway, [...missing.values()])));
 
     const related = await relatedIds(transaction, gateway, found);
+    const fullKinds = await fullLetterKinds(transaction, found);
     const reached: Uuid[] = [];
     for (const connect of connects) {
       const { deviceId, name } = connect.query;
       const device = found.find((each) => (deviceId ? each.id === deviceId : each.name === name));
-      connect.answer = answerFor(gateway, device, related);
+      connect.answer = answerFor(gateway, device, related, fullKinds);
       if (
         device &&
         connect.answer.device &&
@@ -133,6 +135,7 @@ function answerFor(
   gateway: Device,
   device: Device | undefined,
   related: ReadonlySet<Uuid>,
+  fullKinds: ReadonlyMap<Uuid, string[]>,
 ): ChildAnswer {
   if (device === undefined) return { problem: 'The device was deleted' };
   // Its second session would evict the connection that both depend on.
@@ -142,10 +145,21 @@ function answerFor(
     gateway.customerId === device.customerId ||
     related.has(device.id);
   return isAllowed
-    ? { device: transportDeviceOf(device) }
+    ? { device: transportDeviceOf(device, fullKinds.get(device.id)) }
     : {
         problem: `The device "${device.name}" is neither of the gateway's customer nor related to the gateway`,
       };
+}
+
+async function fullLetterKinds(
+  transaction: Transaction,
+  devices: Device[],
+): Promise<Map<Uuid, string[]>> {
+  const rows = await transaction.query<{ id: Uuid; kinds: string[] }>(
+    `SELECT id, ${FULL_KINDS} AS kinds FROM device WHERE id = ANY($1)`,
+    [devices.map(({ id }) => id)],
+  );
+  return new Map(rows.map(({ id, kinds }) => [id, kinds]));
 }
 
 async function relatedIds(

@@ -62,7 +62,15 @@ export const storageSettings = {
     'Seconds for which time series are kept, where no `TTL` attribute says. 0 is for ever.',
     { min: 0 },
   ),
-  THORNBILL_DEAD_LETTER_TTL_DAYS: integer(30, 'How long a dead letter is kept.'),
+  THORNBILL_DEAD_LETTER_TTL_DAYS: integer(
+    30,
+    "How long a dead letter is kept, unless it holds a device's readings.",
+  ),
+  THORNBILL_DEAD_LETTER_MAX_BYTES_PER_DEVICE: integer(
+    256 * 1024 * 1024,
+    'A device whose readings fill this much of the dead-letter table is not acknowledged until they are replayed or deleted.',
+    { max: Number.MAX_SAFE_INTEGER },
+  ),
   SQL_TTL_AUDIT_LOGS_SECS: integer(0, 'How long an audit entry is kept. 0 is for ever.', {
     min: 0,
   }),

@@ -34,6 +34,7 @@ const CODES: Partial<Record<RefusalReason, string>> = {
   rateLimited: '4.29',
   wrongTransport: '5.00',
   quotaSpent: '4.29',
+  deadLettersFull: '4.29',
   busy: '5.03',
   unavailable: '5.03',
 };

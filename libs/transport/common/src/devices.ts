@@ -39,6 +39,7 @@ export class Devices {
       isGateway: found.isGateway,
       keepsChildrenActive: found.keepsChildrenActive,
       awakeMs: found.awakeMs || profile.awakeMs,
+      fullLetterKinds: found.fullLetterKinds,
       originator: { entityType: 'DEVICE', id: found.id },
       profile,
       tenant,

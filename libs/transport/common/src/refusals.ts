@@ -12,6 +12,7 @@ export type RefusalReason =
   | 'wrongTransport'
   | 'revoked'
   | 'quotaSpent'
+  | 'deadLettersFull'
   | 'badPayload'
   | 'tooLarge'
   | 'malformed'
@@ -48,6 +49,13 @@ export function payloadTooLarge(limitBytes: number): Refusal {
   return new Refusal('tooLarge', `Payload size exceeds the limit of ${limitBytes} bytes`);
 }
 
+export function deadLettersFull({ name }: Device): Refusal {
+  return new Refusal(
+    'deadLettersFull',
+    `The device ${JSON.stringify(name)} has too many dead letters. It is accepted again once they are replayed or deleted`,
+  );
+}
+
 const EVENTS_PER_REASON = '3:60';
 
 /** Counts every refusal. A few of each kind are logged, and left on the device as error events. */
@@ -74,16 +82,13 @@ export class Refusals {
       { detail: message, err: cause, address, tenantId: device?.tenantId, deviceId: device?.id },
       `Refused a device on ${protocol}: ${reason}`,
     );
-    if (
-      device === undefined ||
-      reason === 'revoked' ||
-      !this.events.tryTake(device.id + reason, EVENTS_PER_REASON)
-    )
-      return;
-    this.core.send(device, {
-      kind: 'deviceError',
-      method: `${protocol}: ${reason}`,
-      error: message,
-    });
+    if (device !== undefined && reason !== 'revoked')
+      this.tell(device, `${protocol}: ${reason}`, message);
+  }
+
+  /** Leaves an error event on the device, unless it has just had several with that `method`. */
+  tell(device: Device, method: string, error: string): void {
+    if (this.events.tryTake(device.id + method, EVENTS_PER_REASON))
+      this.core.send(device, { kind: 'deviceError', method, error });
   }
 }

@@ -72,6 +72,7 @@ export function toRuleMessages(
       tenantId: device.tenantId,
       customerId: device.customerId,
       originator: device.originator,
+      senderId: device.id,
       type: isTelemetry ? POST_TELEMETRY : POST_ATTRIBUTES,
       ts: now,
       receivedUs: nextReceiveTimeUs(),

@@ -6,7 +6,7 @@ import { Admission } from './admission.js';
 import { CoreLink } from './core-link.js';
 import type { Device, Protocol } from './device.js';
 import { DeviceClocks } from './device-clocks.js';
-import { Refusal, toRefusal } from './refusals.js';
+import { deadLettersFull, Refusal, toRefusal } from './refusals.js';
 import { type Converted, toRuleMessages, type Upload } from './to-rule-messages.js';
 import { TrafficLimits } from './traffic-limits.js';
 
@@ -54,6 +54,7 @@ export class Uploads {
     let converted: Converted;
     try {
       if (device.tenant.isQuotaSpent) throw new QuotaSpentError('transport');
+      if (device.fullLetterKinds?.includes('readings')) throw deadLettersFull(device);
       converted = toRuleMessages(device, upload, castsStrings, this.clocks, now);
     } catch (error) {
       receipt.settle(toRefusal(error));

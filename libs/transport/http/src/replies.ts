@@ -10,6 +10,7 @@ const STATUS: Partial<Record<RefusalReason, number>> = {
   notFound: 404,
   tooLarge: 413,
   quotaSpent: 429,
+  deadLettersFull: 429,
   rateLimited: 429,
   busy: 503,
   unavailable: 503,

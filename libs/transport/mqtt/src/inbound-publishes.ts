@@ -1,4 +1,4 @@
-import type { Refusal } from '@thornbill/transport-common';
+import type { Device, Refusal } from '@thornbill/transport-common';
 import type { PublishReceipt, Reply } from './topics/topic-handler.js';
 import { ackOf, Header } from './wire/packets.js';
 import type { Wire } from './wire/wire.js';
@@ -24,7 +24,7 @@ class InboundPublish implements PublishReceipt {
     private readonly publishes: InboundPublishes,
     readonly qos: number,
     readonly messageId: number,
-    readonly acksBadPayload: boolean,
+    readonly device: Device | undefined,
   ) {}
 
   settle(refusal?: Refusal): void {
@@ -48,8 +48,8 @@ export class InboundPublishes {
   ) {}
 
   /** Undefined for a QoS 2 packet sent again, which is only answered again [MQTT-4.3.3-2]. */
-  add(qos: number, messageId: number, acksBadPayload: boolean): PublishReceipt | undefined {
-    const publish = new InboundPublish(this, qos, messageId, acksBadPayload);
+  add(qos: number, messageId: number, device: Device | undefined): PublishReceipt | undefined {
+    const publish = new InboundPublish(this, qos, messageId, device);
     if (this.last === undefined) this.first = publish;
     else this.last.next = publish;
     this.last = publish;
@@ -101,16 +101,18 @@ export class InboundPublishes {
 
   /** Returns the answer, if there is one. With no way to say that data was lost, it closes. */
   private refuse(publish: InboundPublish, refusal: Refusal): Buffer | undefined {
-    const { qos, messageId, acksBadPayload } = publish;
+    const { qos, messageId, device } = publish;
     const { reason } = refusal;
     if (qos === 2) this.unreleased?.delete(messageId);
-    const isTopic =
-      reason === 'unknownEndpoint' || reason === 'badRequest' || reason === 'forbidden';
+    // One child must not cost a gateway's other children their connection.
+    const isDenied =
+      reason === 'forbidden' || (reason === 'deadLettersFull' && device?.isGateway === true);
+    const isTopic = reason === 'unknownEndpoint' || reason === 'badRequest' || isDenied;
     const isPayload = reason === 'badPayload' || reason === 'tooLarge';
 
     let ack: Buffer | undefined;
     if (qos > 0 && (isTopic || isPayload)) {
-      const passesAnyway = isPayload ? acksBadPayload : reason !== 'forbidden';
+      const passesAnyway = isPayload ? device?.profile.ackInvalidPayloads : !isDenied;
       ack = this.wire.negativeAck(qos, messageId, refusal);
       if (passesAnyway) ack ??= successOf(publish);
     }

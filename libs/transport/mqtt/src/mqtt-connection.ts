@@ -263,11 +263,7 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner, Out
   }
 
   private takePublish({ topic, payload, qos, messageId }: Publish): void {
-    const receipt = this.publishes?.add(
-      qos,
-      messageId,
-      this.session?.device.profile.ackInvalidPayloads ?? false,
-    );
+    const receipt = this.publishes?.add(qos, messageId, this.session?.device);
     if (receipt !== undefined) this.topics?.publish(topic, payload, receipt);
   }
 

@@ -145,7 +145,16 @@ export class Gateway implements Parent {
       body,
       isShared: body instanceof SharedAttributes,
     } as const;
-    return ({ device }, done) => this.service.uploads.take(device, upload, { settle: done });
+    const { uploads, refusals } = this.service;
+    return ({ device }, done) =>
+      uploads.take(device, upload, {
+        settle(refusal) {
+          // The connection tells the gateway, but the letters are the child's.
+          if (refusal?.reason === 'deadLettersFull')
+            refusals.tell(device, `mqtt: ${refusal.reason}`, refusal.message);
+          done(refusal);
+        },
+      });
   }
 
   private attributeRequest(body: JsonObject): Work {

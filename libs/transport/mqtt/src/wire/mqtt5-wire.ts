@@ -33,6 +33,7 @@ const REASON_CODES: Record<RefusalReason, number> = {
   tooLarge: 0x95,
   revoked: 0x98,
   quotaSpent: 0x97,
+  deadLettersFull: 0x97,
   badPayload: 0x99,
 };
 /** A CONNACK and a PUBACK each allow only some of the codes. */

@@ -1,0 +1,3 @@
+import { deadLetterSuite } from '../process/dead-letter-suite.js';
+
+deadLetterSuite('cluster');
