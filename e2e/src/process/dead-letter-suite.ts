@@ -41,6 +41,23 @@ export function deadLetterSuite(shape: Shape) {
   const errorsOf = async ({ id }) =>
     JSON.stringify(await tenant.get(`/api/events/DEVICE/${id}/ERROR?pageSize=50&page=0`));
 
+  test('a publish to a mistyped topic can be read as a dead letter, which a replay keeps', async () => {
+    const device = await tenant.newDevice();
+    const client = await connect(device, 4);
+    expect(await client.publish(`${ME}/telemtry`, { n: 1 })).toBe(0);
+    expect(await client.publish('binary', Buffer.from([0xff, 0]))).toBe(0);
+    await eventually(async () => expect(await deadLetters(tenant)).toHaveLength(2), 30_000);
+    expect(await tenant.post('/api/deadLetters/replay')).toMatchObject({
+      count: 0,
+      kept: [{ count: 2 }],
+    });
+    const messages = (await deadLetters(tenant)).map(({ message }) => message);
+    expect(messages.toSorted((a, b) => a.data.length - b.data.length)).toMatchObject([
+      { data: '/wA=', metadata: { mqttTopic: 'binary', encoding: 'base64' } },
+      { data: '{"n":1}', metadata: { mqttTopic: `${ME}/telemtry` }, originator: { id: device.id } },
+    ]);
+  });
+
   test('a device with too many is refused on every path, alone, until they are gone', async () => {
     const device = await deviceWithChain(
       tenant,

@@ -19,6 +19,15 @@ export interface DeviceError {
   readonly error: string;
 }
 
+export interface RefusedPayload {
+  readonly kind: 'refusedPayload';
+  readonly id: Uuid;
+  readonly receivedUs: number;
+  readonly topic: string;
+  readonly payload: Uint8Array;
+  readonly cause: string;
+}
+
 export const STATE_EVENTS = [
   'CONNECT_EVENT',
   'DISCONNECT_EVENT',
@@ -41,6 +50,7 @@ export type CoreTask =
   | { readonly kind: 'timeoutChanged' }
   | ActivityReport
   | DeviceError
+  | RefusedPayload
   | StateReport
   | DeviceTask;
 

@@ -14,6 +14,12 @@ export interface EntityChanged {
   readonly staleCacheKeys: readonly string[];
 }
 
+/** Transports take nothing from these tenants and devices for the next three seconds. */
+export interface IntakePaused {
+  readonly kind: 'intakePaused';
+  readonly ids: readonly Uuid[];
+}
+
 /** A message for a process, not for the owner of a partition. `kind` is its field in the schema. */
 // prettier-ignore
 export type Notification =
@@ -22,6 +28,7 @@ export type Notification =
   | ToSession
   | SessionsWanted
   | RpcOutcome
+  | IntakePaused
   | EntityChanged;
 
 type Kind = Notification['kind'];
@@ -63,6 +70,7 @@ const KINDS: { readonly [Each in Kind]: Conversion<Each> } = {
       text,
     }),
   },
+  intakePaused: { toFields: ({ ids }) => ({ ids: [...ids] }), fromDecoded: ({ ids }) => ({ ids }) },
   entityChanged: {
     toFields: ({ tenantId, entityId, deleted, staleCacheKeys }) => ({
       tenantId,

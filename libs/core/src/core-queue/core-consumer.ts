@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
 import {
   DeadLetterService,
+  type DeadLetterWriter,
   EventRecorder,
   EventService,
   NodeStateTable,
@@ -18,6 +19,7 @@ import { AttributeStore, TimeSeriesStore } from '@thornbill/telemetry';
 import { DeviceActors } from '../device-actors/device-actors.js';
 import { DeviceStates } from '../device-state/device-states.js';
 import { CorePartition } from './core-partition.js';
+import { refusedLetter } from './refused-letter.js';
 
 /** Does the work of the `tb_core` partitions that this process owns. */
 @Injectable()
@@ -58,7 +60,7 @@ export class CoreConsumer {
     return {
       handle: ({ message, undecodable, offset }, settle) => {
         if (message === undefined) deadLetters.addUndecodable(offset, undecodable, settle);
-        else this.dispatch(partition, message, settle);
+        else this.dispatch(partition, deadLetters, message, settle);
       },
       close: () => {
         partition.isOpen = false;
@@ -68,7 +70,12 @@ export class CoreConsumer {
     };
   }
 
-  private dispatch(partition: CorePartition, message: CoreMessage, settle: () => void): void {
+  private dispatch(
+    partition: CorePartition,
+    deadLetters: DeadLetterWriter,
+    message: CoreMessage,
+    settle: () => void,
+  ): void {
     const {
       tenantId,
       entityId: { id: deviceId },
@@ -84,6 +91,8 @@ export class CoreConsumer {
       case 'deviceError':
         this.recorder.error(tenantId, deviceId, task.method, task.error);
         return settle();
+      case 'refusedPayload':
+        return deadLetters.addRefused(refusedLetter(message, task), settle);
       case 'purgeEntity':
         return this.actors.tell({
           kind: 'task',

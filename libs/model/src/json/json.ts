@@ -21,3 +21,15 @@ export function stringifyJson(json: Json): string {
   if (Array.isArray(json)) return `[${json.map(stringifyJson).join(',')}]`;
   return JSON.stringify(json);
 }
+
+const repeatedKeys = new WeakMap<JsonObject, string>();
+
+/** For reading an object. Of two members with one key the last counts, and `repeatedKeyIn` tells of it. */
+export function setMember(members: JsonObject, key: string, value: Json): void {
+  const { size } = members;
+  if (members.set(key, value).size === size) repeatedKeys.set(members, key);
+}
+
+export function repeatedKeyIn(members: JsonObject): string | undefined {
+  return repeatedKeys.get(members);
+}

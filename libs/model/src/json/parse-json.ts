@@ -1,5 +1,5 @@
 import { BadInputError } from '../errors.js';
-import { type Json, JsonNumber, type JsonObject } from './json.js';
+import { type Json, JsonNumber, type JsonObject, setMember } from './json.js';
 
 export const MAX_JSON_DEPTH = 255;
 const MAX_NUMBER_LENGTH = 1024;
@@ -71,7 +71,7 @@ class Parser {
         if (!this.take('=')) throw this.unexpected("':'");
         if (this.text[this.at] === '>') this.at++;
       }
-      members.set(key, this.value(depth));
+      setMember(members, key, this.value(depth));
     } while (this.take(',') || this.take(';'));
     if (!this.take('}')) throw this.unexpected("',' or '}'");
     return members;

@@ -1,50 +1,70 @@
 import { Injectable } from '@nestjs/common';
-import { Queue } from '@thornbill/queue';
+import { Notifications, Queue } from '@thornbill/queue';
 import { Fifo, Metrics, Settings } from '@thornbill/runtime';
 import type { Device } from './device.js';
+import { IntakePauses } from './intake-pauses.js';
 import { Refusal } from './refusals.js';
 
 export interface Waiter {
+  /** It has closed, and need not be called. */
+  readonly isOver: boolean;
   /** There may be room now. */
   retry(): void;
 }
 
-/** Takes no new uploads while too many await their write, or while their partition is full. */
+export function serverBusy(): Refusal {
+  return new Refusal('busy', 'The server has too much unprocessed data. Try again later');
+}
+
+/** Takes no new uploads while too many await their write, their partition is full, or the rule engine has paused them. */
 @Injectable()
 export class Admission {
   private pendingBytes = 0;
   private readonly maxPendingBytes: number;
   private readonly waitingForMemory = new Fifo<Waiter>();
   private readonly waitingForPartition = new Map<string, Waiter[]>();
+  private readonly pauses = new IntakePauses();
 
   constructor(
     private readonly queue: Queue,
+    notifications: Notifications,
     settings: Settings,
     metrics: Metrics,
   ) {
     this.maxPendingBytes = settings.THORNBILL_TRANSPORT_MAX_PENDING_BYTES;
+    notifications.on('intakePaused', ({ ids }) => {
+      for (const id of ids) this.pauses.renew(id);
+    });
     metrics.gauge('transport_pending_bytes', 'Memory held by uploads not yet durable.', [], () => [
       [{}, this.pendingBytes],
     ]);
   }
 
   admits(device: Device): boolean {
-    return this.pendingBytes < this.maxPendingBytes && this.queue.hasRoom(device.topic.name);
+    return (
+      this.pendingBytes < this.maxPendingBytes &&
+      this.queue.hasRoom(device.topic.name) &&
+      this.pauses.of(device) === undefined
+    );
   }
 
   /** For protocols that cannot pause their sender. */
   refusalFor(device: Device): Refusal | undefined {
-    return this.admits(device)
-      ? undefined
-      : new Refusal('busy', 'The server has too much unprocessed data. Try again later');
+    return this.admits(device) ? undefined : serverBusy();
   }
 
   /** For a device that was just not admitted. Waiters are called once, in the order they came. */
-  wait({ topic: { name } }: Device, waiter: Waiter): void {
+  wait(device: Device, waiter: Waiter): void {
+    const pause = this.pauses.of(device);
+    if (pause !== undefined) {
+      pause.waiters.push(waiter);
+      return;
+    }
     if (this.pendingBytes >= this.maxPendingBytes) {
       this.waitingForMemory.push(waiter);
       return;
     }
+    const { name } = device.topic;
     const waiters = this.waitingForPartition.get(name) ?? [];
     if (waiters.push(waiter) > 1) return;
     this.waitingForPartition.set(name, waiters);

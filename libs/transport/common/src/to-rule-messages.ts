@@ -28,6 +28,8 @@ export type Upload = {
 } & ({ readonly payload: Buffer; readonly format: PayloadFormat } | { readonly body: Json });
 
 export interface Converted {
+  readonly body: Json;
+  readonly samples: Sample[];
   readonly messages: RuleMessage[];
   readonly dataPoints: number;
   readonly dataLength: number;
@@ -50,7 +52,9 @@ export function toRuleMessages(
   let dataPoints = 0;
   let dataLength = 0;
   let serverTs: number | undefined;
-  for (const sample of samplesOf(upload)) {
+  const body = 'body' in upload ? upload.body : upload.format.read(upload.kind, upload.payload);
+  const samples = samplesOf(upload.kind, body);
+  for (const sample of samples) {
     const data = dataOf(sample, castsStrings);
     dataPoints += sample.members.size;
     dataLength += data.length;
@@ -82,12 +86,10 @@ export function toRuleMessages(
       ruleNodeId: undefined,
     });
   }
-  return { messages, dataPoints, dataLength };
+  return { body, samples, messages, dataPoints, dataLength };
 }
 
-function samplesOf(upload: Upload): Sample[] {
-  const { kind } = upload;
-  const json = 'body' in upload ? upload.body : upload.format.read(kind, upload.payload);
+function samplesOf(kind: UploadKind, json: Json): Sample[] {
   if (kind === 'attributes') return [{ ts: undefined, members: toObject(json, 'Attributes') }];
   if (Array.isArray(json) && json.length > MAX_SAMPLES) {
     throw new TooLargeError(`An upload exceeds the limit of ${MAX_SAMPLES} elements`);

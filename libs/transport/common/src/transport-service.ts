@@ -8,10 +8,12 @@ import { Devices } from './devices.js';
 import { Gateway, type GatewayOwner } from './gateway/gateway.js';
 import { OtaFiles } from './ota-files.js';
 import { Refusals } from './refusals.js';
+import { RefusedPayloads } from './refused-payloads.js';
 import type { Session } from './sessions/session.js';
 import { Sessions } from './sessions/sessions.js';
 import { TrafficLimits } from './traffic-limits.js';
 import { TransportApi } from './transport-api.js';
+import { UploadWarnings } from './upload-warnings.js';
 import { Uploads } from './uploads.js';
 
 /** All of the device API that is not wire format. A protocol turns bytes into calls on it. */
@@ -27,6 +29,8 @@ export class TransportService {
     readonly requests: DeviceRequests,
     readonly otaFiles: OtaFiles,
     readonly refusals: Refusals,
+    readonly refusedPayloads: RefusedPayloads,
+    readonly warnings: UploadWarnings,
     readonly core: CoreLink,
     readonly api: TransportApi,
     readonly settings: Settings,

@@ -7,11 +7,13 @@ import { Devices } from './devices.js';
 import { GuessBrake } from './guess-brake.js';
 import { OtaFiles } from './ota-files.js';
 import { Refusals } from './refusals.js';
+import { RefusedPayloads } from './refused-payloads.js';
 import { Pushes } from './sessions/pushes.js';
 import { Sessions } from './sessions/sessions.js';
 import { TrafficLimits } from './traffic-limits.js';
 import { TransportApi } from './transport-api.js';
 import { TransportService } from './transport-service.js';
+import { UploadWarnings } from './upload-warnings.js';
 import { Uploads } from './uploads.js';
 
 @Module({
@@ -25,11 +27,13 @@ import { Uploads } from './uploads.js';
     OtaFiles,
     Pushes,
     Refusals,
+    RefusedPayloads,
     Sessions,
     TrafficLimits,
     TransportApi,
     TransportService,
     Uploads,
+    UploadWarnings,
   ],
   exports: [TransportService],
 })

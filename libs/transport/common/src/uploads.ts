@@ -9,6 +9,7 @@ import { DeviceClocks } from './device-clocks.js';
 import { deadLettersFull, Refusal, toRefusal } from './refusals.js';
 import { type Converted, toRuleMessages, type Upload } from './to-rule-messages.js';
 import { TrafficLimits } from './traffic-limits.js';
+import { UploadWarnings } from './upload-warnings.js';
 
 export interface Receipt {
   /** Called once. Without a refusal, the whole upload is durable and may be acknowledged. */
@@ -31,6 +32,7 @@ export class Uploads {
     private readonly usage: UsageCounter,
     private readonly limits: TrafficLimits,
     private readonly core: CoreLink,
+    private readonly warnings: UploadWarnings,
     private readonly settings: Settings,
     metrics: Metrics,
   ) {
@@ -66,6 +68,7 @@ export class Uploads {
       receipt.settle(refusal);
       return;
     }
+    this.warnings.check(device, converted.body, converted.samples, now);
     const { length: count } = messages;
     const { protocol } = upload;
     const bytes = count * MESSAGE_OVERHEAD_BYTES + dataLength * 2;

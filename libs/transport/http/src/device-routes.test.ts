@@ -145,3 +145,10 @@ test('HTTP_ENABLED=false serves no device route', async () => {
   await start({ HTTP_ENABLED: 'false' });
   expect((await post('{}'))[0]).toBe(404);
 });
+
+test('a device that the rule engine has paused gets 503', async () => {
+  await start();
+  await transport.core.notifications.broadcast([{ kind: 'intakePaused', ids: [device.id] }]);
+  expect((await post('{}'))[0]).toBe(503);
+  expect((await post('{}', { token: transport.core.addDevice().token }))[0]).toBe(200);
+});

@@ -1,6 +1,6 @@
-import type { Device, Refusal } from '@thornbill/transport-common';
+import type { Device, Receipt, Refusal } from '@thornbill/transport-common';
 import type { PublishReceipt, Reply } from './topics/topic-handler.js';
-import { ackOf, Header } from './wire/packets.js';
+import { ackOf, Header, type Publish } from './wire/packets.js';
 import type { Wire } from './wire/wire.js';
 
 export interface PublishOwner {
@@ -9,6 +9,8 @@ export interface PublishOwner {
   send(reply: Reply): unknown;
   /** Notes a refusal that leaves the connection open. */
   record(refusal: Refusal): void;
+  /** Makes a dead letter of a publish. */
+  keep(publish: Publish, cause: Refusal, receipt: Receipt): void;
   close(refusal: Refusal): void;
   proceed(): void;
 }
@@ -16,14 +18,15 @@ export interface PublishOwner {
 class InboundPublish implements PublishReceipt {
   reply: Reply | undefined = undefined;
   next: InboundPublish | undefined = undefined;
-  isSettled = false;
   hasFailed = false;
   ack: Buffer | undefined = undefined;
+  /** Set if this is a QoS 2 packet sent again, which gets the same answer. */
+  original: InboundPublish | undefined = undefined;
 
   constructor(
     private readonly publishes: InboundPublishes,
-    readonly qos: number,
-    readonly messageId: number,
+    /** Dropped once it is settled. */
+    public packet: Publish | undefined,
     readonly device: Device | undefined,
   ) {}
 
@@ -38,7 +41,7 @@ export class InboundPublishes {
   private first: InboundPublish | undefined;
   private last: InboundPublish | undefined;
   /** QoS 2 packet ids that were taken and not yet released. */
-  private unreleased: Set<number> | undefined;
+  private unreleased: Map<number, InboundPublish> | undefined;
   private isCorked = false;
   private hasFailed = false;
 
@@ -48,18 +51,20 @@ export class InboundPublishes {
   ) {}
 
   /** Undefined for a QoS 2 packet sent again, which is only answered again [MQTT-4.3.3-2]. */
-  add(qos: number, messageId: number, device: Device | undefined): PublishReceipt | undefined {
-    const publish = new InboundPublish(this, qos, messageId, device);
+  add(packet: Publish, device: Device | undefined): PublishReceipt | undefined {
+    const { qos, messageId } = packet;
+    const publish = new InboundPublish(this, packet, device);
     if (this.last === undefined) this.first = publish;
     else this.last.next = publish;
     this.last = publish;
     this.size++;
     if (qos !== 2) return publish;
-    if (this.unreleased?.has(messageId)) {
-      publish.settle();
+    publish.original = this.unreleased?.get(messageId);
+    if (publish.original !== undefined) {
+      this.finish(publish, undefined);
       return undefined;
     }
-    (this.unreleased ??= new Set()).add(messageId);
+    (this.unreleased ??= new Map()).set(messageId, publish);
     return publish;
   }
 
@@ -69,13 +74,24 @@ export class InboundPublishes {
   }
 
   settle(publish: InboundPublish, refusal: Refusal | undefined): void {
-    publish.ack = refusal === undefined ? successOf(publish) : this.refuse(publish, refusal);
-    publish.isSettled = true;
-    while (this.first?.isSettled) this.answer(this.first);
+    const { packet } = publish;
+    if (packet === undefined) return;
+    if (refusal === undefined) this.finish(publish, successOf(packet));
+    else if (this.mustKeep(publish, packet, refusal)) this.keep(publish, packet, refusal);
+    else this.refuse(publish, packet, refusal);
+  }
+
+  private finish(publish: InboundPublish, ack: Buffer | undefined): void {
+    publish.ack = ack;
+    publish.packet = undefined;
+    while (this.first !== undefined && this.first.packet === undefined) this.answer(this.first);
     this.owner.proceed();
   }
 
-  private answer({ ack, reply, next, hasFailed }: InboundPublish): void {
+  private answer(publish: InboundPublish): void {
+    const { reply, next, hasFailed } = publish;
+    const { ack } = publish.original ?? publish;
+    publish.next = publish.reply = undefined;
     this.first = next;
     if (next === undefined) this.last = undefined;
     this.size--;
@@ -99,30 +115,55 @@ export class InboundPublishes {
     });
   }
 
-  /** Returns the answer, if there is one. With no way to say that data was lost, it closes. */
-  private refuse(publish: InboundPublish, refusal: Refusal): Buffer | undefined {
-    const { qos, messageId, device } = publish;
-    const { reason } = refusal;
-    if (qos === 2) this.unreleased?.delete(messageId);
-    // One child must not cost a gateway's other children their connection.
-    const isDenied =
-      reason === 'forbidden' || (reason === 'deadLettersFull' && device?.isGateway === true);
-    const isTopic = reason === 'unknownEndpoint' || reason === 'badRequest' || isDenied;
-    const isPayload = reason === 'badPayload' || reason === 'tooLarge';
+  /** Whether the sender will take a refused publish for delivered. Only MQTT 5 has a negative acknowledgement. */
+  private mustKeep({ device }: InboundPublish, { qos }: Publish, refusal: Refusal): boolean {
+    if (qos === 0) return refusal.reason === 'unknownEndpoint';
+    if (this.wire.hasProperties) return false;
+    return isOfPayload(refusal) ? device?.profile.ackInvalidPayloads === true : isOfTopic(refusal);
+  }
 
-    let ack: Buffer | undefined;
-    if (qos > 0 && (isTopic || isPayload)) {
-      const passesAnyway = isPayload ? device?.profile.ackInvalidPayloads : !isDenied;
-      ack = this.wire.negativeAck(qos, messageId, refusal);
-      if (passesAnyway) ack ??= successOf(publish);
-    }
-    publish.hasFailed = ack === undefined && !isTopic;
+  private keep(publish: InboundPublish, packet: Publish, cause: Refusal): void {
+    this.owner.record(cause);
+    this.owner.keep(packet, cause, {
+      settle: (refusal) => {
+        if (refusal === undefined || packet.qos === 0) this.finish(publish, successOf(packet));
+        // The device's valid publishes go on, however many invalid ones it has left.
+        else this.refuse(publish, packet, refusal, refusal.reason === 'deadLettersFull');
+      },
+    });
+  }
+
+  /** With no way to say that data was lost, it closes. */
+  private refuse(
+    publish: InboundPublish,
+    { qos, messageId }: Publish,
+    refusal: Refusal,
+    staysOpen = leavesOpen(refusal, publish.device),
+  ): void {
+    if (qos === 2) this.unreleased?.delete(messageId);
+    const isAnswered = qos > 0 && (staysOpen || isOfPayload(refusal));
+    const ack = isAnswered ? this.wire.negativeAck(qos, messageId, refusal) : undefined;
+    publish.hasFailed = ack === undefined && !staysOpen;
     if (publish.hasFailed) this.owner.close(refusal);
     else this.owner.record(refusal);
-    return ack;
+    this.finish(publish, ack);
   }
 }
 
-function successOf({ qos, messageId }: InboundPublish): Buffer | undefined {
+function isOfTopic({ reason }: Refusal): boolean {
+  return reason === 'unknownEndpoint' || reason === 'badRequest';
+}
+
+function isOfPayload({ reason }: Refusal): boolean {
+  return reason === 'badPayload' || reason === 'tooLarge';
+}
+
+function leavesOpen(refusal: Refusal, device: Device | undefined): boolean {
+  // One child must not cost a gateway's other children their connection.
+  if (refusal.reason === 'deadLettersFull') return device?.isGateway === true;
+  return refusal.reason === 'forbidden' || isOfTopic(refusal);
+}
+
+function successOf({ qos, messageId }: Publish): Buffer | undefined {
   return qos === 0 ? undefined : ackOf(qos === 1 ? Header.PUBACK : Header.PUBREC, messageId);
 }

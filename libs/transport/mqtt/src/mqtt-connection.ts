@@ -2,6 +2,7 @@ import { toError } from '@thornbill/model';
 import type { Settings } from '@thornbill/runtime';
 import {
   type Downlink,
+  type Receipt,
   Refusal,
   type Session,
   type SessionOwner,
@@ -132,6 +133,11 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner, Out
     refusals.record('mqtt', refusal, this.address, this.session?.device);
   }
 
+  keep(publish: Publish, cause: Refusal, receipt: Receipt): void {
+    if (this.session === undefined) receipt.settle(new Refusal('forbidden', cause.message));
+    else this.context.service.refusedPayloads.keep(this.session.device, publish, cause, receipt);
+  }
+
   onConnect(connect: Connect): void {
     const { service, settings } = this.context;
     this.maxSilenceMs = Math.max(
@@ -175,7 +181,7 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner, Out
     return this.topics?.unsubscribe(filter) ?? false;
   }
 
-  private get isOver(): boolean {
+  get isOver(): boolean {
     return this.state === 'closing' || this.state === 'closed';
   }
 
@@ -262,9 +268,9 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner, Out
     }
   }
 
-  private takePublish({ topic, payload, qos, messageId }: Publish): void {
-    const receipt = this.publishes?.add(qos, messageId, this.session?.device);
-    if (receipt !== undefined) this.topics?.publish(topic, payload, receipt);
+  private takePublish(publish: Publish): void {
+    const receipt = this.publishes?.add(publish, this.session?.device);
+    if (receipt !== undefined) this.topics?.publish(publish.topic, publish.payload, receipt);
   }
 
   private setPaused(isPaused: boolean): void {

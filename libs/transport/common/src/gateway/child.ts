@@ -32,6 +32,10 @@ export class Child implements SessionOwner, Waiter {
     private readonly parent: Parent,
   ) {}
 
+  get isOver(): boolean {
+    return this.session?.isOpen === false;
+  }
+
   add(step: Step): void {
     this.heardAt = Date.now();
     this.steps.push(step);

@@ -171,7 +171,13 @@ export class Gateway implements Parent {
 
   private forEach(body: JsonObject, done: Done, workFor: (data: Json) => Work): void {
     const parts = Array.from(body, ([name, data]) => [name, workFor(data)] as const);
-    const partDone = afterAll(parts.length, done);
+    this.service.warnings.checkKeys(this.session.device, body);
+    let gravest: Error | undefined;
+    const allDone = afterAll(parts.length, () => done(gravest));
+    const partDone: Done = (error) => {
+      if (gravityOf(error) > gravityOf(gravest)) gravest = error;
+      allDone();
+    };
     for (const [name, work] of parts) this.forChild(name, work, partDone);
   }
 
@@ -257,6 +263,14 @@ export class Gateway implements Parent {
   private sessions(): Session[] {
     return [...this.children.values()].flatMap(({ session }) => session ?? []);
   }
+}
+
+/** A part that is worth sending again decides the answer, so that a faulty one cannot have it dropped. */
+function gravityOf(error: Error | undefined): number {
+  if (error === undefined) return 0;
+  const { reason } = toRefusal(error);
+  if (reason === 'badPayload' || reason === 'tooLarge') return 1;
+  return reason === 'forbidden' || reason === 'deadLettersFull' ? 2 : 3;
 }
 
 function awaiting(work: (session: Session) => Promise<void>): Work {

@@ -5,6 +5,7 @@ import {
   JsonNumber,
   type JsonObject,
   parseJson,
+  setMember,
   stringifyJson,
   toValue,
 } from '@thornbill/model';
@@ -195,12 +196,16 @@ function toSample(list: JsonObject): Json {
 }
 
 function valuesOf(message: JsonObject): JsonObject {
-  return new Map(
-    listOf(message, 'kv').map((kv) => {
-      const field = VALUE_FIELDS[Number((kv.get('type') as JsonNumber).literal)];
-      if (field === undefined) throw new BadInputError('A value has an unknown type');
-      const value = kv.get(field) ?? null;
-      return [kv.get('key') as string, field === 'json' ? parseJson(value as string) : value];
-    }),
-  );
+  const values: JsonObject = new Map();
+  for (const kv of listOf(message, 'kv')) {
+    const field = VALUE_FIELDS[Number((kv.get('type') as JsonNumber).literal)];
+    if (field === undefined) throw new BadInputError('A value has an unknown type');
+    const value = kv.get(field) ?? null;
+    setMember(
+      values,
+      kv.get('key') as string,
+      field === 'json' ? parseJson(value as string) : value,
+    );
+  }
+  return values;
 }

@@ -1,4 +1,5 @@
 import {
+  connectChild,
   deviceByToken,
   type Lookup,
   profileById,
@@ -31,6 +32,7 @@ export class FakeCore {
   /** Runs after an answer was read and before it is sent. */
   beforeAnswer: ((pattern: string) => unknown) | undefined;
   private readonly answers = new Map<string, object>();
+  private readonly children = new Map<string, object>();
 
   constructor(
     private readonly queue: Queue,
@@ -64,6 +66,12 @@ export class FakeCore {
       ...profile,
     });
     return device;
+  }
+
+  addChild({ id, tenantId, profileId }: TestDevice, name: string, fields = {}) {
+    const child = { id: randomUUID(), tenantId, profileId, name, ...fields };
+    this.children.set(id + name, child);
+    return child;
   }
 
   /** Changes an answer, or with null removes it, and tells nobody. */
@@ -102,11 +110,20 @@ export class FakeCore {
     ]);
   }
 
-  private async serve({ id, pattern, payload, replyTo }: Request) {
+  private answerTo(pattern: string, payload: Uint8Array) {
+    if (pattern === connectChild.pattern) {
+      const { gatewayId, name } = connectChild.input.decode(payload);
+      return connectChild.output.encode({ device: this.children.get(gatewayId + name) });
+    }
     const lookup = LOOKUPS.find((each) => each.pattern === pattern)!;
     const found = this.answers.get(lookup.cacheKey(lookup.input.decode(payload))) ?? null;
+    return lookup.output.encode(found);
+  }
+
+  private async serve({ id, pattern, payload, replyTo }: Request) {
+    const found = this.answerTo(pattern, payload);
     await this.beforeAnswer?.(pattern);
-    const answer = this.isFailing ? { error: 'Down' } : { payload: lookup.output.encode(found) };
+    const answer = this.isFailing ? { error: 'Down' } : { payload: found };
     this.queue.send(responsesTopic(TRANSPORT_API, replyTo), { id, ...answer }, () => {});
   }
 }

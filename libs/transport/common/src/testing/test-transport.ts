@@ -2,7 +2,7 @@ import 'reflect-metadata';
 import { Module, type Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import { ruleMessageCodec, usageReportCodec } from '@thornbill/messages';
+import { coreMessageCodec, ruleMessageCodec, usageReportCodec } from '@thornbill/messages';
 import { Journal, Notifications, Queue, QueueModule } from '@thornbill/queue';
 import {
   Addresses,
@@ -84,6 +84,13 @@ export async function startTransport(module: Type, environment: NodeJS.ProcessEn
         .recordsOf('tb_rule_engine')
         .map(({ topic, bytes }) => ({ topic, ...ruleMessageCodec.decode(bytes) }))
         .filter(({ originator }) => originator.id === device.id),
+    /** The tasks of one kind that are durable for a device's tb-core. */
+    tasks: (device: { id: string }, kind: string) =>
+      journal
+        .recordsOf('tb_core')
+        .map(({ bytes }) => coreMessageCodec.decode(bytes))
+        .filter(({ entityId, task }) => entityId.id === device.id && task.kind === kind)
+        .map(({ task }) => task),
     usage: () => journal.recordsOf('tb_usage').map(({ bytes }) => usageReportCodec.decode(bytes)),
     /** The sum of a metric over its labels. */
     async metric(name: string) {
