@@ -20,9 +20,19 @@ export interface IntakePaused {
   readonly ids: readonly Uuid[];
 }
 
+export interface Heartbeat {
+  readonly kind: 'heartbeat';
+  readonly from: string;
+  readonly receiveTimeUs: number;
+  /** If false, the sender wants a heartbeat in return. */
+  readonly isClockSet: boolean;
+  readonly transports: string[];
+}
+
 /** A message for a process, not for the owner of a partition. `kind` is its field in the schema. */
 // prettier-ignore
 export type Notification =
+  | Heartbeat
   | WatchList
   | LiveUpdates
   | ToSession
@@ -43,6 +53,7 @@ interface Conversion<Each extends Kind> {
 }
 
 const KINDS: { readonly [Each in Kind]: Conversion<Each> } = {
+  heartbeat: { toFields: same, fromDecoded: same },
   watchList: { toFields: same, fromDecoded: same },
   liveUpdates: {
     toFields: same,

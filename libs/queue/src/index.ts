@@ -1,5 +1,6 @@
 export * from './consuming/owned-partitions.js';
 export type { PartitionHandler } from './consuming/partition-consumer.js';
+export * from './heartbeats.js';
 export * from './in-memory/in-memory-queue.js';
 export * from './in-memory/journal.js';
 export * from './notifications.js';

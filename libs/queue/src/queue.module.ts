@@ -3,6 +3,7 @@ import { CacheModule } from '@thornbill/cache';
 import { Discovery, DiscoveryModule } from '@thornbill/discovery';
 import { Lifecycle, Logger, Metrics, Outages, Self, Settings } from '@thornbill/runtime';
 import { OwnedPartitions } from './consuming/owned-partitions.js';
+import { Heartbeats } from './heartbeats.js';
 import { InMemoryQueue } from './in-memory/in-memory-queue.js';
 import { Journal } from './in-memory/journal.js';
 import { Notifications } from './notifications.js';
@@ -55,11 +56,12 @@ async function createQueue(
         { token: Journal, optional: true },
       ],
     },
+    Heartbeats,
     Notifications,
     OwnedPartitions,
     Topics,
     UsageCounter,
   ],
-  exports: [Queue, Notifications, OwnedPartitions, Topics, UsageCounter],
+  exports: [Queue, Heartbeats, Notifications, OwnedPartitions, Topics, UsageCounter],
 })
 export class QueueModule {}

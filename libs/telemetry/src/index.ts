@@ -1,12 +1,15 @@
 export * from './attributes/attribute-store.js';
 export * from './history/compactor.js';
+export { ALL_TIME } from './history/ranges.js';
 export * from './live/live-feed.js';
 export * from './owner.js';
 export * from './schema.js';
 export { type Aggregation, AGGREGATIONS } from './series/aggregation.js';
 export * from './series/buckets.js';
+export { isOutranked } from './series/latest-order.js';
 export * from './series/read-rows.js';
 export * from './series/time-series-store.js';
+export * from './stored-clocks.js';
 export * from './telemetry-writer.js';
 export * from './telemetry.module.js';
 export * from './move-to-tenant.js';

@@ -46,6 +46,10 @@ export async function moveToTenant(
     values,
   );
   await transaction.query(
+    'UPDATE ts_tombstone SET tenant_id = $3 WHERE entity_id = $1 AND tenant_id = $2',
+    values,
+  );
+  await transaction.query(
     'UPDATE attribute SET tenant_id = $3 WHERE entity_id = $1 AND tenant_id = $2',
     values,
   );

@@ -105,4 +105,84 @@ const createTelemetryTables = sqlMigration(
   `,
 );
 
-export const telemetrySchema: Schema = { entities: [], migrations: [createTelemetryTables] };
+// Version 0.1.0 took receive times from the system clock, and queued messages have later ones than
+// those stored. If that clock was ahead, a day is added for them.
+const createPlatformClock = sqlMigration(
+  'CreatePlatformClock1798900200000',
+  `
+  -- One row. No receive time so far is above reserved_us.
+  CREATE TABLE platform_clock (reserved_us bigint NOT NULL, expiry_time bigint);
+  INSERT INTO platform_clock
+  SELECT CASE WHEN newest_us > extract(epoch FROM now()) * 1e6 THEN newest_us + 86400e6 ELSE coalesce(newest_us, 0) END,
+    newest_us / 1000
+  FROM greatest(
+    (SELECT max(received_us) FROM attribute),
+    (SELECT max(received_us) FROM ts_head),
+    (SELECT max((cell.value -> 1)::bigint) FROM ts_latest, jsonb_each(data) AS cell),
+    (SELECT opened_at * 1000 FROM ts_generation WHERE open > 0)
+  ) AS newest_us;
+
+  -- The receive time of the write that set last_update_ts. If null, last_update_ts stands for it.
+  ALTER TABLE attribute ADD changed_us bigint;
+  `,
+);
+
+// A cell of ts_latest is now [ts, received_us, value, rank], without the rank where it equals ts,
+// and min_ts and max_ts bound the ranks. See rankOf. A held rank is in the future only if the clock
+// was set back, or if version 0.1.0 wrote it.
+const rankLatestValues = sqlMigration(
+  'RankLatestValues1798900200001',
+  `
+  CREATE FUNCTION merge_latest(held jsonb, incoming jsonb, now_ms bigint) RETURNS jsonb LANGUAGE sql IMMUTABLE AS $$
+    SELECT held || coalesce(jsonb_object_agg(key, value), '{}')
+    FROM jsonb_each(incoming), LATERAL (SELECT held -> key AS cell OFFSET 0) AS rival,
+      LATERAL (SELECT coalesce(cell -> 3, cell -> 0)::bigint AS held_rank) AS ranked
+    WHERE cell IS NULL OR CASE WHEN value -> 0 = cell -> 0 THEN value -> 1 >= cell -> 1
+      ELSE (coalesce(value -> 3, value -> 0)::bigint, value -> 0)
+        > (CASE WHEN held_rank > now_ms + 10000 THEN 2 * now_ms - held_rank ELSE held_rank END, cell -> 0) END
+  $$;
+  `,
+);
+
+const createTombstones = sqlMigration(
+  'CreateTombstones1798900200002',
+  `
+  -- A deleted range of one series or, without a key, a deleted entity. It hides the writes received
+  -- before first_received_us. One that was merged from several also hides those received within
+  -- lag_ms of their timestamp, up to received_us.
+  CREATE TABLE ts_tombstone (
+    id bigint GENERATED ALWAYS AS IDENTITY,
+    entity_id uuid NOT NULL,
+    tenant_id uuid NOT NULL,
+    start_ts bigint NOT NULL,
+    end_ts bigint NOT NULL,
+    received_us bigint NOT NULL,
+    first_received_us bigint NOT NULL,
+    lag_ms bigint NOT NULL,
+    hides_latest boolean NOT NULL,
+    key text COLLATE "C",
+    PRIMARY KEY (entity_id, received_us, id)
+  );
+
+  -- A deletion waits for the transactions that have called either of these. Being volatile, they
+  -- see a tombstone that they waited for. Their plans must outlast an empty table.
+  CREATE FUNCTION newest_tombstone(entities uuid[], since_us bigint) RETURNS bigint LANGUAGE plpgsql
+  SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
+  BEGIN
+    PERFORM pg_advisory_xact_lock_shared(hashtext('ts_generation'));
+    RETURN (SELECT coalesce(max(id), 0) FROM ts_tombstone WHERE entity_id = ANY(entities) AND received_us > since_us);
+  END $$;
+
+  CREATE FUNCTION deleted_among(entities uuid[]) RETURNS uuid[] LANGUAGE plpgsql
+  SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
+  BEGIN
+    PERFORM pg_advisory_xact_lock_shared(hashtext('ts_generation'));
+    RETURN ARRAY(SELECT entity_id FROM ts_tombstone WHERE entity_id = ANY(entities) AND received_us = 9007199254740992);
+  END $$;
+  `,
+);
+
+export const telemetrySchema: Schema = {
+  entities: [],
+  migrations: [createTelemetryTables, createPlatformClock, rankLatestValues, createTombstones],
+};

@@ -5,6 +5,7 @@ import { afterAll, type Done, whenDone } from '@thornbill/runtime';
 import { AttributeStore, type AttributeWrite } from './attributes/attribute-store.js';
 import { LivePublisher } from './live/live-publisher.js';
 import type { Owner } from './owner.js';
+import { isOutranked } from './series/latest-order.js';
 import { type Deletion, type SeriesWrite, TimeSeriesStore } from './series/time-series-store.js';
 
 /** The `source` of live updates that are not attributes. */
@@ -56,9 +57,10 @@ export class TelemetryWriter {
     if (change.skipsStorage) return this.push(change, TIME_SERIES, change.ts, change.values, done);
     this.series.save(change, (error) => {
       if (error !== undefined) return done(error);
+      const values = this.series.storedOf(change);
       if (!change.isUncounted && change.only !== 'latest')
-        this.usage.of(change.tenantId).storageDataPointsCount += change.values.size;
-      this.push(change, TIME_SERIES, change.ts, change.values, done);
+        this.usage.of(change.tenantId).storageDataPointsCount += values.size;
+      this.push(change, TIME_SERIES, change.ts, values, done);
     });
   }
 
@@ -73,7 +75,7 @@ export class TelemetryWriter {
     await Promise.all(
       [...before].flatMap(([key, { ts }]) => {
         const heir = after.get(key);
-        if (heir && heir.ts >= ts) return [];
+        if (heir && !isOutranked(heir.ts, ts)) return [];
         return [push(0, key, null), ...(heir ? [push(heir.ts, key, heir.value)] : [])];
       }),
     );
@@ -81,11 +83,12 @@ export class TelemetryWriter {
 
   /** As `saveSeries`. A `null` value deletes. */
   saveAttributes(change: AttributeChange, done: Done): void {
-    const ts = Math.floor(change.receivedUs / 1000);
+    const ts = change.receivedAt ?? Date.now();
     if (change.skipsStorage) return this.push(change, change.scope, ts, change.values, done);
-    this.attributes.save(change, (error, values) => {
+    const timed = { ...change, receivedAt: ts };
+    this.attributes.save(timed, (error, values) => {
       if (error !== undefined || values.size === 0) return done(error);
-      const applied = { ...change, values };
+      const applied = { ...timed, values };
       const told = afterAll(this.attributeListeners.length + 1, done);
       for (const listener of this.attributeListeners) listener(applied, told);
       this.push(change, change.scope, ts, values, told);

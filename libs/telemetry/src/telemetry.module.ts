@@ -7,6 +7,7 @@ import { LivePublisher } from './live/live-publisher.js';
 import { CurrentValues } from './querying/current-values.js';
 import { PostgresTimeSeriesStore } from './series/postgres-time-series-store.js';
 import { TimeSeriesStore } from './series/time-series-store.js';
+import { StoredClocks } from './stored-clocks.js';
 import { TelemetryWriter } from './telemetry-writer.js';
 
 @Global()
@@ -22,6 +23,7 @@ import { TelemetryWriter } from './telemetry-writer.js';
     Compactor,
     CurrentValues,
     LivePublisher,
+    StoredClocks,
     TelemetryWriter,
   ],
   exports: [
@@ -30,6 +32,7 @@ import { TelemetryWriter } from './telemetry-writer.js';
     AttributeStore,
     Compactor,
     CurrentValues,
+    StoredClocks,
     TelemetryWriter,
   ],
 })

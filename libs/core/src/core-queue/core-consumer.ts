@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '@thornbill/database';
 import {
   DeadLetterService,
   type DeadLetterWriter,
@@ -29,7 +28,6 @@ export class CoreConsumer {
   private purging: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly database: Database,
     private readonly series: TimeSeriesStore,
     private readonly attributes: AttributeStore,
     private readonly events: EventService,
@@ -116,7 +114,8 @@ export class CoreConsumer {
     this.purging = this.purging
       .then(async () => {
         if (!partition.isOpen) return;
-        await retry(() => this.database.patiently(() => this.purge(message)), goesOn);
+        // Not `patiently`, for which a job as long as this is an outage that stops every deadline.
+        await retry(() => this.purge(message), goesOn);
         settle();
       })
       // The partition was given up, and the purge is its next owner's.

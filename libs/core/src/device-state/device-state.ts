@@ -15,7 +15,7 @@ export type StateKey = (typeof STATE_KEYS)[number];
 export interface StateChange {
   readonly event?: StateReport['event'];
   readonly keys: readonly StateKey[];
-  /** Dated to the device's creation, so that it never overwrites what was written since. */
+  /** Ordered before every other write, so that it overwrites none. */
   readonly isInitial?: boolean;
 }
 

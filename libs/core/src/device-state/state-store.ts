@@ -58,7 +58,8 @@ export class StateStore {
         `SELECT id, tenant_id AS "tenantId", customer_id AS "customerId", device_profile_id AS "profileId",
            name, label, type, created_time AS "createdTime",
            (SELECT json_object_agg(key, value) FROM attribute
-            WHERE entity_id = device.id AND scope = 'SERVER_SCOPE' AND key = ANY($2) AND value IS NOT NULL) AS attributes
+            WHERE entity_id = device.id AND scope = 'SERVER_SCOPE' AND key = ANY($2) 
+              AND pg_column_size(value) < 100) AS attributes
          FROM device WHERE id = ANY($1)`,
         [ids, [...STATE_KEYS, 'inactivityTimeout']],
       ),
@@ -83,9 +84,7 @@ export class StateStore {
       entityId,
       entityType: 'DEVICE',
       values,
-      receivedUs: changes.every(({ isInitial }) => isInitial)
-        ? state.device.createdTime * 1000 - 1
-        : nextReceiveTimeUs(),
+      receivedUs: changes.every(({ isInitial }) => isInitial) ? 0 : nextReceiveTimeUs(),
     } as const;
     const ts = Date.now();
     const saveAll = async (): Promise<void> => {

@@ -9,6 +9,7 @@ import {
 } from '@thornbill/model';
 import { afterAll, nextReceiveTimeUs } from '@thornbill/runtime';
 import {
+  ALL_TIME,
   bucketBounds,
   type Owner,
   type Point,
@@ -93,7 +94,7 @@ export class TimeSeriesService {
     await this.access.change(scope, entity, 'TIMESERIES_DELETED', async (owner) => {
       const whenDeleted = query.rewriteLatestIfDeleted ? 'rewrite' : 'delete';
       await this.writer.deleteSeries(owner, requireKeys(keysIn(query)), {
-        ...deletedRange(query),
+        ...(query.deleteAllDataForKeys ? ALL_TIME : deletedRange(query)),
         latest: query.deleteLatest ? whenDeleted : 'keep',
       });
       const data = { timeseries: keysIn(query), ...deletedRange(query) };
@@ -116,7 +117,7 @@ export class TimeSeriesService {
 }
 
 function deletedRange({ deleteAllDataForKeys, startTs, endTs }: DeletionQuery): TimeRange {
-  // The end is excluded, and a point of this very millisecond must go too.
+  // As the audit log and the rule engine are told of it. Readings from the future go too.
   if (deleteAllDataForKeys) return { startTs: Number.MIN_SAFE_INTEGER, endTs: Date.now() + 1 };
   if (startTs === undefined || endTs === undefined) {
     throw new BadInputError('startTs and endTs are required unless deleteAllDataForKeys is true');

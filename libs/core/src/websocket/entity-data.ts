@@ -9,7 +9,7 @@ import {
 } from '@thornbill/entities';
 import type { LiveUpdate } from '@thornbill/messages';
 import { BadInputError, type Uuid } from '@thornbill/model';
-import { readsSource, TIME_SERIES } from '@thornbill/telemetry';
+import { isOutranked, readsSource, TIME_SERIES } from '@thornbill/telemetry';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { type EntityData, entityQuery, keys } from '../queries/query.schema.js';
@@ -134,7 +134,8 @@ class Pusher {
       const value = values.get(key.key);
       if (value === undefined || !readsSource(key.type, source)) continue;
       const held = entity.latest[key.type]?.[key.key];
-      if (isDeepStrictEqual(held, value) || (held && value !== DELETED && ts < held.ts)) continue;
+      if (isDeepStrictEqual(held, value) || (held && value !== DELETED && isOutranked(ts, held.ts)))
+        continue;
       putLatest(entity.latest, key, value);
       putLatest(changed, key, value);
     }

@@ -6,7 +6,7 @@ import {
   type EntityId,
   valueToText,
 } from '@thornbill/model';
-import { type Owner, type Point, TIME_SERIES } from '@thornbill/telemetry';
+import { isOutranked, type Owner, type Point, TIME_SERIES } from '@thornbill/telemetry';
 import { z } from 'zod';
 import { instant } from '../queries/query.schema.js';
 import { flag, nullable, text, uuid } from '../rest/schemas.js';
@@ -138,7 +138,8 @@ async function followValues(
         if (value === undefined) newest.delete(key);
         else if (
           sent &&
-          ((dropsOlder && ts < sent[0]) || (isEarly && ts === sent[0] && value === sent[1]))
+          ((dropsOlder && isOutranked(ts, sent[0])) ||
+            (isEarly && ts === sent[0] && value === sent[1]))
         )
           continue;
         else if (dropsOlder) newest.set(key, [ts, null]);

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
-import { Lifecycle, Settings } from '@thornbill/runtime';
+import { expiryTime, Lifecycle, Settings } from '@thornbill/runtime';
 import { Any, type FindOptionsWhere, IsNull } from 'typeorm';
 import { deleteInSlices } from '../common/delete-in-slices.js';
 import { both, type Page, type PageLink, readPage, within } from '../common/paging.js';
@@ -32,7 +32,9 @@ export class AuditLog {
   ) {
     if (ttlSeconds === 0) return;
     lifecycle.repeat('audit expiry', EXPIRY_PAUSE_MS, () =>
-      deleteInSlices(database, 'audit_log', 'created_time < $1', [Date.now() - ttlSeconds * 1000]),
+      deleteInSlices(database, 'audit_log', 'created_time < $1', [
+        expiryTime() - ttlSeconds * 1000,
+      ]),
     );
   }
 

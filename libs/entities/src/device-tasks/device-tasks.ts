@@ -34,12 +34,12 @@ function taskFor({
   scope,
   values,
   notifyDevice,
-  receivedUs,
+  receivedAt: ts = Date.now(),
 }: AttributeChange): CoreTask | undefined {
   if (scope === 'SERVER_SCOPE' && values.has('inactivityTimeout'))
     return { kind: 'timeoutChanged' };
   if (scope !== 'SHARED_SCOPE' || !notifyDevice) return undefined;
-  const [entries, ts] = [[...values], Math.floor(receivedUs / 1000)];
+  const entries = [...values];
   return {
     kind: 'attributeUpdate',
     updated: entries.flatMap(([key, value]) =>

@@ -6,7 +6,6 @@ import {
   Lifecycle,
   type Log,
   Logger,
-  nextReceiveTimeUs,
   Self,
   throttledWarning,
 } from '@thornbill/runtime';
@@ -44,6 +43,7 @@ export class EventRecorder {
   private readonly debugCounts = expiring<{ count: number }>(HOUR_MS);
   private readonly warn: Log;
   private waiting = 0;
+  private lastUs = 0;
 
   constructor(
     private readonly database: Database,
@@ -86,7 +86,7 @@ export class EventRecorder {
       id: randomUUID(),
       tenant_id: tenantId,
       entity_id: entityId,
-      created_us: nextReceiveTimeUs(),
+      created_us: this.nextTimeUs(),
       expires_at: keptMs && Date.now() + keptMs,
       type,
       body: { server: this.self.serviceId, ...Object.fromEntries(fields) },
@@ -96,6 +96,12 @@ export class EventRecorder {
       this.waiting--;
       if (err) this.warn({ err }, 'An event could not be written');
     });
+  }
+
+  /** The system clock, with the events of one millisecond in their order. */
+  private nextTimeUs(): number {
+    const now = Date.now();
+    return (this.lastUs = Math.floor(this.lastUs / 1000) === now ? this.lastUs + 1 : now * 1000);
   }
 }
 

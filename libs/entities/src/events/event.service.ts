@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
 import { type EntityId, NULL_ID, type Uuid } from '@thornbill/model';
-import { Lifecycle } from '@thornbill/runtime';
+import { expiryTime, Lifecycle } from '@thornbill/runtime';
 import type { Operation } from '../common/access.js';
 import { deleteInSlices } from '../common/delete-in-slices.js';
 import { NotFoundError } from '../common/errors.js';
@@ -28,7 +28,7 @@ export class EventService {
     lifecycle: Lifecycle,
   ) {
     lifecycle.repeat('event expiry', EXPIRY_PAUSE_MS, () =>
-      this.deleteWhere('expires_at < $1', [Date.now()]),
+      this.deleteWhere('expires_at < $1', [expiryTime()]),
     );
   }
 

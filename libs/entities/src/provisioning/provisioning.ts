@@ -226,12 +226,13 @@ async function markProvisioned(
   { id, tenantId }: Device,
 ): Promise<boolean> {
   const marked = await transaction.query(
-    `INSERT INTO attribute AS held (entity_id, tenant_id, scope, key, value, received_us, last_update_ts)
-     VALUES ($1, $2, 'SERVER_SCOPE', 'provisionState', '"provisioned"', $3::bigint, $3::bigint / 1000)
+    `INSERT INTO attribute AS held (entity_id, tenant_id, scope, key, value, received_us, changed_us, last_update_ts)
+     VALUES ($1, $2, 'SERVER_SCOPE', 'provisionState', '"provisioned"', $3, $3, $4)
      ON CONFLICT (entity_id, scope, key) DO UPDATE
-       SET value = excluded.value, received_us = excluded.received_us, last_update_ts = excluded.last_update_ts
+       SET value = excluded.value, received_us = excluded.received_us, changed_us = excluded.changed_us,
+         last_update_ts = excluded.last_update_ts
        WHERE held.value IS DISTINCT FROM excluded.value RETURNING true`,
-    [id, tenantId, nextReceiveTimeUs()],
+    [id, tenantId, nextReceiveTimeUs(), Date.now()],
   );
   return marked.length > 0;
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
-import { Settings } from '@thornbill/runtime';
+import { expiryTime, Settings } from '@thornbill/runtime';
 import { type Horizon, joinValue, type Owner, Retention } from '@thornbill/telemetry';
 
 const PAGE_ENTITIES = 500;
@@ -56,24 +56,24 @@ export class EntityRetention extends Retention {
 
   async keptSince({ entityId, tenantId }: Owner): Promise<number> {
     const ttls = await this.database.query<Ttl>(OF_ONE, [this.systemTtl, entityId, tenantId]);
-    return horizonsOf(ttls)[0]?.keptSince ?? -Infinity;
+    return horizonsOf(ttls, Date.now())[0]?.keptSince ?? -Infinity;
   }
 
   async *horizons(): AsyncGenerator<Horizon[]> {
     if (this.systemTtl === 0 && (await this.database.query(ANY_ATTRIBUTE)).length === 0) return;
     for (let after: string | undefined = BEFORE_ALL_IDS; after !== undefined;) {
       const page: Ttl[] = await this.database.query(OF_A_PAGE, [this.systemTtl, after]);
-      yield horizonsOf(page);
+      yield horizonsOf(page, expiryTime());
       after = page[PAGE_ENTITIES - 1]?.entity_id;
     }
   }
 }
 
-function horizonsOf(ttls: readonly Ttl[]): Horizon[] {
+function horizonsOf(ttls: readonly Ttl[], now: number): Horizon[] {
   return ttls
     .filter(({ ttl }) => ttl > 0)
     .map(({ entity_id, ttl }) => ({
       entityId: entity_id,
-      keptSince: Math.ceil(Date.now() - ttl * 1000),
+      keptSince: Math.ceil(now - ttl * 1000),
     }));
 }

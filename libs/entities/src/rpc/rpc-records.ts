@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database, isDataFault, type Transaction } from '@thornbill/database';
 import type { RpcRequest } from '@thornbill/messages';
 import { BadInputError, type Uuid } from '@thornbill/model';
-import { type Done, GroupCommit, Lifecycle, whenDone } from '@thornbill/runtime';
+import { type Done, expiryTime, GroupCommit, Lifecycle, whenDone } from '@thornbill/runtime';
 import { Changes } from '../common/changes.js';
 import { AccessDeniedError, NotFoundError } from '../common/errors.js';
 import { type Page, type PageLink, pageOf } from '../common/paging.js';
@@ -186,7 +186,7 @@ export class RpcRecords {
          SELECT tenant.id, substring(profile_data #>> '{configuration,rpcTtlDays}' FROM '^[1-9]\\d{0,5}$')::bigint AS days
          FROM tenant JOIN tenant_profile ON tenant_profile.id = tenant_profile_id
        ) kept WHERE kept.id = tenant_id AND is_final AND created_time < $1 - days * 86400000`,
-      [Date.now()],
+      [expiryTime()],
     );
   }
 

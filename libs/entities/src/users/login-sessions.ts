@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
 import { NULL_ID, type Uuid } from '@thornbill/model';
+import { expiryClock } from '@thornbill/runtime';
 import { Raw } from 'typeorm';
 import { Actions } from '../audit/actions.js';
 import { Changes } from '../common/changes.js';
@@ -67,7 +68,7 @@ export class LoginSessions {
       await transaction.query(
         `WITH expired AS (DELETE FROM revoked_session WHERE expiry_time < $3)
          INSERT INTO revoked_session VALUES ($1, $2) ON CONFLICT DO NOTHING`,
-        [sessionId, expiryTime, Date.now()],
+        [sessionId, expiryTime, expiryClock.now()],
       );
       const action = actionOn(user, 'LOGOUT');
       await this.actions.record(transaction, userScope(user), action);

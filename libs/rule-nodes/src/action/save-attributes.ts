@@ -101,6 +101,7 @@ export class SaveAttributes implements NodeBehaviour {
             entityType,
             scope,
             receivedUs,
+            receivedAt: message.ts,
             values,
             onlyOnChange,
             notifyDevice,

@@ -27,6 +27,7 @@ const save = (ms, value, extra = {}) =>
         ...owner,
         scope: 'CLIENT_SCOPE',
         receivedUs: ms * 1000,
+        receivedAt: ms,
         values: new Map([['a', value]]),
         ...extra,
       },

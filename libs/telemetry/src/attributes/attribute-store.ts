@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database, isDataFault } from '@thornbill/database';
 import type { AttributeScope, Uuid, Value } from '@thornbill/model';
-import { GroupCommit, Lifecycle, Metrics, whenDone } from '@thornbill/runtime';
+import { GroupCommit, Lifecycle, Metrics, receiveClock, whenDone } from '@thornbill/runtime';
 import { arrayLiteral } from '../array-literal.js';
 import { BATCH_WEIGHT, weightOf } from '../batch-weight.js';
 import type { Owner } from '../owner.js';
@@ -14,6 +14,8 @@ export interface AttributeWrite extends Owner {
   readonly scope: AttributeScope;
   /** Between two writes of one attribute, the higher wins, whichever arrives last. */
   readonly receivedUs: number;
+  /** The system clock's time at ingress, which becomes `lastUpdateTs`. Now, if absent. */
+  readonly receivedAt?: number;
   /** `null` deletes. The caller has checked the keys with `keyProblem`. */
   readonly values: ReadonlyMap<string, Value | null>;
   /** An equal value leaves `lastUpdateTs` as it was. */
@@ -46,24 +48,29 @@ const READ = {
     JOIN attribute USING (entity_id, tenant_id, scope, key) WHERE value IS NOT NULL`,
 };
 
+const IS_UNCHANGED = '$7 AND held.value::text = excluded.value::text';
+
 // An unchanged value still moves received_us, or a replay of the write before it would win.
 // A replay of the write that changed it counts as a change again: nobody may have been told yet.
 const WRITE = {
   name: 'attribute_write',
   text: `
-    INSERT INTO attribute AS held (entity_id, scope, key, tenant_id, received_us, last_update_ts, value)
-    SELECT entity_id, scope, key, tenant_id, received_us, received_us / 1000, nullif(value, 'null')
+    INSERT INTO attribute AS held (entity_id, scope, key, tenant_id, received_us, changed_us, last_update_ts, value)
+    SELECT entity_id, scope, key, tenant_id, received_us, received_us, ts, nullif(value, 'null')
     FROM ROWS FROM (
       unnest($1::uuid[]), unnest($2::text[]), unnest($3::text[]), unnest($4::uuid[]), unnest($5::bigint[]),
-      jsonb_array_elements($6)
-    ) AS incoming (entity_id, scope, key, tenant_id, received_us, value) ORDER BY 1, 2, 3
+      unnest($8::bigint[]), jsonb_array_elements($6)
+    ) AS incoming (entity_id, scope, key, tenant_id, received_us, ts, value)
+    WHERE entity_id <> ALL ((SELECT deleted_among($1))::uuid[]) ORDER BY 1, 2, 3
     ON CONFLICT (entity_id, scope, key) DO UPDATE SET
       value = excluded.value,
       received_us = excluded.received_us,
-      last_update_ts = CASE WHEN $7 AND held.value::text = excluded.value::text
+      changed_us = CASE WHEN ${IS_UNCHANGED} THEN held.changed_us ELSE excluded.changed_us END,
+      last_update_ts = CASE WHEN ${IS_UNCHANGED} OR held.changed_us = excluded.changed_us
                             THEN held.last_update_ts ELSE excluded.last_update_ts END
     WHERE excluded.received_us >= held.received_us AND excluded.tenant_id = held.tenant_id
-    RETURNING CASE WHEN last_update_ts = received_us / 1000 THEN entity_id || scope || key END AS changed`,
+    RETURNING CASE WHEN coalesce(changed_us = received_us, last_update_ts = received_us / 1000)
+                   THEN entity_id || scope || key END AS changed`,
 };
 
 @Injectable()
@@ -216,6 +223,8 @@ export class AttributeStore {
     this.metrics.recordBatch('attributes', batch.length);
     const newest = newestOfEach(batch);
     const rows = [...newest.values()];
+    const now = Date.now();
+    for (const { write } of batch) receiveClock.advanceTo(write.receivedUs);
     const values = [
       arrayLiteral(rows.map(({ write }) => write.entityId)),
       arrayLiteral(rows.map(({ write }) => write.scope)),
@@ -224,6 +233,7 @@ export class AttributeStore {
       arrayLiteral(rows.map(({ write }) => write.receivedUs)),
       `[${rows.map(({ value }) => (value === null ? 'null' : toStored(value))).join()}]`,
       onlyOnChange,
+      arrayLiteral(rows.map(({ write }) => write.receivedAt ?? now)),
     ];
     const written = await this.database.patiently(() =>
       this.database.query<{ changed: string | null }>(WRITE, values),

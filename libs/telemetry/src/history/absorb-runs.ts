@@ -1,4 +1,5 @@
 import type { Sql } from '@thornbill/database';
+import { expiryTime } from '@thornbill/runtime';
 import { arrayLiteral } from '../array-literal.js';
 import { decodeChunk } from './chunk-codec.js';
 import { type ChunkId, MAX_CHUNK_POINTS, replaceChunks, type Run } from './chunk-table.js';
@@ -39,7 +40,7 @@ async function absorbSome(sql: Sql, runs: readonly Run[]): Promise<Run[]> {
     arrayLiteral(runs.map(({ points }) => points.at(-1)?.ts ?? 0)),
   ]);
   const neighbours = new Map(found.map((neighbour) => [neighbour.place - 1, neighbour]));
-  const now = Date.now();
+  const now = expiryTime();
   const opened: ChunkId[] = [];
   const left: Run[] = [];
   const merged = runs.map(({ entityId, keyId, points }, index) => {

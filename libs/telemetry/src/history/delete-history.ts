@@ -1,5 +1,6 @@
 import type { Database, Sql } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
+import { expiryTime } from '@thornbill/runtime';
 import { arrayLiteral } from '../array-literal.js';
 import type { Horizon, TimeRange } from '../series/time-series-store.js';
 import { type Chunk, CHUNK_COLUMNS, thinChunks } from './chunk-table.js';
@@ -76,7 +77,7 @@ export async function deleteBefore(
 
 /** Clears the chunks in which every point that has a TTL has outlived it. */
 export function deleteExpired(database: Database): Promise<void> {
-  const now = Date.now();
+  const now = expiryTime();
   return whileMore(database, async (sql) => {
     const chunks = await sql.query<Chunk>(
       `SELECT ${CHUNK_COLUMNS} FROM ts_chunk WHERE last_expiry <= $1 ORDER BY last_expiry LIMIT ${SLICE_DECODED_CHUNKS}`,

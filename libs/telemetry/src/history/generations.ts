@@ -43,7 +43,7 @@ export async function isDue(sql: Sql, { open, opened_at }: Generations): Promise
   const table = tableOf(open);
   const [size] = await sql.query<{ bytes: number }>('SELECT pg_table_size($1) AS bytes', [table]);
   const bytes = size?.bytes ?? 0;
-  if (bytes >= MAX_BYTES || Date.now() - opened_at >= MAX_AGE_MS) return true;
+  if (bytes >= MAX_BYTES || Math.abs(Date.now() - opened_at) >= MAX_AGE_MS) return true;
   if (bytes < MIN_BYTES) return false;
   const percent = (100 * SAMPLE_BYTES) / bytes;
   const [long] = await sql.query<{ answer: boolean | null }>(hasLongSeries(table), [percent]);

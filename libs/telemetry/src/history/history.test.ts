@@ -1,4 +1,5 @@
 import { openTestDatabase } from '@thornbill/database/testing';
+import { expiryClock } from '@thornbill/runtime';
 import { randomUUID } from 'node:crypto';
 import { moveToTenant } from '../move-to-tenant.js';
 import { telemetrySchema } from '../schema.js';
@@ -107,6 +108,7 @@ test('points that outlive their TTL in a chunk are hidden at once, and then remo
     expect(await read(owner)).toEqual([{ ts: now + 1000, value: 2n }]);
     const counted = await store.aggregate(owner, ['x'], [now, now + 2000], 'COUNT');
     expect(counted.get('x')[0].value).toBe(1n);
+    expiryClock.set(Date.now());
     await store.removeExpired();
   } finally {
     Date.now = realNow;

@@ -3,7 +3,7 @@ import { Database } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
 import type { Point } from '../series/time-series-store.js';
 import { fromStored } from '../stored-value.js';
-import { readsSource, type ValueKey } from './value-sql.js';
+import { changeOrderOf, readsSource, type ValueKey } from './value-sql.js';
 
 export interface CurrentValue extends Point {
   readonly entityId: Uuid;
@@ -13,24 +13,26 @@ export interface CurrentValue extends Point {
 }
 
 const ATTRIBUTES = `
-  SELECT entity_id AS "entityId", scope AS source, key, last_update_ts AS ts, value::text AS stored
+  SELECT entity_id AS "entityId", scope AS source, key, last_update_ts AS ts,
+    ${changeOrderOf('attribute')} AS rank, value::text AS stored
   FROM attribute WHERE entity_id = ANY($1) AND value IS NOT NULL`;
 
 const NAMED = `
   SELECT entity_id AS "entityId", 'TIME_SERIES' AS source, name AS key,
-    (data -> id::text -> 0)::bigint AS ts, (data -> id::text -> 2)::text AS stored
+    (data -> id::text -> 0)::bigint AS ts, 0 AS rank, (data -> id::text -> 2)::text AS stored
   FROM ts_latest JOIN ts_key ON ts_key.tenant_id = ts_latest.tenant_id AND page = id >> 4
   WHERE entity_id = ANY($1) AND name = ANY($2) AND data ? id::text
-  UNION ALL ${ATTRIBUTES} AND key = ANY($3) ORDER BY ts`;
+  UNION ALL ${ATTRIBUTES} AND key = ANY($3) ORDER BY rank`;
 
 const SAMPLES = `
   SELECT DISTINCT ON (source, key) * FROM (
     SELECT entity_id AS "entityId", 'TIME_SERIES' AS source,
       (SELECT name FROM ts_key WHERE id = cell.key::int) AS key,
-      (cell.value -> 0)::bigint AS ts, (cell.value -> 2)::text AS stored
+      (cell.value -> 0)::bigint AS ts, coalesce(cell.value -> 3, cell.value -> 0)::bigint AS rank,
+      (cell.value -> 2)::text AS stored
     FROM ts_latest, jsonb_each(data) AS cell WHERE entity_id = ANY($1)
     UNION ALL ${ATTRIBUTES}
-  ) AS every ORDER BY source, key, ts DESC`;
+  ) AS every ORDER BY source, key, rank DESC`;
 
 /** Latest values and attributes of many entities at once. The caller has checked the access to each. */
 @Injectable()

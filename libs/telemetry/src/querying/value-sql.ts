@@ -33,6 +33,11 @@ export function scopesOf(type: string): AttributeScope[] {
   return ATTRIBUTE_SCOPES.filter((scope) => readsSource(type, scope));
 }
 
+/** Orders rows of `attribute` by their last change, whatever the system clock said then. */
+export function changeOrderOf(row: string): string {
+  return `coalesce(${row}.changed_us, ${row}.last_update_ts * 1000)`;
+}
+
 /** Joins a value to rows of entities. Apart from `alias` and `type`, the arguments are SQL expressions. */
 export function joinValue(
   alias: string,
@@ -52,8 +57,8 @@ export function joinValue(
     ({ scope, row }) => `LEFT JOIN attribute ${row} ON ${row}.entity_id = ${entityId}
       AND ${row}.scope = '${scope}' AND ${row}.key = ${key} AND ${row}.value IS NOT NULL`,
   );
-  const newest = `(CASE greatest(${rows.map(({ row }) => `${row}.last_update_ts`).join()})
-    ${rows.map(({ row }) => `WHEN ${row}.last_update_ts THEN ${row}.value`).join(' ')} END)`;
+  const newest = `(CASE greatest(${rows.map(({ row }) => changeOrderOf(row)).join()})
+    ${rows.map(({ row }) => `WHEN ${changeOrderOf(row)} THEN ${row}.value`).join(' ')} END)`;
   return { join: joins.join(' '), operand: storedOperand(newest) };
 }
 

@@ -1,7 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { Database, isDataFault } from '@thornbill/database';
-import type { Uuid } from '@thornbill/model';
-import { type Done, GroupCommit, Lifecycle, Metrics, type Tally } from '@thornbill/runtime';
+import { keyProblem, type Uuid, type Values } from '@thornbill/model';
+import {
+  type Done,
+  GroupCommit,
+  Lifecycle,
+  Metrics,
+  nextReceiveTimeUs,
+  type Tally,
+} from '@thornbill/runtime';
 import type { Owner } from '../owner.js';
 import { fromStored, toStored } from '../stored-value.js';
 import { BATCH_WEIGHT, weightOf } from '../batch-weight.js';
@@ -11,11 +18,12 @@ import {
   deleteExpired,
   deleteRange,
 } from '../history/delete-history.js';
-import { ALL_TIME } from '../history/ranges.js';
+import { ALL_TIME, isEmpty } from '../history/ranges.js';
 import { scanHistory } from '../history/scan-history.js';
 import type { StoredPoint } from '../history/stored-point.js';
 import { type Aggregation, Aggregator } from './aggregation.js';
 import { KeyDictionary, pageOf } from './key-dictionary.js';
+import { FUTURE_MARGIN_MS } from './latest-order.js';
 import {
   type Deletion,
   type Point,
@@ -24,6 +32,7 @@ import {
   type SeriesWrite,
   TimeSeriesStore,
 } from './time-series-store.js';
+import { addEntityTombstone, addTombstones } from './tombstones.js';
 import { writeBatch } from './write-batch.js';
 
 const ALL_LATEST = `
@@ -38,7 +47,7 @@ const NAMED_LATEST = `
   WHERE ts_key.tenant_id = $2 AND name = ANY($3) AND data ? id::text ORDER BY name`;
 
 const REPLACE_LATEST = `
-  UPDATE ts_latest SET data = data - $3::text || $6, min_ts = least(min_ts, $7)
+  UPDATE ts_latest SET data = data - $3::text || $6, min_ts = least(min_ts, $7), max_ts = greatest(max_ts, $7)
   WHERE entity_id = $1 AND page = $2 AND (data -> $3 -> 0)::bigint >= $4 AND (data -> $3 -> 0)::bigint < $5`;
 
 /** History in an append-only head and in chunks, and the latest values beside it. */
@@ -46,6 +55,7 @@ const REPLACE_LATEST = `
 export class PostgresTimeSeriesStore extends TimeSeriesStore {
   private readonly keys: KeyDictionary;
   private readonly savedWrites: Tally;
+  private readonly cutDown = new WeakMap<SeriesWrite, Values>();
   private readonly writes = new GroupCommit<SeriesWrite>({
     maxWeight: BATCH_WEIGHT,
     weigh: ({ values }) => weightOf(values.values()),
@@ -68,6 +78,10 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
 
   save(write: SeriesWrite, done: Done): void {
     this.writes.add(write, done);
+  }
+
+  storedOf(write: SeriesWrite): Values {
+    return this.cutDown.get(write) ?? write.values;
   }
 
   async latest(
@@ -117,15 +131,19 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
   }
 
   async delete(owner: Owner, keys: readonly string[], deletion: Deletion): Promise<void> {
+    const { receivedUs = nextReceiveTimeUs() } = deletion;
+    const possible = keys.filter((key) => keyProblem(key) === undefined);
+    if (!isEmpty(deletion))
+      await addTombstones(this.database, owner, possible, deletion, receivedUs);
     const keyIds = [...(await this.keys.find(owner.tenantId, keys)).values()];
     await deleteRange(this.database, owner.entityId, keyIds, deletion);
     if (deletion.latest === 'keep') return;
     for (const keyId of keyIds) await this.deleteLatest(owner, keyId, deletion);
   }
 
-  async purge({ entityId }: Owner): Promise<void> {
-    await deleteEntity(this.database, entityId);
-    await this.database.query('DELETE FROM ts_latest WHERE entity_id = $1', [entityId]);
+  async purge(owner: Owner): Promise<void> {
+    await addEntityTombstone(this.database, owner);
+    await this.deleteAll(owner.entityId);
   }
 
   async purgeTenant(tenantId: Uuid): Promise<void> {
@@ -133,7 +151,10 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
       'SELECT DISTINCT entity_id AS "entityId" FROM ts_latest WHERE tenant_id = $1',
       [tenantId],
     );
-    for (const { entityId } of entities) await this.purge({ tenantId, entityId });
+    for (const { entityId } of entities) await this.deleteAll(entityId);
+    await this.database.query('DELETE FROM ts_tombstone WHERE tenant_id = $1 AND entity_id <> $1', [
+      tenantId,
+    ]);
     await this.database.query('DELETE FROM ts_key WHERE tenant_id = $1', [tenantId]);
   }
 
@@ -141,6 +162,11 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
     await deleteExpired(this.database);
     for await (const horizons of this.retention.horizons())
       await deleteBefore(this.database, horizons);
+  }
+
+  private async deleteAll(entityId: Uuid): Promise<void> {
+    await deleteEntity(this.database, entityId);
+    await this.database.query('DELETE FROM ts_latest WHERE entity_id = $1', [entityId]);
   }
 
   private async read(owner: Owner, keyId: number, query: RangeQuery): Promise<StoredPoint[]> {
@@ -158,9 +184,11 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
 
   private async write(batch: readonly SeriesWrite[]): Promise<void> {
     this.metrics.recordBatch('time_series', batch.length);
-    await this.database.patiently(async () =>
+    const left = await this.database.patiently(async () =>
       writeBatch(this.database, batch, await this.keys.ensure(batch)),
     );
+    for (const [write, parts] of left)
+      this.cutDown.set(write, new Map(parts.flatMap(({ values }) => [...values])));
     this.savedWrites.count += batch.length;
   }
 
@@ -171,7 +199,7 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
   ): Promise<void> {
     const before: RangeQuery = {
       startTs: ALL_TIME.startTs,
-      endTs: startTs,
+      endTs: Math.min(startTs, Date.now() + FUTURE_MARGIN_MS),
       order: 'DESC',
       limit: 1,
     };

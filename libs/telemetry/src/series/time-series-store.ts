@@ -34,6 +34,8 @@ export interface RangeQuery extends TimeRange {
 export interface Deletion extends TimeRange {
   /** What becomes of a latest value inside the range. `rewrite` puts the newest earlier point there. */
   readonly latest: 'keep' | 'delete' | 'rewrite';
+  /** Writes received before this stay out of the range, however late they come. Now, if absent. */
+  readonly receivedUs?: number;
 }
 
 export interface Horizon {
@@ -55,6 +57,9 @@ export abstract class TimeSeriesStore {
   /** Batched. `done` gets no error only once the write is durable. An outage is waited out. */
   abstract save(write: SeriesWrite, done: Done): void;
 
+  /** Of a write that is done, the values that no deletion had already covered. */
+  abstract storedOf(write: SeriesWrite): Values;
+
   /** By key, sorted. Without `keys`, every key that has a latest value. */
   abstract latest(owner: Owner, keys?: readonly string[]): Promise<Map<string, Point>>;
 
@@ -70,7 +75,7 @@ export abstract class TimeSeriesStore {
 
   abstract delete(owner: Owner, keys: readonly string[], deletion: Deletion): Promise<void>;
 
-  /** Removes everything of an entity, in short steps. Safe to repeat. */
+  /** Removes everything of a deleted entity, in short steps, and keeps later writes out. Safe to repeat. */
   abstract purge(owner: Owner): Promise<void>;
 
   abstract purgeTenant(tenantId: Uuid): Promise<void>;

@@ -50,7 +50,7 @@ const anyOperation = fc.noBias(
       // Counted from 1970, so the first has run out and the second has not.
       ttlSeconds: fc.constantFrom(0, 0, 0, 0, 0, 1, 2 ** 31 - 1),
     }),
-    operation(2, 'delete', { entity, keys, range }),
+    operation(2, 'delete', { entity, keys, range, receivedUs: fc.nat(20) }),
     operation(3, 'compact', { steps: fc.constantFrom(1, 2, 3, 100, 100) }),
     operation(1, 'crash', { statements: fc.nat(8) }),
     operation(1, 'expire'),
@@ -90,6 +90,16 @@ export async function checkAgainstModel(database, { seed, operations }) {
       .filter(([ts, { ttlSeconds }]) => ts >= startTs && ts < endTs && ttlSeconds !== 1)
       .sort(([a], [b]) => a - b)
       .map(([ts, { value }]) => ({ ts, value }));
+  const deletions = [];
+  const isDeleted = (entity, key, ts, received) =>
+    deletions.some(
+      (each) =>
+        each.entity === entity &&
+        each.keys.includes(key) &&
+        received < each.receivedUs &&
+        ts >= each.range.startTs &&
+        ts < each.range.endTs,
+    );
   let { store, save, compactor } = openStore(database);
 
   const run = {
@@ -100,9 +110,11 @@ export async function checkAgainstModel(database, { seed, operations }) {
         // An expired point may be gone at any moment, and then no longer keeps out an older write.
         const isUnclear = (key) => model[entity].get(key).get(ts)?.ttlSeconds === 1;
         const received = keys.some(isUnclear) ? 1000 + serial : receivedUs;
-        for (const series of keys.map((key) => model[entity].get(key)))
-          if (received >= (series.get(ts)?.received ?? 0))
+        for (const key of keys) {
+          const series = model[entity].get(key);
+          if (received >= (series.get(ts)?.received ?? 0) && !isDeleted(entity, key, ts, received))
             series.set(ts, { value, received, ttlSeconds });
+        }
         const members = new Map(keys.map((key) => [key, value]));
         writes.push(
           save({ ...owners[entity], ts, receivedUs: received, ttlSeconds, values: members }),
@@ -110,10 +122,11 @@ export async function checkAgainstModel(database, { seed, operations }) {
       }
       await Promise.all(writes);
     },
-    async delete({ entity, keys, range }) {
+    async delete({ entity, keys, range, receivedUs }) {
+      deletions.push({ entity, keys, range, receivedUs });
       for (const series of keys.map((key) => model[entity].get(key)))
         for (let ts = range.startTs; ts < range.endTs; ts++) series.delete(ts);
-      await store.delete(owners[entity], keys, { ...range, latest: 'keep' });
+      await store.delete(owners[entity], keys, { ...range, receivedUs, latest: 'keep' });
     },
     async compact({ steps }) {
       const { open } = await readGenerations(database);

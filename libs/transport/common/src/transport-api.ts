@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Cache } from '@thornbill/cache';
 import type { Call, Lookup } from '@thornbill/messages';
-import { Queue, QueueClient, TRANSPORT_API } from '@thornbill/queue';
+import { Heartbeats, Queue, QueueClient, TRANSPORT_API } from '@thornbill/queue';
 import { type Done, Fifo, Lifecycle, Self, whenDone } from '@thornbill/runtime';
 
 const TIMEOUT_MS = 10_000;
@@ -22,6 +22,7 @@ export class TransportApi {
 
   constructor(
     private readonly cache: Cache,
+    private readonly heartbeats: Heartbeats,
     queue: Queue,
     { serviceId }: Self,
     lifecycle: Lifecycle,
@@ -41,6 +42,9 @@ export class TransportApi {
 
   /** Null if there is no such thing. Rejects if tb-core cannot say. */
   find<Found extends object>(lookup: Lookup<Found>, key: string): Promise<Found | null> {
+    // An answer from Redis would let a device upload before the receive clock is set.
+    if (this.heartbeats.awaitsClock)
+      return this.heartbeats.whenClockSet(TIMEOUT_MS).then(() => this.find(lookup, key));
     return this.cache.get(lookup.cacheKey(key), () => this.call(lookup, key), lookup.output);
   }
 

@@ -1,0 +1,3 @@
+import { clockSuite } from '../process/clock-suite.js';
+
+clockSuite('cluster');

@@ -1,0 +1,3 @@
+import { clockSuite } from './clock-suite.js';
+
+clockSuite('embedded');

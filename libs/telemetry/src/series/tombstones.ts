@@ -1,0 +1,116 @@
+import type { Database, Sql } from '@thornbill/database';
+import { arrayLiteral } from '../array-literal.js';
+import { rewritingHistory } from '../history/history-lock.js';
+import { ALL_TIME } from '../history/ranges.js';
+import type { Owner } from '../owner.js';
+import type { Deletion, SeriesWrite } from './time-series-store.js';
+
+/** Past this many for one series, the oldest are merged. */
+export const MAX_TOMBSTONES = 256;
+
+// $1 is the entity, $2 its tenant, $3 the keys, $4 and $5 the range, $6 the receive time.
+const ADD = `
+  WITH covered AS (
+    DELETE FROM ts_tombstone
+    WHERE entity_id = $1 AND key = ANY($3) AND start_ts >= $4 AND end_ts <= $5 AND received_us <= $6 AND hides_latest <= $7
+  )
+  INSERT INTO ts_tombstone (entity_id, tenant_id, key, start_ts, end_ts, received_us, first_received_us, lag_ms, hides_latest)
+  SELECT DISTINCT $1::uuid, $2::uuid, key, $4::bigint, $5::bigint, $6::bigint, $6, $6 / 1000 - $5, $7::boolean
+  FROM unnest($3::text[]) AS key`;
+
+// Of each series over the bound, the oldest tombstone goes. The next one that touches it takes over
+// its range, in a way that hides nothing which neither of them hid.
+const MERGE_OLDEST = `
+  WITH oldest AS (
+    DELETE FROM ts_tombstone WHERE entity_id = $1 AND id IN (
+      SELECT min(id) FROM ts_tombstone WHERE entity_id = $1 AND key = ANY($2)
+      GROUP BY key HAVING count(*) > ${MAX_TOMBSTONES}
+    ) RETURNING *
+  )
+  UPDATE ts_tombstone AS heir SET
+    start_ts = least(heir.start_ts, oldest.start_ts), end_ts = greatest(heir.end_ts, oldest.end_ts),
+    received_us = greatest(heir.received_us, oldest.received_us),
+    first_received_us = least(heir.first_received_us, oldest.first_received_us),
+    lag_ms = least(heir.lag_ms, oldest.lag_ms), hides_latest = heir.hides_latest AND oldest.hides_latest
+  FROM oldest WHERE heir.entity_id = $1 AND heir.id = (
+    SELECT min(id) FROM ts_tombstone
+    WHERE entity_id = $1 AND key = oldest.key AND id > oldest.id AND start_ts <= oldest.end_ts AND end_ts >= oldest.start_ts
+  )`;
+
+const ADD_FOR_ENTITY = `
+  WITH covered AS (DELETE FROM ts_tombstone WHERE entity_id = $1)
+  INSERT INTO ts_tombstone (entity_id, tenant_id, start_ts, end_ts, received_us, first_received_us, lag_ms, hides_latest)
+  VALUES ($1, $2, $3, $4, $4, $4, 0, true)`;
+
+const HIDDEN = `
+  SELECT place, key, bool_or(hides_latest) AS hides_latest
+  FROM unnest($1::uuid[], $2::bigint[], $3::bigint[]) WITH ORDINALITY AS write (entity, ts, received, place),
+    LATERAL (
+      SELECT key, hides_latest FROM ts_tombstone
+      WHERE entity_id = entity AND received_us > received AND ts >= start_ts AND ts < end_ts
+        AND (received < first_received_us OR received / 1000 <= ts + lag_ms) OFFSET 0
+    ) AS tombstone
+  GROUP BY place, key`;
+
+// Each write holds this lock shared from the moment that it looks for tombstones.
+const AWAIT_WRITES = `SELECT pg_advisory_xact_lock(hashtext('ts_generation'))`;
+
+/** Once this resolves, no write received before `receivedUs` can still put a point into the range. */
+export async function addTombstones(
+  database: Database,
+  { entityId, tenantId }: Owner,
+  keys: readonly string[],
+  { startTs, endTs, latest }: Deletion,
+  receivedUs: number,
+): Promise<void> {
+  // The lock also makes ids rise in the order of their commits.
+  await rewritingHistory(database, async (sql) => {
+    await sql.query(ADD, [entityId, tenantId, keys, startTs, endTs, receivedUs, latest !== 'keep']);
+    await sql.query(MERGE_OLDEST, [entityId, keys]);
+  });
+  await database.query(AWAIT_WRITES);
+}
+
+/** Once this resolves, the entity gets no more points or attributes. */
+export async function addEntityTombstone(
+  database: Database,
+  { entityId, tenantId }: Owner,
+): Promise<void> {
+  const values = [entityId, tenantId, ALL_TIME.startTs, ALL_TIME.endTs];
+  await rewritingHistory(database, (sql) => sql.query(ADD_FOR_ENTITY, values));
+  await database.query(AWAIT_WRITES);
+}
+
+/** For each write that a tombstone concerns, the writes that are left of it. */
+export async function applyTombstones(
+  sql: Sql,
+  writes: readonly SeriesWrite[],
+): Promise<Map<SeriesWrite, SeriesWrite[]>> {
+  const rows = await sql.query<{ place: number; key: string | null; hides_latest: boolean }>(
+    HIDDEN,
+    [
+      arrayLiteral(writes.map(({ entityId }) => entityId)),
+      arrayLiteral(writes.map(({ ts }) => ts)),
+      arrayLiteral(writes.map(({ receivedUs }) => receivedUs)),
+    ],
+  );
+  const hidden = new Map<SeriesWrite, Map<string | null, boolean>>();
+  for (const { place, key, hides_latest } of rows) {
+    const write = writes[place - 1] as SeriesWrite;
+    hidden.set(
+      write,
+      (hidden.get(write) ?? new Map<string | null, boolean>()).set(key, hides_latest),
+    );
+  }
+  const left = new Map<SeriesWrite, SeriesWrite[]>();
+  for (const [write, hidesLatest] of hidden) {
+    const values = hidesLatest.has(null) ? [] : [...write.values];
+    const whole = new Map(values.filter(([key]) => !hidesLatest.has(key)));
+    const latest = new Map(values.filter(([key]) => hidesLatest.get(key) === false));
+    left.set(write, [
+      { ...write, values: whole },
+      ...(write.only === 'history' ? [] : [{ ...write, values: latest, only: 'latest' as const }]),
+    ]);
+  }
+  return left;
+}
