@@ -270,13 +270,13 @@ describe('deletion', () => {
     await expect(remove(`startTs=${T}`)).rejects.toThrow(/400/);
   });
 
-  test('of all takes what was just written, and spares the future', async () => {
+  test('of all takes what was just written, and the future too', async () => {
     await post('timeseries/ANY', { x: 1 });
     await remove('deleteAllDataForKeys=true');
     expect(await latest()).toEqual([]);
     const future = Date.now() + DAY - T;
     await write([0, 1], [future, 2]);
     await remove('deleteAllDataForKeys=true');
-    expect(await range(0, future + 1)).toEqual([[future, '2']]);
+    expect(await range(0, future + 1)).toEqual([]);
   });
 });

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
 import { ruleMessageCodec } from '@thornbill/messages';
 import type { Uuid } from '@thornbill/model';
-import { Lifecycle, Settings } from '@thornbill/runtime';
+import { expiryTime, Lifecycle, Settings } from '@thornbill/runtime';
 import { DeadLetterSlices, type SliceUser } from './dead-letter-slices.js';
 import { DeadLetterTotals } from './dead-letter-totals.js';
 
@@ -28,7 +28,7 @@ export class DeadLetterExpiry {
     private readonly settings: Settings,
     lifecycle: Lifecycle,
   ) {
-    lifecycle.repeat('dead letter expiry', PAUSE_MS, () => this.run(Date.now()));
+    lifecycle.repeat('dead letter expiry', PAUSE_MS, () => this.run(expiryTime()));
   }
 
   async run(now: number): Promise<void> {
