@@ -38,7 +38,7 @@ export function literalToValue(literal: string): bigint | number | string {
 function wholeValueOf(literal: string): bigint | undefined {
   const [, sign = '', integer = '', fraction = '', exponent = '0'] = DECIMAL.exec(literal) ?? [];
   const digits = integer + fraction;
-  const significant = digits.replace(/0+$/, '');
+  const significant = digits.replace(/(?<!0)0+$/, '');
   if (significant === '') return 0n;
   const zeros = Number(exponent) - fraction.length + digits.length - significant.length;
   return zeros < 0 ? undefined : BigInt(sign + significant + '0'.repeat(zeros));

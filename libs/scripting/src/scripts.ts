@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { UsageCounter } from '@thornbill/queue';
+import { inCallOrder } from './in-call-order.js';
 import { compileJs } from './js/compile-js.js';
 import { JsEngine } from './js/js-engine.js';
 import {
@@ -26,7 +27,9 @@ export class Scripts {
       throw new ScriptCompileError(`The script exceeds ${SCRIPT_LIMITS.body} characters`);
     if (source.language === 'JS') return this.guarded(source, await compileJs(this.js, source));
     // Loaded on first use, so that a start without TBEL does not pay for it.
-    return this.guarded(source, (await import('./tbel/compile-tbel.js')).compileTbel(source));
+    const { compileTbel, inTurn } = await import('./tbel/compile-tbel.js');
+    // Parsing a long script is heavy too, and a chain starts all its nodes at once.
+    return this.guarded(source, await inTurn(() => compileTbel(source)));
   }
 
   private guarded(source: ScriptSource, script: Script): Script {
@@ -39,7 +42,7 @@ export class Scripts {
       if (error instanceof ScriptLimitError) [breaches, lastBreachAt] = [breaches + 1, Date.now()];
       throw error;
     };
-    return (input) => {
+    return inCallOrder((input) => {
       if (breaches > 0 && Date.now() - lastBreachAt > BLOCK_MS) breaches = 0;
       if (breaches >= MAX_BREACHES)
         throw new Error(
@@ -56,7 +59,7 @@ export class Scripts {
       } catch (error) {
         return noteAndThrow(error);
       }
-    };
+    });
   }
 }
 

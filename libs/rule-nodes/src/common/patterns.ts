@@ -1,7 +1,8 @@
 import { type Json, parseJson, type RuleMessage, stringifyJson } from '@thornbill/model';
-import { asText } from '@thornbill/scripting';
+import { asText, MainThreadGuard } from '@thornbill/scripting';
 
 const PLACEHOLDER = /\$\{([^{}]+)\}|\$\[([^[\]]+)\]/g;
+const MAX_FILLED_LENGTH = 32 * 1024 * 1024;
 
 /** Gets each value with the offset of its placeholder in the pattern, and makes it safe for that place. */
 export type Encode = (value: string, offset: number) => string;
@@ -31,10 +32,15 @@ export function expand(pattern: string, message: RuleMessage, encode?: Encode): 
       ? undefined
       : asText(found);
   };
+  const guard = new MainThreadGuard('Filling in the pattern');
+  let filled = 0;
   return pattern.replace(
     PLACEHOLDER,
     (written, key: string | undefined, path: string, offset: number) => {
       const value = key === undefined ? fromBody(path) : fromMetadata(key);
+      guard.check();
+      if ((filled += value?.length ?? 0) > MAX_FILLED_LENGTH)
+        throw new Error(`The values of a pattern exceed ${MAX_FILLED_LENGTH} characters`);
       return value === undefined ? written : (encode?.(value, offset) ?? value);
     },
   );

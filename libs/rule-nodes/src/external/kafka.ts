@@ -109,7 +109,7 @@ export class Kafka extends ExternalNode<typeof configuration> {
     };
     const producer = new kafkajs.Kafka({
       clientId: otherProperties['client.id'] ?? `thornbill-${this.context.nodeId}`,
-      brokers: bootstrapServers.replace(/\w+:\/\//g, '').match(/[^\s,]+/g) ?? [],
+      brokers: bootstrapServers.replace(/\b\w+:\/\//g, '').match(/[^\s,]+/g) ?? [],
       sasl: this.sasl,
       connectionTimeout: 10_000,
       // It polls ten times a second for each connection, and the link has a deadline.

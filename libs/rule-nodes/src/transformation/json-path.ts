@@ -1,3 +1,4 @@
+import { MAX_MESSAGE_BYTES } from '@thornbill/messages';
 import { type Json, parseJson, type RuleMessage, stringifyJson } from '@thornbill/model';
 import {
   failure,
@@ -7,6 +8,7 @@ import {
   SUCCESS,
   success,
 } from '@thornbill/rule-engine';
+import { MainThreadGuard } from '@thornbill/scripting';
 import { exec, type JsonValue } from 'jsonpath-rfc9535';
 import { z } from 'zod';
 
@@ -53,15 +55,29 @@ export class JsonPath implements NodeBehaviour {
 
   onMessage(message: RuleMessage): Outcome {
     const body = parseJson(message.data);
-    const matches: Json[] = [];
+    const plain = JSON.parse(stringifyJson(body)) as JsonValue;
+    const guard = new MainThreadGuard('The JSONPath');
+    const matches: string[] = [];
+    let length = 0;
     // The library finds the places, and the values come from our own tree, whose numbers are exact.
-    exec(JSON.parse(stringifyJson(body)) as JsonValue, this.path, (_, steps) =>
-      matches.push(steps.reduce(step, body)),
-    );
-    const result = this.givesList ? matches : matches[0];
-    if (result === undefined) return failure(new Error(`The body has nothing at ${this.path}`));
-    return success({ ...message, data: stringifyJson(result) });
+    exec(this.givesList ? guarded(plain, guard) : plain, this.path, (_, steps) => {
+      const match = stringifyJson(steps.reduce(step, body));
+      if ((length += match.length + 1) > MAX_MESSAGE_BYTES)
+        throw new Error(`What the JSONPath selects exceeds ${MAX_MESSAGE_BYTES} characters`);
+      matches.push(match);
+    });
+    const data = this.givesList ? `[${matches.join()}]` : matches[0];
+    if (data === undefined) return failure(new Error(`The body has nothing at ${this.path}`));
+    return success({ ...message, data });
   }
+}
+
+/** Unions and nested filters can visit a value any number of times, and the library has no limit. */
+function guarded(value: JsonValue, guard: MainThreadGuard): JsonValue {
+  if (typeof value !== 'object' || value === null) return value;
+  return new Proxy(value, {
+    get: (target, key) => (guard.check(), guarded(Reflect.get(target, key) as JsonValue, guard)),
+  });
 }
 
 function step(json: Json, key: string | number): Json {

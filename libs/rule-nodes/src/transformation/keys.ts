@@ -8,25 +8,40 @@ import {
   SUCCESS,
   success,
 } from '@thornbill/rule-engine';
-import { asText } from '@thornbill/scripting';
-import { RE2JS } from 're2js';
+import { asText, compileRegex, MainThreadGuard, watchReads } from '@thornbill/scripting';
+import type { RE2JS } from 're2js';
 import { z } from 'zod';
 import { membersOf } from '../common/body.js';
 import { sideField } from '../configuration-fields.js';
 
 type Side = z.output<typeof sideField>;
 
-/** On a linear-time engine, because they are tenants' own. */
-const expressions = z.array(
-  z.string().transform((source, context) => {
-    try {
-      return RE2JS.compile(source);
-    } catch (error) {
-      context.addIssue(String(error));
-      return RE2JS.compile('');
-    }
-  }),
-);
+const expressions = z.array(z.string()).transform((sources, context) => {
+  const guard = new MainThreadGuard('Compiling the expressions');
+  try {
+    return sources.map((source) => (guard.check(), compileRegex(source)));
+  } catch (error) {
+    context.addIssue(String(error));
+    return [];
+  }
+});
+
+const SHORT_KEY_LENGTH = 256;
+
+/** For the keys of one message. */
+function matcherOf(patterns: readonly RE2JS[]): (key: string) => boolean {
+  const guard = new MainThreadGuard('Matching the keys');
+  return (key) =>
+    patterns.some((pattern) => {
+      guard.check();
+      if (key.length <= SHORT_KEY_LENGTH) return pattern.matches(key);
+      return watchReads(
+        pattern,
+        () => guard.check(),
+        () => pattern.matches(key),
+      );
+    });
+}
 
 function sideUpgrades(
   field: string,
@@ -78,9 +93,10 @@ export class CopyKeys implements NodeBehaviour {
 
   onMessage(message: RuleMessage): Outcome {
     const { copyFrom, keys } = this.settings;
+    const matches = matcherOf(keys);
     return edit(message, copyFrom === 'DATA' ? 'METADATA' : 'DATA', (target) => {
       for (const [key, value] of read(message, copyFrom) ?? [])
-        if (keys.some((each) => each.matches(key))) target.set(key, value);
+        if (matches(key)) target.set(key, value);
     });
   }
 }
@@ -102,9 +118,9 @@ export class DeleteKeys implements NodeBehaviour {
 
   onMessage(message: RuleMessage): Outcome {
     const { deleteFrom, keys } = this.settings;
+    const matches = matcherOf(keys);
     return edit(message, deleteFrom, (members) => {
-      for (const key of members.keys())
-        if (keys.some((each) => each.matches(key))) members.delete(key);
+      for (const key of members.keys()) if (matches(key)) members.delete(key);
     });
   }
 }

@@ -98,5 +98,5 @@ test('a script that keeps breaching its limits is blocked', async () => {
   const bad = await compile('var a = []; for (;;) a.push(new ArrayBuffer(5e7));', 'repeater');
   const outcomes = await Promise.allSettled(Array.from({ length: 50 }, () => bad(input())));
   expect(outcomes.every(({ status }) => status === 'rejected')).toBe(true);
-  expect(() => bad(input())).toThrow('blocked');
+  await expect((async () => bad(input()))()).rejects.toThrow('blocked');
 });

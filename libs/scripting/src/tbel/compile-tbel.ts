@@ -10,6 +10,8 @@ import { fromJson, toJson, type Value, type ValueMap } from './values.js';
 
 /** About half a millisecond. */
 const HEAVY_STEPS = 10_000;
+/** For steps that cost more than they pay. */
+const HEAVY_MS = 50;
 
 /** Heavy scripts of all tenants run one per turn of the event loop, so that light ones never wait behind many. */
 let heavyLine: Promise<unknown> = Promise.resolve();
@@ -25,18 +27,27 @@ export function compileTbel({
     const values: Value[] = [fromJson(parseJson(data)), mapFrom(metadata), type];
     for (const [index, name] of argumentNames.entries()) scope.declare(name, values[index] ?? null);
     meter.reset();
+    const startedAt = performance.now();
     try {
       return toJson(evaluate(scope));
     } finally {
-      isHeavy = meter.steps > HEAVY_STEPS;
+      isHeavy = meter.steps > HEAVY_STEPS || performance.now() - startedAt > HEAVY_MS;
     }
   };
+  // A script has one call at a time in the line, so that its backlog does not hold up other scripts.
+  let ownLine: Promise<unknown> = Promise.resolve();
   return (input) => {
     if (!isHeavy) return run(input);
-    const result = heavyLine.then(() => nextTurn()).then(() => run(input));
-    heavyLine = result.catch(() => undefined);
+    const result = ownLine.then(() => inTurn(() => run(input)));
+    ownLine = result.catch(() => undefined);
     return result;
   };
+}
+
+export function inTurn<Result>(work: () => Result): Promise<Result> {
+  const result = heavyLine.then(() => nextTurn()).then(work);
+  heavyLine = result.catch(() => undefined);
+  return result;
 }
 
 /** Faster than `new Map(Object.entries(…))`. */

@@ -1,5 +1,5 @@
 import { meter } from './meter.js';
-import { regexFor } from './regex.js';
+import { matches } from './regex.js';
 import {
   booleanOf,
   Double,
@@ -64,7 +64,11 @@ export function compare(left: Value, right: Value): number {
 }
 
 export function isEmpty(value: Value): boolean {
-  if (typeof value === 'string') return value.trim() === '';
+  if (typeof value === 'string') {
+    const { length } = value.trim();
+    meter.spendOnText(value.length - length);
+    return length === 0;
+  }
   if (value instanceof Map || value instanceof Set) return value.size === 0;
   return Array.isArray(value)
     ? value.length === 0
@@ -203,9 +207,10 @@ export const OPERATORS: Readonly<Record<string, Operator>> = {
   '>': (left, right) => compare(left, right) > 0,
   '<=': (left, right) => compare(left, right) <= 0,
   '>=': (left, right) => compare(left, right) >= 0,
-  '~=': (left, right) => regexFor(textOf(left), right).matches(textOf(left)),
+  '~=': (left, right) => matches(textOf(left), right),
   contains: (left, right) => {
-    if (typeof left === 'string') return stringOf(left).includes(textOf(right));
+    if (typeof left === 'string')
+      return stringOf(left).includes(meter.spendOnSearch(left, textOf(right)));
     return left instanceof Map
       ? left.has(right)
       : left !== null && listOf(left).some((each) => equal(each, right));

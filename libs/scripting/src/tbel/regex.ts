@@ -1,21 +1,51 @@
 import { LRUCache } from 'lru-cache';
-import { RE2JS } from 're2js';
+import type { RE2JS } from 're2js';
+import { compileRegex, watchReads } from '../tenant-regex.js';
 import { meter } from './meter.js';
 import { stringOf, type Value } from './values.js';
 
 const MAX_PATTERN_LENGTH = 1000;
-const compiled = new LRUCache<string, RE2JS>({ max: 200 });
+/** One run over a text reads each character a few times. */
+const PREPAID_READS_PER_CHARACTER = 12;
+/** Below this, even a search that starts again at every character is quick. */
+const SHORT_TEXT_LENGTH = 32;
 
-/** On a linear-time engine, which no step limit has to interrupt. It is paid for as a run over `text`. */
-export function regexFor(text: string, pattern: Value | undefined): RE2JS {
-  const source = stringOf(pattern);
+const compiled = new LRUCache<string, RE2JS>({
+  max: 200,
+  maxSize: 200_000,
+  sizeCalculation: (regex) => regex.programSize(),
+});
+
+/** Pays for one run over `text` beforehand, and for any more as `use` reads it. */
+export function withRegex<Result>(
+  text: string,
+  pattern: Value | undefined,
+  use: (regex: RE2JS) => Result,
+): Result {
+  const regex = regexOf(stringOf(pattern));
+  const size = regex.programSize();
+  meter.spendOnText(text.length * size);
+  if (text.length <= SHORT_TEXT_LENGTH) return use(regex);
+  let prepaid = text.length * PREPAID_READS_PER_CHARACTER;
+  const onRead = (characters: number): void => {
+    const steps = (characters * size) / 8;
+    if ((prepaid -= characters) < 0) meter.spend(steps);
+    else meter.pass(steps);
+  };
+  return watchReads(regex, onRead, () => use(regex));
+}
+
+export function matches(text: string, pattern: Value | undefined): boolean {
+  return withRegex(text, pattern, (regex) => regex.matches(text));
+}
+
+function regexOf(source: string): RE2JS {
   if (source.length > MAX_PATTERN_LENGTH)
     throw new Error(`A regular expression exceeds ${MAX_PATTERN_LENGTH} characters`);
   let regex = compiled.get(source);
   if (regex === undefined) {
-    compiled.set(source, (regex = RE2JS.compile(source)));
-    meter.spend(regex.programSize() * 20);
+    compiled.set(source, (regex = compileRegex(source)));
+    meter.spend(200 + regex.programSize() * 20);
   }
-  meter.spendOnText(text.length * regex.programSize());
   return regex;
 }

@@ -152,7 +152,27 @@ test.each([
   'padStart("", 2000000000, "x")',
   'new byte[2000000000]',
   'foreach (i : 2000000000) {}',
+  '(" ".repeat(16000) + "x").replaceAll(" +$| ", "")',
+  '(" ".repeat(16000) + "x").split(" +$| ")',
+  '"a".repeat(200000).lastIndexOf("a".repeat(50000) + "b")',
+  '"a".repeat(400000) contains "a".repeat(20000) + "b" + "a".repeat(20000)',
+  'var s = "a".repeat(17000); var m = {}; foreach (i : 9000) { m[s + (10000 + i)] = 1; } 1',
 ])('is stopped: %s', (body) => expect(() => run(body)).toThrow(ScriptLimitError));
+
+test.each([
+  ['"ab, ".repeat(25000).split("\\\\s*,\\\\s*").size()', '25000'],
+  ['"a b ".repeat(25000).replaceAll("\\\\s+", "").length()', '50000'],
+  ['"ab=12;".repeat(8000).replaceAll("(\\\\w+)=(\\\\d+)", "$2").length()', '24000'],
+  ['"xab yCd ".repeat(20).replaceAll("(?i)ab|cd|ef", "").length()', '80'],
+  ['"é😀,".repeat(50).matches("(?:.{2},)+")', 'true'],
+])('a long text is searched in full: %s', (body, result) => expect(run(body)).toBe(result));
+
+test.each([
+  ['"a".matches("(" + "a?".repeat(490) + "){1000}")', 'too large'],
+  ['new Date("1".repeat(42) + "x", "dM".repeat(14))', 'only once'],
+])('is refused before it runs for long: %s', (body, words) =>
+  expect(() => run(body)).toThrow(words),
+);
 
 test('any text compiles or gives a compile error', () => {
   const piece = fc.constantFrom(

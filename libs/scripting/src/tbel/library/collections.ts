@@ -57,8 +57,11 @@ function sorted<Item>(
 }
 
 const copy = (list: Value[] | Set<Value>): Value[] => [...listOf(list)];
-const indexIn = (list: Value[], value: Value = null, from: Value = 0): number =>
-  list.findIndex((each, index) => index >= intOf(from) && sameElement(each, value));
+const indexIn = (list: Value[], value: Value = null, from: Value = 0): number => {
+  for (let index = Math.max(0, intOf(from)); index < list.length; index++)
+    if (sameElement(list[index] ?? null, value)) return index;
+  return -1;
+};
 const itself = (value: Value): Value => value;
 
 function splice(

@@ -51,6 +51,10 @@ function fromText(
     .slice(0, 100)
     .replace(/X{3}|x{3}/, 'ZZ')
     .replace(/X+|(?<!Z)Z(?!Z)/, 'ZZZ');
+  // Luxon matches with a backtracking expression, which fields that are repeated make exponential.
+  const fields = format.replace(/'[^']*'/g, ' ').match(/([a-z])\1*/gi) ?? [];
+  if (new Set(fields.map((field) => field.charAt(0))).size < fields.length)
+    throw new Error('A date pattern may have each field only once');
   return DateTime.fromFormat(source, format, {
     locale: stringOf(locale),
     zone: zone === undefined ? undefined : stringOf(zone),

@@ -1,5 +1,5 @@
 import { meter } from '../meter.js';
-import { regexFor } from '../regex.js';
+import { matches, withRegex } from '../regex.js';
 import { intOf, type Methods, stringOf, textOf, type Value } from '../values.js';
 import { encode } from './bytes.js';
 
@@ -7,6 +7,10 @@ export function checkedIndex(index: Value | undefined, length: number): number {
   const at = intOf(index);
   if (at < 0 || at >= length) throw new Error(`Index ${at} is out of range for length ${length}`);
   return at;
+}
+
+function sought(text: string, part: Value | undefined): string {
+  return meter.spendOnSearch(text, stringOf(part));
 }
 
 function replace(
@@ -17,7 +21,7 @@ function replace(
 ): string {
   // At worst every character is replaced, and each group in the replacement copies it once more.
   meter.spendOnText((text.length + 1) * stringOf(replacement).length);
-  return regexFor(text, pattern).matcher(text)[how](stringOf(replacement), true);
+  return withRegex(text, pattern, (regex) => regex.matcher(text)[how](stringOf(replacement), true));
 }
 
 /** Java's. */
@@ -27,13 +31,13 @@ export const STRING_METHODS: Methods<string> = {
   isBlank: (text) => text.trim() === '',
   charAt: (text, index) => text.charAt(checkedIndex(index, text.length)),
   codePointAt: (text, index) => text.codePointAt(checkedIndex(index, text.length)) ?? 0,
-  contains: (text, part) => text.includes(stringOf(part)),
+  contains: (text, part) => text.includes(sought(text, part)),
   startsWith: (text, part) => text.startsWith(stringOf(part)),
   endsWith: (text, part) => text.endsWith(stringOf(part)),
   equalsIgnoreCase: (text, other) =>
     typeof other === 'string' && text.toLowerCase() === stringOf(other).toLowerCase(),
-  indexOf: (text, part, from = 0) => text.indexOf(stringOf(part), intOf(from)),
-  lastIndexOf: (text, part) => text.lastIndexOf(stringOf(part)),
+  indexOf: (text, part, from = 0) => text.indexOf(sought(text, part), intOf(from)),
+  lastIndexOf: (text, part) => text.lastIndexOf(sought(text, part)),
   substring: (text, start, end = text.length) => {
     const to = checkedIndex(end, text.length + 1);
     return text.slice(checkedIndex(start, to + 1), to);
@@ -49,12 +53,13 @@ export const STRING_METHODS: Methods<string> = {
     text.repeat(intOf(count))
   ),
   replace: (text, target, replacement = null) => {
-    const parts = text.split(stringOf(target));
+    const parts = text.split(sought(text, target));
     meter.spendOnText(parts.length * (textOf(replacement).length + 8));
     return parts.join(textOf(replacement));
   },
   replaceAll: (text, pattern, replacement) => replace(text, pattern, replacement, 'replaceAll'),
   replaceFirst: (text, pattern, replacement) => replace(text, pattern, replacement, 'replaceFirst'),
-  matches: (text, pattern) => regexFor(text, pattern).matches(text),
-  split: (text, pattern, limit = 0) => regexFor(text, pattern).split(text, intOf(limit)),
+  matches: (text, pattern) => matches(text, pattern),
+  split: (text, pattern, limit = 0) =>
+    withRegex(text, pattern, (regex) => regex.split(text, intOf(limit))),
 };

@@ -1,0 +1,42 @@
+import { expand } from '../common/patterns.js';
+import { message, startNode } from '../testing/test-node.js';
+
+const nested = (depth: number) => (depth === 0 ? 1 : [nested(depth - 1)]);
+const select = async (jsonPath: string, body) =>
+  (await startNode('transform.TbJsonPathNode', { jsonPath }, {})).run(message(body));
+
+test('a JSONPath that visits values without end fails its message', async () => {
+  const { error } = await select(`$${'[0,0,0,0]'.repeat(20)}.missing`, nested(20));
+  expect(error).toContain('too much time');
+});
+
+test('a JSONPath cannot multiply a body beyond the size of a message', async () => {
+  const { error } = await select('$[0,0,0,0,0,0,0,0,0,0]', ['x'.repeat(1_000_000)]);
+  expect(error).toContain('exceeds');
+});
+
+test('filters and scans select what they did', async () => {
+  const body = {
+    a: [
+      { n: 1, m: [1] },
+      { n: 2, m: [2] },
+    ],
+    b: [2],
+  };
+  expect((await select('$.a[?@.m == $.b].n', body)).data).toBe('[2]');
+  expect((await select('$..n', body)).data).toBe('[1,2]');
+});
+
+test('an expression that is costly on a long key fails its message', async () => {
+  const keys = [`.*a${'.{1000}'.repeat(5)}`];
+  const key = Array.from({ length: 50_000 }, (_, n) => n.toString(2).replaceAll('0', 'a')).join('');
+  const node = await startNode('transform.TbDeleteKeysNode', { keys }, {});
+  const { error } = await node.run(message({ [key]: 1 }));
+  expect(error).toContain('too much time');
+});
+
+test('a pattern cannot multiply a body without end', () => {
+  expect(() =>
+    expand('${a}'.repeat(100), message({}, { metadata: { a: 'x'.repeat(1e6) } })),
+  ).toThrow('exceed');
+});
