@@ -83,7 +83,10 @@ export function clockSuite(shape: Shape) {
       expect(sent.lastUpdateTs).toBeLessThanOrEqual(Date.now() + shiftMs);
       expect(await tenant.latest(device.id)).toEqual({ again: round, live: round });
       expect(await tenant.history(device.id, 'again')).toEqual([{ ts: 1000, value: round }]);
-      // STATE
+      const state = await tenant.attributes(device.id, 'SERVER_SCOPE');
+      expect(state.active).toBe(true);
+      expect(state.lastActivityTime).toBeGreaterThanOrEqual(startedAt);
+      expect(state.lastActivityTime).toBeLessThanOrEqual(Date.now() + shiftMs);
     });
   }
 
@@ -94,6 +97,28 @@ export function clockSuite(shape: Shape) {
     shift(-2);
     await expectWritesToWin(3);
   }, 120_000);
+
+  test("the platform's downtime is not a device's silence", async () => {
+    const [healthy, silent] = [await tenant.newDevice(), await tenant.newDevice()];
+    const stateOf = ({ id }) => tenant.attributes(id, 'SERVER_SCOPE');
+    for (const each of [healthy, silent]) {
+      await tenant.post(`${telemetryPath(each.id)}/SERVER_SCOPE`, { inactivityTimeout: 60_000 });
+      await httpRequest(deployment.endpoints.httpUrl, `${each.token}/telemetry`, { n: 1 });
+    }
+    await eventually(async () => expect((await stateOf(silent)).active).toBe(true));
+    // In a cluster only the transport goes, and tb-core runs on.
+    const app = shape === 'cluster' ? 'transport-http' : 'thornbill';
+    await deployment.running(app)[0].stop(shape === 'cluster' ? 'SIGTERM' : 'SIGKILL');
+    shift(-1.99);
+    await deployment.start([app]);
+    await logIn();
+    const backAt = Date.now() + shiftMs;
+    await tenant.post(`${telemetryPath(silent.id)}/SERVER_SCOPE`, { inactivityTimeout: 3000 });
+    await eventually(async () => expect((await stateOf(silent)).active).toBe(false));
+    expect((await stateOf(silent)).inactivityAlarmTime).toBeGreaterThan(backAt);
+    expect(await stateOf(healthy)).toEqual(expect.objectContaining({ active: true }));
+    expect(await stateOf(healthy)).not.toHaveProperty('inactivityAlarmTime');
+  }, 90_000);
 
   if (shape === 'cluster') return;
   test('a step forward deletes nothing until the operator confirms the clock', async () => {

@@ -15,13 +15,14 @@ import {
 import { openTestEntities } from '@thornbill/entities/testing';
 import { deviceByToken, ruleMessageCodec, tenantById } from '@thornbill/messages';
 import { Notifications, Queue, Topics } from '@thornbill/queue';
-import { whenDone } from '@thornbill/runtime';
+import { Outages, whenDone } from '@thornbill/runtime';
 import { eventually } from '@thornbill/runtime/testing';
 import { AttributeStore, TimeSeriesStore } from '@thornbill/telemetry';
 import { jest } from '@jest/globals';
 import { CoreConsumer } from './core-queue/core-consumer.js';
 import { DeviceActors } from './device-actors/device-actors.js';
 import { DeviceStates } from './device-state/device-states.js';
+import { Listening } from './device-state/listening.js';
 import { StateStore } from './device-state/state-store.js';
 import { QueueRetirement } from './queues/queue-retirement.js';
 import { TransportApiController } from './transport-api/transport-api.controller.js';
@@ -38,6 +39,7 @@ beforeAll(async () => {
     CoreConsumer,
     DeviceActors,
     DeviceStates,
+    Listening,
     StateStore,
     QueueRetirement,
     TransportApiController,
@@ -86,6 +88,21 @@ describe('purging', () => {
     await eventually(async () => expect(await rowsOf(second)).toBe(0));
     expect(await rowsOf(bystander)).toBe(3);
     expect(await get(RuleChainService).definitions(tenant.scope)).toBeNull();
+  });
+
+  test('a long purge is no outage, which would stop the deadlines of every tenant', async () => {
+    const tenant = await newTenant();
+    const id = await deviceWithData(tenant, 'a');
+    const waits = jest.spyOn(get(Outages), 'waitOut');
+    let unfinished;
+    const purge = jest.spyOn(get(TimeSeriesStore), 'purge').mockImplementation(async () => {
+      const all = Promise.all(waits.mock.results.map(({ value }) => value));
+      unfinished = all.then(() => (unfinished = 'none'));
+      await unfinished;
+    });
+    await get(DeviceService).delete(tenant.scope, id);
+    await eventually(() => expect(unfinished).toBe('none'));
+    for (const spy of [waits, purge]) spy.mockRestore();
   });
 });
 

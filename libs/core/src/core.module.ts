@@ -14,6 +14,7 @@ import { DeadLetterController } from './dead-letters/dead-letter.controller.js';
 import { DeviceActors } from './device-actors/device-actors.js';
 import { DeviceProfileController } from './device-profiles/device-profile.controller.js';
 import { DeviceStates } from './device-state/device-states.js';
+import { Listening } from './device-state/listening.js';
 import { StateStore } from './device-state/state-store.js';
 import { DeviceController } from './devices/device.controller.js';
 import { EventController } from './events/event.controller.js';
@@ -140,6 +141,7 @@ import { AccountMail } from './mail/account-mail.js';
     DataAccess,
     DeviceActors,
     DeviceStates,
+    Listening,
     ErrorFilter,
     AlarmResults,
     ImportService,

@@ -8,6 +8,7 @@ import { ENTITY_KINDS } from './entity-kinds.js';
 import { createEvents } from './events/event-table.js';
 import { createDeviceApi } from './migrations/create-device-api.js';
 import { createEntities } from './migrations/create-entities.js';
+import { createListening } from './migrations/create-listening.js';
 import { createTenantEntities } from './migrations/create-tenant-entities.js';
 import { createTenantTraffic } from './migrations/create-tenant-traffic.js';
 import { createUsageStates } from './migrations/create-usage-states.js';
@@ -33,6 +34,7 @@ export const entitiesSchema: Schema = {
   migrations: [
     createRuleState,
     createDeviceApi,
+    createListening,
     createTenantEntities,
     indexAuditTime,
     indexEntitySearch,

@@ -1,9 +1,9 @@
 /** How long transports have to report their sessions to a partition's new owner. */
 export const HANDOVER_MS = 30_000;
 
-/** One spell of owning a `tb_core` partition. */
+/** One spell of owning a `tb_core` partition. Its times are on the monotonic clock. */
 export class CorePartition {
-  readonly openedAt = Date.now();
+  readonly openedAt = performance.now();
   isOpen = true;
   /** Until then its backlog may still hold activity, so no device is declared inactive. */
   catchingUpUntil = 0;
@@ -12,6 +12,6 @@ export class CorePartition {
 
   /** Sessions may exist of which it has not yet heard. */
   get isNew(): boolean {
-    return Date.now() < this.openedAt + HANDOVER_MS;
+    return performance.now() < this.openedAt + HANDOVER_MS;
   }
 }

@@ -2,15 +2,24 @@ import type { StateReport } from '@thornbill/messages';
 import type { Uuid } from '@thornbill/model';
 import type { CorePartition } from '../core-queue/core-partition.js';
 
-export const STATE_KEYS = [
-  'active',
+const TIME_KEYS = [
   'lastConnectTime',
   'lastDisconnectTime',
   'lastActivityTime',
   'inactivityAlarmTime',
 ] as const;
 
+export const STATE_KEYS = ['active', ...TIME_KEYS] as const;
+
 export type StateKey = (typeof STATE_KEYS)[number];
+
+/** A time in which the platform could not hear devices. */
+export type Outage = readonly [start: number, end: number];
+
+/** A time further ahead than this comes from a clock that was wrong. */
+export const CLOCK_MARGIN_MS = 5000;
+/** What a crash may cost of a device's stored activity time: this much, or a tenth of its timeout. */
+const MAX_UNSAVED_MS = 60_000;
 
 export interface StateChange {
   readonly event?: StateReport['event'];
@@ -45,6 +54,10 @@ export class DeviceState {
   hasConnection = false;
   timer: NodeJS.Timeout | undefined;
   saving: Promise<void> | undefined;
+  /** The activity time is as it was stored, and the true one may be later. */
+  private mayBeStale = true;
+  /** When its times were last found to be in the future. */
+  private rewoundAt = 0;
 
   constructor(
     stored: StoredDevice,
@@ -64,11 +77,53 @@ export class DeviceState {
     return this.lastConnectTime > this.lastDisconnectTime;
   }
 
-  /** Undefined once this quiet spell has been reported. A device never heard counts from its creation. */
-  get dueAt(): number | undefined {
-    return this.active || this.inactivityAlarmTime === 0
-      ? (this.lastActivityTime || this.device.createdTime) + this.timeoutMs
-      : undefined;
+  get maxUnsavedMs(): number {
+    return Math.min(MAX_UNSAVED_MS, this.timeoutMs / 10);
+  }
+
+  /**
+   * Undefined once this quiet spell has been reported. A device never heard counts from its creation.
+   * An outage may have swallowed a report, so the timeout starts anew after it. But repeated outages
+   * hide no silence: twice the timeout, not counting them, is always enough.
+   */
+  dueAt(outages: readonly Outage[] = []): number | undefined {
+    if (!this.active && this.inactivityAlarmTime !== 0) return undefined;
+    const { lastActivityTime, timeoutMs, rewoundAt } = this;
+    const heardAt =
+      lastActivityTime === 0
+        ? rewoundAt || this.device.createdTime
+        : Math.max(rewoundAt, lastActivityTime + (this.mayBeStale ? this.maxUnsavedMs : 0));
+    let [dueAt, limit] = [heardAt + timeoutMs, heardAt + 2 * timeoutMs];
+    for (const [start, end] of outages) {
+      if (end <= heardAt || start >= dueAt) continue;
+      limit += end - Math.max(start, heardAt);
+      dueAt = Math.max(dueAt, Math.min(end + timeoutMs, limit));
+    }
+    return dueAt;
+  }
+
+  /** After the clock was set back, moves its times out of the future, where they would outrank all news. */
+  rewind(now: number): StateChange | undefined {
+    const limit = now + CLOCK_MARGIN_MS;
+    if (this.lastActivityTime === 0 && (this.rewoundAt || this.device.createdTime) > limit)
+      this.rewoundAt = now;
+    const { lastConnectTime, lastDisconnectTime, lastActivityTime, inactivityAlarmTime } = this;
+    if (
+      Math.max(lastConnectTime, lastDisconnectTime, lastActivityTime, inactivityAlarmTime) <= limit
+    )
+      return undefined;
+    // Before any report that is on its way, and in the order that they had.
+    const past = now - CLOCK_MARGIN_MS;
+    const latest = {
+      lastConnectTime: past,
+      lastDisconnectTime: this.isConnected ? past - 1 : past,
+      lastActivityTime: this.active ? past : Math.max(1, past - this.timeoutMs),
+      inactivityAlarmTime: this.active ? past - 1 : past,
+    };
+    const keys = TIME_KEYS.filter((key) => this[key] > latest[key]);
+    for (const key of keys) this[key] = latest[key];
+    this.rewoundAt = now;
+    return { keys };
   }
 
   describe({ attributes, ...device }: StoredDevice, defaultTimeoutMs: number): void {
@@ -100,7 +155,10 @@ export class DeviceState {
   /** Also to be called, with no new time, when the timeout has changed. */
   hear(at: number, now: number): StateChange | undefined {
     const isNews = at > this.lastActivityTime;
-    if (isNews) this.lastActivityTime = at;
+    if (isNews) {
+      this.lastActivityTime = at;
+      this.mayBeStale = false;
+    }
     const isRecent =
       (isNews && at > this.inactivityAlarmTime) || now < this.lastActivityTime + this.timeoutMs;
     if (this.active || this.lastActivityTime === 0 || !isRecent) return undefined;

@@ -14,14 +14,18 @@ import {
   whenDone,
 } from '@thornbill/runtime';
 import type { CorePartition } from '../core-queue/core-partition.js';
-import { DeviceState, type StateChange, type StoredDevice } from './device-state.js';
+import {
+  CLOCK_MARGIN_MS,
+  DeviceState,
+  type StateChange,
+  type StoredDevice,
+} from './device-state.js';
+import { Listening } from './listening.js';
 import { StateStore } from './state-store.js';
 
 const FLUSH_PAUSE_MS = 1000;
 /** A small fleet has its activity written at once. In a large one, devices take turns. */
 const ACTIVITY_WRITES_PER_FLUSH = 200;
-/** What a crash may cost of a device's last activity: this much, or a tenth of its timeout. */
-const MAX_UNSAVED_MS = 60_000;
 /** For a report to arrive, once its transport has sent it. */
 const REPORT_TRAVEL_MS = 250;
 const CATCH_UP_MS = 2000;
@@ -34,7 +38,7 @@ interface Located {
   readonly partition: CorePartition;
 }
 
-type Step = (state: DeviceState) => (StateChange | undefined)[];
+type Step = (state: DeviceState, now: number) => (StateChange | undefined)[];
 
 /** The state of every device in this process's partitions, with a timer for each that can turn inactive. */
 @Injectable()
@@ -44,6 +48,8 @@ export class DeviceStates {
   /** Steps that wait, in order, for their device to be read. */
   private readonly waiting = new Map<Uuid, (() => void)[]>();
   private readonly unsaved = new Set<DeviceState>();
+  /** Past their deadline, in a time that may yet turn out to be an outage. */
+  private readonly overdue = new Set<DeviceState>();
   private readonly leaving = new Set<Promise<unknown>>();
   private readonly reads = new GroupCommit<Located>({
     maxWeight: 1000,
@@ -58,6 +64,7 @@ export class DeviceStates {
 
   constructor(
     private readonly store: StateStore,
+    private readonly listening: Listening,
     private readonly topics: Topics,
     private readonly settings: Settings,
     notifications: Notifications,
@@ -72,6 +79,9 @@ export class DeviceStates {
         for (const { device } of this.states.values())
           if (device.profileId === id || device.tenantId === id) this.reload(device.id);
     });
+    listening.advanced.on(() => {
+      for (const state of [...this.overdue]) this.watch(state);
+    });
     lifecycle.repeat('device activity', FLUSH_PAUSE_MS, () => this.flush());
     lifecycle.repeat('lost connections', ORPHAN_PAUSE_MS, () => {
       this.disconnectOrphans();
@@ -81,7 +91,7 @@ export class DeviceStates {
   }
 
   adopt(partition: CorePartition): void {
-    partition.catchingUpUntil = Date.now() + CATCH_UP_MS;
+    partition.catchingUpUntil = performance.now() + CATCH_UP_MS;
     this.partitions.set(partition.name, partition);
     this.scans.add(partition, this.warnIfFailed);
   }
@@ -94,26 +104,45 @@ export class DeviceStates {
   }
 
   connected(located: Located, at: number, isRepeat: boolean, done: () => void): void {
-    this.apply(located, (state) => [state.connect(at, isRepeat), state.hear(at, Date.now())], done);
+    this.apply(
+      located,
+      (state, now) => [
+        state.connect(plausible(at, now), isRepeat),
+        state.hear(plausible(at, now), now),
+      ],
+      done,
+    );
   }
 
   disconnected(located: Located, at: number, done: () => void): void {
-    this.apply(located, (state) => [state.disconnect(at)], done);
+    this.apply(located, (state, now) => [state.disconnect(plausible(at, now))], done);
   }
 
   heard(partition: CorePartition, { deviceIds, times }: ActivityReport, done: () => void): void {
     const now = Date.now();
     if ((times[0] ?? now) < now - this.graceMs - CATCH_UP_MS)
-      partition.catchingUpUntil = now + CATCH_UP_MS;
+      partition.catchingUpUntil = performance.now() + CATCH_UP_MS;
     const applied = afterAll(deviceIds.length, done);
     for (const [index, deviceId] of deviceIds.entries())
-      this.apply({ deviceId, partition }, (state) => [state.hear(times[index] ?? 0, now)], applied);
+      this.apply(
+        { deviceId, partition },
+        (state) => [state.hear(plausible(times[index] ?? 0, now), now)],
+        applied,
+      );
   }
 
   reported(located: Located, tenantId: Uuid, report: StateReport, done: () => void): void {
     this.apply(
       located,
-      (state) => (state.device.tenantId === tenantId ? [state.accept(report, Date.now())] : []),
+      (state, now) =>
+        state.device.tenantId === tenantId
+          ? [
+              state.accept(
+                { kind: report.kind, event: report.event, at: plausible(report.at, now) },
+                now,
+              ),
+            ]
+          : [],
       done,
     );
   }
@@ -135,6 +164,7 @@ export class DeviceStates {
     if (state === undefined) return;
     clearTimeout(state.timer);
     this.unsaved.delete(state);
+    this.overdue.delete(state);
     this.states.delete(deviceId);
     const { saving } = state;
     if (saving === undefined) return;
@@ -150,8 +180,9 @@ export class DeviceStates {
   private apply({ deviceId, partition }: Located, step: Step, done: () => void): void {
     const run = (): void => {
       const state = this.states.get(deviceId);
+      const now = Date.now();
       if (state === undefined) done();
-      else this.commit(state, step(state), done);
+      else this.commit(state, [state.rewind(now), ...step(state, now)], done);
     };
     const waiting = this.waiting.get(deviceId);
     if (waiting !== undefined) waiting.push(run);
@@ -173,7 +204,7 @@ export class DeviceStates {
   private commit(state: DeviceState, outcomes: ReturnType<Step>, done?: () => void): void {
     const changes = outcomes.filter((change) => change !== undefined);
     const unsavedMs = state.lastActivityTime - state.savedActivityTime;
-    if (unsavedMs >= Math.min(MAX_UNSAVED_MS, state.timeoutMs / 10)) changes.push(ACTIVITY);
+    if (unsavedMs >= state.maxUnsavedMs) changes.push(ACTIVITY);
     else if (unsavedMs > 0) this.unsaved.add(state);
     if (state.timer === undefined) this.watch(state);
     if (changes.length === 0) done?.();
@@ -184,12 +215,17 @@ export class DeviceStates {
   private watch(state: DeviceState): void {
     clearTimeout(state.timer);
     state.timer = undefined;
-    const { dueAt } = state;
-    if (dueAt === undefined) return;
+    this.overdue.delete(state);
     const now = Date.now();
-    const leftMs = Math.max(dueAt + this.graceMs, state.partition.catchingUpUntil) - now;
+    const rewound = state.rewind(now);
+    if (rewound) void this.store.save(state, [rewound]);
+    const dueAt = state.dueAt(this.listening.outages);
+    if (dueAt === undefined) return;
+    const catchUpMs = state.partition.catchingUpUntil - performance.now();
+    const leftMs = Math.max(dueAt + this.graceMs - now, catchUpMs);
     if (leftMs > 0)
       state.timer = setTimeout(() => this.watch(state), Math.min(leftMs, LONGEST_TIMER_MS));
+    else if (this.listening.until < dueAt) this.overdue.add(state);
     else void this.store.save(state, [state.expire(now)]);
   }
 
@@ -213,6 +249,7 @@ export class DeviceStates {
     const isUnwritten = known === undefined && stored.attributes?.active === undefined;
     this.commit(state, [
       isUnwritten ? { keys: ['active'], isInitial: true } : undefined,
+      state.rewind(Date.now()),
       state.hear(0, Date.now()),
     ]);
     this.watch(state);
@@ -245,10 +282,15 @@ export class DeviceStates {
   private disconnectOrphans(): void {
     for (const state of this.states.values())
       if (state.isConnected && !state.hasConnection && !state.partition.isNew)
-        this.commit(state, [state.disconnect(Date.now())]);
+        this.commit(state, [state.rewind(Date.now()), state.disconnect(Date.now())]);
   }
 
   private readonly warnIfFailed: Done = (err) => {
     if (err !== undefined) this.warn({ err }, 'The state of devices could not be read');
   };
+}
+
+/** A report that was queued before the clock was set back counts as made now. */
+function plausible(at: number, now: number): number {
+  return at > now + CLOCK_MARGIN_MS ? now : at;
 }
