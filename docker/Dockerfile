@@ -1,5 +1,5 @@
 # One image for every role. Build it from the repository's root:
-#   docker build -f docker/Dockerfile -t registry.example.com/thornbill:0.1.0 .
+#   docker build -f docker/Dockerfile -t registry.example.com/thornbill:0.2.0 .
 ARG NODE_VERSION=26
 
 # The result is JavaScript, WebAssembly and prebuilt add-ons for every platform, so one build serves all.

@@ -1,4 +1,5 @@
 #!/usr/bin/env -S node --max-semi-space-size=64
+import { VERSION } from '@thornbill/runtime/version';
 import { Command } from 'commander';
 import { benchCommand } from './bench-command.js';
 import { checkCommand } from './check-command.js';
@@ -6,6 +7,7 @@ import { checkCommand } from './check-command.js';
 // Each command loads only its own code, so that `start` is quick.
 await new Command('thornbill')
   .description('A multi-tenant IoT platform. Settings are environment variables.')
+  .version(VERSION, '--version', 'print the version')
   .addCommand(
     new Command('start')
       .description('run every role in one process, or those of TB_SERVICE_TYPE')

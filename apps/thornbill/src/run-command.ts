@@ -13,6 +13,10 @@ export async function runCommand(
     const settings = readSettings(process.env);
     const logger = createLogger(settings.THORNBILL_LOG_LEVEL, command);
     lifecycle = new Lifecycle(logger);
+    lifecycle.failed.on(({ message }) => {
+      console.error(message);
+      process.exit(1);
+    });
     await work({ settings, lifecycle, logger, outages: new Outages(logger) });
   } catch (error) {
     const isExplained = error instanceof StartupError || error instanceof NotFoundError;

@@ -40,3 +40,9 @@ export async function refusal(deployment: Deployment, app, overrides = {}) {
   expect(service.output).not.toMatch(/^\s+at /m);
   return service.output;
 }
+
+/** The status of a process's readiness probe, and the reason that it gives. */
+export async function readiness(service) {
+  const reply = await fetch(`${service.url('http')}/health/ready`);
+  return [reply.status, (await reply.json()).reason];
+}

@@ -2,7 +2,9 @@ import { RestClient } from '@thornbill/bench';
 import { eventually } from '@thornbill/runtime/testing';
 import { Deployment } from '@thornbill/tools';
 import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
+import { thornbill } from '../harness/commands.js';
 import { metric, ownDeployment, refusal } from '../harness/own-deployment.js';
 
 const UNSET_PASSWORDS = { THORNBILL_SYSADMIN_PASSWORD: '', THORNBILL_TENANT_PASSWORD: '' };
@@ -24,6 +26,14 @@ test('the first start prints logins that work, and commands for a sample device'
     expect(await tenant.get(readUrl)).toMatchObject({ temperature: [{ value: '25' }] }),
   );
   expect(first.output).toMatch(/mosquitto_pub .*\n.*\n +coap-client /);
+});
+
+test('`thornbill --version` prints the version of the package and the chart', async () => {
+  const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+  expect((await thornbill(['--version'])).stdout).toBe(`${version}\n`);
+  expect(readFileSync('k8s/helm/thornbill/Chart.yaml', 'utf8')).toContain(
+    `\nversion: ${version}\nappVersion: ${version}\n`,
+  );
 });
 
 test('health is on the public port, and metrics only on their own', async () => {

@@ -2,8 +2,8 @@ apiVersion: v2
 name: thornbill
 description: A multi-tenant IoT platform that speaks ThingsBoard's protocols and never loses an acknowledged message
 type: application
-version: 0.1.0
-appVersion: 0.1.0
+version: 0.2.0
+appVersion: 0.2.0
 # The first with the preStop sleep action turned on.
 kubeVersion: '>=1.30.0-0'
 keywords: [iot, mqtt, coap, thingsboard]

@@ -8,7 +8,7 @@ metadata:
   labels:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   podSelector:
     matchLabels:
@@ -25,7 +25,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: tb-core
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   podSelector:
     matchLabels:
@@ -49,7 +49,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: tb-rule-engine
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   podSelector:
     matchLabels:
@@ -72,7 +72,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: transport-coap
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   podSelector:
     matchLabels:
@@ -96,7 +96,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: transport-http
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   podSelector:
     matchLabels:
@@ -120,7 +120,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: transport-mqtt
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   podSelector:
     matchLabels:
@@ -144,7 +144,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: tb-core
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -163,7 +163,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: tb-rule-engine
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -182,7 +182,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: transport-coap
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -201,7 +201,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: transport-http
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -220,7 +220,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: transport-mqtt
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -238,7 +238,7 @@ metadata:
   labels:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 automountServiceAccountToken: false
 ---
 apiVersion: v1
@@ -250,7 +250,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: settings
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 data:
   CACHE_TYPE: "redis"
   DATABASE_URL: "postgres://thornbill@postgresql.invalid:5432/thornbill?sslmode=verify-full"
@@ -282,7 +282,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: api
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   type: ClusterIP
   selector:
@@ -301,7 +301,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: coap
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   type: LoadBalancer
   externalTrafficPolicy: Local
@@ -322,7 +322,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: device-api
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   type: ClusterIP
   selector:
@@ -341,7 +341,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: mqtt
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   type: LoadBalancer
   externalTrafficPolicy: Local
@@ -361,7 +361,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: tb-core
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   clusterIP: None
   selector:
@@ -381,7 +381,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: tb-rule-engine
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   clusterIP: None
   selector:
@@ -401,7 +401,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: transport-coap
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   clusterIP: None
   selector:
@@ -422,7 +422,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: transport-http
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   clusterIP: None
   selector:
@@ -442,7 +442,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: transport-mqtt
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   clusterIP: None
   selector:
@@ -463,7 +463,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: tb-core
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 2
   serviceName: thornbill-tb-core
@@ -513,7 +513,7 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
       containers:
         - name: thornbill
-          image: registry.invalid/thornbill:0.1.0
+          image: registry.invalid/thornbill:0.2.0
           imagePullPolicy: IfNotPresent
           command: [node, --max-old-space-size=524, --max-semi-space-size=64]
           args: ["dist/tb-core/main.js"]
@@ -585,7 +585,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: tb-rule-engine
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 2
   serviceName: thornbill-tb-rule-engine
@@ -635,7 +635,7 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
       containers:
         - name: thornbill
-          image: registry.invalid/thornbill:0.1.0
+          image: registry.invalid/thornbill:0.2.0
           imagePullPolicy: IfNotPresent
           command: [node, --max-old-space-size=524, --max-semi-space-size=64]
           args: ["dist/tb-rule-engine/main.js"]
@@ -705,7 +705,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: transport-coap
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 2
   serviceName: thornbill-transport-coap
@@ -755,7 +755,7 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
       containers:
         - name: thornbill
-          image: registry.invalid/thornbill:0.1.0
+          image: registry.invalid/thornbill:0.2.0
           imagePullPolicy: IfNotPresent
           command: [node, --max-old-space-size=524, --max-semi-space-size=64]
           args: ["dist/transport-coap/main.js"]
@@ -821,7 +821,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: transport-http
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 2
   serviceName: thornbill-transport-http
@@ -871,7 +871,7 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
       containers:
         - name: thornbill
-          image: registry.invalid/thornbill:0.1.0
+          image: registry.invalid/thornbill:0.2.0
           imagePullPolicy: IfNotPresent
           command: [node, --max-old-space-size=524, --max-semi-space-size=64]
           args: ["dist/transport-http/main.js"]
@@ -935,7 +935,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: transport-mqtt
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 2
   serviceName: thornbill-transport-mqtt
@@ -985,7 +985,7 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
       containers:
         - name: thornbill
-          image: registry.invalid/thornbill:0.1.0
+          image: registry.invalid/thornbill:0.2.0
           imagePullPolicy: IfNotPresent
           command: [node, --max-old-space-size=524, --max-semi-space-size=64]
           args: ["dist/transport-mqtt/main.js"]
@@ -1050,7 +1050,7 @@ metadata:
   labels:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   tls:
     - hosts: ["thornbill.invalid"]

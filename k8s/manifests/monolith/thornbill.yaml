@@ -8,7 +8,7 @@ metadata:
   labels:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   podSelector:
     matchLabels:
@@ -25,7 +25,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: monolith
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   podSelector:
     matchLabels:
@@ -50,7 +50,7 @@ metadata:
   labels:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 automountServiceAccountToken: false
 ---
 apiVersion: v1
@@ -62,7 +62,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: settings
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 data:
   MQTT_PROXY_PROTOCOL_ENABLED: "false"
 ---
@@ -75,7 +75,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: api
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   type: ClusterIP
   selector:
@@ -94,7 +94,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: coap
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   type: LoadBalancer
   externalTrafficPolicy: Local
@@ -115,7 +115,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: device-api
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   type: ClusterIP
   selector:
@@ -134,7 +134,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: mqtt
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   type: LoadBalancer
   externalTrafficPolicy: Local
@@ -154,7 +154,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: monolith
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   clusterIP: None
   selector:
@@ -176,7 +176,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: monolith
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 1
   serviceName: thornbill-monolith
@@ -226,7 +226,7 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
       containers:
         - name: thornbill
-          image: registry.invalid/thornbill:0.1.0
+          image: registry.invalid/thornbill:0.2.0
           imagePullPolicy: IfNotPresent
           command: [node, --max-old-space-size=832, --max-semi-space-size=64]
           args: ["dist/thornbill/main.js","start"]

@@ -8,7 +8,7 @@ metadata:
   labels:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   podSelector:
     matchLabels:
@@ -25,7 +25,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: tb-core
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   podSelector:
     matchLabels:
@@ -49,7 +49,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: tb-rule-engine
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   podSelector:
     matchLabels:
@@ -72,7 +72,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: transport-coap
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   podSelector:
     matchLabels:
@@ -96,7 +96,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: transport-http
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   podSelector:
     matchLabels:
@@ -120,7 +120,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: transport-mqtt
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   podSelector:
     matchLabels:
@@ -144,7 +144,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: kafka
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   podSelector:
     matchLabels:
@@ -170,7 +170,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: postgresql
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   podSelector:
     matchLabels:
@@ -194,7 +194,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: redis
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   podSelector:
     matchLabels:
@@ -220,7 +220,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: zookeeper
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   podSelector:
     matchLabels:
@@ -245,7 +245,7 @@ metadata:
   labels:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 automountServiceAccountToken: false
 ---
 apiVersion: v1
@@ -257,7 +257,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: settings
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 data:
   CACHE_TYPE: "redis"
   DATABASE_URL: "postgres://thornbill@thornbill-postgresql:5432/thornbill?sslmode=disable"
@@ -284,7 +284,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: api
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   type: ClusterIP
   selector:
@@ -303,7 +303,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: coap
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   type: LoadBalancer
   externalTrafficPolicy: Local
@@ -324,7 +324,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: device-api
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   type: ClusterIP
   selector:
@@ -343,7 +343,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: mqtt
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   type: LoadBalancer
   externalTrafficPolicy: Local
@@ -363,7 +363,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: kafka
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   clusterIP: None
   selector:
@@ -382,7 +382,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: postgresql
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   clusterIP: None
   selector:
@@ -401,7 +401,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: redis
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   clusterIP: None
   selector:
@@ -420,7 +420,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: zookeeper
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   clusterIP: None
   selector:
@@ -439,7 +439,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: tb-core
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   clusterIP: None
   selector:
@@ -459,7 +459,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: tb-rule-engine
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   clusterIP: None
   selector:
@@ -479,7 +479,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: transport-coap
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   clusterIP: None
   selector:
@@ -500,7 +500,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: transport-http
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   clusterIP: None
   selector:
@@ -520,7 +520,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: transport-mqtt
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   clusterIP: None
   selector:
@@ -541,7 +541,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: kafka
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 1
   serviceName: thornbill-kafka
@@ -621,7 +621,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: postgresql
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 1
   serviceName: thornbill-postgresql
@@ -692,7 +692,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: redis
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 1
   serviceName: thornbill-redis
@@ -753,7 +753,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: zookeeper
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 1
   serviceName: thornbill-zookeeper
@@ -822,7 +822,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: tb-core
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 1
   serviceName: thornbill-tb-core
@@ -872,7 +872,7 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
       containers:
         - name: thornbill
-          image: registry.invalid/thornbill:0.1.0
+          image: registry.invalid/thornbill:0.2.0
           imagePullPolicy: IfNotPresent
           command: [node, --max-old-space-size=524, --max-semi-space-size=64]
           args: ["dist/tb-core/main.js"]
@@ -940,7 +940,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: tb-rule-engine
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 1
   serviceName: thornbill-tb-rule-engine
@@ -990,7 +990,7 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
       containers:
         - name: thornbill
-          image: registry.invalid/thornbill:0.1.0
+          image: registry.invalid/thornbill:0.2.0
           imagePullPolicy: IfNotPresent
           command: [node, --max-old-space-size=524, --max-semi-space-size=64]
           args: ["dist/tb-rule-engine/main.js"]
@@ -1056,7 +1056,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: transport-coap
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 1
   serviceName: thornbill-transport-coap
@@ -1106,7 +1106,7 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
       containers:
         - name: thornbill
-          image: registry.invalid/thornbill:0.1.0
+          image: registry.invalid/thornbill:0.2.0
           imagePullPolicy: IfNotPresent
           command: [node, --max-old-space-size=524, --max-semi-space-size=64]
           args: ["dist/transport-coap/main.js"]
@@ -1168,7 +1168,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: transport-http
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 1
   serviceName: thornbill-transport-http
@@ -1218,7 +1218,7 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
       containers:
         - name: thornbill
-          image: registry.invalid/thornbill:0.1.0
+          image: registry.invalid/thornbill:0.2.0
           imagePullPolicy: IfNotPresent
           command: [node, --max-old-space-size=524, --max-semi-space-size=64]
           args: ["dist/transport-http/main.js"]
@@ -1278,7 +1278,7 @@ metadata:
     app.kubernetes.io/name: thornbill
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: transport-mqtt
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 1
   serviceName: thornbill-transport-mqtt
@@ -1328,7 +1328,7 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
       containers:
         - name: thornbill
-          image: registry.invalid/thornbill:0.1.0
+          image: registry.invalid/thornbill:0.2.0
           imagePullPolicy: IfNotPresent
           command: [node, --max-old-space-size=524, --max-semi-space-size=64]
           args: ["dist/transport-mqtt/main.js"]

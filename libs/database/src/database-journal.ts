@@ -23,7 +23,8 @@ const APPEND = {
 const COMMIT = `
   WITH saved AS (
     INSERT INTO queue_offset SELECT * FROM unnest($1::text[], $2::bigint[]) WHERE (SELECT check_epoch('${FENCE}', $3))
-    ON CONFLICT (topic) DO UPDATE SET committed = excluded.committed RETURNING topic, committed
+    ON CONFLICT (topic) DO UPDATE SET committed = greatest(queue_offset.committed, excluded.committed)
+    RETURNING topic, committed
   )
   DELETE FROM queue_journal AS journal USING saved
   WHERE journal.topic = saved.topic AND journal.end_offset <= saved.committed`;

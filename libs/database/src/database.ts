@@ -2,6 +2,7 @@ import type { Outages } from '@thornbill/runtime';
 import type pg from 'pg';
 import type { DataSource, EntityManager } from 'typeorm';
 import { isOutage } from './errors.js';
+import type { DatabaseHeartbeat } from './server/database-heartbeat.js';
 
 /** A named statement is planned once per connection. Name those on the per-message path. */
 export type Statement = string | { readonly name: string; readonly text: string };
@@ -32,6 +33,8 @@ export class Database implements Sql {
   constructor(
     private readonly dataSource: DataSource,
     private readonly outages: Outages,
+    /** A server has one. The embedded database cannot go back under a running process. */
+    readonly heartbeat?: DatabaseHeartbeat,
   ) {
     this.manager = dataSource.manager;
     this.pool = poolOf(dataSource);

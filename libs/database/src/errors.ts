@@ -11,6 +11,8 @@ const DATA_FAULT_STATES = /^(21|22|23|54)/;
 const LOST_CONNECTION =
   /^(Connection terminated|timeout exceeded when trying|timeout expired|Client has encountered|Client was closed|Query read timeout)/;
 
+export const DISK_FULL = "The database's disk is full";
+
 function driverErrorOf(error: unknown): unknown {
   return error instanceof QueryFailedError ? error.driverError : error;
 }
@@ -28,6 +30,11 @@ export function isOutage(error: unknown): boolean {
   if (state !== undefined) return OUTAGE_STATES.test(state);
   const { code, message } = (driverErrorOf(error) ?? {}) as Partial<NodeJS.ErrnoException>;
   return /^E(?!RR_)[A-Z_]+$/.test(code ?? '') || LOST_CONNECTION.test(message ?? '');
+}
+
+/** For a connection that must not be used. Whoever asked for it waits, as in any outage. */
+export function outageError(message: string): Error {
+  return Object.assign(new pg.DatabaseError(message, 0, 'error'), { code: '08004' });
 }
 
 /** The database refuses a value, and always will. */

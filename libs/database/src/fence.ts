@@ -1,4 +1,4 @@
-import type { Sql } from './database.js';
+import type { Database, Sql } from './database.js';
 import { serverErrorOf } from './errors.js';
 
 /**
@@ -10,12 +10,14 @@ export interface Fence {
   readonly epoch: number;
 }
 
-export async function claimFence(sql: Sql, name: string): Promise<Fence> {
-  const [fence] = await sql.query<Fence>(
+export async function claimFence(database: Database, name: string): Promise<Fence> {
+  const [fence] = await database.query<Fence>(
     `INSERT INTO ownership_epoch VALUES ($1, 1)
      ON CONFLICT (name) DO UPDATE SET epoch = ownership_epoch.epoch + 1 RETURNING name, epoch`,
     [name],
   );
+  // A server that lost the claim unnoticed would give the same epoch to another.
+  await database.heartbeat?.beat();
   return fence as Fence;
 }
 

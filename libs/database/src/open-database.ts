@@ -7,14 +7,16 @@ import {
 } from '@thornbill/runtime';
 import pg from 'pg';
 import { DataSource } from 'typeorm';
+import { MIGRATIONS_TABLE } from './database-format.js';
 import { Database, poolOf } from './database.js';
 import { startEmbeddedServer } from './embedded/embedded-server.js';
 import { maintain, MAINTENANCE_PAUSE_MS } from './embedded/maintenance.js';
-import { connectionError } from './errors.js';
+import { connectionError, DISK_FULL } from './errors.js';
 import { migrate } from './migrate.js';
 import { platformSchema } from './platform-schema.js';
-import { holdPresenceLock } from './presence-lock.js';
 import type { Schema } from './schema.js';
+import { DatabaseHeartbeat } from './server/database-heartbeat.js';
+import { holdPresenceLock } from './server/presence-lock.js';
 
 export interface DatabaseContext {
   readonly settings: Settings;
@@ -41,27 +43,38 @@ export async function openDatabase(
   const { settings, lifecycle, logger, outages } = context;
   const url = settings.DATABASE_URL;
   const config = url === undefined ? await startEmbedded(context) : serverConfig(url, settings);
+  const heartbeat = url === undefined ? undefined : new DatabaseHeartbeat(config, context);
   const dataSource = new DataSource({
     type: 'postgres',
     driver: pg,
     installExtensions: false,
     entities: schemas.flatMap(({ entities }) => entities),
     migrations: [platformSchema, ...schemas].flatMap(({ migrations }) => migrations),
-    extra: { ...config, types, connectionTimeoutMillis: CONNECT_TIMEOUT_MS, idleTimeoutMillis: 0 },
+    migrationsTableName: MIGRATIONS_TABLE,
+    extra: {
+      ...config,
+      types,
+      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+      idleTimeoutMillis: 0,
+      onConnect: heartbeat && ((client: pg.ClientBase) => heartbeat.admit(client)),
+    },
     poolErrorHandler: (err: unknown) => logger.debug({ err }, 'An idle database connection closed'),
   });
   await dataSource.initialize().catch((error: unknown) => {
     throw url === undefined ? error : connectionError(error);
   });
   lifecycle.add('connections', { stop: () => dataSource.destroy() });
-  // A connection in use reports its loss to the statement, and also as an event that must have a listener.
-  poolOf(dataSource).on('acquire', (client) => {
-    if (!client.listeners('error').includes(ignore)) client.on('error', ignore);
-  });
+  poolOf(dataSource)
+    .on('acquire', (client) => {
+      // A connection in use reports its loss to the statement, and also as an event that must have a listener.
+      if (!client.listeners('error').includes(ignore)) client.on('error', ignore);
+      heartbeat?.pool.setInUse(client, true);
+    })
+    .on('release', (_error, client) => heartbeat?.pool.setInUse(client, false));
 
   const migrations = await migrate(dataSource);
   if (migrations.length > 0) logger.info({ migrations }, 'Migrated the database');
-  const database = new Database(dataSource, outages);
+  const database = new Database(dataSource, outages, heartbeat);
   if (url === undefined)
     lifecycle.repeat('database maintenance', MAINTENANCE_PAUSE_MS, () => maintain(database));
   return database;
@@ -80,6 +93,7 @@ export async function claimDatabase(
       logger,
     );
     lifecycle.add('connections', { stop: release });
+    await database.heartbeat?.start();
   }
   if (settings.TB_QUEUE_TYPE === 'kafka' && (await holdsJournalledMessages(database))) {
     throw new StartupError(
@@ -96,11 +110,16 @@ export async function holdsJournalledMessages(database: Database): Promise<boole
 async function startEmbedded({
   settings,
   lifecycle,
+  outages,
   workerFile,
 }: DatabaseContext): Promise<pg.PoolConfig> {
   const server = await startEmbeddedServer(
     settings.THORNBILL_DATA_DIR,
-    (error) => lifecycle.failed.emit(error),
+    {
+      onCrash: (error) => lifecycle.failed.emit(error),
+      onDiskFull: (isFull) =>
+        isFull ? outages.begin('the database', DISK_FULL) : outages.end('the database'),
+    },
     workerFile,
   );
   lifecycle.add('connections', { stop: () => server.close() });

@@ -39,6 +39,7 @@ export type Notification =
   | SessionsWanted
   | RpcOutcome
   | IntakePaused
+  | { readonly kind: 'cachesStale' }
   | EntityChanged;
 
 type Kind = Notification['kind'];
@@ -54,6 +55,7 @@ interface Conversion<Each extends Kind> {
 
 const KINDS: { readonly [Each in Kind]: Conversion<Each> } = {
   heartbeat: { toFields: same, fromDecoded: same },
+  cachesStale: { toFields: () => ({}), fromDecoded: () => ({}) },
   watchList: { toFields: same, fromDecoded: same },
   liveUpdates: {
     toFields: same,

@@ -12,7 +12,7 @@ type OfKind<Kind> = Extract<Notification, { kind: Kind }>;
 /** This process's inbox, and the way to every other's. */
 @Injectable()
 export class Notifications {
-  /** Fires on joining the cluster. Until then nobody wrote to us, so whatever we hold may be stale. */
+  /** Whatever we hold may be stale: we have just joined the cluster, or the database went back. */
   readonly missed = new Signal();
   private readonly received = new Signal<Notification>();
 
@@ -26,6 +26,7 @@ export class Notifications {
   ) {
     // The cache listens first, so that whoever reacts to a change reads the new state.
     this.on('entityChanged', ({ staleCacheKeys }) => cache.invalidate(staleCacheKeys));
+    this.on('cachesStale', () => this.missed.emit());
     this.missed.on(() => cache.clear());
 
     let wasMember = false;

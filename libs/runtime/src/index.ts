@@ -17,3 +17,4 @@ export * from './service/nest-host.js';
 export * from './service/self.js';
 export * from './settings/settings.js';
 export * from './startup-error.js';
+export * from './version.js';

@@ -15,7 +15,7 @@ export interface Part {
 
 @Injectable()
 export class Lifecycle {
-  /** Fires when the process cannot go on safely. It then stops and exits with an error. */
+  /** Fires when the process cannot go on safely. It then exits at once, with an error. */
   readonly failed = new Signal<Error>();
   private readonly parts: { phase: Phase; part: Part; running: boolean }[] = [];
   private state: 'starting' | 'ready' | 'stopping' = 'starting';

@@ -10,15 +10,34 @@ const STALL_MS = 1000;
 export class Outages {
   /** In order of start. */
   private readonly waits = new Set<{ startedAt: number }>();
+  /** By server, why it is known to be unusable. */
+  private readonly reasons = new Map<string, string>();
   private readonly warn: Log;
 
-  constructor(logger: Logger) {
+  constructor(private readonly logger: Logger) {
     this.warn = throttledWarning(logger);
   }
 
   get isOngoing(): boolean {
+    if (this.reasons.size > 0) return true;
     const [oldest] = this.waits;
     return oldest !== undefined && performance.now() - oldest.startedAt > STALL_MS;
+  }
+
+  /** Why the process is not ready, if a server is known to be unusable. Anyone may read it. */
+  get reason(): string | undefined {
+    const [first] = this.reasons.values();
+    return first;
+  }
+
+  begin(server: string, reason: string, err?: unknown): void {
+    if (this.reasons.get(server) !== reason)
+      this.logger.warn({ err, reason }, `Waiting for ${server}`);
+    this.reasons.set(server, reason);
+  }
+
+  end(server: string): void {
+    if (this.reasons.delete(server)) this.logger.info({}, `No longer waiting for ${server}`);
   }
 
   /** Repeats `work`, which must be safe to repeat, until it ends in anything but an outage. */

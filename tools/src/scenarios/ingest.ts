@@ -30,7 +30,7 @@ async function embeddedBaseline(
 ): Promise<number> {
   const server = await startEmbeddedServer(
     dataDir,
-    console.error,
+    { onCrash: console.error },
     './dist/thornbill/embedded-worker.js',
   );
   const client = new pg.Client(server.poolConfig);

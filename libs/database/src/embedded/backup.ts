@@ -21,7 +21,7 @@ export async function backUpDataFolder(dataDir: string, destination: string): Pr
     await mkdir(dirname(backup), { recursive: true });
     const folder = (draft = await mkdtemp(`${backup}.unfinished-`));
     await whileUnchanging(source, () => copyContents(source, folder));
-    await (await startEmbeddedServer(folder, () => undefined)).close();
+    await (await startEmbeddedServer(folder)).close();
     publishFolder(folder, backup);
   } catch (error) {
     if (draft !== undefined) await rm(draft, { recursive: true, force: true });

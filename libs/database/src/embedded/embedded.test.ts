@@ -1,10 +1,11 @@
-import { mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isDataFault, isOutage } from '../errors.js';
 import { checkFence, claimFence, isFencedOut } from '../fence.js';
-import { openTestDatabase } from '../testing/test-database.js';
+import { newDataDir, openTestDatabase } from '../testing/test-database.js';
 import { lockDirectory } from './directory-lock.js';
+import { POSTGRES_VERSION } from './embedded-server.js';
 import { maintain } from './maintenance.js';
 
 let context, database;
@@ -60,6 +61,34 @@ test('after an outage the connection is replaced, and named statements work agai
 test('thousands of failed statements leave it working', async () => {
   for (let attempt = 0; attempt < 3000; attempt++)
     await errorOf(database.query('SELECT 1 / $1::int', [0]));
+  expect(await database.query('SELECT 1 AS n')).toEqual([{ n: 1 }]);
+});
+
+test('a folder of another PostgreSQL version is refused', async () => {
+  const dataDir = await newDataDir();
+  const file = join(dataDir, 'postgres/PG_VERSION');
+  expect(await readFile(file, 'utf8')).toBe(`${POSTGRES_VERSION}\n`);
+  await writeFile(file, '17\n');
+  await expect(openTestDatabase([], dataDir)).rejects.toThrow(
+    `is of PostgreSQL 17, and this Thornbill embeds PostgreSQL ${POSTGRES_VERSION}`,
+  );
+  await rm(dataDir, { recursive: true });
+});
+
+test('a PANIC stops the process, and nothing is answered as if it had worked', async () => {
+  const dataDir = await newDataDir();
+  const own = await openTestDatabase([], dataDir);
+  const failure = new Promise((resolve) => own.lifecycle.failed.on(resolve));
+  // A checkpoint that cannot write this file panics.
+  await rm(join(dataDir, 'postgres/global/pg_control'));
+  expect(await errorOf(own.database.query('CHECKPOINT'))).toBeInstanceOf(Error);
+  expect(await failure).toMatchObject({ message: 'The embedded database stopped' });
+  await own.close();
+  await rm(dataDir, { recursive: true });
+});
+
+test('a statement that nests too deeply fails alone', async () => {
+  expect(isDataFault(await errorOf(database.query(`SELECT ${'1 + '.repeat(50_000)}1`)))).toBe(true);
   expect(await database.query('SELECT 1 AS n')).toEqual([{ n: 1 }]);
 });
 

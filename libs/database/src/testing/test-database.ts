@@ -15,7 +15,7 @@ export async function newDataDir(): Promise<string> {
   if (!existsSync(TEMPLATE)) {
     await mkdir(join(TEMPLATE, '..'), { recursive: true });
     const draft = await mkdtemp(`${TEMPLATE}-`);
-    await (await startEmbeddedServer(draft, () => undefined, WORKER_FILE)).close();
+    await (await startEmbeddedServer(draft, {}, WORKER_FILE)).close();
     // Another test file may have been quicker.
     await rename(draft, TEMPLATE).catch(() => rm(draft, { recursive: true }));
   }

@@ -6,6 +6,7 @@ import type { Server } from 'node:tls';
 import { Addresses } from '../addresses.js';
 import type { CertificateFiles } from '../certificate-files.js';
 import { Lifecycle } from '../lifecycle.js';
+import { Outages } from '../outages.js';
 import { Settings } from '../settings/settings.js';
 import { bindError } from '../startup-error.js';
 
@@ -52,12 +53,16 @@ export function createHttpAdapter(
 export function addHttpListener(app: NestFastifyApplication): void {
   const { HTTP_BIND_ADDRESS: host, HTTP_BIND_PORT: port } = app.get(Settings);
   const lifecycle = app.get(Lifecycle);
+  const outages = app.get(Outages);
   const fastify = app.getHttpAdapter().getInstance();
 
   fastify.get('/health/live', (_request, reply) => reply.send({ status: 'UP' }));
-  fastify.get('/health/ready', (_request, reply) =>
-    lifecycle.isReady ? reply.send({ status: 'UP' }) : reply.code(503).send({ status: 'DOWN' }),
-  );
+  fastify.get('/health/ready', (_request, reply) => {
+    const { reason } = outages;
+    return lifecycle.isReady && reason === undefined
+      ? reply.send({ status: 'UP' })
+      : reply.code(503).send({ status: 'DOWN', reason });
+  });
 
   lifecycle.add('listeners', {
     async start() {

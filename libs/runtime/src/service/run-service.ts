@@ -74,6 +74,11 @@ function createProcess(settings: Settings, { roles, transports = [] }: ServiceDe
 
 async function start(running: Process, definition: ServiceDefinition): Promise<void> {
   const { settings, logger, lifecycle } = running;
+  // Without a drain, which would act on the very state that can no longer be trusted.
+  lifecycle.failed.on((err) => {
+    logger.error({ err }, 'Cannot go on');
+    process.exit(1);
+  });
   const app = await NestFactory.create<NestFastifyApplication>(
     { module: ServiceModule, imports: [RuntimeModule.of(running), ...definition.modules] },
     createHttpAdapter(
@@ -91,12 +96,8 @@ async function start(running: Process, definition: ServiceDefinition): Promise<v
 
   let stopping: Promise<void> | undefined;
   // npm forwards a terminal's Ctrl-C, so the same signal often arrives twice.
-  const stop = (exitCode: number): void => void (stopping ??= stopAndExit(running, exitCode));
-  for (const signal of STOP_SIGNALS) process.on(signal, () => stop(0)).off(signal, abandonStart);
-  lifecycle.failed.on((err) => {
-    logger.error({ err }, 'Cannot go on');
-    stop(1);
-  });
+  const stop = (): void => void (stopping ??= stopAndExit(running, 0));
+  for (const signal of STOP_SIGNALS) process.on(signal, stop).off(signal, abandonStart);
 
   await definition.onReady?.(app);
   logger.info({ roles: definition.roles, startedInMs: Math.round(performance.now()) }, 'Ready');

@@ -1,4 +1,4 @@
-import type { Sql } from '@thornbill/database';
+import type { Database } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
 import { LRUCache } from 'lru-cache';
 import type { SeriesWrite } from './time-series-store.js';
@@ -16,14 +16,14 @@ export function pageOf(keyId: number): number {
 export class KeyDictionary {
   private readonly tenants = new LRUCache<Uuid, Map<string, number>>({ maxSize: MAX_CACHED_KEYS });
 
-  constructor(private readonly sql: Sql) {}
+  constructor(private readonly database: Database) {}
 
   /** The ids of those names that have one. */
   async find(tenantId: Uuid, names: readonly string[]): Promise<KeyIds> {
     const cached = this.tenants.get(tenantId);
     if (cached && names.every((name) => cached.has(name)))
       return new Map(names.map((name) => [name, cached.get(name) as number]));
-    const rows = await this.sql.query<{ name: string; id: number }>(
+    const rows = await this.database.query<{ name: string; id: number }>(
       'SELECT name, id FROM ts_key WHERE tenant_id = $1 AND name = ANY($2)',
       [tenantId, names],
     );
@@ -55,13 +55,16 @@ export class KeyDictionary {
 
   private async create(tenantId: Uuid, names: readonly string[]): Promise<KeyIds> {
     // Sorted, so that two writers cannot deadlock; filtered, because a conflict would burn an id.
-    await this.sql.query(
+    await this.database.query(
       `INSERT INTO ts_key (tenant_id, name)
        SELECT $1, wanted FROM unnest($2::text[]) AS wanted
        WHERE NOT EXISTS (SELECT FROM ts_key WHERE tenant_id = $1 AND name = wanted)
        ORDER BY wanted ON CONFLICT DO NOTHING`,
       [tenantId, names],
     );
-    return this.find(tenantId, names);
+    const ids = await this.find(tenantId, names);
+    // A server that lost these rows unnoticed would give their ids to other keys.
+    await this.database.heartbeat?.beat();
+    return ids;
   }
 }

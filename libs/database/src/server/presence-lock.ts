@@ -1,10 +1,26 @@
 import { type Logger, retry, StartupError } from '@thornbill/runtime';
 import pg from 'pg';
+import type { QueryRunner } from 'typeorm';
+import { serverErrorOf } from '../errors.js';
 
 const PRESENCE = `hashtext('thornbill presence'), hashtext(current_schema())`;
 /** Long enough for the server to notice that a killed predecessor has gone. */
 const WAIT = '3s';
 const LOCK_NOT_AVAILABLE = '55P03';
+
+/** Keeps services out until the transaction ends. If one is there, answers false and fails it. */
+export async function excludeServices(transaction: QueryRunner): Promise<boolean> {
+  try {
+    await transaction.query(
+      `SET LOCAL lock_timeout = '${WAIT}'; SELECT pg_advisory_xact_lock(${PRESENCE});
+       SET LOCAL lock_timeout TO DEFAULT`,
+    );
+    return true;
+  } catch (error) {
+    if (serverErrorOf(error)?.code !== LOCK_NOT_AVAILABLE) throw error;
+    return false;
+  }
+}
 
 /**
  * Tells the database that this process is using it: a lone monolith exclusively, the members of a
@@ -41,7 +57,7 @@ export async function holdPresenceLock(
   }
 
   await take().catch((error: unknown) => {
-    if (!(error instanceof pg.DatabaseError) || error.code !== LOCK_NOT_AVAILABLE) throw error;
+    if (serverErrorOf(error)?.code !== LOCK_NOT_AVAILABLE) throw error;
     throw new StartupError(
       'Another Thornbill is using this database. Processes can share one only as a cluster: ' +
         'set TB_QUEUE_TYPE=kafka and ZOOKEEPER_ENABLED=true on all of them.',
