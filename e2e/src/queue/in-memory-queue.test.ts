@@ -1,8 +1,8 @@
 import { DatabaseJournal } from '@thornbill/database';
 import { openTestDatabase } from '@thornbill/database/testing';
-import { InMemoryQueue } from '@thornbill/queue';
+import { InMemoryQueue, rawCodec } from '@thornbill/queue';
 import { whenDone } from '@thornbill/runtime';
-import { MAX_BACKLOG, MEMORY_BYTES, queueContract } from './queue-contract.js';
+import { MAX_BACKLOG, MAX_BACKLOG_BYTES, MEMORY_BYTES, queueContract } from './queue-contract.js';
 
 let storage: Awaited<ReturnType<typeof openTestDatabase>>;
 const failures: Error[] = [];
@@ -15,7 +15,7 @@ afterAll(() => storage.close());
 
 async function open() {
   const queue = new InMemoryQueue(new DatabaseJournal(storage.database), storage.metrics, {
-    maxBacklog: MAX_BACKLOG,
+    maxBacklog: { messages: MAX_BACKLOG, bytes: MAX_BACKLOG_BYTES },
     memoryBytes: MEMORY_BYTES,
     onFailure: (error) => failures.push(error),
   });
@@ -27,8 +27,7 @@ queueContract(open);
 
 it('reports a commit only once the journal has it', async () => {
   const queue = await open();
-  const codec = { encode: (bytes) => bytes, decode: (bytes) => bytes };
-  const topic = { name: 'slow-commit', kind: 'partition', codec } as const;
+  const topic = { name: 'slow-commit', kind: 'partition', codec: rawCodec } as const;
   await whenDone((done) => queue.send(topic, Buffer.from('one'), done));
   const reader = await queue.read(topic, async () => undefined);
   const offsets = async () => (await queue.offsets([topic.name])).get(topic.name);

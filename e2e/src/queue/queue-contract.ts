@@ -5,6 +5,7 @@ import {
   QueueClient,
   type QueueRecord,
   QueueServer,
+  rawCodec,
   type Topic,
 } from '@thornbill/queue';
 import { whenDone } from '@thornbill/runtime';
@@ -12,6 +13,7 @@ import { eventually } from '@thornbill/runtime/testing';
 import { throwError } from 'rxjs';
 
 export const MAX_BACKLOG = 5000;
+export const MAX_BACKLOG_BYTES = 2_000_000;
 /** An implementation that keeps its backlog in memory keeps this much. */
 export const MEMORY_BYTES = 64 * 1024;
 
@@ -19,7 +21,6 @@ const text: Codec<string> = {
   encode: (message) => Buffer.from(message),
   decode: (bytes) => new TextDecoder('utf-8', { fatal: true }).decode(bytes),
 };
-const raw: Codec<Uint8Array> = { encode: (bytes) => bytes, decode: (bytes) => bytes };
 
 let topics = 0;
 const newTopic = (kind: Topic<string>['kind'] = 'partition'): Topic<string> => ({
@@ -183,6 +184,21 @@ export function queueContract(open: () => Promise<Queue>) {
       expect(queue.hasRoom(topic.name)).toBe(true);
     });
 
+    it('has no room at its bound of bytes, also after a restart, until enough is committed', async () => {
+      const topic = newTopic();
+      const large = 'x'.repeat(MAX_BACKLOG_BYTES / 4);
+      for (let count = 0; count < 5; count++) await send(topic, [large]);
+      await eventually(() => expect(queue.hasRoom(topic.name)).toBe(false));
+      await reopen();
+      await send(topic, ['small']);
+      await eventually(() => expect(queue.hasRoom(topic.name)).toBe(false));
+
+      const reader = await read(topic);
+      await reader.received(6);
+      await reader.commitThrough(1);
+      await queue.whenRoom(topic.name);
+    });
+
     it('takes the largest message, and refuses a larger one alone', async () => {
       const topic = newTopic();
       const largest = 'x'.repeat(MAX_MESSAGE_BYTES);
@@ -197,10 +213,10 @@ export function queueContract(open: () => Promise<Queue>) {
     it('hands over an undecodable record with its bytes, between its neighbours', async () => {
       const topic = newTopic();
       const broken = Buffer.from([0xff, 0xfe]);
-      await send({ ...topic, codec: raw }, [Buffer.from('a'), broken, Buffer.from('b')]);
-      await reopen();
-
       const reader = await read(topic);
+      await send(topic, ['a']);
+      await send({ ...topic, codec: rawCodec }, [broken, Buffer.from('b')]);
+
       expect(await reader.received(3)).toEqual(['a', undefined, 'b']);
       expect(Buffer.from(reader.records[1]!.undecodable!.bytes)).toEqual(broken);
     });

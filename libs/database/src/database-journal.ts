@@ -36,8 +36,10 @@ const READ = `
   ) AS sized WHERE bytes_before < ${READ_BYTES} ORDER BY end_offset`;
 
 const POSITIONS = `
-  SELECT topic, coalesce(committed, 0) AS committed, greatest(committed, last_end) AS "end"
-  FROM queue_offset FULL JOIN (SELECT topic, max(end_offset) AS last_end FROM queue_journal GROUP BY topic) AS ends USING (topic)`;
+  SELECT topic, coalesce(committed, 0) AS committed, greatest(committed, last_end) AS "end", coalesce(bytes, 0) AS bytes
+  FROM queue_offset FULL JOIN (
+    SELECT topic, max(end_offset) AS last_end, sum(length(records)) AS bytes FROM queue_journal GROUP BY topic
+  ) AS kept USING (topic)`;
 
 /** A row per partition per batch, holding its records, each behind a 32-bit big-endian length. */
 @Injectable()

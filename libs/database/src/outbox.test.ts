@@ -48,6 +48,30 @@ test('a message is published if its transaction commits, and not if it rolls bac
   await whenEmpty();
 });
 
+test('a row of a newer release is left, a corrupt one goes to its reader, and neither holds up the rest', async () => {
+  const known = coreMessageCodec.encode(message);
+  // In place of the task, an empty message in field 999.
+  const newer = Buffer.concat([known.subarray(0, -2), Buffer.from([0xba, 0x3e, 0])]);
+  const corrupt = Buffer.from('corrupt');
+  await context.database.query(
+    `INSERT INTO outbox (due_at, codec, topic, payload) SELECT now(), 'core', $1, unnest($2::bytea[])`,
+    [topic.name, [newer, corrupt, Buffer.from(known)]],
+  );
+  const { sent, lifecycle } = newOutbox();
+  await lifecycle.start();
+  await eventually(async () =>
+    expect(await context.database.query('SELECT payload FROM outbox')).toEqual([
+      { payload: newer },
+    ]),
+  );
+  await lifecycle.stop();
+  expect(sent).toEqual([
+    [topic.name, corrupt],
+    [topic.name, message],
+  ]);
+  await context.database.query('DELETE FROM outbox');
+});
+
 test('what its writer could not publish, another process does', async () => {
   const writer = newOutbox(new Error('gone'));
   await context.database.transaction(async (transaction) =>

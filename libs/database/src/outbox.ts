@@ -2,11 +2,12 @@ import { Injectable } from '@nestjs/common';
 import {
   type Codec,
   coreMessageCodec,
+  NewerRecordError,
   type Notification,
   notificationCodec,
   ruleMessageCodec,
 } from '@thornbill/messages';
-import { encodeMessage, Notifications, Queue, type Topic } from '@thornbill/queue';
+import { encodeMessage, Notifications, Queue, rawCodec, type Topic } from '@thornbill/queue';
 import {
   Lifecycle,
   type Log,
@@ -38,6 +39,13 @@ interface Entry {
   readonly topic: string | null;
   readonly codec: Codec<unknown>;
   readonly message: unknown;
+}
+
+interface Row {
+  readonly id: number;
+  readonly codec: string;
+  readonly topic: string | null;
+  readonly payload: Buffer;
 }
 
 /** Messages that are published, at least once, if and only if their transaction commits. */
@@ -109,12 +117,7 @@ export class Outbox {
   /** Publishes what a process that died, or could not reach the others, left behind. */
   private async sweep(): Promise<void> {
     for (;;) {
-      const rows = await this.database.query<{
-        id: number;
-        codec: string;
-        topic: string | null;
-        payload: Buffer;
-      }>(
+      const rows = await this.database.query<Row>(
         `WITH due AS (
            SELECT id, octet_length(payload) AS size FROM outbox WHERE due_at < now() AND codec = ANY($1)
            ORDER BY id LIMIT ${SWEEP_ROWS} FOR UPDATE SKIP LOCKED
@@ -127,14 +130,22 @@ export class Outbox {
         [[...CODECS.keys()]],
       );
       if (rows.length === 0) return;
-      const entries = rows.map((row) => {
-        const codec = CODECS.get(row.codec) as Codec<unknown>;
-        return { topic: row.topic, codec, message: codec.decode(row.payload) };
-      });
-      await this.publish(
-        rows.map(({ id }) => id),
-        entries,
-      );
+      const ids: number[] = [];
+      const entries: Entry[] = [];
+      for (const { id, codec: name, topic, payload } of rows) {
+        const codec = CODECS.get(name) as Codec<unknown>;
+        try {
+          entries.push({ topic, codec, message: codec.decode(payload) });
+        } catch (err) {
+          this.warn({ err, topic }, 'A row of the outbox cannot be read');
+          if (err instanceof NewerRecordError) continue;
+          // The partition's reader makes a dead letter of it.
+          if (topic !== null) entries.push({ topic, codec: rawCodec, message: payload });
+        }
+        ids.push(id);
+      }
+      if (ids.length === 0) return;
+      await this.publish(ids, entries);
     }
   }
 

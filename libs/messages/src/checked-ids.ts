@@ -1,4 +1,5 @@
 import { type EntityId, isEntityType, isUuid, type Uuid } from '@thornbill/model';
+import { NewerRecordError } from './newer-records.js';
 
 // Protobuf reads many stray bytes as a message of defaults. These checks refuse it at the door.
 
@@ -12,6 +13,9 @@ export function optionalUuidOf(text: string): Uuid | undefined {
 }
 
 export function entityIdOf(entityType: string, id: string): EntityId {
-  if (!isEntityType(entityType)) throw new Error('The record names no known entity type');
-  return { entityType, id: uuidOf(id) };
+  const uuid = uuidOf(id);
+  if (isEntityType(entityType)) return { entityType, id: uuid };
+  throw /^[A-Z][A-Z_]+$/.test(entityType)
+    ? new NewerRecordError(`the entity type ${entityType}`)
+    : new Error('The record names no entity type');
 }

@@ -18,7 +18,7 @@ let spareWriter: Writer | undefined;
 export function codecOf<Message, Fields, Decoded>(
   generated: Generated<Fields, Decoded>,
   toFields: (message: Message) => NoInfer<Fields>,
-  fromDecoded: (decoded: Decoded) => Message,
+  fromDecoded: (decoded: Decoded, bytes: Uint8Array) => Message,
 ): Codec<Message> {
   return {
     encode: (message) => {
@@ -29,7 +29,7 @@ export function codecOf<Message, Fields, Decoded>(
       spareWriter = writer.reset();
       return bytes;
     },
-    decode: (bytes) => fromDecoded(generated.decode(bytes)),
+    decode: (bytes) => fromDecoded(generated.decode(bytes), bytes),
   };
 }
 

@@ -11,6 +11,7 @@ import type {
   SessionReport,
 } from './device-session.js';
 import { thornbill } from './generated/proto.js';
+import { checkFormat, missingKindError } from './newer-records.js';
 import { toRuleMessage, toRuleMessageFields } from './rule-engine.js';
 
 export interface DeviceError {
@@ -72,12 +73,16 @@ export const coreMessageCodec: Codec<CoreMessage> = codecOf(
         ? { ...task, continuation: task.continuation && toRuleMessageFields(task.continuation) }
         : task,
   }),
-  (decoded) => {
+  (decoded, bytes) => {
+    checkFormat(decoded);
+    const tenantId = uuidOf(decoded.tenantId);
+    const entityId = entityIdOf(decoded.entityType, decoded.entityId);
+    if (decoded.task === undefined) throw missingKindError(thornbill.CoreMessage, bytes);
     const task = memberOf(decoded, decoded.task) as CoreTask;
     const continuation = decoded.rpcRequest?.continuation;
     return {
-      tenantId: uuidOf(decoded.tenantId),
-      entityId: entityIdOf(decoded.entityType, decoded.entityId),
+      tenantId,
+      entityId,
       task: decoded.rpcRequest
         ? Object.assign(task, {
             continuation: continuation ? toRuleMessage(continuation) : undefined,
@@ -96,5 +101,8 @@ export interface UsageReport {
 export const usageReportCodec: Codec<UsageReport> = codecOf(
   thornbill.UsageReport,
   same<UsageReport>,
-  ({ tenantId, ts, counts }) => ({ tenantId: uuidOf(tenantId), ts, counts }),
+  (decoded) => {
+    checkFormat(decoded);
+    return { tenantId: uuidOf(decoded.tenantId), ts: decoded.ts, counts: decoded.counts };
+  },
 );

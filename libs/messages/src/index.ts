@@ -2,6 +2,7 @@ export * from './cluster.js';
 export type { Codec } from './codec.js';
 export * from './core.js';
 export * from './live.js';
+export { NewerRecordError } from './newer-records.js';
 export * from './notifications.js';
 export * from './device-session.js';
 export * from './profile-schemas.js';

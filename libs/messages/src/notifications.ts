@@ -4,6 +4,7 @@ import { type Codec, codecOf, memberOf, same } from './codec.js';
 import type { RpcOutcome, SessionsWanted, ToSession } from './device-session.js';
 import { thornbill } from './generated/proto.js';
 import type { LiveUpdates, WatchList } from './live.js';
+import { missingKindError } from './newer-records.js';
 
 /** An entity was created, updated or deleted. Receivers read its present state for themselves. */
 export interface EntityChanged {
@@ -106,9 +107,9 @@ export const notificationCodec: Codec<Notification> = codecOf(
   (notification: Notification) => ({
     [notification.kind]: KINDS[notification.kind].toFields(notification as never),
   }),
-  (decoded) => {
+  (decoded, bytes) => {
     const kind = decoded.event;
-    if (kind === undefined) throw new Error('The record holds no known notification');
+    if (kind === undefined) throw missingKindError(thornbill.Notification, bytes);
     // Not spread: a decoded message has its default values from its prototype.
     return Object.assign(KINDS[kind].fromDecoded(decoded[kind] as never), { kind }) as Notification;
   },

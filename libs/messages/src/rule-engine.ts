@@ -2,6 +2,7 @@ import type { RuleMessage, Uuid } from '@thornbill/model';
 import { entityIdOf, optionalUuidOf, uuidOf } from './checked-ids.js';
 import { type Codec, codecOf } from './codec.js';
 import { thornbill } from './generated/proto.js';
+import { checkFormat } from './newer-records.js';
 
 /** The largest message that either queue takes. */
 export const MAX_MESSAGE_BYTES = 8 * 1024 * 1024;
@@ -41,6 +42,7 @@ export function toRuleMessageFields(
 
 export function toRuleMessage(fields: object): RuleMessage {
   const decoded = fields as thornbill.RuleMessage;
+  checkFormat(decoded);
   return {
     id: uuidOf(decoded.id),
     tenantId: uuidOf(decoded.tenantId),

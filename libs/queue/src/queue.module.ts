@@ -7,7 +7,7 @@ import { Heartbeats } from './heartbeats.js';
 import { InMemoryQueue } from './in-memory/in-memory-queue.js';
 import { Journal } from './in-memory/journal.js';
 import { Notifications } from './notifications.js';
-import { Queue } from './queue.js';
+import { backlogBoundOf, Queue } from './queue.js';
 import { Topics } from './topics.js';
 import { UsageCounter } from './usage-counter.js';
 
@@ -30,7 +30,7 @@ async function createQueue(
   if (journal === undefined)
     throw new Error('This app supplies no journal for the in-memory queue');
   const queue = new InMemoryQueue(journal, metrics, {
-    maxBacklog: settings.THORNBILL_QUEUE_MAX_BACKLOG,
+    maxBacklog: backlogBoundOf(settings),
     memoryBytes: IN_MEMORY_BACKLOG_BYTES,
     onFailure: (error) => lifecycle.failed.emit(error),
   });

@@ -1,6 +1,6 @@
 import { type Codec, MAX_MESSAGE_BYTES } from '@thornbill/messages';
 import { toError, TooLargeError } from '@thornbill/model';
-import type { Done } from '@thornbill/runtime';
+import type { Done, Settings } from '@thornbill/runtime';
 
 export interface Topic<Message> {
   readonly name: string;
@@ -37,6 +37,25 @@ export interface PartitionOffsets {
   readonly end: number;
 }
 
+export interface BacklogSize {
+  readonly messages: number;
+  readonly bytes: number;
+}
+
+export function backlogBoundOf(settings: Settings): BacklogSize {
+  return {
+    messages: settings.THORNBILL_QUEUE_MAX_BACKLOG,
+    bytes: settings.THORNBILL_QUEUE_MAX_BACKLOG_BYTES,
+  };
+}
+
+export function reaches(size: BacklogSize, bound: BacklogSize): boolean {
+  return size.messages >= bound.messages || size.bytes >= bound.bytes;
+}
+
+/** Sends a record as it is, for its reader to decode. */
+export const rawCodec: Codec<Uint8Array> = { encode: (bytes) => bytes, decode: (bytes) => bytes };
+
 /** What services talk through. One contract suite runs against every implementation. */
 export abstract class Queue {
   abstract open(): Promise<void>;
@@ -50,7 +69,7 @@ export abstract class Queue {
    */
   abstract send<Message>(topic: Topic<Message>, message: Message, done: Done): void;
 
-  /** False while a partition's backlog is at its bound. New work from outside must then wait. */
+  /** False while a partition's backlog is at its bound of messages or bytes. New work from outside must then wait. */
   abstract hasRoom(topicName: string): boolean;
 
   abstract whenRoom(topicName: string): Promise<void>;

@@ -1,3 +1,4 @@
+import { NewerRecordError } from '@thornbill/messages';
 import { type Logger, Signal, withTimeout } from '@thornbill/runtime';
 import type { PartitionReader, Queue, QueueRecord, Topic } from '../queue.js';
 import { CommitWindow, type WindowLimits } from './commit-window.js';
@@ -57,8 +58,16 @@ export class PartitionConsumer<Message> {
     for (const record of records) {
       if (!mayFeed()) await this.progressed.until(() => mayFeed() || this.reader === undefined);
       if (this.stopping) return;
+      if (record.undecodable?.error instanceof NewerRecordError)
+        return this.leaveForNewerService(record.undecodable.error);
       this.handler.handle(record, this.window.admit(record.offset, record.size));
     }
+  }
+
+  /** What follows the record waits too, to keep its order. */
+  private leaveForNewerService({ message: reason }: Error): Promise<void> {
+    this.logger.warn({ reason, topic: this.topic.name }, 'A partition waits for a newer service');
+    return this.progressed.until(() => this.reader === undefined);
   }
 
   private onSettled(): void {

@@ -1,10 +1,13 @@
 import { toError } from '@thornbill/model';
 import { type Done, GroupCommit, type Metrics, whenDone } from '@thornbill/runtime';
 import {
+  type BacklogSize,
   encodeMessage,
   type PartitionOffsets,
   type PartitionReader,
   Queue,
+  rawCodec,
+  reaches,
   type RecordSink,
   type Subscription,
   type Topic,
@@ -13,7 +16,7 @@ import type { Journal, JournalPosition } from './journal.js';
 import { JournalledPartition, type MemoryBudget } from './journalled-partition.js';
 
 export interface InMemoryQueueOptions {
-  readonly maxBacklog: number;
+  readonly maxBacklog: BacklogSize;
   /** Encoded bytes of backlog kept in memory. The rest is read back from the journal. */
   readonly memoryBytes: number;
   /** The journal can no longer be trusted. */
@@ -23,6 +26,7 @@ export interface InMemoryQueueOptions {
 interface Append {
   readonly topic: string;
   readonly message: unknown;
+  readonly isRaw: boolean;
   readonly bytes: Uint8Array;
 }
 
@@ -75,11 +79,15 @@ export class InMemoryQueue extends Queue {
     }
     const bytes = encodeMessage(topic, message);
     if (bytes instanceof Error) done(bytes);
-    else this.appends.add({ topic: topic.name, message, bytes }, done);
+    else
+      this.appends.add(
+        { topic: topic.name, message, isRaw: topic.codec === rawCodec, bytes },
+        done,
+      );
   }
 
   hasRoom(topicName: string): boolean {
-    return this.partition(topicName).backlog < this.options.maxBacklog;
+    return !reaches(this.partition(topicName).backlog, this.options.maxBacklog);
   }
 
   whenRoom(topicName: string): Promise<void> {
@@ -119,7 +127,7 @@ export class InMemoryQueue extends Queue {
 
   backlog(topicNames: readonly string[]): Promise<Map<string, number>> {
     return Promise.resolve(
-      new Map(topicNames.map((name) => [name, this.partitions.get(name)?.backlog ?? 0])),
+      new Map(topicNames.map((name) => [name, this.partitions.get(name)?.backlog.messages ?? 0])),
     );
   }
 
@@ -163,6 +171,7 @@ export class InMemoryQueue extends Queue {
           size: bytes.length,
           message,
         })),
+        !appends.some(({ isRaw }) => isRaw),
       );
     }
   }
@@ -170,13 +179,12 @@ export class InMemoryQueue extends Queue {
   private commit(topicName: string, nextOffset: number): Promise<void> {
     const partition = this.partition(topicName);
     // In memory first: a new reader must never ask for rows that this commit is about to free.
-    partition.committed = Math.max(partition.committed, nextOffset);
-    partition.changed.emit();
+    partition.commit(nextOffset);
     return whenDone((done) => this.commits.add([topicName, partition.committed], done));
   }
 
   private partition(name: string): JournalledPartition {
-    return this.partitions.get(name) ?? this.addPartition(name, { committed: 0, end: 0 });
+    return this.partitions.get(name) ?? this.addPartition(name, { committed: 0, end: 0, bytes: 0 });
   }
 
   private addPartition(name: string, position: JournalPosition): JournalledPartition {

@@ -10,6 +10,8 @@ export interface JournalPosition {
   readonly committed: number;
   /** The offset that the next record gets. */
   readonly end: number;
+  /** Of the records between the two. */
+  readonly bytes: number;
 }
 
 /** The durable side of the in-memory queue. Every call waits out an outage. */

@@ -1,5 +1,12 @@
 import { Fifo, Signal } from '@thornbill/runtime';
-import { decodeRecord, type QueueRecord, type RecordSink, type Topic } from '../queue.js';
+import {
+  type BacklogSize,
+  decodeRecord,
+  type QueueRecord,
+  type RecordSink,
+  type Topic,
+} from '../queue.js';
+import { BacklogBytes } from './backlog-bytes.js';
 import type { Journal, JournalPosition } from './journal.js';
 
 /** Shared by all partitions: how many more encoded bytes may wait in memory. */
@@ -21,6 +28,7 @@ export class JournalledPartition {
   end: number;
   readonly changed = new Signal();
   private readonly held = new Fifo<HeldBatch>();
+  private readonly bytes = new BacklogBytes();
   private hasReader = false;
 
   constructor(
@@ -31,19 +39,27 @@ export class JournalledPartition {
     this.committed = position.committed;
     this.durablyCommitted = position.committed;
     this.end = position.end;
+    this.bytes.add(position.end - position.committed, position.bytes);
   }
 
-  get backlog(): number {
-    return this.end - this.committed;
+  get backlog(): BacklogSize {
+    return { messages: this.end - this.committed, bytes: this.bytes.total };
   }
 
-  /** The records are in the journal, and start at `end`. */
-  appended(records: readonly QueueRecord<unknown>[]): void {
+  commit(nextOffset: number): void {
+    this.bytes.removeOldest(nextOffset - this.committed);
+    this.committed = Math.max(this.committed, nextOffset);
+    this.changed.emit();
+  }
+
+  /** The records are in the journal, and start at `end`. Unless they are decoded, they are read back. */
+  appended(records: readonly QueueRecord<unknown>[], areDecoded: boolean): void {
     const bytes = records.reduce((sum, { size }) => sum + size, 0);
-    if (this.hasReader && bytes <= this.budget.bytes) {
+    if (areDecoded && this.hasReader && bytes <= this.budget.bytes) {
       this.budget.bytes -= bytes;
       this.held.push({ firstOffset: this.end, records, bytes });
     }
+    this.bytes.add(records.length, bytes);
     this.end += records.length;
     this.changed.emit();
   }

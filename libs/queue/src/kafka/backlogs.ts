@@ -1,4 +1,6 @@
+import { MAX_MESSAGE_BYTES } from '@thornbill/messages';
 import { type Log, Signal } from '@thornbill/runtime';
+import { type BacklogSize, reaches } from '../queue.js';
 import { isUnknownTopic } from './errors.js';
 import { offsetAfter, PACK_SIZE, recordOffsetOf, unpack } from './packs.js';
 import type { PartitionLogs } from './partition-logs.js';
@@ -8,14 +10,20 @@ const SAMPLE_AGE_MS = 5000;
 const SAMPLE_BYTES = 64 * 1024;
 /** Places in a long backlog at which the size of its packs is looked at. */
 const SAMPLE_POINTS = 4;
+const LONGEST_REST_MS = 2000;
+
+const NONE: BacklogSize = { messages: 0, bytes: 0 };
+const ANY: BacklogSize = { messages: 1, bytes: 1 };
 
 interface Watched {
   isFull: boolean;
   sampledAt: number;
-  sentSince: number;
+  /** Large messages make a sample costly, so a full partition is not sampled again before this. */
+  restUntil: number;
+  readonly sentSince: { messages: number; bytes: number };
 }
 
-/** Counts uncommitted messages, and keeps watch on the partitions that this process writes to. */
+/** Measures what is uncommitted, and keeps watch on the partitions that this process writes to. */
 export class Backlogs {
   private readonly watched = new Map<string, Watched>();
   private readonly sampled = new Signal();
@@ -24,14 +32,18 @@ export class Backlogs {
 
   constructor(
     private readonly logs: PartitionLogs,
-    private readonly maxBacklog: number,
+    private readonly bound: BacklogSize,
     private readonly warn: Log,
   ) {}
 
-  noteSend(topic: string): void {
-    const watched = this.watched.get(topic);
-    if (watched !== undefined) watched.sentSince++;
-    else this.watched.set(topic, { isFull: false, sampledAt: -Infinity, sentSince: 1 });
+  noteSend(topic: string, bytes: number): void {
+    let watched = this.watched.get(topic);
+    if (watched === undefined) {
+      watched = { isFull: false, sampledAt: -Infinity, restUntil: 0, sentSince: { ...NONE } };
+      this.watched.set(topic, watched);
+    }
+    watched.sentSince.messages++;
+    watched.sentSince.bytes += bytes;
     this.sampleSoon();
   }
 
@@ -45,17 +57,21 @@ export class Backlogs {
 
   /**
    * Exact for a short backlog, and estimated from samples of a long one. A backlog that cannot
-   * reach `ofInterest` messages counts as none.
+   * reach `ofInterest` counts as none.
    */
-  async count(topic: string, ofInterest = 1): Promise<number> {
+  async measure(topic: string, ofInterest = ANY): Promise<BacklogSize> {
     try {
       const committed = await this.logs.committed(topic);
       const end = await this.logs.edge(topic, 'end');
-      if (end * PACK_SIZE - committed < ofInterest) return 0;
+      const atMost = {
+        messages: end * PACK_SIZE - committed,
+        bytes: (end - recordOffsetOf(committed)) * MAX_MESSAGE_BYTES,
+      };
+      if (!reaches(atMost, ofInterest)) return NONE;
       const start = await this.logs.edge(topic, 'start');
-      return await this.countBetween(topic, Math.max(committed, start * PACK_SIZE), end);
+      return await this.measureBetween(topic, Math.max(committed, start * PACK_SIZE), end);
     } catch (error) {
-      if (isUnknownTopic(error)) return 0;
+      if (isUnknownTopic(error)) return NONE;
       throw error;
     }
   }
@@ -65,22 +81,22 @@ export class Backlogs {
     clearTimeout(this.timer);
   }
 
-  private async countBetween(topic: string, from: number, end: number): Promise<number> {
-    let total = 0;
+  private async measureBetween(topic: string, from: number, end: number): Promise<BacklogSize> {
+    let [messages, bytes] = [0, 0];
     let offset = recordOffsetOf(from);
     for (let points = SAMPLE_POINTS; offset < end; points--) {
       const { fetched } = await this.logs.peek(topic, offset, SAMPLE_BYTES);
       if (fetched === undefined) break;
-      const messages = fetched.records.reduce(
-        (sum, record) => sum + Math.min(unpack(record).length, offsetAfter(record) - from),
-        0,
+      const sample = fetched.records.flatMap((record) =>
+        unpack(record).slice(from - offsetAfter(record)),
       );
       const seen = fetched.next - offset;
       const stretch = Math.max(seen, Math.ceil((end - offset) / points));
-      total += (messages * stretch) / seen;
+      messages += (sample.length * stretch) / seen;
+      bytes += (sample.reduce((sum, { length }) => sum + length, 0) * stretch) / seen;
       offset += stretch;
     }
-    return Math.round(total);
+    return { messages: Math.round(messages), bytes: Math.round(bytes) };
   }
 
   private sampleSoon(): void {
@@ -94,18 +110,25 @@ export class Backlogs {
   }
 
   private async sampleDue(): Promise<void> {
+    const tenth = { messages: this.bound.messages / 10, bytes: this.bound.bytes / 10 };
     for (const [topic, watched] of this.watched) {
-      const isOld = performance.now() - watched.sampledAt > SAMPLE_AGE_MS;
-      if (!isOld && !watched.isFull && watched.sentSince < this.maxBacklog / 10) continue;
-      if (!watched.isFull && watched.sentSince === 0) {
+      const startedAt = performance.now();
+      const isDue = watched.isFull
+        ? startedAt >= watched.restUntil
+        : startedAt - watched.sampledAt > SAMPLE_AGE_MS || reaches(watched.sentSince, tenth);
+      if (!isDue) continue;
+      if (!watched.isFull && watched.sentSince.messages === 0) {
         this.watched.delete(topic);
         continue;
       }
       try {
-        const sent = watched.sentSince;
-        watched.isFull = (await this.count(topic, this.maxBacklog)) >= this.maxBacklog;
-        watched.sentSince -= sent;
+        const sent = { ...watched.sentSince };
+        watched.isFull = reaches(await this.measure(topic, this.bound), this.bound);
+        watched.sentSince.messages -= sent.messages;
+        watched.sentSince.bytes -= sent.bytes;
         watched.sampledAt = performance.now();
+        watched.restUntil =
+          watched.sampledAt + Math.min(LONGEST_REST_MS, 10 * (watched.sampledAt - startedAt));
         this.sampled.emit();
       } catch (err) {
         if (!this.isClosed) this.warn({ err, topic }, 'A backlog could not be measured');

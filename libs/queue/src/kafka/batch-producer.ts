@@ -1,11 +1,11 @@
 import { toError } from '@thornbill/model';
 import { type Done, type Gathering, GroupCommit } from '@thornbill/runtime';
-import { Partitioners, type Producer } from 'kafkajs';
+import type { PartitionerArgs, Producer } from 'kafkajs';
 import { randomInt } from 'node:crypto';
 import type { Connector } from './connector.js';
 import { Link } from './link.js';
 import { LENGTH_BYTES, pack } from './packs.js';
-import { type BrokerTopic, REQUEST_PARTITIONS, type TopicAdmin } from './topic-admin.js';
+import type { BrokerTopic, TopicAdmin } from './topic-admin.js';
 
 const MAX_BATCH_BYTES = 512 * 1024;
 const ALL_REPLICAS = -1;
@@ -44,7 +44,7 @@ const rethrow: Done = (error) => {
 export class BatchProducer {
   private readonly link: Link<Producer>;
   private readonly sends: GroupCommit<Send>;
-  private requestPartition = randomInt(REQUEST_PARTITIONS);
+  private requestTurn = randomInt(1000);
 
   constructor(
     connector: Connector,
@@ -53,7 +53,11 @@ export class BatchProducer {
   ) {
     const options = {
       allowAutoTopicCreation: false,
-      createPartitioner: Partitioners.DefaultPartitioner,
+      // Among the partitions that there are: kafkajs drops a message for any other without a word.
+      createPartitioner:
+        () =>
+        ({ message, partitionMetadata }: PartitionerArgs) =>
+          message.partition ?? this.requestTurn++ % partitionMetadata.length,
     };
     this.link = new Link(connector, (kafka) => kafka.producer(options), policy.requestTimeoutMs);
     this.sends = new GroupCommit({
@@ -103,7 +107,7 @@ export class BatchProducer {
       topic: topic.name,
       messages: pack(
         sends.map(({ bytes }) => bytes),
-        topic.kind === 'requests' ? this.requestPartition++ % REQUEST_PARTITIONS : 0,
+        topic.kind === 'requests' ? undefined : 0,
       ),
     }));
     await this.link.use((producer) => producer.sendBatch({ acks: ALL_REPLICAS, topicMessages }));

@@ -1,17 +1,23 @@
 import { toError } from '@thornbill/model';
-import type { Cluster } from 'kafkajs';
+import type { Broker, Cluster } from 'kafkajs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { clusterOf, type Connector } from './connector.js';
 import { type Fetched, fetchRecords } from './fetch-records.js';
 import { Link } from './link.js';
+import { fetchTopicIds, type TopicId } from './topic-ids.js';
 
 /** The broker answers as soon as a record arrives. A topic that is added waits this long at most. */
 const LONGEST_POLL_MS = 500;
 const SHORTEST_POLL_MS = 5;
+/** A topic can be made anew between two polls. Its id is checked this often, and after a long absence. */
+const ID_CHECK_MS = 2000;
+const LONG_ABSENCE_MS = 100;
 
 export interface Follower {
   readonly topic: string;
   readonly signal: AbortSignal;
+  /** Of the topic that its offsets belong to. */
+  topicId(): TopicId;
   /** The Kafka offset to fetch next. */
   next(): number;
   /** Its topic is not fetched again until this resolves. */
@@ -22,6 +28,7 @@ interface Seat {
   readonly follower: Follower;
   readonly leave: (error?: Error) => void;
   busySince?: number | undefined;
+  idCheckedAt: number;
 }
 
 /** One long poll for all the topics that a broker leads, so that its cost is paid once. */
@@ -44,6 +51,7 @@ export class BrokerPoller {
       const onAbort = (): void => seat.leave();
       const seat: Seat = {
         follower,
+        idCheckedAt: performance.now(),
         leave: (error) => {
           this.seats.delete(seat);
           follower.signal.removeEventListener('abort', onAbort);
@@ -83,11 +91,28 @@ export class BrokerPoller {
       if (cluster.getNodeIds().length === 0)
         await cluster.addMultipleTargetTopics([...offsets.keys()]);
       const broker = await cluster.findBroker({ nodeId: this.nodeId });
-      return fetchRecords(broker, offsets, this.pollMs());
+      const fetched = await fetchRecords(broker, offsets, this.pollMs());
+      await this.checkIds(broker, ready);
+      return fetched;
     });
     for (const [topic, fetched] of answers) {
       const seat = seats.get(topic);
       if (seat !== undefined && this.seats.has(seat)) this.deliver(seat, fetched);
+    }
+  }
+
+  private async checkIds(broker: Broker, seats: readonly Seat[]): Promise<void> {
+    const now = performance.now();
+    if (seats.every(({ idCheckedAt }) => now - idCheckedAt < ID_CHECK_MS)) return;
+    const ids = await fetchTopicIds(
+      broker,
+      seats.map(({ follower }) => follower.topic),
+    );
+    for (const seat of seats) {
+      const { follower } = seat;
+      seat.idCheckedAt = now;
+      if (ids.get(follower.topic) !== follower.topicId())
+        seat.leave(new Error('The topic was made anew'));
     }
   }
 
@@ -99,9 +124,10 @@ export class BrokerPoller {
   }
 
   private deliver(seat: Seat, fetched: Fetched): void {
-    seat.busySince = performance.now();
+    const busySince = (seat.busySince = performance.now());
     seat.follower.take(fetched).then(
       () => {
+        if (performance.now() - busySince > LONG_ABSENCE_MS) seat.idCheckedAt = -Infinity;
         seat.busySince = undefined;
         void this.pollWhileWanted();
       },

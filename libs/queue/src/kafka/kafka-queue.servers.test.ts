@@ -127,7 +127,9 @@ describe('topics', () => {
       'retention.bytes': '-1',
     });
     expect(await retentionOf('blue.asks')).toMatchObject({ 'retention.ms': '600000' });
-    expect(await admin.fetchTopicOffsets('blue.asks')).toHaveLength(10);
+    await eventually(async () =>
+      expect(await admin.fetchTopicOffsets('blue.asks')).toHaveLength(10),
+    );
   });
 
   it('are trimmed below the commit, but not within a record that is partly settled', async () => {
@@ -159,6 +161,18 @@ describe('topics', () => {
     const next = await read(queue, topic);
     await eventually(() => expect(next.messages()).toEqual([2]));
     expect(await queue.backlog([topic.name])).toEqual(new Map([[topic.name, 1]]));
+  });
+
+  it("keep their owner's commit against a late one by the owner before", async () => {
+    const [queue, topic] = [await open(), topicOf('former-owner')];
+    await send(queue, topic, 0, 1, 2);
+    const former = await read(await open(), topic);
+    const owner = await read(queue, topic);
+    await eventually(() => expect([former.records.length, owner.records.length]).toEqual([3, 3]));
+    await owner.commit(owner.records[2]!.offset + 1);
+    await former.commit(former.records[0]!.offset + 1);
+
+    expect(await queue.backlog([topic.name])).toEqual(new Map([[topic.name, 0]]));
   });
 
   it("yield other programs' records as bare messages, or as undecodable", async () => {
@@ -204,6 +218,53 @@ describe('topics', () => {
   });
 });
 
+describe('a topic that is made anew, and outgrows the old offsets', () => {
+  const fresh = range(8).map((n) => `new ${n}`);
+  async function remake(topic: Topic<unknown>) {
+    const other = await open();
+    await other.remove([topic.name]);
+    await eventually(async () => expect(await other.topicNames()).not.toContain(topic.name));
+    for (const message of fresh) await send(other, topic, message);
+  }
+
+  it('is read whole by a reader that was busy meanwhile', async () => {
+    const [queue, topic] = [await open(), topicOf('remade.busy')];
+    const records: QueueRecord<unknown>[] = [];
+    let release!: () => void;
+    const gate = new Promise<void>((resolve) => (release = resolve));
+    const reader = await queue.read(topic, async (batch) => {
+      records.push(...batch);
+      if (records.length === 3) await gate;
+    });
+    for (const n of range(3)) {
+      await send(queue, topic, n);
+      await eventually(() => expect(records).toHaveLength(n + 1));
+    }
+    await remake(topic);
+    release();
+
+    await eventually(() => expect(records.slice(-8).map(({ message }) => message)).toEqual(fresh));
+    await reader.commit(records[2]!.offset + 1);
+    expect(await queue.backlog([topic.name])).toEqual(new Map([[topic.name, 8]]));
+    await reader.commit(records.at(-1)!.offset + 1);
+    expect(await queue.backlog([topic.name])).toEqual(new Map([[topic.name, 0]]));
+  });
+
+  it("loses nothing to the old reader's commit and trim", async () => {
+    const [queue, topic] = [await open(), topicOf('remade.late')];
+    for (const n of range(3)) await send(queue, topic, n);
+    const old = await read(queue, topic);
+    await eventually(() => expect(old.records).toHaveLength(3));
+    await old.close();
+    await remake(topic);
+    await eventually(() => old.commit(old.records[2]!.offset + 1));
+    await queue.trim();
+
+    const next = await read(queue, topic);
+    await eventually(() => expect(next.messages()).toEqual(fresh));
+  });
+});
+
 describe('inboxes', () => {
   it('of absent services are swept after a grace, and come back if still listened to', async () => {
     const queue = await open({ TB_QUEUE_PREFIX: 'swept' });
@@ -230,6 +291,20 @@ describe('inboxes', () => {
 });
 
 describe('requests', () => {
+  it('all arrive through a topic that was made by hand, with fewer partitions', async () => {
+    const topic = topicOf('hand-made.requests', 'requests');
+    const admin = await outsider((kafka) => kafka.admin());
+    await admin.createTopics({
+      topics: [{ topic: topic.name, numPartitions: 3 }],
+      waitForLeaders: false,
+    });
+    const queue = await open();
+    const { heard } = await listen(queue, topic);
+    for (const n of range(10)) await send(queue, topic, n);
+
+    await eventually(() => expect(heard.toSorted()).toEqual(range(10)));
+  });
+
   it('are shared among servers, and all go to the one that stays', async () => {
     const topic = topicOf('shared.requests', 'requests');
     const client = await open();
@@ -332,10 +407,20 @@ describe('no partition message or order is lost, and every listener comes back, 
     });
   }, 120_000);
 
-  it('one of three brokers is killed', async () => {
+  it('one of three brokers is killed, under default settings', async () => {
     const [second] = await Promise.all([addBroker(2), addBroker(3)]);
-    const queue = await open({ TB_QUEUE_PREFIX: 'three', TB_QUEUE_KAFKA_REPLICATION_FACTOR: '3' });
+    const queue = await open({ TB_QUEUE_PREFIX: 'three' });
 
-    await survives(queue, () => second.signal('SIGKILL'));
+    await survives(queue, async () => {
+      const admin = await outsider((kafka) => kafka.admin());
+      const name = 'three.restart.1';
+      const { topics } = await admin.fetchTopicMetadata({ topics: [name] });
+      expect(topics[0]!.partitions[0]!.replicas).toHaveLength(3);
+      const resources = [{ type: 2, name, configNames: ['min.insync.replicas'] }];
+      expect(await admin.describeConfigs({ resources, includeSynonyms: false })).toMatchObject({
+        resources: [{ configEntries: [{ configValue: '2' }] }],
+      });
+      await second.signal('SIGKILL');
+    });
   }, 120_000);
 });

@@ -13,6 +13,7 @@ import {
   TimeoutError,
 } from '@thornbill/runtime';
 import {
+  backlogBoundOf,
   encodeMessage,
   type PartitionOffsets,
   type PartitionReader,
@@ -25,9 +26,10 @@ import {
 import { Backlogs } from './backlogs.js';
 import { BatchProducer } from './batch-producer.js';
 import { Connector } from './connector.js';
+import { Cursor, type TopicPosition } from './cursor.js';
 import { isOutage, isRefusedLogin } from './errors.js';
 import { LogReader } from './log-reader.js';
-import { decodeRecords, PACK_SIZE, recordOffsetOf } from './packs.js';
+import { decodeRecords, PACK_SIZE } from './packs.js';
 import { PartitionLogs } from './partition-logs.js';
 import { RequestConsumer } from './request-consumer.js';
 import { TopicAdmin } from './topic-admin.js';
@@ -43,6 +45,7 @@ export interface KafkaQueueRuntime {
 const DURABLE_REQUEST_TIMEOUT_MS = 15_000;
 /** A notification, request or response that Kafka has not taken by then fails. */
 const TRANSIENT_TIMEOUT_MS = 5000;
+const LATE_COMMIT_MS = 2000;
 
 /** The cluster's queue. Everything below this class uses the topics' full names, with the prefix. */
 export class KafkaQueue extends Queue {
@@ -57,7 +60,7 @@ export class KafkaQueue extends Queue {
   private readonly durable: BatchProducer;
   private readonly transient: BatchProducer;
   private readonly subscriptions = new Set<Subscription>();
-  private readonly untrimmed = new Map<string, number>();
+  private readonly untrimmed = new Map<string, TopicPosition>();
   private isClosed = false;
 
   constructor(private readonly runtime: KafkaQueueRuntime) {
@@ -69,7 +72,7 @@ export class KafkaQueue extends Queue {
     this.admin = new TopicAdmin(this.connector, settings);
     this.logs = new PartitionLogs(this.connector);
     this.reader = new LogReader(this.connector, this.logs, this.admin, this.warn);
-    this.backlogs = new Backlogs(this.logs, settings.THORNBILL_QUEUE_MAX_BACKLOG, this.warn);
+    this.backlogs = new Backlogs(this.logs, backlogBoundOf(settings), this.warn);
     this.durable = new BatchProducer(this.connector, this.admin, {
       requestTimeoutMs: DURABLE_REQUEST_TIMEOUT_MS,
       gathers: true,
@@ -85,14 +88,12 @@ export class KafkaQueue extends Queue {
   }
 
   async open(): Promise<void> {
-    const { settings } = this.runtime;
-    const replicas = settings.TB_QUEUE_KAFKA_REPLICATION_FACTOR;
-    if ((settings.THORNBILL_KAFKA_MIN_INSYNC_REPLICAS ?? 1) > replicas) {
+    const replicas = await this.whileStarting(() => this.admin.replicationFactor());
+    if ((this.runtime.settings.THORNBILL_KAFKA_MIN_INSYNC_REPLICAS ?? 1) > replicas) {
       throw new StartupError(
-        'THORNBILL_KAFKA_MIN_INSYNC_REPLICAS cannot exceed TB_QUEUE_KAFKA_REPLICATION_FACTOR.',
+        `THORNBILL_KAFKA_MIN_INSYNC_REPLICAS cannot exceed the replication factor, ${replicas}. See TB_QUEUE_KAFKA_REPLICATION_FACTOR.`,
       );
     }
-    await this.whileStarting(() => this.admin.countBrokers());
   }
 
   async close(): Promise<void> {
@@ -108,7 +109,7 @@ export class KafkaQueue extends Queue {
     if (bytes instanceof Error) {
       done(bytes);
     } else if (topic.kind === 'partition') {
-      this.backlogs.noteSend(target.name);
+      this.backlogs.noteSend(target.name, bytes.length);
       this.durable.send(target, bytes, done);
     } else {
       this.transient.send(target, bytes, done);
@@ -125,11 +126,19 @@ export class KafkaQueue extends Queue {
 
   read<Message>(topic: Topic<Message>, sink: RecordSink<Message>): Promise<PartitionReader> {
     const source = this.onBroker(topic);
+    const cursor = new Cursor();
+    let committedAt = -Infinity;
     const commit = async (nextOffset: number): Promise<void> => {
-      await this.logs.commit(source.name, nextOffset);
-      this.untrimmed.set(source.name, recordOffsetOf(nextOffset));
+      const position = cursor.positionOf(nextOffset);
+      if (position === undefined) return;
+      // A reader that was frozen or cut off must not take back the commits of the next owner.
+      const mayBeLate = performance.now() - committedAt > LATE_COMMIT_MS;
+      if (mayBeLate && (await this.logs.committed(source.name)) > position.offset) return;
+      await this.logs.commit(source.name, position);
+      committedAt = performance.now();
+      this.untrimmed.set(source.name, position);
     };
-    return Promise.resolve({ ...this.startReading(source, 'committed', sink), commit });
+    return Promise.resolve({ ...this.startReading(source, cursor, sink), commit });
   }
 
   async listen<Message>(
@@ -159,9 +168,12 @@ export class KafkaQueue extends Queue {
       );
     }
     const end = await this.whileStarting(() =>
-      this.admin.withTopic(source, () => this.logs.edge(source.name, 'end')),
+      this.admin.withTopic(source, async () => ({
+        topicId: await this.logs.topicId(source.name),
+        offset: (await this.logs.edge(source.name, 'end')) * PACK_SIZE,
+      })),
     );
-    return this.startReading(source, end * PACK_SIZE, (records) => {
+    return this.startReading(source, new Cursor(end), (records) => {
       hear(records);
       return Promise.resolve();
     });
@@ -169,7 +181,8 @@ export class KafkaQueue extends Queue {
 
   async backlog(topicNames: readonly string[]): Promise<Map<string, number>> {
     const counts = new Map<string, number>();
-    for (const name of topicNames) counts.set(name, await this.backlogs.count(this.prefix + name));
+    for (const name of topicNames)
+      counts.set(name, (await this.backlogs.measure(this.prefix + name)).messages);
     return counts;
   }
 
@@ -193,9 +206,9 @@ export class KafkaQueue extends Queue {
 
   /** Partitions never expire, so what this process has committed is deleted now and then. */
   async trim(): Promise<void> {
-    for (const [topic, offset] of [...this.untrimmed]) {
+    for (const [topic, position] of [...this.untrimmed]) {
       this.untrimmed.delete(topic);
-      await this.logs.trim(topic, offset);
+      await this.logs.trim(topic, position);
     }
   }
 
@@ -205,11 +218,11 @@ export class KafkaQueue extends Queue {
 
   private startReading<Message>(
     source: Topic<Message>,
-    from: number | 'committed',
+    cursor: Cursor,
     sink: RecordSink<Message>,
   ): Subscription {
     const closed = new AbortController();
-    void this.reader.read(source, from, sink, closed.signal);
+    void this.reader.read(source, cursor, sink, closed.signal);
     return this.track({
       close: () => {
         closed.abort();

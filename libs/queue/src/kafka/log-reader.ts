@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { RecordSink, Topic } from '../queue.js';
 import { BrokerPoller, type Follower } from './broker-poller.js';
 import type { Connector } from './connector.js';
+import type { Cursor } from './cursor.js';
 import { isKafkaError } from './errors.js';
 import { decodeRecords, PACK_SIZE, recordOffsetOf } from './packs.js';
 import type { PartitionLogs } from './partition-logs.js';
@@ -21,34 +22,42 @@ export class LogReader {
     private readonly warn: Log,
   ) {}
 
-  /** Reads from a queue offset, or from the last commit, until the signal aborts. Never rejects. */
+  /** Reads from the cursor until the signal aborts. Never rejects. */
   async read<Message>(
     topic: Topic<Message>,
-    from: number | 'committed',
+    cursor: Cursor,
     sink: RecordSink<Message>,
     signal: AbortSignal,
   ): Promise<void> {
     const isOpen = (): boolean => !signal.aborted;
-    let position = from === 'committed' ? -1 : from;
     const follower: Follower = {
       topic: topic.name,
       signal,
-      next: () => recordOffsetOf(position),
+      topicId: () => cursor.topicId,
+      next: () => recordOffsetOf(cursor.next ?? 0),
       take: async ({ records, next }) => {
-        const decoded = decodeRecords(topic, records, position);
+        const decoded = decodeRecords(topic, records, cursor.next, cursor.shift);
         if (isOpen() && decoded.length > 0) await sink(decoded);
-        position = next * PACK_SIZE;
+        cursor.next = next * PACK_SIZE;
       },
     };
     // Alone at first, so that a topic with a fault of its own stays out of the shared poll.
     const catchUp = async (): Promise<string> => {
-      if (position < 0) position = await this.logs.committed(topic.name);
+      const topicId = await this.logs.topicId(topic.name);
+      if (topicId !== cursor.topicId) {
+        if (cursor.next !== undefined && topic.kind === 'partition')
+          this.warn({ topic: topic.name }, 'A topic was made anew, and is read from its start');
+        cursor.restart(topicId);
+      }
+      cursor.next ??= await this.logs.committed(topic.name);
       const { leader, fetched } = await this.logs
         .peek(topic.name, follower.next())
         .catch(async (error: unknown) => {
           if (!isKafkaError(error, 'OFFSET_OUT_OF_RANGE')) throw error;
-          // What came before was settled and trimmed, or the topic was made anew.
-          position = (await this.logs.edge(topic.name, 'start')) * PACK_SIZE;
+          // What came before was settled and trimmed, or the log has become shorter.
+          const start = (await this.logs.edge(topic.name, 'start')) * PACK_SIZE;
+          if (start < (cursor.next ?? 0)) cursor.restart(topicId);
+          cursor.next = start;
           return this.logs.peek(topic.name, follower.next());
         });
       if (fetched !== undefined) await follower.take(fetched);

@@ -14,7 +14,7 @@ export const PACK_SIZE = 1024;
 export const LENGTH_BYTES = 4;
 const PACK_KEY = Buffer.from('pack');
 
-export function pack(messages: readonly Uint8Array[], partition: number): Message[] {
+export function pack(messages: readonly Uint8Array[], partition: number | undefined): Message[] {
   return Array.from({ length: Math.ceil(messages.length / PACK_SIZE) }, (_, index) => {
     const members = messages.slice(index * PACK_SIZE, (index + 1) * PACK_SIZE);
     const size = members.reduce((sum, { length }) => sum + LENGTH_BYTES + length, 0);
@@ -51,18 +51,19 @@ export function recordOffsetOf(offset: number): number {
   return Math.floor(offset / PACK_SIZE);
 }
 
-/** The messages at or after the queue offset `from`. */
+/** The messages at or after the queue offset `from`, with `shift` added to their offsets. */
 export function decodeRecords<Decoded>(
   topic: Topic<Decoded>,
   records: readonly KafkaMessage[],
   from = 0,
+  shift = 0,
 ): QueueRecord<Decoded>[] {
   const decoded: QueueRecord<Decoded>[] = [];
   for (const record of records) {
     const messages = unpack(record);
     let offset = offsetAfter(record) - messages.length;
     for (const bytes of messages) {
-      if (offset >= from) decoded.push(decodeRecord(topic, offset, bytes));
+      if (offset >= from) decoded.push(decodeRecord(topic, offset + shift, bytes));
       offset++;
     }
   }

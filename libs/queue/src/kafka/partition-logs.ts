@@ -1,11 +1,13 @@
 import type { Broker, Cluster, TopicOffsets } from 'kafkajs';
 import type { PartitionOffsets } from '../queue.js';
 import { clusterOf, type Connector } from './connector.js';
+import type { TopicPosition } from './cursor.js';
 import { isUnknownTopic } from './errors.js';
 import { type Fetched, fetchRecords } from './fetch-records.js';
 import { Link } from './link.js';
 import { PACK_SIZE, recordOffsetOf } from './packs.js';
 import { groupOf } from './topic-admin.js';
+import { fetchTopicIds, type TopicId } from './topic-ids.js';
 
 /** A commit from outside a group's membership, which a broker takes while the group has no members. */
 const NON_MEMBER = { groupGenerationId: -1, memberId: '' };
@@ -23,8 +25,7 @@ interface OffsetFetchResponse {
 
 /**
  * Short requests about topics of one partition. Discovery decides who reads a partition, so nobody
- * joins its group, and no hand-over waits for a rebalance or a dead member's session. A late commit
- * by a former owner is harmless: it covers only what was settled.
+ * joins its group, and no hand-over waits for a rebalance or a dead member's session.
  */
 export class PartitionLogs {
   private readonly link: Link<Cluster>;
@@ -60,7 +61,11 @@ export class PartitionLogs {
     });
   }
 
-  /** The committed queue offset, or 0. */
+  topicId(topic: string): Promise<TopicId> {
+    return this.use(topic, (cluster) => topicIdOf(cluster, topic));
+  }
+
+  /** The committed queue offset, or 0. A commit that was meant for an earlier topic of the name is none. */
   committed(topic: string): Promise<number> {
     return this.use(topic, async (cluster) => {
       const coordinator = await this.coordinator(cluster, topic);
@@ -69,8 +74,9 @@ export class PartitionLogs {
         topics: [{ topic, partitions: [{ partition: 0, offset: '0' }] }],
       });
       const { offset = '-1', metadata } = responses[0]?.partitions[0] ?? {};
-      const withinPack = Number(metadata) % PACK_SIZE || 0;
-      return Math.max(0, Number(offset) * PACK_SIZE + withinPack);
+      const [withinPack, topicId] = (metadata ?? '').split(' ');
+      if (topicId && topicId !== (await topicIdOf(cluster, topic))) return 0;
+      return Math.max(0, Number(offset) * PACK_SIZE + (Number(withinPack) % PACK_SIZE || 0));
     });
   }
 
@@ -87,12 +93,12 @@ export class PartitionLogs {
     }
   }
 
-  /** Commits the record that holds a queue offset, with the place in that record as metadata. */
-  commit(topic: string, offset: number): Promise<void> {
+  /** Commits the record that holds a queue offset, with the place in it and the topic's id as metadata. */
+  commit(topic: string, { topicId = '', offset }: TopicPosition): Promise<void> {
     const position = {
       partition: 0,
       offset: String(recordOffsetOf(offset)),
-      metadata: String(offset % PACK_SIZE),
+      metadata: `${offset % PACK_SIZE} ${topicId}`,
     };
     return this.use(topic, async (cluster) => {
       const coordinator = await this.coordinator(cluster, topic);
@@ -101,10 +107,13 @@ export class PartitionLogs {
     });
   }
 
-  /** Frees the records below a Kafka offset. */
-  trim(topic: string, offset: number): Promise<void> {
-    const topics = [{ topic, partitions: [{ partition: 0, offset: String(offset) }] }];
+  /** Frees the records below a position, unless the topic has been made anew. */
+  trim(topic: string, { topicId, offset }: TopicPosition): Promise<void> {
+    const topics = [
+      { topic, partitions: [{ partition: 0, offset: String(recordOffsetOf(offset)) }] },
+    ];
     return this.use(topic, async (cluster) => {
+      if (topicId !== (await topicIdOf(cluster, topic))) return;
       const broker = await cluster.findBroker({ nodeId: leaderOf(cluster, topic) });
       await (broker as Broker & DeletesRecords).deleteRecords({ topics });
     });
@@ -137,6 +146,11 @@ export class PartitionLogs {
     this.coordinators.set(cluster, known.set(topic, broker));
     return broker;
   }
+}
+
+async function topicIdOf(cluster: Cluster, topic: string): Promise<TopicId> {
+  const leader = await cluster.findBroker({ nodeId: leaderOf(cluster, topic) });
+  return (await fetchTopicIds(leader, [topic])).get(topic);
 }
 
 function leaderOf(cluster: Cluster, topic: string): string {

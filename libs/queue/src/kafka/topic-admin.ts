@@ -1,6 +1,6 @@
 import { MAX_MESSAGE_BYTES } from '@thornbill/messages';
 import { retry, type Settings } from '@thornbill/runtime';
-import type { Admin } from 'kafkajs';
+import kafkajs, { type Admin } from 'kafkajs';
 import type { Topic } from '../queue.js';
 import type { Connector } from './connector.js';
 import { isKafkaError, isUnknownTopic } from './errors.js';
@@ -9,8 +9,9 @@ import { Link } from './link.js';
 /** A topic under its full name on the broker. */
 export type BrokerTopic = Pick<Topic<unknown>, 'name' | 'kind'>;
 
-export const REQUEST_PARTITIONS = 10;
+const REQUEST_PARTITIONS = 10;
 
+const DEFAULT_REPLICAS = 3;
 const MIB = 1024 * 1024;
 const TRANSIENT_RETENTION_MS = 10 * 60_000;
 /** How long the brokers may take to learn of a new topic. */
@@ -45,8 +46,15 @@ export class TopicAdmin {
     this.link = new Link(connector, (kafka) => kafka.admin());
   }
 
-  async countBrokers(): Promise<number> {
-    return (await this.link.use((admin) => admin.describeCluster())).brokers.length;
+  /** Of new topics: as set, or else three, or as many as a smaller cluster has brokers. */
+  async replicationFactor(): Promise<number> {
+    const { brokers } = await this.link.use((admin) => admin.describeCluster());
+    const setting = this.settings.TB_QUEUE_KAFKA_REPLICATION_FACTOR;
+    if (setting !== undefined) return setting;
+    if (brokers.length >= DEFAULT_REPLICAS) return DEFAULT_REPLICAS;
+    // Some brokers may be down, or not yet up.
+    const intended = await this.offsetsReplicas(String(brokers[0]?.nodeId));
+    return Math.min(DEFAULT_REPLICAS, Math.max(brokers.length, intended));
   }
 
   list(): Promise<string[]> {
@@ -82,8 +90,26 @@ export class TopicAdmin {
     this.link.close();
   }
 
+  /** The copies that Kafka keeps of its own topic. Without that many brokers, it takes no commits. */
+  private async offsetsReplicas(brokerId: string): Promise<number> {
+    const resource = {
+      type: kafkajs.ConfigResourceTypes.BROKER,
+      name: brokerId,
+      configNames: ['offsets.topic.replication.factor'],
+    };
+    try {
+      const { resources } = await this.link.use((admin) =>
+        admin.describeConfigs({ resources: [resource], includeSynonyms: false }),
+      );
+      return Number(resources[0]?.configEntries[0]?.configValue ?? 1);
+    } catch (error) {
+      if (isKafkaError(error, 'CLUSTER_AUTHORIZATION_FAILED')) return 1;
+      throw error;
+    }
+  }
+
   private async create({ name, kind }: BrokerTopic): Promise<void> {
-    const replicationFactor = this.settings.TB_QUEUE_KAFKA_REPLICATION_FACTOR;
+    const replicationFactor = await this.replicationFactor();
     const majority = Math.floor(replicationFactor / 2) + 1;
     const config = {
       ...EVERY_TOPIC,

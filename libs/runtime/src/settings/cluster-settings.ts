@@ -33,9 +33,9 @@ const kafkaSettings = {
     .regex(/^[\w.-]{1,50}$/, 'must be up to 50 letters, digits, dots, hyphens and underscores')
     .optional()
     .describe('Goes, with a dot, before the name of every topic and consumer group.'),
-  TB_QUEUE_KAFKA_REPLICATION_FACTOR: integer(1, 'Copies of each new topic. Use 3 in production.', {
-    max: 100,
-  }),
+  TB_QUEUE_KAFKA_REPLICATION_FACTOR: boundedInteger(1, 100)
+    .optional()
+    .describe('Copies of each new topic. If unset, 3, or one on each broker of a smaller cluster.'),
   THORNBILL_KAFKA_MIN_INSYNC_REPLICAS: boundedInteger(1, 100)
     .optional()
     .describe('Copies that hold a message before it is acknowledged. A majority if unset.'),

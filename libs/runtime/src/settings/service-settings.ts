@@ -92,6 +92,11 @@ export const queueSettings = {
     1_000_000,
     'Unprocessed messages in a partition at which transports stop acknowledging.',
   ),
+  THORNBILL_QUEUE_MAX_BACKLOG_BYTES: integer(
+    512 * 1024 * 1024,
+    'Bytes of unprocessed messages in a partition at which transports stop acknowledging.',
+    { max: 2 ** 40 },
+  ),
   CACHE_TYPE: choice(
     ['caffeine', 'redis'],
     '`caffeine` is in-process; `redis` adds a shared cache.',
