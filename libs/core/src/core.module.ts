@@ -29,6 +29,7 @@ import { RequestLimits } from './rest/request-limits.js';
 import { SocketServer } from './websocket/socket-server.js';
 import { SocketServices } from './websocket/socket-services.js';
 import { QueueRetirement } from './queues/queue-retirement.js';
+import { ReplayRounds } from './queues/replay-rounds.js';
 import { QueueStatsController } from './queues/queue-stats.controller.js';
 import { QueueController } from './queues/queue.controller.js';
 import { ErrorFilter } from './rest/error-filters.js';
@@ -152,6 +153,7 @@ import { AccountMail } from './mail/account-mail.js';
     LoginLimiter,
     OtaRollout,
     QueueRetirement,
+    ReplayRounds,
     RestApi,
     RestCalls,
     AwaitedOutcomes,

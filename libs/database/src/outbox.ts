@@ -84,6 +84,14 @@ export class Outbox {
     await this.publishing.get(transaction);
   }
 
+  /** The ids of the oldest and the newest row that is yet to be published. Without rows, the first is the higher. */
+  async span(): Promise<{ firstId: number; lastId: number }> {
+    const [ids] = await this.database.query<{ first: number | null; last: number | null }>(
+      'SELECT min(id) AS first, max(id) AS last FROM outbox',
+    );
+    return { firstId: ids?.first ?? Infinity, lastId: ids?.last ?? 0 };
+  }
+
   private entriesOf(transaction: Transaction): Entry[] {
     const known = this.gathered.get(transaction);
     if (known !== undefined) return known;

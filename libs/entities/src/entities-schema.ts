@@ -1,4 +1,5 @@
 import type { Schema } from '@thornbill/database';
+import { entityStateSchema } from '@thornbill/entity-state';
 import { commentTable } from './alarms/alarm-comment.js';
 import { apiKeyKind } from './api-keys/api-key.js';
 import { auditTable } from './audit/action.js';
@@ -15,9 +16,9 @@ import { createUsageStates } from './migrations/create-usage-states.js';
 import { createAccounts } from './migrations/create-accounts.js';
 import { indexAuditTime } from './migrations/index-audit-time.js';
 import { indexEntitySearch } from './migrations/index-entity-search.js';
+import { moveNodeStates } from './migrations/move-node-states.js';
 import { createQueueStats } from './queues/queue-stats.js';
 import { ruleLinkTable, ruleNodeTable } from './rule-chains/rule-chain.js';
-import { createRuleState } from './rule-state/create-rule-state.js';
 import { userCredentialsTable } from './users/user.js';
 
 export const entitiesSchema: Schema = {
@@ -32,7 +33,8 @@ export const entitiesSchema: Schema = {
     userCredentialsTable,
   ],
   migrations: [
-    createRuleState,
+    ...entityStateSchema.migrations,
+    moveNodeStates,
     createDeviceApi,
     createListening,
     createTenantEntities,

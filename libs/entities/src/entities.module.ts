@@ -1,5 +1,6 @@
 import { Global, Module } from '@nestjs/common';
 import { Database, DatabaseModule } from '@thornbill/database';
+import { EntityStateModule } from '@thornbill/entity-state';
 import { Settings } from '@thornbill/runtime';
 import { Retention, TelemetryModule, telemetrySchema } from '@thornbill/telemetry';
 import { AlarmService } from './alarms/alarm.service.js';
@@ -49,8 +50,6 @@ import { FilterResolver } from './queries/filter-resolver.js';
 import { QueueStatsService } from './queues/queue-stats.service.js';
 import { QueueService } from './queues/queue.service.js';
 import { RuleChainService } from './rule-chains/rule-chain.service.js';
-import { HeldMessageTable } from './rule-state/held-message-table.js';
-import { NodeStateTable } from './rule-state/node-state-table.js';
 import { TenantProfileService } from './tenant-profiles/tenant-profile.service.js';
 import { TenantService } from './tenants/tenant.service.js';
 import { UsageStateService } from './usage/usage-state.service.js';
@@ -90,9 +89,7 @@ const services = [
   FilterResolver,
   EventRecorder,
   EventService,
-  HeldMessageTable,
   Installation,
-  NodeStateTable,
   GatewayChildren,
   Lookups,
   OtaPackageService,
@@ -113,7 +110,11 @@ const services = [
 
 @Global()
 @Module({
-  imports: [DatabaseModule.with([telemetrySchema, entitiesSchema]), TelemetryModule],
+  imports: [
+    DatabaseModule.with([telemetrySchema, entitiesSchema]),
+    TelemetryModule,
+    EntityStateModule,
+  ],
   providers: [
     { provide: SecretKey, useFactory: loadSecretKey, inject: [Settings, Database] },
     { provide: Retention, useClass: EntityRetention },

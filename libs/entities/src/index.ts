@@ -38,6 +38,7 @@ export {
 export type { Document, Entity } from './common/table.js';
 export * from './dead-letters/dead-letter-writer.js';
 export * from './dead-letters/dead-letter.service.js';
+export * from './dead-letters/resumption.js';
 export * from './device-profiles/device-profile.js';
 export * from './device-profiles/device-profile.service.js';
 export { CREDENTIALS_TYPES, type DeviceCredentials } from './devices/device-credentials.js';
@@ -85,8 +86,6 @@ export type { ApiKey } from './api-keys/api-key.js';
 export { recoverAccount } from './users/credentials.js';
 export { PASSWORD_POLICY } from './users/passwords.js';
 export * from './rule-chains/node-types.js';
-export * from './rule-state/held-message-table.js';
-export * from './rule-state/node-state-table.js';
 export * from './claiming/claims.js';
 export * from './device-tasks/device-tasks.js';
 export * from './gateways/gateway-children.js';

@@ -1,4 +1,4 @@
-import type { RuleMessage, Uuid } from '@thornbill/model';
+import type { CameFrom, RuleMessage, Uuid } from '@thornbill/model';
 import { entityIdOf, optionalUuidOf, uuidOf } from './checked-ids.js';
 import { type Codec, codecOf } from './codec.js';
 import { thornbill } from './generated/proto.js';
@@ -37,6 +37,13 @@ export function toRuleMessageFields(
     failure: message.failure,
     callers: message.callers?.slice(),
     executions: message.executions,
+    branch: message.branch,
+    cameFrom: message.cameFrom && {
+      ruleNodeId: message.cameFrom.ruleNodeId,
+      labels: message.cameFrom.labels.slice(),
+      siblingIds: message.cameFrom.siblingIds.slice(),
+    },
+    isAltered: message.isAltered,
   };
 }
 
@@ -60,6 +67,9 @@ export function toRuleMessage(fields: object): RuleMessage {
     failure: decoded.failure || undefined,
     callers: decoded.callers.length > 0 ? decoded.callers : undefined,
     executions: decoded.executions || undefined,
+    branch: optionalUuidOf(decoded.branch),
+    cameFrom: decoded.cameFrom ? toCameFrom(decoded.cameFrom as thornbill.CameFrom) : undefined,
+    isAltered: decoded.isAltered || undefined,
   };
 }
 
@@ -72,4 +82,8 @@ function senderOf(decoded: thornbill.RuleMessage): Uuid | undefined {
   // A record of version 0.1.0 does not say, and a script may have changed its type to anything.
   const mayHoldReadings = decoded.isSentByOriginator === null && !PLATFORM_TYPES.test(decoded.type);
   return mayHoldReadings ? decoded.originatorId : undefined;
+}
+
+function toCameFrom({ ruleNodeId, labels, siblingIds }: thornbill.CameFrom): CameFrom {
+  return { ruleNodeId: optionalUuidOf(ruleNodeId), labels, siblingIds };
 }

@@ -1,4 +1,4 @@
-import type { EntityId, Uuid } from './ids.js';
+import { deriveId, type EntityId, type Uuid } from './ids.js';
 
 export const POST_TELEMETRY = 'POST_TELEMETRY_REQUEST';
 export const POST_ATTRIBUTES = 'POST_ATTRIBUTES_REQUEST';
@@ -31,11 +31,34 @@ export interface RuleMessage {
   readonly callers?: readonly Caller[] | undefined;
   /** Nodes run before it was last queued, so that the loop limit holds across queues. */
   readonly executions?: number | undefined;
+  /** Tells apart the copies that a fan-out makes, where their ways can meet again. */
+  readonly branch?: Uuid | undefined;
+  /** How it came to the node that it is addressed to, in case that node is replaced. */
+  readonly cameFrom?: CameFrom | undefined;
+  /** Whether a node has changed its body, type or originator. */
+  readonly isAltered?: boolean | undefined;
+}
+
+export interface CameFrom {
+  /** The last node that succeeded. Absent at the start of a chain. */
+  readonly ruleNodeId?: Uuid | undefined;
+  readonly labels: readonly string[];
+  /** The other nodes that got the message from there. */
+  readonly siblingIds: readonly Uuid[];
 }
 
 export interface Caller {
   readonly ruleChainId: Uuid;
   readonly ruleNodeId: Uuid;
+}
+
+/**
+ * Names one arrival of a message at a node. A replay has the same, and a second arrival by another
+ * branch or another call of the chain has not.
+ */
+export function stepIdOf({ id, branch, callers }: RuleMessage): Uuid {
+  if (branch === undefined && !callers?.length) return id;
+  return deriveId(id, branch ?? '', ...(callers ?? []).map(({ ruleNodeId }) => ruleNodeId));
 }
 
 /** Metadata `ts` if it is an integer, otherwise the message's own time. */
@@ -48,3 +71,6 @@ export function eventTimeOf(message: RuleMessage): number {
 /** The nodes by which chains call each other. Storage knows them too, to keep their references right. */
 export const CHAIN_INPUT_NODE = 'org.thingsboard.rule.engine.flow.TbRuleChainInputNode';
 export const CHAIN_OUTPUT_NODE = 'org.thingsboard.rule.engine.flow.TbRuleChainOutputNode';
+/** The engine runs it at the start of a chain that has none of its own. */
+export const MODEL_FILTER_NODE =
+  'org.thingsboard.rule.engine.transform.TbTransformAndModelFilterMsgNode';

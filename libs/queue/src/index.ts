@@ -1,6 +1,6 @@
 export * from './consuming/owned-partitions.js';
-export type { PartitionHandler } from './consuming/partition-consumer.js';
 export * from './heartbeats.js';
+export { PartitionConsumer, type PartitionHandler } from './consuming/partition-consumer.js';
 export * from './in-memory/in-memory-queue.js';
 export * from './in-memory/journal.js';
 export * from './notifications.js';

@@ -1,68 +1,73 @@
 import type { FailedMessage } from '@thornbill/entities';
-import type { RuleMessage } from '@thornbill/model';
+import type { RuleMessage, Uuid } from '@thornbill/model';
+import { Branch } from './branch.js';
 import type { Origin } from './nodes/rule-node.js';
 
-export interface Deferral {
-  readonly message: RuleMessage;
-  readonly dueAt: number;
+/** A message to hold: until a time, or in a lane until its node has room. */
+export type Deferral = { readonly message: RuleMessage } & (
+  { readonly dueAt: number; readonly lane?: undefined } | { readonly lane: string }
+);
+
+/** The partition's side of a delivery. */
+export interface DeliveryHost {
+  readonly origin: Origin;
+  /** The lane in which a message must wait for a node that is slow, if it must. */
+  laneBefore(nodeId: Uuid, message: RuleMessage): string | undefined;
+  onEnd(delivery: Delivery): void;
 }
 
-/** One queued message on its way through the chains. All its branches share it, and it ends with the last. */
+/** One queued message on its way through the chains. It ends with the last of its branches. */
 export class Delivery {
-  failures: readonly FailedMessage[] = [];
-  /** Messages to hold. They are written when the delivery ends, before it is settled. */
-  deferrals: readonly Deferral[] = [];
-  /** Once true, whatever is still under way is dropped at its next hop. */
-  isOver = false;
+  readonly first: Branch;
+  readonly failures: FailedMessage[] = [];
+  /** They are written before the delivery is settled. */
+  readonly deferrals: Deferral[] = [];
   hasTimedOut = false;
   /** Nodes run, in all branches and before the message was last queued. */
   executions: number;
-  /** Branches that wait for nothing but the platform's own storage. */
-  storing = 0;
-  private branches = 1;
+  /** How many ticks of the deadline clock have counted against it. */
+  ticks = 0;
+  /** Those that have ended stay, and are marked. */
+  readonly branches: Branch[];
+  private open = 1;
 
   constructor(
     readonly message: RuleMessage,
-    readonly origin: Origin,
-    private readonly onEnd: (delivery: Delivery) => void,
+    readonly host: DeliveryHost,
   ) {
     this.executions = message.executions ?? 0;
+    this.first = new Branch(this, message);
+    this.branches = [this.first];
   }
 
-  /** One branch becomes `count`. */
-  split(count: number): void {
-    this.branches += count - 1;
+  get openBranches(): Branch[] {
+    return this.branches.filter(({ isOver }) => !isOver);
   }
 
-  endBranch(): void {
-    if (--this.branches === 0) this.end();
+  add(branch: Branch): void {
+    this.branches.push(branch);
+    if (!branch.isOver) this.open++;
   }
 
-  failBranch(message: RuleMessage, error: Error): void {
-    if (!this.isOver) this.failures = [...this.failures, { message, error }];
-    this.endBranch();
+  finish(branch: Branch): void {
+    if (branch.isOver) return;
+    branch.isOver = true;
+    if (--this.open === 0) this.host.onEnd(this);
   }
 
-  deferBranch(deferral: Deferral): void {
-    if (!this.isOver) this.deferrals = [...this.deferrals, deferral];
-    this.endBranch();
+  defer(branch: Branch, deferral: Deferral): void {
+    if (!branch.isOver) this.deferrals.push(deferral);
+    this.finish(branch);
   }
 
-  /** Nobody knows how far the open branches came, so the message fails as a whole. */
+  /** Each branch that waits for anything but the platform fails where it is. */
   expire(error: Error): void {
     this.hasTimedOut = true;
-    this.failures = [{ message: this.message, error }];
-    this.end();
+    for (const branch of this.openBranches) if (branch.waitsFor === 'others') branch.fail(error);
   }
 
   /** The partition has a new owner, who will deliver the message again. */
   abandon(): void {
-    this.isOver = true;
-  }
-
-  private end(): void {
-    if (this.isOver) return;
-    this.isOver = true;
-    this.onEnd(this);
+    for (const branch of this.branches) branch.isOver = true;
   }
 }

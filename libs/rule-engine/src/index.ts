@@ -3,4 +3,4 @@ export * from './nodes/rule-node.js';
 export * from './rule-engine.module.js';
 export * from './nodes/derived-message.js';
 export * from './nodes/node-catalogue.js';
-export * from './nodes/originator-state.js';
+export * from './nodes/node-state.js';

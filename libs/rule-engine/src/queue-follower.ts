@@ -3,15 +3,16 @@ import type { ActorRef } from '@thornbill/actors';
 import { Database } from '@thornbill/database';
 import {
   DeadLetterService,
-  HeldMessageTable,
   type QueueDefinition,
   QueueService,
   systemScope,
 } from '@thornbill/entities';
+import { HeldMessageTable } from '@thornbill/entity-state';
 import { ruleMessageCodec } from '@thornbill/messages';
 import { OwnedPartitions } from '@thornbill/queue';
 import { Logger, Outages } from '@thornbill/runtime';
-import type { Branch } from './actors/mail.js';
+import { Backpressure } from './backpressure.js';
+import type { Branch } from './branch.js';
 import { PartitionProcessor } from './processing/partition-processor.js';
 import { QueueStatistics } from './queue-statistics.js';
 
@@ -28,6 +29,7 @@ export class QueueFollower {
     private readonly partitions: OwnedPartitions,
     private readonly deadLetters: DeadLetterService,
     private readonly heldTable: HeldMessageTable,
+    private readonly backpressure: Backpressure,
     private readonly logger: Logger,
     private readonly outages: Outages,
     private readonly statistics: QueueStatistics,
@@ -63,14 +65,15 @@ export class QueueFollower {
       async (partition) => {
         const deadLetters = await this.deadLetters.writerFor(partition);
         const { fence } = deadLetters;
-        return new PartitionProcessor({
-          origin: { queueName: queue.name, fence },
+        const processor = new PartitionProcessor({
+          queueName: queue.name,
+          fence,
           app,
           countAttempt,
           deadLetters,
           outages: this.outages,
           heldTable: this.heldTable,
-          storedLanes: await this.heldTable.lanesOf(fence),
+          storedLanes: await this.heldTable.open(fence),
           policy: () => this.queues.get(topic) ?? queue,
           restart: (err) => {
             this.logger.warn(
@@ -80,6 +83,8 @@ export class QueueFollower {
             partition.restart();
           },
         });
+        this.backpressure.watch(partition.name, processor.held);
+        return processor;
       },
     );
   }

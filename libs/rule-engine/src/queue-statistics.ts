@@ -23,6 +23,8 @@ export class QueueStatistics {
     lifecycle: Lifecycle,
   ) {
     lifecycle.repeat('queue statistics', pauseMs, () => this.report());
+    // Once the consumers have drained.
+    lifecycle.add('membership', { stop: () => this.report() });
   }
 
   counterFor(queue: string): CountAttempt {

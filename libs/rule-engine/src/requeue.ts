@@ -1,8 +1,10 @@
 import { Injectable } from '@nestjs/common';
+import { Outbox, type Transaction } from '@thornbill/database';
 import { Discovery, PartitionService } from '@thornbill/discovery';
 import type { QueueRoute, RuleMessage, Uuid } from '@thornbill/model';
 import { Queue, Topics } from '@thornbill/queue';
 import { type Done, Self } from '@thornbill/runtime';
+import { Backpressure } from './backpressure.js';
 
 /** Sends messages that are already in the engine back to a queue. It never waits for room, or chains could deadlock. */
 @Injectable()
@@ -11,6 +13,8 @@ export class Requeue {
 
   constructor(
     private readonly queue: Queue,
+    private readonly outbox: Outbox,
+    private readonly backpressure: Backpressure,
     private readonly topics: Topics,
     private readonly partitions: PartitionService,
     private readonly self: Self,
@@ -21,7 +25,14 @@ export class Requeue {
 
   /** To the partition of `entityId`. */
   send(route: QueueRoute, entityId: Uuid, message: RuleMessage, done: Done): void {
-    this.queue.send(this.topics.ruleEngine(route, entityId), message, done);
+    const topic = this.topics.ruleEngine(route, entityId);
+    this.backpressure.noteSend(topic.name, message.tenantId);
+    this.queue.send(topic, message, done);
+  }
+
+  /** To its originator's partition, if and only if the transaction commits. */
+  sendIn(transaction: Transaction, route: QueueRoute, message: RuleMessage): void {
+    this.outbox.send(transaction, this.topics.ruleEngine(route, message.originator.id), message);
   }
 
   partitionName(route: QueueRoute, entityId: Uuid): string {

@@ -1,12 +1,13 @@
+import { stepIdOf } from '@thornbill/model';
 import { eventually } from '@thornbill/runtime/testing';
 import { z } from 'zod';
 import { SUCCESS } from './nodes/outcome.js';
 import { RuleNode } from './nodes/rule-node.js';
 import { chain, startEngine } from './testing/test-engine.js';
 
-let engine, seen, starts, gate, openGate;
+let engine, seen, starts, steps, gate, openGate;
 beforeEach(() => {
-  [seen, starts] = [[], []];
+  [seen, starts, steps] = [[], [], []];
   gate = new Promise((resolve) => (openGate = resolve));
 });
 afterEach(() => {
@@ -32,6 +33,7 @@ class Probe {
 
   onMessage(message) {
     const { labels = SUCCESS.labels, throws, waits, tag = '' } = this.settings;
+    steps.push(stepIdOf(message));
     seen.push(`${this.context.nodeId}${tag}:${message.data}`);
     if (throws) throw new Error(throws);
     return waits ? gate.then(() => SUCCESS) : { labels };
@@ -61,6 +63,46 @@ test('a fan-out settles with its last branch, and only the branch that failed is
   openGate();
   await engine.whenSettled(1);
   expect(engine.dead).toEqual([['1', 'bad', 'boom']]);
+});
+
+test('a dead letter names the link that it came by, and the nodes that shared it', async () => {
+  start({ a: probe(), good: probe(), bad: probe({ throws: 'boom' }) }, [
+    'a Success good',
+    'a Success bad',
+  ]).send('1');
+  await engine.whenSettled(1);
+  expect(engine.letters[0].cameFrom).toEqual({
+    ruleNodeId: 'a',
+    labels: ['Success'],
+    siblingIds: ['good'],
+  });
+});
+
+test('two branches that meet arrive as two steps, and as the same two in a replay', async () => {
+  start({ a: probe(), b: probe(), c: probe(), d: probe() }, [
+    'a Success b',
+    'a Success c',
+    'b Success d',
+    'c Success d',
+  ]);
+  for (const count of [1, 2]) {
+    engine.send('1', { id: 'same' });
+    await engine.whenSettled(count);
+  }
+  const [first, second, ...replayed] = steps.filter((_, index) => seen[index] === 'd:1');
+  expect(first).not.toBe(second);
+  expect(replayed).toEqual([first, second]);
+});
+
+test('a deadline fails only the branch that hangs', async () => {
+  start({ a: probe(), quick: probe(), slow: probe({ waits: true }) }, [
+    'a Success quick',
+    'a Success slow',
+  ]);
+  engine.deadlineMs = 1;
+  engine.send('1');
+  await engine.whenSettled(1);
+  expect(engine.dead).toEqual([['1', 'slow', 'The message was not processed within 1 ms']]);
 });
 
 test('a Failure link takes the place of the dead letter', async () => {
@@ -129,7 +171,7 @@ test('the deadline stands still during an outage, then dead-letters the message 
   engine.deadlineMs = 60_000;
   engine.send('2');
   await engine.whenSettled(2);
-  expect(engine.dead).toEqual([['1', undefined, 'The message was not processed within 1 ms']]);
+  expect(engine.dead).toEqual([['1', 'a', 'The message was not processed within 1 ms']]);
   expect(seen).toEqual(['a:1', 'a:2', 'b:2']);
 });
 

@@ -3,6 +3,7 @@ import { ActorsModule } from '@thornbill/actors';
 import { NodeTypes } from '@thornbill/entities';
 import { OutboundGuard } from '@thornbill/outbound';
 import { ScriptingModule } from '@thornbill/scripting';
+import { Backpressure } from './backpressure.js';
 import { NodeCatalogue } from './nodes/node-catalogue.js';
 import type { NodeClass } from './nodes/rule-node.js';
 import { QueueFollower } from './queue-follower.js';
@@ -25,6 +26,6 @@ export class NodeCatalogueModule {
 
 @Module({
   imports: [ActorsModule],
-  providers: [OutboundGuard, QueueFollower, QueueStatistics, Requeue, RuleEngine],
+  providers: [Backpressure, OutboundGuard, QueueFollower, QueueStatistics, Requeue, RuleEngine],
 })
 export class RuleEngineModule {}

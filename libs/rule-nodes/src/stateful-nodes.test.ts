@@ -1,6 +1,7 @@
 // What nodes remember: across a restart or a move of the partition, and when a message comes twice.
+import { jest } from '@jest/globals';
 import { AlarmService, DeviceProfileService } from '@thornbill/entities';
-import { whenDone } from '@thornbill/runtime';
+import { nextReceiveTimeUs, whenDone } from '@thornbill/runtime';
 import { eventually } from '@thornbill/runtime/testing';
 import { AttributeStore, TimeSeriesStore } from '@thornbill/telemetry';
 import { randomUUID } from 'node:crypto';
@@ -38,15 +39,49 @@ describe('calculate delta', () => {
     );
   });
 
-  test('does so for a burst too long to remember, and never guesses', async () => {
+  test('does so for a long burst, replayed in any order', async () => {
     const node = await start();
-    const readings = Array.from({ length: 50 }, (_, n) => node.reading({ n: n * n }, at(n)));
+    const readings = Array.from({ length: 200 }, (_, n) => node.reading({ n: n * n }, at(n)));
     const first = await Promise.all(readings.map(node.run));
     await node.restart();
-    expect(await Promise.all(readings.map(node.run))).toEqual(first);
-    await node.restart();
-    expect((await node.run(readings[5])).error).toContain('no longer known');
-    expect(await node.run(readings[6])).toEqual(first[6]);
+    expect(await Promise.all(readings.toReversed().map(node.run))).toEqual(first.toReversed());
+  });
+
+  test('adds nothing for a reading that is sent again or late, and replaces no stored delta', async () => {
+    const node = await start();
+    const store = world.get(TimeSeriesStore);
+    const deltas = [];
+    for (const [ts, n] of [
+      [1, 100],
+      [3, 110],
+      [3, 110],
+      [2, 105],
+      [3, 111],
+      [4, 120],
+      [3, 110],
+    ]) {
+      const { data, receivedUs } = await node.send({ n }, at(ts));
+      const values = new Map(Object.entries(JSON.parse(data)));
+      deltas.push(values.get('delta'));
+      await whenDone((done) => store.save({ ...node.owner, ts, receivedUs, values }, done));
+    }
+    expect(deltas).toEqual([0, 10, 0, 0, undefined, 10, 0]);
+    const stored = await store.range(node.owner, 'delta', {
+      startTs: 0,
+      endTs: 9,
+      limit: 9,
+      order: 'ASC',
+    });
+    expect(stored.map(({ value }) => value)).toEqual([0, 0, 10, 10]);
+    expect((await node.send({ n: 100, again: true }, at(1))).data).toBe('{"n":100,"again":true}');
+  });
+
+  test('goes on after a reading that was stamped years ahead', async () => {
+    const node = await start();
+    const now = Date.now();
+    const stamps = [now - 1000, now + 1e11, now + 1000];
+    const outputs = await inOrder(stamps.entries(), ([n, ts]) => node.send({ n }, at(ts)));
+    expect(outputs.map(({ data }) => JSON.parse(data).delta)).toEqual([0, 1, 1]);
   });
 
   test('without its cache, starts from the stored point before the reading', async () => {
@@ -182,7 +217,72 @@ describe('math function', () => {
   );
 });
 
+describe('a total', () => {
+  const start = () =>
+    world.node('math.TbMathNode', {
+      operation: 'ADD',
+      arguments: [
+        { type: 'ATTRIBUTE', key: 'total', defaultValue: 0 },
+        { type: 'MESSAGE_BODY', key: 'n' },
+      ],
+      result: { type: 'ATTRIBUTE', key: 'total', resultValuePrecision: 0 },
+    });
+  const totalOf = async ({ owner }) =>
+    Number((await world.get(AttributeStore).find(owner, ['SERVER_SCOPE'], ['total']))[0].value);
+
+  test('counts older messages that come after a restart, or by a second queue', async () => {
+    const node = await start();
+    const [oldest, older, newest] = [1, 10, 100].map((n) => node.reading({ n }));
+    await node.run(newest);
+    await node.restart();
+    await node.run(older);
+    const other = await node.newOrigin();
+    await inOrder([oldest, older, newest], (each) => node.runFrom(other, each));
+    expect(await totalOf(node)).toBe(111);
+  });
+
+  test('that two nodes add to misses nothing', async () => {
+    const nodes = [await start(), await start()];
+    await Promise.all(
+      Array.from({ length: 60 }, (_, n) => nodes[n % 2].run(nodes[0].reading({ n: 1 }))),
+    );
+    expect(await totalOf(nodes[0])).toBe(60);
+  });
+
+  test('starts again from what a user has set, or from its default once it is deleted', async () => {
+    const node = await start();
+    const totals = await inOrder([1000, null], async (value) => {
+      await node.send({ n: 5 });
+      const reset = {
+        scope: 'SERVER_SCOPE',
+        receivedUs: nextReceiveTimeUs(),
+        values: new Map([['total', value]]),
+      };
+      await whenDone((done) => world.get(AttributeStore).save({ ...node.owner, ...reset }, done));
+      await node.send({ n: 1 });
+      return totalOf(node);
+    });
+    expect(totals).toEqual([1001, 1]);
+  });
+});
+
 describe('the alarm nodes', () => {
+  test('keep the order of their messages, and let no old reading clear a live alarm', async () => {
+    const create = await world.node('action.TbCreateAlarmNode', { alarmType: 'Hot' });
+    const clear = await world.node('action.TbClearAlarmNode', { alarmType: 'Hot' });
+    const origin = await create.newOrigin();
+    const steps = [
+      [create, 10],
+      [clear, 11],
+      [create, 12],
+      [clear, 5],
+    ];
+    const outputs = await Promise.all(
+      steps.map(([node, ts]) => node.runFrom(origin, create.reading({}, at(ts)))),
+    );
+    expect(outputs.map(({ label }) => label)).toEqual(['Created', 'Cleared', 'Created', 'False']);
+  });
+
   test('answer a replay as before, and do not bring back an alarm that was cleared since', async () => {
     const create = await world.node('action.TbCreateAlarmNode', { alarmType: 'Hot' });
     const clear = await world.node('action.TbClearAlarmNode', { alarmType: 'Hot' });
@@ -259,6 +359,39 @@ describe('device profile', () => {
     ]);
   });
 
+  test('lets an old reading raise an alarm, but not clear one, also after a restart', async () => {
+    const node = await start({ MAJOR: rule('GREATER', 20) }, rule('LESS', 10));
+    const now = Date.now();
+    const retried = node.reading({ t: 30 }, at(now - 2000));
+    await node.send({ t: 5 }, at(now - 1000));
+    await node.restart();
+    await node.run(retried);
+    await node.restart();
+    await inOrder([6, 5], (hours) => node.send({ t: 5 }, at(now - hours * 3_600_000)));
+    expect(await activeAlarm(node)).not.toBeNull();
+    await node.send({ t: 5 }, at(now));
+    expect(node.emitted.map(({ label }) => label)).toEqual(['Alarm Created', 'Alarm Cleared']);
+  });
+
+  test('clears and raises again after a day with the clock ahead, and after a reading from the future', async () => {
+    const node = await start({ MAJOR: rule('GREATER', 20) }, rule('LESS', 10));
+    const hot = node.reading({ t: 30 });
+    const now = Date.now;
+    const clock = jest.spyOn(Date, 'now').mockImplementation(() => now() + 86_400_000);
+    await node.run({ ...hot, ts: Date.now() });
+    clock.mockRestore();
+    await node.restart();
+    await node.send({ t: 5 });
+    await node.send({ t: 30 }, at(now() + 1e11));
+    await node.send({ t: 5 }, at(now()));
+    expect(node.emitted.map(({ label }) => label.slice(6))).toEqual([
+      'Created',
+      'Cleared',
+      'Created',
+      'Cleared',
+    ]);
+  });
+
   test('keeps its count over a restart, and counts no replay', async () => {
     const node = await start({
       MAJOR: rule('GREATER', 5, { type: 'REPEATING', predicate: { defaultValue: 3 } }),
@@ -280,9 +413,10 @@ describe('device profile', () => {
         .get(TimeSeriesStore)
         .save({ ...node.owner, ts: 1, receivedUs: 1, values: new Map([['t', 9]]) }, done),
     );
-    const [reminder] = (await node.send({ t: 9 })).also;
+    await node.send({ t: 9 });
+    const [reminder] = node.timers;
     await node.restart();
-    await eventually(() => expect(Date.now()).toBeGreaterThan(reminder.via.dueAt));
+    await eventually(() => expect(Date.now()).toBeGreaterThan(reminder.dueAt));
     expect(await activeAlarm(node)).toBeNull();
     await inOrder([reminder.message, reminder.message], node.run);
     expect(node.emitted).toMatchObject([{ label: 'Alarm Created' }]);

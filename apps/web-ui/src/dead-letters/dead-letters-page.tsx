@@ -1,5 +1,5 @@
 import { Anchor, Button, Group, Stack } from '@mantine/core';
-import { MailCheck, RotateCcw, X } from 'lucide-react';
+import { MailCheck, RotateCcw, SkipBack, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { api } from '../api/client.js';
@@ -47,6 +47,18 @@ async function replay(selection: Selection): Promise<void> {
 function actionsOn(selection: Selection, count: number, after?: () => void): Actions {
   return [
     { label: 'Replay', icon: RotateCcw, run: () => perform(replay(selection).then(after)) },
+    {
+      label: 'Replay from the start',
+      icon: SkipBack,
+      run: () =>
+        confirm({
+          title: `Replay ${countOf(count, 'message')} from the start?`,
+          message:
+            'Every node runs again, on the message as it was when it failed. A script that has converted a value converts it twice.',
+          verb: 'Replay from the start',
+          run: () => replay({ ...selection, fromStart: true }).then(after),
+        }),
+    },
     deleteAction(
       countOf(count, 'dead letter'),
       () => api.delete('/api/deadLetters', selection).then(after),
@@ -68,7 +80,7 @@ export default function DeadLettersPage(): ReactNode {
     confirm({
       title: 'Replay every dead letter?',
       message:
-        'Each goes on from the node at which it failed. Those that fail again come back here.',
+        'Each goes on after the last node that succeeded. Those that fail again come back here.',
       verb: 'Replay all',
       run: () => replay({}),
     });

@@ -4,8 +4,8 @@ import {
   type DeadLetterWriter,
   EventRecorder,
   EventService,
-  NodeStateTable,
 } from '@thornbill/entities';
+import { EntityStateTable } from '@thornbill/entity-state';
 import { type CoreMessage, coreMessageCodec } from '@thornbill/messages';
 import {
   type OwnedPartition,
@@ -31,7 +31,7 @@ export class CoreConsumer {
     private readonly series: TimeSeriesStore,
     private readonly attributes: AttributeStore,
     private readonly events: EventService,
-    private readonly nodeStates: NodeStateTable,
+    private readonly nodeStates: EntityStateTable,
     private readonly deadLetters: DeadLetterService,
     private readonly recorder: EventRecorder,
     private readonly actors: DeviceActors,

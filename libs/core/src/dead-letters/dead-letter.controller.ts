@@ -11,7 +11,7 @@ import {
 import { z } from 'zod';
 import { Allow, Returns, Scoped } from '../rest/decorators.js';
 import { pageOf, pageQuery } from '../rest/paging.js';
-import { idList, uuid } from '../rest/schemas.js';
+import { idList, queryFlag, uuid } from '../rest/schemas.js';
 
 const filter = z.object({
   deadLetterIds: idList.optional(),
@@ -19,6 +19,13 @@ const filter = z.object({
   cause: z.string().optional(),
 });
 const query = pageQuery.pick({ page: true, pageSize: true }).extend(filter.shape);
+const replayQuery = filter.extend({
+  fromStart: queryFlag
+    .default(false)
+    .describe(
+      "Starts each message, as it is, at the first node of its originator's present chain.",
+    ),
+});
 const taken = z.object({ count: z.number() });
 const replayed = taken.extend({
   kept: z
@@ -96,9 +103,9 @@ export class DeadLetterController {
   @Returns(replayed)
   replay(
     @Scoped() scope: Scope,
-    @Query({ schema: filter }) given: Filter,
+    @Query({ schema: replayQuery }) given: z.output<typeof replayQuery>,
   ): Promise<z.input<typeof replayed>> {
-    return this.deadLetters.replay(scope, narrowed(given));
+    return this.deadLetters.replay(scope, narrowed(given), given.fromStart);
   }
 
   @Delete()

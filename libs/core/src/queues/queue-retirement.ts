@@ -1,13 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { CACHE_TTL_MS } from '@thornbill/cache';
 import { PartitionService } from '@thornbill/discovery';
-import {
-  fullTopicOf,
-  HeldMessageTable,
-  QueueService,
-  type StoredQueue,
-  systemScope,
-} from '@thornbill/entities';
+import { fullTopicOf, QueueService, type StoredQueue, systemScope } from '@thornbill/entities';
+import { HeldMessageTable } from '@thornbill/entity-state';
 import { partitionNames, Queue, Topics } from '@thornbill/queue';
 import { Lifecycle } from '@thornbill/runtime';
 

@@ -59,39 +59,47 @@ export class AlarmService extends EntityService<Alarm> {
     super(alarmKind, persistence);
   }
 
-  /** `newId` is for the alarm that this may create. A save that finds it made is a replay, and changes nothing. */
-  save(scope: Scope, draft: AlarmDraft, newId?: Uuid): Promise<SavedAlarm> {
-    return this.database.transaction(async (transaction) => {
-      const type = draft.id ? 'UPDATED' : 'ADDED';
-      const attempt = { type, entityId: draft.originator, entityName: draft.type } as const;
-      this.actions.attempt(transaction, scope, attempt);
-      const originator = await this.directory.authorize(
-        scope,
-        draft.originator,
-        'read',
-        transaction,
-      );
-      const reader = this.within(transaction);
-      if (!draft.id) await takeTurns(transaction, 'alarm', draft.originator.id, draft.type);
-      const replayed = newId && (await reader.find(scope, { id: newId }));
-      if (replayed) return { alarm: replayed, old: null };
-
-      const id = draft.id ?? (await lockActive(transaction, draft));
-      let old = null as Alarm | null;
-      const build = (stored: Alarm | undefined): Fields<Alarm> => {
-        old = stored ?? null;
-        return { ...(stored ?? blank(scope, draft, originator.customerId)), ...editsOf(draft) };
-      };
-      const alarm = await this.write(transaction, scope, { id }, build, { newId });
-      if (old === null || !isDeepStrictEqual(propagationOf(old), propagationOf(alarm))) {
-        await propagate(transaction, alarm);
-      }
-      return { alarm: await this.applyFlags(transaction, scope, alarm, draft), old };
-    });
+  save(scope: Scope, draft: AlarmDraft): Promise<SavedAlarm> {
+    return this.database.transaction((transaction) => this.saveIn(transaction, scope, draft));
   }
 
-  findActive(scope: Scope, originator: EntityId, type: string): Promise<Alarm | null> {
-    return this.find(scope, { originatorId: originator.id, type, cleared: false });
+  /** `newId` is for the alarm that this may create. A save that finds it made is a replay, and changes nothing. */
+  async saveIn(
+    transaction: Transaction,
+    scope: Scope,
+    draft: AlarmDraft,
+    newId?: Uuid,
+  ): Promise<SavedAlarm> {
+    const type = draft.id ? 'UPDATED' : 'ADDED';
+    const attempt = { type, entityId: draft.originator, entityName: draft.type } as const;
+    this.actions.attempt(transaction, scope, attempt);
+    const originator = await this.directory.authorize(scope, draft.originator, 'read', transaction);
+    const reader = this.within(transaction);
+    if (!draft.id) await takeTurns(transaction, 'alarm', draft.originator.id, draft.type);
+    const replayed = newId && (await reader.find(scope, { id: newId }));
+    if (replayed) return { alarm: replayed, old: null };
+
+    const id = draft.id ?? (await lockActive(transaction, draft));
+    let old = null as Alarm | null;
+    const build = (stored: Alarm | undefined): Fields<Alarm> => {
+      old = stored ?? null;
+      return { ...(stored ?? blank(scope, draft, originator.customerId)), ...editsOf(draft) };
+    };
+    const alarm = await this.write(transaction, scope, { id }, build, { newId });
+    if (old === null || !isDeepStrictEqual(propagationOf(old), propagationOf(alarm))) {
+      await propagate(transaction, alarm);
+    }
+    return { alarm: await this.applyFlags(transaction, scope, alarm, draft), old };
+  }
+
+  findActive(
+    scope: Scope,
+    originator: EntityId,
+    type: string,
+    transaction?: Transaction,
+  ): Promise<Alarm | null> {
+    const reader = transaction ? this.within(transaction) : this;
+    return reader.find(scope, { originatorId: originator.id, type, cleared: false });
   }
 
   /** This and the next two refuse a repeat. */
@@ -102,15 +110,27 @@ export class AlarmService extends EntityService<Alarm> {
     });
   }
 
-  clear(
-    scope: Scope,
-    id: Uuid,
-    fields: Partial<Pick<Alarm, 'details' | 'clearTs'>> = {},
-  ): Promise<Alarm> {
+  clear(scope: Scope, id: Uuid): Promise<Alarm> {
     return this.change(scope, id, 'ALARM_CLEAR', (_, alarm) => {
       if (alarm.cleared) throw already('cleared');
-      return clearing(fields);
+      return clearing({});
     });
+  }
+
+  /** Null if it is cleared already, or gone. */
+  async clearIn(
+    transaction: Transaction,
+    scope: Scope,
+    id: Uuid,
+    details: unknown,
+  ): Promise<Alarm | null> {
+    const active = await transaction.query(
+      'SELECT FROM alarm WHERE id = $1 AND NOT cleared FOR NO KEY UPDATE',
+      [id],
+    );
+    if (active.length === 0) return null;
+    const alarm = await this.within(transaction).lock(scope, id, 'update');
+    return this.take(transaction, scope, alarm, clearing({ details }));
   }
 
   /** Null unassigns. */

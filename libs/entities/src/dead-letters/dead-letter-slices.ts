@@ -15,8 +15,6 @@ export interface StoredLetter {
   readonly kind: LetterKind;
   readonly topic: string;
   readonly record: Buffer;
-  readonly hasChain: boolean;
-  readonly hasNode: boolean;
 }
 
 /** Uses a slice of letters in the transaction that removes them. Gives the ids of those that must stay. */
@@ -87,9 +85,7 @@ function lockSlice(
 
 function readLetters(transaction: Transaction, ids: readonly Uuid[]): Promise<StoredLetter[]> {
   return transaction.query(
-    `SELECT id, kind, topic, record,
-       EXISTS (SELECT FROM rule_chain WHERE id = dead_letter.rule_chain_id) AS "hasChain",
-       EXISTS (SELECT FROM rule_node WHERE id = rule_node_id) AS "hasNode"
+    `SELECT id, kind, topic, record
      FROM dead_letter WHERE id = ANY($1) ORDER BY created_time, received_us, id`,
     [ids],
   );

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { claimFence, Database, Outbox } from '@thornbill/database';
+import { claimFence, Database, Outbox, type Transaction } from '@thornbill/database';
+import { renewReplayRecords } from '@thornbill/entity-state';
 import { ruleMessageCodec } from '@thornbill/messages';
 import { routeFor, type RuleMessage, TooLargeError, type Uuid } from '@thornbill/model';
 import { type OwnedPartition, Topics } from '@thornbill/queue';
@@ -8,9 +9,12 @@ import { AccessDeniedError } from '../common/errors.js';
 import { type Page, type PageLink, pageOf } from '../common/paging.js';
 import { type Scope, tenantIdOf, tenantScope } from '../common/scope.js';
 import { readRoutes } from '../queues/queue-routes.js';
+import { RuleChainService } from '../rule-chains/rule-chain.service.js';
+import { RuleMessages } from '../rule-messages/rule-messages.js';
 import { DeadLetterSlices, type SliceUser } from './dead-letter-slices.js';
 import { DeadLetterTotals } from './dead-letter-totals.js';
 import { DeadLetterWriter } from './dead-letter-writer.js';
+import { type Resumption, resumptionOf } from './resumption.js';
 
 export interface DeadLetter {
   readonly id: Uuid;
@@ -72,6 +76,8 @@ export class DeadLetterService {
     private readonly database: Database,
     private readonly outbox: Outbox,
     private readonly topics: Topics,
+    private readonly chains: RuleChainService,
+    private readonly messages: RuleMessages,
     private readonly slices: DeadLetterSlices,
     private readonly totals: DeadLetterTotals,
     metrics: Metrics,
@@ -127,36 +133,35 @@ export class DeadLetterService {
     );
   }
 
-  /** Queues each message again, to start at the node that failed, or at its chain's first if that node is gone. */
-  async replay(scope: Scope, filter: DeadLetterFilter): Promise<ReplayResult> {
-    const routes = await readRoutes(this.database, tenantScope(tenantIdOf(scope)));
+  /** Queues each message again, to go on after the last node that succeeded, or else `fromStart`. */
+  async replay(scope: Scope, filter: DeadLetterFilter, fromStart = false): Promise<ReplayResult> {
+    const own = tenantScope(tenantIdOf(scope));
+    const routes = await readRoutes(this.database, own);
+    const chains = new Map((await this.chains.definitions(own))?.map((chain) => [chain.id, chain]));
     const reasons = new Map<string, number>();
-    const count = await this.take(scope, filter, (transaction, letters) => {
+    const count = await this.take(scope, filter, async (transaction, letters) => {
       const keptIds: Uuid[] = [];
-      const keep = (id: Uuid, reason: string): void => {
-        keptIds.push(id);
-        reasons.set(reason, (reasons.get(reason) ?? 0) + 1);
-      };
-      for (const { id, kind, topic, record, hasChain, hasNode } of letters) {
-        if (kind === 'refused') {
-          keep(id, CANNOT_REPLAY_REFUSED);
+      const receivedUs: number[] = [];
+      for (const { id, kind, topic, record } of letters) {
+        const stored = { ...ruleMessageCodec.decode(record), executions: 0 };
+        let resumption: Resumption = fromStart ? { kind: 'restart' } : resumptionOf(stored, chains);
+        if (kind === 'refused') resumption = { kind: 'keep', reason: CANNOT_REPLAY_REFUSED };
+        if (resumption.kind === 'keep') {
+          keptIds.push(id);
+          reasons.set(resumption.reason, (reasons.get(resumption.reason) ?? 0) + 1);
           continue;
         }
-        const stored = ruleMessageCodec.decode(record);
-        const ruleChainId = hasChain ? stored.ruleChainId : undefined;
-        const message = {
-          ...stored,
-          ruleChainId,
-          executions: 0,
-          ...(hasNode ? {} : { ruleNodeId: undefined, labels: undefined }),
-        };
+        receivedUs.push(stored.receivedUs);
+        if (resumption.kind === 'restart') {
+          await this.restart(transaction, stored);
+          continue;
+        }
         const name = routes.find((route) => route.topic === topic.replace(/\.\d+$/, ''))?.name;
-        this.outbox.send(
-          transaction,
-          this.topics.ruleEngine(routeFor(routes, name), message.originator.id),
-          message,
-        );
+        const partition = this.topics.ruleEngine(routeFor(routes, name), stored.originator.id);
+        for (const message of resumption.messages)
+          this.outbox.send(transaction, partition, message);
       }
+      await renewReplayRecords(transaction, receivedUs);
       return keptIds;
     });
     return { count, kept: Array.from(reasons, ([reason, count]) => ({ reason, count })) };
@@ -164,6 +169,12 @@ export class DeadLetterService {
 
   delete(scope: Scope, filter: DeadLetterFilter): Promise<number> {
     return this.take(scope, filter);
+  }
+
+  private async restart(transaction: Transaction, stored: RuleMessage): Promise<void> {
+    const { topic, message: routed } = await this.messages.route(stored, transaction);
+    const { ruleNodeId, labels, failure, callers, cameFrom, branch, ...content } = stored;
+    this.outbox.send(transaction, topic, { ...content, ruleChainId: routed.ruleChainId });
   }
 
   /** Removes, oldest first, the letters that exist now: one that fails again is not taken again. */

@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Cache } from '@thornbill/cache';
-import { Database } from '@thornbill/database';
+import { Database, type Transaction } from '@thornbill/database';
 import { BadInputError, type Uuid } from '@thornbill/model';
 import { GroupCommit, whenDone } from '@thornbill/runtime';
 import { z } from 'zod';
+import { Changes } from '../common/changes.js';
 import { type Scope, tenantIdOf } from '../common/scope.js';
 import type { Document } from '../common/table.js';
 import { originatorCacheKey, profileRulesCacheKey } from '../rule-messages/cache-keys.js';
@@ -52,6 +53,7 @@ export class ProfileRules {
   constructor(
     private readonly cache: Cache,
     private readonly database: Database,
+    private readonly changes: Changes,
   ) {}
 
   /** Undefined if only `load` can tell. */
@@ -64,6 +66,20 @@ export class ProfileRules {
   /** Another object after each change of the device. */
   stampOf(deviceId: Uuid): object | undefined {
     return this.cache.peek(originatorCacheKey(deviceId));
+  }
+
+  /** Gives the device a new stamp in every process, on behalf of a rule node. */
+  renewStamp(
+    transaction: Transaction,
+    { tenantId, nodeId }: { tenantId: Uuid; nodeId: Uuid },
+    deviceId: Uuid,
+  ): void {
+    this.changes.announce(transaction, {
+      tenantId,
+      entityId: { entityType: 'RULE_NODE', id: nodeId },
+      deleted: false,
+      staleCacheKeys: [originatorCacheKey(deviceId)],
+    });
   }
 
   /** Null if the scope has no such device. Waits out an outage. */

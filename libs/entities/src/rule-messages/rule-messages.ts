@@ -25,6 +25,8 @@ export interface MessageDraft {
   readonly metadata?: Metadata;
   /** In place of a random one. */
   readonly id?: Uuid | undefined;
+  /** In place of now, for a message that another gave rise to. */
+  readonly receivedUs?: number | undefined;
   /** The originator's, where the caller knows it. */
   readonly profileId?: Uuid | undefined;
   /** In place of the profile's. */
@@ -81,7 +83,7 @@ export class RuleMessages {
   /** To the chain and queue of a device's or an asset's profile; otherwise the root chain and `Main`. */
   async route(draft: MessageDraft, transaction?: Transaction): Promise<RoutedMessage> {
     const { tenantId, originator } = draft;
-    const [ts, receivedUs] = [Date.now(), nextReceiveTimeUs()];
+    const [ts, receivedUs] = [Date.now(), draft.receivedUs ?? nextReceiveTimeUs()];
     const profile = await this.profileRoute(draft, transaction);
     const routes = await this.lookups.get(
       queueRoutesCacheKey(tenantId),

@@ -2,6 +2,7 @@ import 'reflect-metadata';
 import { NestFactory } from '@nestjs/core';
 import { Database, JournalModule, Outbox } from '@thornbill/database';
 import { openTestDatabase } from '@thornbill/database/testing';
+import { EntityStateModule } from '@thornbill/entity-state';
 import { QueueModule } from '@thornbill/queue';
 import { Lifecycle, Logger, Metrics, Outages, Self, Settings } from '@thornbill/runtime';
 import { TelemetryModule, telemetrySchema } from '@thornbill/telemetry';
@@ -30,7 +31,10 @@ export async function openTestEntities(extraProviders = []) {
   ];
   const testModule = { module: class TestModule {}, global: true, providers, exports: providers };
   const app = await NestFactory.createApplicationContext(
-    { module: class Root {}, imports: [testModule, QueueModule, JournalModule, TelemetryModule] },
+    {
+      module: class Root {},
+      imports: [testModule, QueueModule, JournalModule, TelemetryModule, EntityStateModule],
+    },
     { logger: false, abortOnError: false },
   );
   await context.lifecycle.start();

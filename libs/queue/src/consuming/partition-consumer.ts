@@ -6,6 +6,8 @@ import { CommitWindow, type WindowLimits } from './commit-window.js';
 export interface PartitionHandler<Message> {
   /** Calls `settle` once everything that the record caused is durable. Must not throw. */
   handle(record: QueueRecord<Message>, settle: () => void): void;
+  /** No more records come. It has a few seconds to finish, or to put aside, what it has. */
+  drain?(): Promise<void>;
   /** The partition has been given up. What is still unsettled is the next owner's. */
   close?(): void;
 }
@@ -43,7 +45,10 @@ export class PartitionConsumer<Message> {
   async stop(): Promise<void> {
     this.stopping = true;
     clearTimeout(this.commitTimer);
-    const drained = this.progressed.until(() => this.window.inFlight === 0);
+    const drained = Promise.all([
+      this.handler.drain?.(),
+      this.progressed.until(() => this.window.inFlight === 0),
+    ]);
     await withTimeout(drained, DRAIN_TIMEOUT_MS, 'Draining').catch(this.warnOfReplay);
     this.handler.close?.();
     await withTimeout(this.commit(), DRAIN_TIMEOUT_MS, 'Committing').catch(this.warnOfReplay);

@@ -27,7 +27,7 @@ export class ChainActor implements Actor<ChainMail> {
       case 'message':
         return this.router.enter(mail);
       case 'result':
-        return this.router.follow(mail.branch, mail.nodeId, mail.outcome);
+        return this.router.follow(mail.branch, mail.outcome);
       case 'reportStats':
         return this.children.broadcast(mail);
       case 'update':
@@ -36,7 +36,7 @@ export class ChainActor implements Actor<ChainMail> {
   }
 
   undelivered(mail: ChainMail, cause: Error): void {
-    if (mail.kind === 'result') this.router.fail(mail.branch, mail.nodeId, cause);
+    if (mail.kind === 'result') mail.branch.fail(cause);
     else failIfBranch(mail, cause);
   }
 
@@ -45,7 +45,7 @@ export class ChainActor implements Actor<ChainMail> {
     const { router } = this;
     const previous = router.nodes;
     router.firstNodeId = chain.firstNodeId;
-    router.links = new Links(chain.links);
+    router.links = new Links(chain);
     router.nodes = new Map();
     for (const definition of chain.nodes) {
       const running = previous.get(definition.id);
@@ -71,11 +71,10 @@ export class ChainActor implements Actor<ChainMail> {
       () =>
         new NodeActor(definition, this.tenant, {
           chain: this.self,
-          addressed: (message, outcome) => router.addressed(message, definition.id, outcome),
           handBack: (branch, cause) => {
             const heir = router.nodes.get(definition.id)?.actor;
             if (heir !== undefined && heir !== actor) heir.tell(branch);
-            else router.fail(branch, definition.id, cause);
+            else branch.fail(cause);
           },
         }),
     );

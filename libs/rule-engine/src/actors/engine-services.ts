@@ -5,7 +5,8 @@ import type { UsageCounter } from '@thornbill/queue';
 import type { NodeCatalogue } from '../nodes/node-catalogue.js';
 import type { NodeContext, TenantOptions } from '../nodes/rule-node.js';
 import type { Requeue } from '../requeue.js';
-import type { Branch, NodeStats } from './mail.js';
+import type { Branch } from '../branch.js';
+import type { NodeStats } from './mail.js';
 
 export interface EngineOptions extends TenantOptions {
   readonly queues: readonly QueueRoute[];
@@ -20,7 +21,7 @@ export interface TenantDefinition extends EngineOptions {
 /** What the actors need from outside their tree. Loads wait out an outage. */
 export interface EngineServices {
   readonly serviceId: string;
-  readonly requeue: Pick<Requeue, 'send' | 'partitionName' | 'owns'>;
+  readonly requeue: Pick<Requeue, 'send' | 'sendIn' | 'partitionName' | 'owns'>;
   readonly events: Pick<EventRecorder, 'record' | 'error' | 'debug'>;
   readonly catalogue: NodeCatalogue;
   readonly stats: ActorRef<NodeStats>;

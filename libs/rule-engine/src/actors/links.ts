@@ -1,18 +1,23 @@
 import type { RuleChainDefinition } from '@thornbill/entities';
-import type { Uuid } from '@thornbill/model';
+import { CHAIN_OUTPUT_NODE, type Uuid } from '@thornbill/model';
 
 const NONE: readonly Uuid[] = [];
+/** Where all of a chain's output nodes lead. */
+const CALLER = 'caller';
 
 /** A chain's links, by node and label. Labels match in any letter case. */
 export class Links {
   private readonly targets = new Map<Uuid, Map<string, Uuid[]>>();
+  private readonly outputs: ReadonlySet<Uuid>;
+  private readonly meetings = new WeakMap<readonly Uuid[], boolean>();
 
-  constructor(links: RuleChainDefinition['links']) {
+  constructor({ links, nodes }: Pick<RuleChainDefinition, 'links' | 'nodes'>) {
     for (const { from, to, label } of links) {
       const byLabel = this.targets.get(from) ?? new Map<string, Uuid[]>();
       const key = label.toLowerCase();
       this.targets.set(from, byLabel.set(key, [...(byLabel.get(key) ?? []), to]));
     }
+    this.outputs = new Set(nodes.flatMap(({ id, type }) => (type === CHAIN_OUTPUT_NODE ? id : [])));
   }
 
   /** One entry per matching link. */
@@ -24,5 +29,25 @@ export class Links {
     return [...new Set(labels.map((label) => label.toLowerCase()))].flatMap(
       (key) => byLabel.get(key) ?? NONE,
     );
+  }
+
+  /** Whether two of the branches that start at these nodes can come to one node. */
+  canMeet(targets: readonly Uuid[]): boolean {
+    let meet = this.meetings.get(targets);
+    if (meet === undefined) {
+      const reached = targets.flatMap((target) => [...this.reachedFrom(target)]);
+      this.meetings.set(targets, (meet = new Set(reached).size < reached.length));
+    }
+    return meet;
+  }
+
+  reachedFrom(start: Uuid): Set<string> {
+    const reached = new Set([start]);
+    for (const id of reached) {
+      if (this.outputs.has(id)) reached.add(CALLER);
+      for (const targets of this.targets.get(id)?.values() ?? [])
+        for (const target of targets) reached.add(target);
+    }
+    return reached;
   }
 }

@@ -1,21 +1,11 @@
 import type { RuleChainDefinition, RuleNodeDefinition } from '@thornbill/entities';
-import type { RuleMessage, Uuid } from '@thornbill/model';
-import type { Delivery } from '../delivery.js';
+import type { Uuid } from '@thornbill/model';
+import type { Branch } from '../branch.js';
 import type { Outcome } from '../nodes/outcome.js';
-
-/** One branch of a delivery, on its way to a node. */
-export interface Branch {
-  readonly kind: 'message';
-  readonly delivery: Delivery;
-  readonly message: RuleMessage;
-  /** Of the link that it came by. */
-  readonly label?: string | undefined;
-}
 
 export interface NodeResult {
   readonly kind: 'result';
   readonly branch: Branch;
-  readonly nodeId: Uuid;
   readonly outcome: Outcome;
 }
 
@@ -50,5 +40,5 @@ export interface NodeStats {
 
 /** For an actor's `undelivered`: a branch that it cannot take further fails. */
 export function failIfBranch(mail: AppMail | ChainMail, cause: Error): void {
-  if (mail.kind === 'message') mail.delivery.failBranch(mail.message, cause);
+  if (mail.kind === 'message') mail.fail(cause);
 }

@@ -6,7 +6,8 @@ import { NodeDefinitionError } from '../nodes/node-catalogue.js';
 import { failure, type Outcome } from '../nodes/outcome.js';
 import type { NodeBehaviour, NodeContext } from '../nodes/rule-node.js';
 import type { TenantContext } from './engine-services.js';
-import type { Branch, ChainMail, NodeMail } from './mail.js';
+import type { Branch } from '../branch.js';
+import type { ChainMail, NodeMail } from './mail.js';
 import { NodeEvents } from './node-events.js';
 
 export interface RunningNode {
@@ -17,7 +18,6 @@ export interface RunningNode {
 /** A node's place in its chain. */
 export interface Socket {
   readonly chain: ActorRef<ChainMail>;
-  addressed(message: RuleMessage, outcome: Outcome): RuleMessage;
   /** Takes a message that this actor will never run. */
   handBack(branch: Branch, cause: Error): void;
 }
@@ -28,6 +28,8 @@ export class NodeActor implements Actor<NodeMail> {
   private behaviour!: NodeBehaviour;
   private readonly events: NodeEvents;
   private readonly running = new Set<Promise<void>>();
+  /** The engine has added it, so the tenant neither pays for it nor hears of it. */
+  private readonly isImplicit: boolean;
   private processed = 0;
   private failed = 0;
 
@@ -36,13 +38,14 @@ export class NodeActor implements Actor<NodeMail> {
     private readonly tenant: TenantContext,
     private readonly socket: Socket,
   ) {
+    this.isImplicit = definition.id === socket.chain.id;
     this.events = new NodeEvents(definition, socket.chain.id, tenant);
   }
 
   async start(): Promise<void> {
     this.behaviour = this.tenant.services.catalogue.create(this.definition, this.context());
     await this.behaviour.start?.();
-    this.events.lifecycle('STARTED');
+    if (!this.isImplicit) this.events.lifecycle('STARTED');
   }
 
   onStartFailure(error: Error): 'retry' | 'stop' {
@@ -53,7 +56,7 @@ export class NodeActor implements Actor<NodeMail> {
   receive(mail: NodeMail): void {
     if (mail.kind === 'reportStats') this.reportStats();
     else if (mail.kind === 'update') this.events.definition = mail.definition;
-    else if (!mail.delivery.isOver) this.run(mail);
+    else if (!mail.isOver) this.run(mail);
   }
 
   undelivered(mail: NodeMail, cause: Error): void {
@@ -65,7 +68,7 @@ export class NodeActor implements Actor<NodeMail> {
     if (!this.socket.chain.isStopped) await Promise.all(this.running);
     this.reportStats();
     await this.behaviour.stop?.();
-    this.events.lifecycle('STOPPED');
+    if (!this.isImplicit) this.events.lifecycle('STOPPED');
   }
 
   private context(): NodeContext {
@@ -73,6 +76,19 @@ export class NodeActor implements Actor<NodeMail> {
     const { tenantId, services } = tenant;
     const route = (): QueueRoute =>
       routeFor(tenant.options.queues, definition.queueName ?? undefined);
+    const emitted = (message: RuleMessage, outcome: Outcome): RuleMessage => {
+      events.sent(message, outcome);
+      const { labels, error } = outcome;
+      const address = { ruleChainId: socket.chain.id, ruleNodeId: definition.id, labels };
+      return {
+        ...message,
+        ...address,
+        tenantId,
+        failure: error?.message,
+        cameFrom: undefined,
+        isAltered: true,
+      };
+    };
     return {
       nodeId: definition.id,
       nodeName: definition.name,
@@ -86,22 +102,22 @@ export class NodeActor implements Actor<NodeMail> {
       },
       use: services.use,
       owns: (entityId) => services.requeue.owns(tenantId, route(), entityId),
-      emit: (message, outcome) => {
-        events.sent(message, outcome);
-        const addressed = socket.addressed({ ...message, tenantId }, outcome);
-        return whenDone((done) =>
-          services.requeue.send(route(), message.originator.id, addressed, done),
-        );
-      },
+      emit: (message, outcome) =>
+        whenDone((done) =>
+          services.requeue.send(route(), message.originator.id, emitted(message, outcome), done),
+        ),
+      emitIn: (transaction, message, outcome) =>
+        services.requeue.sendIn(transaction, route(), emitted(message, outcome)),
     };
   }
 
   private run(branch: Branch): void {
-    this.tenant.services.usage.of(this.tenant.tenantId).ruleEngineExecutionCount++;
-    this.events.received(branch.message, branch.label);
-    if (this.behaviour.onlyStores) branch.delivery.storing++;
+    if (!this.isImplicit)
+      this.tenant.services.usage.of(this.tenant.tenantId).ruleEngineExecutionCount++;
+    this.events.received(branch.message, branch.labels[0]);
+    branch.waitsFor = this.behaviour.waitsFor ?? 'others';
     try {
-      const outcome = this.behaviour.onMessage(branch.message, branch.delivery.origin);
+      const outcome = this.behaviour.onMessage(branch.message, branch.delivery.host.origin);
       if (!(outcome instanceof Promise)) return this.finish(branch, outcome);
       const finished = outcome.then(
         (settled) => this.finish(branch, settled),
@@ -116,16 +132,16 @@ export class NodeActor implements Actor<NodeMail> {
   }
 
   private finish(branch: Branch, outcome: Outcome): void {
-    if (this.behaviour.onlyStores) branch.delivery.storing--;
+    branch.waitsFor = 'writes';
     this.processed++;
     if (outcome.error !== undefined) this.failed++;
     this.events.sent(branch.message, outcome);
-    this.socket.chain.tell({ kind: 'result', branch, nodeId: this.definition.id, outcome });
+    this.socket.chain.tell({ kind: 'result', branch, outcome });
   }
 
   private reportStats(): void {
     const { processed, failed, definition, tenant } = this;
-    if (processed === 0) return;
+    if (processed === 0 || this.isImplicit) return;
     tenant.services.stats.tell({
       tenantId: tenant.tenantId,
       nodeId: definition.id,

@@ -1,16 +1,24 @@
-import type { Caller, RuleMessage, Uuid } from '@thornbill/model';
-import { routeFor } from '@thornbill/model';
+import {
+  type Caller,
+  deriveId,
+  POST_ATTRIBUTES,
+  POST_TELEMETRY,
+  routeFor,
+  type RuleMessage,
+  type Uuid,
+} from '@thornbill/model';
+import type { Branch } from '../branch.js';
 import type { Delivery } from '../delivery.js';
 import { failure, type Detour, type Outcome } from '../nodes/outcome.js';
 import type { TenantContext } from './engine-services.js';
 import { Links } from './links.js';
-import type { Branch } from './mail.js';
 import type { RunningNode } from './node-actor.js';
 
 /** Where each message of one chain goes next: to a node, another chain, a queue, or nowhere. */
 export class Router {
+  /** Under the chain's own id, the model filter that it gets if it has none. */
   nodes = new Map<Uuid, RunningNode>();
-  links = new Links([]);
+  links = new Links({ links: [], nodes: [] });
   firstNodeId: Uuid | undefined;
 
   constructor(
@@ -19,81 +27,75 @@ export class Router {
   ) {}
 
   enter(branch: Branch): void {
-    const { ruleNodeId = this.firstNodeId, labels, failure: cause } = branch.message;
-    if (ruleNodeId === undefined)
-      this.fail(branch, undefined, new Error('The rule chain has no first node'));
-    else if (labels === undefined) this.sendTo(ruleNodeId, branch);
-    else
-      this.follow(branch, ruleNodeId, {
-        labels,
-        error: cause === undefined ? undefined : new Error(cause),
-      });
+    const { message } = branch;
+    const { ruleNodeId = this.startFor(message), labels, failure: cause } = message;
+    if (ruleNodeId === undefined) return branch.fail(new Error('The rule chain has no first node'));
+    if (labels === undefined) return this.sendTo(ruleNodeId, branch);
+    branch.enter(this.chainId, ruleNodeId);
+    this.follow(branch, { labels, error: cause === undefined ? undefined : new Error(cause) });
   }
 
-  follow(branch: Branch, nodeId: Uuid, outcome: Outcome): void {
-    const { delivery } = branch;
-    const { message = branch.message, labels, error, via, also } = outcome;
-    if (also !== undefined) delivery.split(also.length + 1);
+  /** The branch's node has run. */
+  follow(branch: Branch, outcome: Outcome): void {
+    const nodeId = branch.nodeId as Uuid;
+    if (branch.isOver) return;
     // Its links went with it, so nobody can say that nothing was meant to follow.
-    if (!this.nodes.has(nodeId)) this.fail(branch, nodeId, nodeDeleted(nodeId));
-    else if (via !== undefined) this.detour(branch, nodeId, outcome, via);
-    else {
-      const targets = this.links.targetsOf(nodeId, labels);
-      if (targets.length === 0) {
-        if (error) this.fail({ ...branch, message }, nodeId, error);
-        else delivery.endBranch();
-      } else if (
-        message.originator.id !== branch.message.originator.id &&
-        !this.isHere(delivery, message.originator.id)
-      ) {
-        this.detour(branch, nodeId, outcome, { kind: 'queue' });
-      } else {
-        delivery.split(targets.length);
-        const next: Branch = { kind: 'message', delivery, message, label: labels[0] };
-        for (const target of targets) this.sendTo(target, next);
-      }
+    if (!this.nodes.has(nodeId)) return branch.fail(nodeDeleted(nodeId));
+    branch.waitsFor = 'writes';
+    branch.isParked = false;
+    const others = outcome.also?.map((other) => [branch.fork(), other] as const);
+    if (outcome.via !== undefined) this.detour(branch, nodeId, outcome, outcome.via);
+    else this.followLinks(branch, nodeId, outcome);
+    if (others) for (const [twin, other] of others) this.follow(twin, other);
+  }
+
+  private startFor({ type, callers }: RuleMessage): Uuid | undefined {
+    const isUpload = (type === POST_TELEMETRY || type === POST_ATTRIBUTES) && !callers?.length;
+    return isUpload && this.nodes.has(this.chainId) ? this.chainId : this.firstNodeId;
+  }
+
+  private followLinks(branch: Branch, nodeId: Uuid, outcome: Outcome): void {
+    const { message = branch.message, labels, error } = outcome;
+    const targets = this.links.targetsOf(nodeId, labels);
+    if (targets.length === 0) return error ? branch.fail(error, message) : branch.end();
+    const { id } = message.originator;
+    if (id !== branch.message.originator.id && !this.isHere(branch.delivery, id))
+      return this.detour(branch, nodeId, outcome, { kind: 'queue' });
+
+    branch.message = message;
+    branch.fromId = nodeId;
+    branch.labels = labels;
+    branch.targets = targets;
+    if (targets.length === 1) return this.sendTo(targets[0] as Uuid, branch);
+    const branches = targets.map((_, index) => (index === 0 ? branch : branch.fork()));
+    const canMeet = this.links.canMeet(targets);
+    for (const [index, target] of targets.entries()) {
+      const each = branches[index] as Branch;
+      // Two labels may lead to one node, so its id alone would not tell their copies apart.
+      const twins = index - targets.indexOf(target);
+      if (canMeet)
+        each.message = { ...message, branch: deriveId(message.branch ?? '', target, twins) };
+      this.sendTo(target, each);
     }
-    for (const other of also ?? []) this.follow(branch, nodeId, other);
-  }
-
-  /** The message is addressed to the node, so that a retry or a replay starts there. */
-  fail({ delivery, message }: Branch, nodeId: Uuid | undefined, error: Error): void {
-    delivery.failBranch(this.addressed(message, nodeId), error);
-  }
-
-  /** With labels, the message goes on from the node's links. Without, it runs the node. */
-  addressed(
-    message: RuleMessage,
-    ruleNodeId: Uuid | undefined,
-    { labels = [], error }: Partial<Outcome> = {},
-  ): RuleMessage {
-    return {
-      ...message,
-      ruleChainId: this.chainId,
-      ruleNodeId,
-      labels: labels.length > 0 ? labels : undefined,
-      failure: error?.message,
-    };
   }
 
   private sendTo(nodeId: Uuid, branch: Branch): void {
     const { delivery } = branch;
-    if (delivery.isOver) return;
+    if (branch.isOver) return;
+    branch.enter(this.chainId, nodeId);
     const node = this.nodes.get(nodeId);
-    const limit = this.tenant.options.maxNodeExecutions;
-    if (node === undefined) {
-      this.fail(branch, nodeId, nodeDeleted(nodeId));
-    } else if (++delivery.executions > limit) {
-      this.fail(
-        branch,
-        nodeId,
-        new Error(`Message is processed by more than ${limit} rule nodes!`),
-      );
-    } else if (node.definition.singletonMode && !this.isHere(delivery, nodeId)) {
-      this.requeue(branch, nodeId, this.addressed(branch.message, nodeId), undefined, nodeId);
-    } else {
-      node.actor.tell(branch);
+    if (node === undefined) return branch.fail(nodeDeleted(nodeId));
+    const lane = branch.isParked ? undefined : delivery.host.laneBefore(nodeId, branch.message);
+    if (lane !== undefined) {
+      const message = { ...branch.addressed(), executions: delivery.executions };
+      return delivery.defer(branch, { message, lane });
     }
+    const limit = this.tenant.options.maxNodeExecutions;
+    if (nodeId !== this.chainId && ++delivery.executions > limit)
+      branch.fail(new Error(`Message is processed by more than ${limit} rule nodes!`));
+    else if (node.definition.singletonMode && !this.isHere(delivery, nodeId))
+      this.requeue(branch, branch.addressed(), undefined, nodeId);
+    else node.actor.tell(branch);
   }
 
   private detour(branch: Branch, nodeId: Uuid, outcome: Outcome, via: Detour): void {
@@ -101,33 +103,22 @@ export class Router {
     const { message = branch.message, labels } = outcome;
     const { callers = [] } = message;
     const jump = (address: Partial<Caller>, fields: Partial<RuleMessage>): void => {
-      const next = {
-        ...message,
-        ruleNodeId: undefined,
-        labels: undefined,
-        failure: undefined,
-        ...address,
-        ...fields,
-      };
-      this.tenant.self.tell({ kind: 'message', delivery, message: next });
+      const nowhere = { ruleNodeId: undefined, labels: undefined, cameFrom: undefined };
+      branch.jump({ ...message, ...nowhere, failure: undefined, ...address, ...fields });
+      this.tenant.self.tell(branch);
     };
     switch (via.kind) {
       case 'queue':
         return this.requeue(
           branch,
-          nodeId,
-          this.addressed(message, nodeId, outcome),
+          branch.addressed(message, outcome),
           via.queueName,
           message.originator.id,
         );
       case 'hold':
-        // A node's reminders to itself are no loop.
-        return delivery.deferBranch({
-          message: {
-            ...this.addressed(message, nodeId, outcome),
-            executions: labels.length > 0 ? delivery.executions : 0,
-          },
-          dueAt: Math.ceil(via.dueAt),
+        return delivery.defer(branch, {
+          message: { ...branch.addressed(message, outcome), executions: delivery.executions },
+          dueAt: via.dueAt,
         });
       case 'call':
         if (
@@ -136,7 +127,6 @@ export class Router {
         ) {
           return this.follow(
             branch,
-            nodeId,
             failure(new Error('The rule chains call each other in a loop')),
           );
         }
@@ -146,7 +136,7 @@ export class Router {
         );
       case 'return': {
         const caller = callers.at(-1);
-        if (caller === undefined) return delivery.endBranch();
+        if (caller === undefined) return branch.end();
         return jump(
           { ruleChainId: caller.ruleChainId, ruleNodeId: caller.ruleNodeId },
           { labels, callers: callers.slice(0, -1) },
@@ -157,27 +147,21 @@ export class Router {
 
   private requeue(
     branch: Branch,
-    nodeId: Uuid,
     message: RuleMessage,
     queueName: string | null | undefined,
     entityId: Uuid,
   ): void {
-    const { delivery } = branch;
-    if (delivery.isOver) return;
-    const route = routeFor(this.tenant.options.queues, queueName ?? delivery.origin.queueName);
-    this.tenant.services.requeue.send(
-      route,
-      entityId,
-      { ...message, executions: delivery.executions },
-      (error) => {
-        if (error) this.fail(branch, nodeId, error);
-        else delivery.endBranch();
-      },
-    );
+    const { host, executions } = branch.delivery;
+    const route = routeFor(this.tenant.options.queues, queueName ?? host.origin.queueName);
+    branch.waitsFor = 'writes';
+    this.tenant.services.requeue.send(route, entityId, { ...message, executions }, (error) => {
+      if (error) branch.fail(error);
+      else branch.end();
+    });
   }
 
-  /** An entity's state and order belong to its partition, so its messages run only from there. */
-  private isHere({ origin }: Delivery, entityId: Uuid): boolean {
+  /** An entity's order belongs to its partition, so its messages run only from there. */
+  private isHere({ host: { origin } }: Delivery, entityId: Uuid): boolean {
     const route = routeFor(this.tenant.options.queues, origin.queueName);
     return this.tenant.services.requeue.partitionName(route, entityId) === origin.fence.name;
   }

@@ -2,7 +2,9 @@ import type { Actor, ActorSelf, Children } from '@thornbill/actors';
 import { QuotaSpentError, type Uuid } from '@thornbill/model';
 import { ChainActor } from './chain-actor.js';
 import type { EngineServices, TenantContext } from './engine-services.js';
-import { type Branch, type ChainMail, failIfBranch, type TenantMail } from './mail.js';
+import type { Branch } from '../branch.js';
+import { type ChainMail, failIfBranch, type TenantMail } from './mail.js';
+import { withModelFilters } from './thing-model-entry.js';
 
 /** Keeps a tenant's chains running as they are stored, and picks the chain for each message. */
 export class TenantActor implements Actor<TenantMail>, TenantContext {
@@ -46,7 +48,7 @@ export class TenantActor implements Actor<TenantMail>, TenantContext {
 
   undelivered(mail: TenantMail, cause: Error): void {
     // A deleted tenant's data is meant to go, and nobody could read its dead letters.
-    if (this.isDeleted && mail.kind === 'message') mail.delivery.endBranch();
+    if (this.isDeleted && mail.kind === 'message') mail.end();
     else failIfBranch(mail, cause);
   }
 
@@ -78,7 +80,7 @@ export class TenantActor implements Actor<TenantMail>, TenantContext {
     const ids = new Set(chains.map(({ id }) => id));
     for (const running of this.chains.all())
       if (!ids.has(running.id)) void running.stop(deleted(running.id));
-    for (const chain of chains) {
+    for (const chain of withModelFilters(chains)) {
       const actor =
         this.chains.get(chain.id) ??
         this.chains.spawn(chain.id, (self) => new ChainActor(self, this));

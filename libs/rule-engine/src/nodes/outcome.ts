@@ -20,7 +20,7 @@ export interface Outcome {
 export type Detour =
   /** Through a queue: the named one, or the one that it came from. Its branch ends once it is there. */
   | { readonly kind: 'queue'; readonly queueName?: string | null | undefined }
-  /** Held in the database until then. Without labels, it comes back to the node itself. */
+  /** Held in the database until then. */
   | { readonly kind: 'hold'; readonly dueAt: number }
   /** Into a nested chain, whose output node supplies the label. */
   | { readonly kind: 'call'; readonly ruleChainId: Uuid }
@@ -43,11 +43,6 @@ export function success(message: RuleMessage): Outcome {
 
 export function failure(error: Error, message?: RuleMessage): Outcome {
   return { labels: [FAILURE_LABEL], error, message };
-}
-
-/** A durable timer: the node gets `message` at `dueAt`, on whichever engine then owns its originator. */
-export function remindAt(dueAt: number, message: RuleMessage): Outcome {
-  return { labels: [], message, via: { kind: 'hold', dueAt } };
 }
 
 export function allOf(outcomes: readonly Outcome[]): Outcome {

@@ -1,14 +1,22 @@
 import type { Abstract, Type } from '@nestjs/common';
-import type { Fence } from '@thornbill/database';
+import type { Transaction } from '@thornbill/database';
 import type { NodeType, Scope } from '@thornbill/entities';
+import type { Partition } from '@thornbill/entity-state';
 import type { RuleMessage, UsageFeature, Uuid } from '@thornbill/model';
 import type { z } from 'zod';
 import type { Outcome } from './outcome.js';
 
+/**
+ * - `writes`: only for the platform's batched writes.
+ * - `queries`: only for the platform's database.
+ * - `others`: for anything, such as a script or another system. Only this counts against a message's deadline.
+ */
+export type WaitsFor = 'writes' | 'queries' | 'others';
+
 /** What a node does. Messages reach it in order, and it may work on many at once. */
 export interface NodeBehaviour {
-  /** It waits only for the platform's storage, so a long wait is not its tenant's fault. */
-  readonly onlyStores?: boolean;
+  /** `others` if absent. */
+  readonly waitsFor?: WaitsFor;
 
   /** If it fails, it is tried again, while messages wait. */
   start?(): Promise<void>;
@@ -20,10 +28,10 @@ export interface NodeBehaviour {
 }
 
 /** The partition that a message was read from, for as long as this engine owns it. */
-export interface Origin {
+export interface Origin extends Partition {
   readonly queueName: string;
-  /** Named after the partition. Writes of state that belongs to the partition check it. */
-  readonly fence: Fence;
+  /** Once false, another engine may have run the partition's messages. */
+  isOwned(): boolean;
 }
 
 export interface TenantOptions {
@@ -50,6 +58,8 @@ export interface NodeContext {
   use<Service>(service: Type<Service> | Abstract<Service>): Service;
   /** For a message that no other caused: queues it to go on from this node. Resolves once it is durable. */
   emit(message: RuleMessage, outcome: Pick<Outcome, 'labels' | 'error'>): Promise<void>;
+  /** The same, if and only if the transaction commits. */
+  emitIn(transaction: Transaction, message: RuleMessage, outcome: Pick<Outcome, 'labels'>): void;
   /** Whether this engine owns the entity's partition of the node's queue, just now. */
   owns(entityId: Uuid): boolean;
 }

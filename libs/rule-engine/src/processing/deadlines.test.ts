@@ -1,22 +1,26 @@
 import { jest } from '@jest/globals';
+import { Delivery } from '../delivery.js';
 import { Deadlines } from './deadlines.js';
 
 beforeEach(() => jest.useFakeTimers());
 afterEach(() => jest.useRealTimers());
 
-test('a tenant stalls only once its message hangs on something other than storage', () => {
-  const stalled = [];
+test.each([
+  ['writes', false, false],
+  ['queries', true, false],
+  ['others', true, true],
+])('a wait for %s is slow: %s, and runs out: %s', (waitsFor, ...expected) => {
+  let [isSlow, hasExpired] = [false, false];
   const deadlines = new Deadlines(
     { isOngoing: false },
     () => 60_000,
-    (tenantId) => stalled.push(tenantId),
+    (slow) => (isSlow ||= slow.length > 0),
   );
-  const delivery = { message: { tenantId: 'tenant' }, storing: 1 };
+  const delivery = new Delivery({ originator: {} }, { onEnd: () => (hasExpired = true) });
+  delivery.first.waitsFor = waitsFor;
   deadlines.start(delivery);
-  jest.advanceTimersByTime(10_000);
-  delivery.storing = 0;
+  jest.advanceTimersByTime(60_000);
+  expect(hasExpired).toBe(false);
   jest.advanceTimersByTime(250);
-  expect(stalled).toEqual([]);
-  jest.advanceTimersByTime(250);
-  expect(stalled).toEqual(['tenant']);
+  expect([isSlow, hasExpired]).toEqual(expected);
 });

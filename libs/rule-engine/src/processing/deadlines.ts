@@ -1,28 +1,28 @@
-import type { Uuid } from '@thornbill/model';
 import type { Outages } from '@thornbill/runtime';
+import type { Branch } from '../branch.js';
 import type { Delivery } from '../delivery.js';
 
 const TICK_MS = 250;
-/** A message that runs this long and a tick more, and is not being stored, waits for something of its tenant's. */
-const STALL_MS = 750;
+/** A branch that this many ticks find at one node is slow. */
+const SLOW_TICKS = 4;
 
-/** Times a partition's deliveries, counting only time in which they could move: not an outage, nor a frozen process. */
+/**
+ * Times a partition's deliveries. Only a wait for something of the tenant's counts: not one for the
+ * platform's own storage, nor an outage, nor a frozen process.
+ */
 export class Deadlines {
-  /** In order of start, each with its start on `clockMs`. */
-  private readonly inFlight = new Map<Delivery, number>();
-  /** Those that looked stalled at the last tick. One look may catch a message just after its write. */
-  private suspects = new Set<Delivery>();
-  private clockMs = 0;
+  private readonly inFlight = new Set<Delivery>();
   private ticker: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly outages: Pick<Outages, 'isOngoing'>,
     private readonly deadlineMs: () => number,
-    private readonly onStalled: (tenantId: Uuid) => void,
+    /** Called at each tick, also with none. A branch that waits for batched writes is never slow. */
+    private readonly onSlow: (branches: readonly Branch[]) => void,
   ) {}
 
   start(delivery: Delivery): void {
-    this.inFlight.set(delivery, this.clockMs);
+    this.inFlight.add(delivery);
     this.ticker ??= setInterval(() => this.tick(), TICK_MS);
   }
 
@@ -30,36 +30,31 @@ export class Deadlines {
     this.inFlight.delete(delivery);
   }
 
-  abandonAll(): void {
-    for (const delivery of this.inFlight.keys()) delivery.abandon();
+  /** Gives what was in flight, which is no longer timed. */
+  stop(): Delivery[] {
+    const deliveries = [...this.inFlight];
     this.inFlight.clear();
-    this.stopTicking();
+    clearInterval(this.ticker);
+    this.ticker = undefined;
+    return deliveries;
   }
 
   private tick(): void {
-    if (this.inFlight.size === 0) return this.stopTicking();
-    if (this.outages.isOngoing) return;
-    this.clockMs += TICK_MS;
+    if (this.inFlight.size === 0) this.stop();
+    else if (this.outages.isOngoing) return;
     const deadlineMs = this.deadlineMs();
-    const suspects = new Set<Delivery>();
-    for (const [delivery, startedAt] of this.inFlight) {
+    const slow: Branch[] = [];
+    for (const delivery of [...this.inFlight]) {
+      let counts = false;
+      for (const branch of delivery.branches) {
+        if (branch.isOver || branch.waitsFor === 'writes') continue;
+        counts ||= branch.waitsFor === 'others';
+        if (++branch.ticks >= SLOW_TICKS) slow.push(branch);
+      }
       // The first tick may come at once, so it does not count.
-      const ageMs = this.clockMs - startedAt - TICK_MS;
-      if (ageMs >= deadlineMs)
+      if (counts && delivery.ticks++ * TICK_MS >= deadlineMs)
         delivery.expire(new Error(`The message was not processed within ${deadlineMs} ms`));
-      else if (ageMs < STALL_MS) break;
-      // Holding messages for a slow database would only give it more to write.
-      else if (delivery.storing === 0) suspects.add(delivery);
     }
-    const stalled = [...suspects].filter((delivery) => this.suspects.has(delivery));
-    this.suspects = suspects;
-    for (const tenantId of new Set(stalled.map(({ message }) => message.tenantId)))
-      this.onStalled(tenantId);
-  }
-
-  private stopTicking(): void {
-    clearInterval(this.ticker);
-    this.ticker = undefined;
-    this.suspects.clear();
+    this.onSlow(slow.filter(({ isOver }) => !isOver));
   }
 }

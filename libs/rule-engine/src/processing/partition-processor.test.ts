@@ -1,6 +1,8 @@
+import { jest } from '@jest/globals';
 import { claimFence } from '@thornbill/database';
 import { openTestDatabase } from '@thornbill/database/testing';
-import { entitiesSchema, HeldMessageTable } from '@thornbill/entities';
+import { entitiesSchema } from '@thornbill/entities';
+import { HeldMessageTable } from '@thornbill/entity-state';
 import { eventually } from '@thornbill/runtime/testing';
 import { telemetrySchema } from '@thornbill/telemetry';
 import fc from 'fast-check';
@@ -25,7 +27,7 @@ const strategy = (type, retries = 0) => ({
   maxPauseBetweenRetries: 0,
 });
 
-/** `chain` stands for the actors: it gets each delivery, and ends it now, later or never. */
+/** `chain` stands for the actors: it gets each delivery's first branch, and ends it now, later or never. */
 async function start(
   chain,
   {
@@ -38,8 +40,9 @@ async function start(
   const fence = await claimFence(context.database, topic);
   const state = { topic, settled: 0, dead: [], restarts: 0 };
   const processor = new PartitionProcessor({
-    origin: { queueName: 'Test', fence },
-    app: { tell: ({ delivery, message }) => queueMicrotask(() => chain(delivery, message)) },
+    queueName: 'Test',
+    fence,
+    app: { tell: (branch) => queueMicrotask(() => chain(branch, branch.message)) },
     deadLetters: {
       addFailures: (failures, settle) => (
         state.dead.push(...failures.map(({ message }) => message.data)),
@@ -47,7 +50,7 @@ async function start(
       ),
     },
     heldTable: table,
-    storedLanes: await table.lanesOf(fence),
+    storedLanes: await table.open(fence),
     outages: { isOngoing: false },
     countAttempt: () => undefined,
     policy: () => ({
@@ -61,7 +64,7 @@ async function start(
   return Object.assign(state, {
     processor,
     send(data, device = 0, tenantId = TENANT) {
-      const originator = { entityType: 'DEVICE', id: DEVICES[device] };
+      const originator = { entityType: 'DEVICE', id: DEVICES[device] ?? device };
       const message = {
         id: randomUUID(),
         tenantId,
@@ -72,7 +75,11 @@ async function start(
         metadata: {},
         data: String(data),
       };
-      processor.handle({ offset: 0, size: 1, message }, () => state.settled++);
+      let isSettled = false;
+      processor.handle({ offset: 0, size: 1, message }, () => {
+        if (!isSettled) state.settled++;
+        isSettled = true;
+      });
     },
     whenSettled: (count) => eventually(() => expect(state.settled).toBe(count)),
     whenNoneHeld: () => eventually(async () => expect(await table.anyIn([topic])).toBe(false)),
@@ -87,11 +94,11 @@ test.each([
   ['SEQUENTIAL', 1],
 ])('%s runs %i of six messages at once', async (submit, width) => {
   const running = [];
-  const partition = await start((delivery) => running.push(delivery), { submit, batchSize: 4 });
+  const partition = await start((branch) => running.push(branch), { submit, batchSize: 4 });
   for (const n of [0, 1, 2, 3, 4, 5]) partition.send(n, n % 3, n % 3 ? TENANT : OTHER_TENANT);
   await new Promise(setImmediate);
   expect(running).toHaveLength(width);
-  await eventually(() => (running.shift()?.endBranch(), expect(partition.settled).toBe(6)));
+  await eventually(() => (running.shift()?.end(), expect(partition.settled).toBe(6)));
 });
 
 test.each([
@@ -123,10 +130,9 @@ test('the pause doubles up to its maximum, and the retries run out', () => {
 
 test('a failing message is settled by holding it, and dead-lettered after its retries', async () => {
   let runs = 0;
-  const partition = await start(
-    (delivery, message) => (runs++, delivery.failBranch(message, new Error('no'))),
-    { processing: strategy('RETRY_FAILED', 2) },
-  );
+  const partition = await start((branch) => (runs++, branch.fail(new Error('no'))), {
+    processing: strategy('RETRY_FAILED', 2),
+  });
   partition.send('x');
   await eventually(() => expect(partition.dead).toEqual(['x']));
   await partition.whenNoneHeld();
@@ -143,10 +149,10 @@ test("through any failures and pauses, each originator's messages succeed once a
     fc.asyncProperty(fc.array(message, { minLength: 10, maxLength: 20 }), async (plan) => {
       const failures = plan.map((each) => each.failures);
       const succeeded = [];
-      const chain = (delivery, each) => {
-        if (failures[each.data]-- > 0) return delivery.failBranch(each, new Error('no'));
+      const chain = (branch, each) => {
+        if (failures[each.data]-- > 0) return branch.fail(new Error('no'));
         succeeded.push(Number(each.data));
-        delivery.endBranch();
+        branch.end();
       };
       const partition = await start(chain, {
         submit: 'SEQUENTIAL_BY_ORIGINATOR',
@@ -165,29 +171,134 @@ test("through any failures and pauses, each originator's messages succeed once a
   );
 });
 
-test('a tenant whose messages hang is held beyond its share, stalls no other, and loses nothing', async () => {
-  const hanging = [];
-  const entered = [];
-  let hangs = true;
-  const partition = await start((delivery, { tenantId, data }) => {
-    if (tenantId === TENANT) entered.push(Number(data));
-    if (tenantId === TENANT && hangs) hanging.push(delivery);
-    else delivery.endBranch();
-  });
-  for (let n = 0; n < 2000; n++) partition.send(n);
+const [CHAIN, NODE] = [randomUUID(), randomUUID()];
+
+/** A chain whose one node hangs on the messages that `hangs` picks, until `answer` is called. */
+function hangingChain(hangs, waitsFor = 'others') {
+  const state = { hanging: [], entered: [], isAnswering: false };
+  const chain = (branch, message) => {
+    if (!hangs(message)) return branch.end();
+    branch.enter(CHAIN, NODE);
+    branch.waitsFor = waitsFor;
+    const lane = branch.isParked
+      ? undefined
+      : branch.delivery.host.laneBefore(branch.nodeId, message);
+    if (lane) return branch.delivery.defer(branch, { message, lane });
+    state.entered.push(Number.parseInt(message.data));
+    if (state.isAnswering) branch.end();
+    else state.hanging.push(branch);
+  };
+  const answer = () => {
+    state.isAnswering = true;
+    for (const branch of state.hanging.splice(0)) branch.end();
+  };
+  return Object.assign(state, { chain, answer });
+}
+
+test.each(['others', 'queries'])(
+  'a device whose messages wait for %s stalls no other, fills no memory, and loses nothing',
+  async (waitsFor) => {
+    const node = hangingChain(({ originator }) => originator.id === DEVICES[0], waitsFor);
+    const partition = await start(node.chain);
+    for (let n = 0; n < 3000; n++) partition.send(n);
+    partition.send('sibling', 1);
+    partition.send('stranger', 2, OTHER_TENANT);
+    await partition.whenSettled(3002);
+    expect(node.hanging).toHaveLength(1000);
+    expect(await partition.processor.held.backlog(Infinity)).toMatchObject([
+      { tenantId: TENANT, count: 3000 },
+    ]);
+    node.answer();
+    await partition.whenNoneHeld();
+    expect(node.entered).toEqual([...Array(3000).keys()]);
+  },
+);
+
+test('a tenant whose many devices wait for the database is held beyond its share, and stalls no other', async () => {
+  const node = hangingChain(({ tenantId }) => tenantId === TENANT, 'queries');
+  const partition = await start(node.chain);
+  for (let n = 0; n < 2000; n++) partition.send(n, randomUUID());
   partition.send('other', 1, OTHER_TENANT);
   await partition.whenSettled(1001);
   partition.send(2000);
   await partition.whenSettled(1002);
-  hangs = false;
-  for (const delivery of hanging) delivery.endBranch();
+  node.answer();
   await partition.whenNoneHeld();
-  expect(entered).toEqual([...Array(2001).keys()]);
+  expect(node.entered).toEqual([...Array(2001).keys()]);
+});
+
+test.each(['BURST', 'SEQUENTIAL_BY_ORIGINATOR'])(
+  'in a %s queue a slow call pins no commit, and the next owner repeats only that call',
+  async (submit) => {
+    const old = await start(hangingChain(({ data }) => data === '0').chain, { submit });
+    for (let n = 0; n < 200; n++) old.send(n, n % 2);
+    await old.whenSettled(200);
+    old.processor.close();
+
+    const repeated = [];
+    const heir = await start((branch, { data }) => (repeated.push(Number(data)), branch.end()), {
+      submit,
+      topic: old.topic,
+    });
+    await heir.whenNoneHeld();
+    const behind = Array.from({ length: submit === 'BURST' ? 0 : 99 }, (_, n) => 2 * n + 2);
+    expect(repeated).toEqual([0, ...behind]);
+  },
+);
+
+test('a stop holds what the database has not finished, and so can commit everything', async () => {
+  const old = await start(hangingChain(({ data }) => data === '0', 'writes').chain);
+  for (let n = 0; n < 10; n++) old.send(n);
+  await old.processor.drain();
+  expect(old.settled).toBe(10);
+  old.processor.close();
+
+  const node = hangingChain(() => true);
+  node.answer();
+  await (await start(node.chain, { topic: old.topic })).whenNoneHeld();
+  expect(node.entered).toEqual([0]);
+});
+
+test('large messages that fall due together come out a few at a time', async () => {
+  const old = await start((branch, message) =>
+    branch.delivery.defer(branch, { message, dueAt: 1 }),
+  );
+  old.processor.held.stopReleasing();
+  for (let n = 0; n < 30; n++) old.send(String(n).padEnd(1_000_000));
+  await old.whenSettled(30);
+  old.processor.close();
+
+  const node = hangingChain(() => true, 'writes');
+  const heir = await start(node.chain, { topic: old.topic });
+  await heir.processor.held.whenWritten();
+  expect(node.hanging).toHaveLength(9);
+  node.answer();
+  await heir.whenNoneHeld();
+  expect(node.entered).toHaveLength(30);
+});
+
+test('a delay that began while the clock ran ahead does not wait for it to catch up', async () => {
+  const now = Date.now;
+  const clock = jest.spyOn(Date, 'now').mockImplementation(() => now() + 86_400_000);
+  const old = await start((branch, message) =>
+    branch.delivery.defer(branch, { message, dueAt: Date.now() + 200 }),
+  );
+  old.processor.held.stopReleasing();
+  old.send('delayed');
+  await old.whenSettled(1);
+  old.processor.close();
+  clock.mockRestore();
+
+  const returned = [];
+  await (
+    await start((branch, { data }) => (returned.push(data), branch.end()), { topic: old.topic })
+  ).whenNoneHeld();
+  expect(returned).toEqual(['delayed']);
 });
 
 test('a deferred message comes back when due to the next owner, who has fenced out the old one', async () => {
   const dueAt = Date.now() + 1500;
-  const defer = (delivery, message) => delivery.deferBranch({ message, dueAt });
+  const defer = (branch, message) => branch.delivery.defer(branch, { message, dueAt });
   const old = await start(defer);
   old.send('later');
   await old.whenSettled(1);
@@ -195,7 +306,7 @@ test('a deferred message comes back when due to the next owner, who has fenced o
 
   const returns = [];
   const heir = await start(
-    (delivery, { data }) => (returns.push([data, Date.now() >= dueAt]), delivery.endBranch()),
+    (branch, { data }) => (returns.push([data, Date.now() >= dueAt]), branch.end()),
     { topic: old.topic },
   );
   await heir.whenNoneHeld();

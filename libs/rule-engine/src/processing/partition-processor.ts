@@ -1,24 +1,44 @@
 import type { ActorRef } from '@thornbill/actors';
-import { isFencedOut } from '@thornbill/database';
-import type { DeadLetterWriter, HeldMessage, HeldMessageTable } from '@thornbill/entities';
-import { deriveId, type RuleMessage, type Uuid } from '@thornbill/model';
+import { type Fence, isFencedOut } from '@thornbill/database';
+import type { DeadLetterWriter } from '@thornbill/entities';
+import {
+  HeldLanes,
+  type HeldMessage,
+  type HeldMessageTable,
+  type StoredLane,
+  toHeld,
+  toTimer,
+} from '@thornbill/entity-state';
+import type { RuleMessage, Uuid } from '@thornbill/model';
 import type { PartitionHandler, QueueRecord } from '@thornbill/queue';
-import { nextReceiveTimeUs, type Outages } from '@thornbill/runtime';
-import type { Branch } from '../actors/mail.js';
-import { Delivery } from '../delivery.js';
+import { nextReceiveTimeUs, type Outages, Signal, withTimeout } from '@thornbill/runtime';
+import type { Branch } from '../branch.js';
+import type { Delivery, DeliveryHost } from '../delivery.js';
 import type { Origin } from '../nodes/rule-node.js';
 import type { AttemptResult, CountAttempt } from '../queue-statistics.js';
 import { Deadlines } from './deadlines.js';
 import { Gate } from './gate.js';
-import { HeldLanes } from './held-lanes.js';
+import {
+  heldIn,
+  isParked,
+  type Job,
+  JobDelivery,
+  NO_ROWS,
+  restOf,
+  takeDeferrals,
+  withOwnId,
+} from './job.js';
+import { isSlowLane, orderLane, overflowLane, slowLane, turnKeyIn } from './lanes.js';
+import { SlowNodes } from './slow-nodes.js';
 import { type QueuePolicy, retryPauseMs, turnKeyOf, turnWidthOf } from './strategies.js';
 
 export interface ProcessorParts {
-  readonly origin: Origin;
+  readonly queueName: string;
+  readonly fence: Fence;
   readonly app: ActorRef<Branch>;
   readonly deadLetters: Pick<DeadLetterWriter, 'addFailures' | 'addUndecodable'>;
-  readonly heldTable: Pick<HeldMessageTable, 'change' | 'read'>;
-  readonly storedLanes: readonly string[];
+  readonly heldTable: Pick<HeldMessageTable, 'change' | 'read' | 'dueIn'>;
+  readonly storedLanes: readonly StoredLane[];
   readonly outages: Pick<Outages, 'isOngoing'>;
   readonly countAttempt: CountAttempt;
   /** Read at each use, so that an edit of the queue applies at once. */
@@ -27,91 +47,120 @@ export interface ProcessorParts {
   restart(cause: Error): void;
 }
 
-/** A message from the partition, or one that was held. */
-interface Job {
-  readonly message: RuleMessage;
-  readonly position: number;
-  readonly turnKey: string | undefined;
-  readonly held?: HeldMessage;
-  readonly settle?: () => void;
-}
-
 /** Of the consumer's window, so that a few tenants whose messages hang leave room for the rest. */
 const TENANT_SHARE = 1000;
-
-const ORDER = 'order:';
-/** Messages behind one that waits for its retry. */
-const orderLane = (turnKey: string): string => ORDER + turnKey;
-/** What a stalled tenant sent beyond its share. */
-const overflowLane = (tenantId: Uuid): string => `overflow:${tenantId}`;
-/** Delays, reminders, and retries that nothing waits for. */
-const timerLane = (tenantId: Uuid): string => `timer:${tenantId}`;
+/** As many as an external node calls at once. */
+const SLOW_LANE_WIDTH = 100;
+/** Of the five seconds that a consumer gives its handler. The rest is for putting aside what is left. */
+const DRAIN_MS = 3000;
 
 /** Takes one partition's messages through the actors, and settles each once it is stored, held or dead-lettered. */
 export class PartitionProcessor implements PartitionHandler<RuleMessage> {
+  readonly held: HeldLanes;
   private readonly shares = new Gate<Job>(
     () => TENANT_SHARE,
-    (job) => this.awaitTurn(job),
+    (job) => {
+      job.hasShare = true;
+      this.awaitTurn(job);
+    },
   );
   private readonly turns = new Gate<Job>(
     () => turnWidthOf(this.parts.policy()),
     (job) => this.run(job),
   );
-  /** By turn key, the jobs that have entered the gates and are not yet settled. */
+  /** By turn key, the jobs that have entered the gates and are not yet finished. */
   private readonly underWay = new Map<string, number>();
+  private unfinished = 0;
+  private readonly finished = new Signal();
   private readonly deadlines: Deadlines;
-  private readonly held: HeldLanes;
-  private isClosed = false;
+  private readonly slowNodes: SlowNodes;
+  private readonly host: DeliveryHost;
+  private state: 'open' | 'putting aside' | 'closed' = 'open';
 
   constructor(private readonly parts: ProcessorParts) {
+    const { queueName, fence } = parts;
     this.deadlines = new Deadlines(
       parts.outages,
       () => parts.policy().packProcessingTimeout,
-      (tenantId) => this.spill(tenantId),
+      (branches) => this.onSlow(branches),
     );
-    this.held = new HeldLanes(parts.heldTable, parts.origin.fence, parts.storedLanes, {
-      // An earlier message of the lane may still be in memory, on its way to being held.
-      widthOf: (lane) =>
-        lane.startsWith(ORDER)
-          ? Number(!this.underWay.has(lane.slice(ORDER.length)))
-          : TENANT_SHARE,
-      release: (held) =>
-        this.enter({
-          message: held.message,
-          position: held.position,
-          turnKey: turnKeyOf(parts.policy(), held.message),
-          held,
-        }),
+    this.held = new HeldLanes(parts.heldTable, fence, parts.storedLanes, {
+      widthOf: (lane) => this.widthOf(lane),
+      isSlow: isSlowLane,
+      release: (held) => this.enter(this.jobOf(held.message, held)),
       fail: (error) => parts.restart(error),
     });
+    this.slowNodes = new SlowNodes(this.held);
+    const origin: Origin = {
+      queueName,
+      fence,
+      isOwned: () => this.state !== 'closed',
+      onTimers: (timers) => this.held.noteAdded(timers),
+    };
+    this.host = {
+      origin,
+      // A queue that makes its messages take turns has said how many may run.
+      laneBefore: (nodeId, message) =>
+        this.slowNodes.isQuiet || turnKeyOf(parts.policy(), message) !== undefined
+          ? undefined
+          : this.slowNodes.laneBefore(nodeId, message),
+      onEnd: (delivery) => this.conclude(delivery as JobDelivery),
+    };
     this.held.wake();
   }
 
   handle(record: QueueRecord<RuleMessage>, settle: () => void): void {
     if (record.undecodable)
       return this.parts.deadLetters.addUndecodable(record.offset, record.undecodable, settle);
-    const { message } = record;
-    const job = {
-      message,
-      position: nextReceiveTimeUs(),
-      turnKey: turnKeyOf(this.parts.policy(), message),
-      settle,
-    };
-    const overflow = this.held.isEmpty ? undefined : overflowLane(message.tenantId);
+    const job = this.jobOf(record.message, undefined, settle);
+    const overflow = this.held.isEmpty ? undefined : overflowLane(job.message.tenantId);
     const lane = overflow && this.held.has(overflow) ? overflow : this.blockingLane(job);
     if (lane === undefined) this.enter(job);
-    else this.held.change({ add: [asHeld(job, lane)], done: settle });
+    else this.held.change({ add: [heldIn(lane, job)], done: settle });
+  }
+
+  /** What does not end in time is held where it is, so that the next owner repeats nothing else. */
+  async drain(): Promise<void> {
+    this.held.stopReleasing();
+    const whenFinished = (): Promise<void> => this.finished.until(() => this.unfinished === 0);
+    await withTimeout(whenFinished(), DRAIN_MS, 'Draining').catch(() => {
+      if (this.state !== 'open') return;
+      this.state = 'putting aside';
+      for (const delivery of this.deadlines.stop()) this.putAside(delivery as JobDelivery);
+      return whenFinished();
+    });
+    await this.held.whenWritten();
   }
 
   close(): void {
-    this.isClosed = true;
-    this.deadlines.abandonAll();
+    this.state = 'closed';
+    for (const delivery of this.deadlines.stop()) delivery.abandon();
     this.held.close();
+  }
+
+  private jobOf(message: RuleMessage, held?: HeldMessage, settle?: () => void): Job {
+    return {
+      message,
+      position: held?.position ?? nextReceiveTimeUs(),
+      attempts: held?.attempts ?? 0,
+      turnKey: turnKeyOf(this.parts.policy(), message),
+      rows: held ? [held] : NO_ROWS,
+      settle,
+      hasShare: false,
+    };
+  }
+
+  private widthOf(lane: string): number {
+    const turnKey = turnKeyIn(lane);
+    // An earlier message of the lane may still be in memory, on its way to being held.
+    if (turnKey !== undefined) return Number(!this.underWay.has(turnKey));
+    return isSlowLane(lane) ? SLOW_LANE_WIDTH : TENANT_SHARE;
   }
 
   private enter(job: Job): void {
     this.count(job, 1);
-    this.shares.enter(job.message.tenantId, job);
+    if (isParked(job)) this.awaitTurn(job);
+    else this.shares.enter(job.message.tenantId, job);
   }
 
   private awaitTurn(job: Job): void {
@@ -120,37 +169,37 @@ export class PartitionProcessor implements PartitionHandler<RuleMessage> {
   }
 
   private run(job: Job): void {
-    if (this.isClosed) return;
+    if (this.state === 'closed') return;
     const lane = this.blockingLane(job);
-    if (lane !== undefined) {
-      this.finish(job, [asHeld(job, lane)]);
+    if (lane !== undefined || this.state === 'putting aside') {
+      this.finish(job, [withOwnId(heldIn(lane ?? this.laneAside(job), job))]);
       return this.leaveGates(job);
     }
-    const delivery = new Delivery(job.message, this.parts.origin, () =>
-      this.conclude(job, delivery),
-    );
+    const delivery = new JobDelivery(job, this.host);
+    delivery.first.isParked = isParked(job);
     this.deadlines.start(delivery);
-    this.parts.app.tell({ kind: 'message', delivery, message: job.message });
+    this.parts.app.tell(delivery.first);
   }
 
-  private conclude(job: Job, delivery: Delivery): void {
-    const { failures, deferrals, hasTimedOut } = delivery;
+  private conclude(delivery: JobDelivery): void {
+    const { job, failures, hasTimedOut } = delivery;
     this.deadlines.end(delivery);
     const fencedOut = failures.find(({ error }) => isFencedOut(error));
     if (fencedOut) return this.parts.restart(fencedOut.error);
 
-    const holds = deferrals.map(({ message, dueAt }) => asTimer(message, dueAt, 0));
-    const attempts = (job.held?.attempts ?? 0) + 1;
+    const attempts = job.attempts + 1;
     const pauseMs =
       failures.length > 0 ? retryPauseMs(this.parts.policy(), attempts, hasTimedOut) : undefined;
-    this.parts.countAttempt(job.message.tenantId, resultOf(delivery, pauseMs !== undefined));
+    if (failures.length > 0 || !delivery.deferrals.some(({ lane }) => lane !== undefined))
+      this.parts.countAttempt(job.message.tenantId, resultOf(delivery, pauseMs !== undefined));
+    const holds = takeDeferrals(delivery);
     if (pauseMs !== undefined) {
       const dueAt = Date.now() + pauseMs;
       const lane = this.orderLaneOf(job);
       const retries = failures.map(({ message }) =>
         lane === undefined
-          ? asTimer(message, dueAt, attempts)
-          : heldIn(lane, message, job.position, dueAt, attempts),
+          ? toTimer(message, dueAt, attempts)
+          : toHeld(message, { lane, position: job.position, dueAt, attempts }),
       );
       this.finish(job, [...holds, ...retries]);
     } else if (failures.length > 0) {
@@ -161,27 +210,75 @@ export class PartitionProcessor implements PartitionHandler<RuleMessage> {
     this.leaveGates(job);
   }
 
-  private finish(job: Job, add: readonly HeldMessage[]): void {
-    if (job.held === undefined && add.length === 0) this.settle(job);
-    else this.held.change({ remove: job.held, add, done: () => this.settle(job) });
+  private onSlow(branches: readonly Branch[]): void {
+    for (const branch of this.slowNodes.toPark(branches)) {
+      const delivery = branch.delivery as JobDelivery;
+      if (!branch.isParked && this.held.hasRoomForRunning(delivery.message.tenantId))
+        this.park(delivery, slowLane(branch.nodeId as Uuid, branch.message.originator.id));
+    }
+    const stalled = branches.map(({ delivery }) => (delivery as JobDelivery).job);
+    for (const tenantId of new Set(
+      stalled.flatMap(({ hasShare, message }) => (hasShare ? message.tenantId : [])),
+    ))
+      this.spill(tenantId);
   }
 
-  private settle(job: Job): void {
-    job.settle?.();
-    this.count(job, -1);
+  /**
+   * The delivery runs on, but the held table takes the place of its record in the queue. So it pins
+   * no commit, and a restart repeats only the steps that it is at.
+   */
+  private park(delivery: JobDelivery, preferredLane: string): void {
+    const { job } = delivery;
+    const order = this.orderLaneOf(job);
+    const remove = job.rows;
+    job.rows = restOf(delivery, order ?? preferredLane);
+    for (const branch of delivery.openBranches) branch.isParked = true;
+    const add = takeDeferrals(delivery);
+    this.held.change({ add, addRunning: job.rows, remove, done: job.settle });
+    if (order !== undefined) {
+      for (const behind of this.turns.evict(job.turnKey as string)) {
+        this.finish(behind, [withOwnId(heldIn(order, behind))]);
+        this.leaveShare(behind);
+      }
+    }
+    this.leaveShare(job);
   }
 
-  private leaveGates({ turnKey, message }: Job): void {
-    if (turnKey !== undefined) this.turns.leave(turnKey);
-    this.shares.leave(message.tenantId);
+  private putAside(delivery: JobDelivery): void {
+    const { job } = delivery;
+    this.finish(job, [...takeDeferrals(delivery), ...restOf(delivery, this.laneAside(job))]);
+    delivery.abandon();
+    this.leaveGates(job);
   }
 
   /** Frees the window of what a stalled tenant has waiting. Its later messages follow them into the lane. */
   private spill(tenantId: Uuid): void {
     for (const job of this.shares.evict(tenantId)) {
-      if (job.held === undefined) this.finish(job, [asHeld(job, overflowLane(tenantId))]);
+      if (job.rows.length === 0) this.finish(job, [heldIn(overflowLane(tenantId), job)]);
       else this.shares.enter(tenantId, job);
     }
+  }
+
+  private finish(job: Job, add: readonly HeldMessage[]): void {
+    if (job.rows.length === 0 && add.length === 0) this.settle(job);
+    else this.held.change({ remove: job.rows, add, done: () => this.settle(job) });
+  }
+
+  private settle(job: Job): void {
+    job.settle?.();
+    this.count(job, -1);
+    if (this.unfinished === 0) this.finished.emit();
+  }
+
+  private leaveGates(job: Job): void {
+    if (job.turnKey !== undefined) this.turns.leave(job.turnKey);
+    this.leaveShare(job);
+  }
+
+  private leaveShare(job: Job): void {
+    if (!job.hasShare) return;
+    job.hasShare = false;
+    this.shares.leave(job.message.tenantId);
   }
 
   private orderLaneOf({ turnKey }: Job): string | undefined {
@@ -193,10 +290,18 @@ export class PartitionProcessor implements PartitionHandler<RuleMessage> {
   /** The lane that holds messages which must go before this one. */
   private blockingLane(job: Job): string | undefined {
     const lane = this.held.isEmpty ? undefined : this.orderLaneOf(job);
-    return lane !== undefined && lane !== job.held?.lane && this.held.has(lane) ? lane : undefined;
+    return lane !== undefined && lane !== job.rows[0]?.lane && this.held.has(lane)
+      ? lane
+      : undefined;
+  }
+
+  private laneAside(job: Job): string {
+    const own = isParked(job) ? job.rows[0]?.lane : undefined;
+    return this.orderLaneOf(job) ?? own ?? overflowLane(job.message.tenantId);
   }
 
   private count({ turnKey }: Job, change: number): void {
+    this.unfinished += change;
     if (turnKey === undefined) return;
     const count = (this.underWay.get(turnKey) ?? 0) + change;
     if (count > 0) this.underWay.set(turnKey, count);
@@ -208,40 +313,4 @@ function resultOf({ failures, hasTimedOut }: Delivery, isRetried: boolean): Atte
   if (failures.length === 0) return 'successfulMsgs';
   if (hasTimedOut) return isRetried ? 'tmpTimeout' : 'timeoutMsgs';
   return isRetried ? 'tmpFailed' : 'failedMsgs';
-}
-
-function asHeld({ message, position, held }: Job, lane: string): HeldMessage {
-  return heldIn(lane, message, position, 0, held?.attempts ?? 0);
-}
-
-function asTimer(message: RuleMessage, dueAt: number, attempts: number): HeldMessage {
-  // Within a millisecond, the order of receipt still decides.
-  return heldIn(
-    timerLane(message.tenantId),
-    message,
-    dueAt * 1000 + (message.receivedUs % 1000),
-    dueAt,
-    attempts,
-  );
-}
-
-function heldIn(
-  lane: string,
-  message: RuleMessage,
-  position: number,
-  dueAt: number,
-  attempts: number,
-): HeldMessage {
-  const { id, ruleNodeId = '', labels = [], originator, metadata, data } = message;
-  const identity = deriveId(
-    lane,
-    attempts,
-    id,
-    ruleNodeId,
-    ...labels,
-    originator.id,
-    JSON.stringify(metadata),
-    data,
-  );
-  return { id: identity, lane, position, dueAt, attempts, message };
 }

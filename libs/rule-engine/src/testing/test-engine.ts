@@ -1,9 +1,15 @@
 import { ActorSystem } from '@thornbill/actors';
+import { MODEL_FILTER_NODE } from '@thornbill/model';
 import { eventually, testRuntime } from '@thornbill/runtime/testing';
 import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
 import { AppActor } from '../actors/app-actor.js';
 import { NodeCatalogue } from '../nodes/node-catalogue.js';
+import { SUCCESS } from '../nodes/outcome.js';
+import { RuleNode } from '../nodes/rule-node.js';
 import { PartitionProcessor } from '../processing/partition-processor.js';
+
+export { AppActor, PartitionProcessor };
 
 /** `nodes` is `{id: [type, configuration]}`, the first being the chain's first; a link is `from label to`. */
 export function chain(id, nodes, links = []) {
@@ -22,12 +28,27 @@ export function chain(id, nodes, links = []) {
   };
 }
 
+@RuleNode({ type: MODEL_FILTER_NODE, configuration: z.unknown() })
+class PassingFilter {
+  onMessage() {
+    return SUCCESS;
+  }
+}
+
 /** The real actors and processor for one tenant, over chains and dead letters kept in memory. */
 export function startEngine(nodeClasses, chains) {
   const { logger, metrics } = testRuntime();
-  const state = { chains, deadlineMs: 60_000, isOngoing: false, settled: [], dead: [], stats: [] };
+  const state = {
+    chains,
+    deadlineMs: 60_000,
+    isOngoing: false,
+    settled: [],
+    dead: [],
+    stats: [],
+    letters: [],
+  };
   const services = {
-    catalogue: new NodeCatalogue(nodeClasses),
+    catalogue: new NodeCatalogue([...nodeClasses, PassingFilter]),
     stats: { tell: (stats) => state.stats.push(stats) },
     events: { record() {}, error() {}, debug() {} },
     usage: { of: () => ({ ruleEngineExecutionCount: 0 }) },
@@ -51,7 +72,9 @@ export function startEngine(nodeClasses, chains) {
     app,
     outages: state,
     countAttempt: () => undefined,
-    origin: { queueName: 'Main', fence: { name: 'main.0', epoch: 1 } },
+    queueName: 'Main',
+    fence: { name: 'main.0', epoch: 1 },
+    heldTable: { change: async () => undefined, read: async () => new Map() },
     storedLanes: [],
     policy: () => ({
       packProcessingTimeout: state.deadlineMs,
@@ -60,6 +83,7 @@ export function startEngine(nodeClasses, chains) {
     }),
     deadLetters: {
       addFailures(failures, settle) {
+        state.letters.push(...failures.map(({ message }) => message));
         state.dead.push(
           ...failures.map(({ message, error }) => [
             message.data,

@@ -38,6 +38,7 @@ const configuration = z.object({ timeoutInSeconds: integerField });
   defaults: { timeoutInSeconds: DEFAULT_TIMEOUT_SECONDS },
 })
 export class RpcCallRequest implements NodeBehaviour {
+  readonly waitsFor = 'writes';
   private readonly tasks: DeviceTasks;
 
   constructor(

@@ -58,7 +58,7 @@ const configuration = z.object({
   ],
 })
 export class SaveAttributes implements NodeBehaviour {
-  readonly onlyStores = true;
+  readonly waitsFor = 'writes';
   private readonly writer: TelemetryWriter;
   private readonly saves: Gate;
   private readonly pushes: Gate;

@@ -56,7 +56,7 @@ const configuration = z.object({
   ],
 })
 export class SaveTimeSeries implements NodeBehaviour {
-  readonly onlyStores = true;
+  readonly waitsFor = 'writes';
   private readonly writer: TelemetryWriter;
   private readonly savesHistory: Gate;
   private readonly savesLatest: Gate;

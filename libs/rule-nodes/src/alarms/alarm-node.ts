@@ -1,17 +1,30 @@
-import type { Alarm } from '@thornbill/entities';
-import { type RuleMessage, stringifyJson, type Uuid } from '@thornbill/model';
+import type { Transaction } from '@thornbill/database';
+import type { Alarm, AlarmDraft } from '@thornbill/entities';
+import {
+  deriveId,
+  POST_TELEMETRY,
+  type RuleMessage,
+  stringifyJson,
+  type Uuid,
+} from '@thornbill/model';
 import {
   FALSE,
   type NodeBehaviour,
   type NodeContext,
+  NodeState,
   type Origin,
   type Outcome,
   routeTo,
 } from '@thornbill/rule-engine';
 import { z } from 'zod';
-import { Once } from '../common/applied.js';
 import { Entities } from '../common/entities.js';
 import { NodeScript, scriptLangField } from '../common/node-script.js';
+import {
+  compareToStored,
+  newestOf,
+  type ReadingTime,
+  readingTimeOf,
+} from '../common/reading-time.js';
 import { jsField, tbelField, textField } from '../configuration-fields.js';
 import { alarmMessage, Alarms, alarmText } from './alarms.js';
 
@@ -38,17 +51,25 @@ const ANNOUNCED_AS = {
   Cleared: 'ALARM_CLEAR',
 };
 
-export interface Changed {
+interface Changed {
   readonly alarm: Alarm;
   readonly change: keyof typeof ANNOUNCED_AS;
 }
 
+export type AlarmWrite = (transaction: Transaction) => Promise<Changed | undefined>;
+
+type Result = readonly [Changed['change'], alarmId: Uuid] | null;
+
+/** The newest message that an alarm was judged by. A device's clock cannot be compared with the server's. */
+type Newest = Partial<Record<'device' | 'server', ReadingTime>>;
+
 /** A node that changes an alarm, with details from a script, and passes the alarm on. */
 export abstract class AlarmNode implements NodeBehaviour {
+  readonly waitsFor = 'queries';
   protected readonly alarms: Alarms;
   private readonly script: NodeScript;
   private readonly entities: Entities;
-  private readonly once: Once<readonly [Changed['change'], Uuid]>;
+  private readonly states: NodeState<Newest>;
 
   constructor(
     settings: z.output<typeof alarmConfiguration>,
@@ -65,30 +86,50 @@ export abstract class AlarmNode implements NodeBehaviour {
     );
     this.alarms = new Alarms(context);
     this.entities = new Entities(context);
-    this.once = new Once(context);
+    this.states = new NodeState(context);
   }
 
   start(): Promise<void> {
     return this.script.compile();
   }
 
+  /** All alarm nodes share one state for an alarm, so that they change it in the order of their messages. */
   async onMessage(message: RuleMessage, origin: Origin): Promise<Outcome> {
+    const { originator, type } = this.subjectOf(message);
+    const ownerId = deriveId(this.context.tenantId, 'alarm', type);
+    const clock = message.type === POST_TELEMETRY ? 'device' : 'server';
+    const time = readingTimeOf(message);
     let changed: Changed | undefined;
-    const result = await this.once.apply(message, origin, async () => {
-      changed = await this.change(message);
-      if (changed)
-        await this.entities.announce(
-          message,
-          ANNOUNCED_AS[changed.change],
-          alarmText(changed.alarm),
-        );
-      return { result: changed && ([changed.change, changed.alarm.id] as const) };
-    });
-    const alarm = result && (changed?.alarm ?? (await this.alarms.find(result[1])));
-    return alarm ? routeTo(result[0], alarmMessage(message, alarm, result[0])) : FALSE;
+    const result = await this.states.apply<Result>(
+      message,
+      origin,
+      async (newest) => {
+        const state = { ...newest, [clock]: newestOf(time, newest?.[clock]) };
+        const change = await this.plan(message, compareToStored(time, newest?.[clock]) < 0);
+        if (change === undefined) return { state, result: null };
+        const write = async (transaction: Transaction): Promise<Result> => {
+          changed = await change(transaction);
+          if (changed === undefined) return null;
+          const { alarm, change: how } = changed;
+          await this.entities.announce(message, ANNOUNCED_AS[how], alarmText(alarm), {
+            transaction,
+          });
+          return [how, alarm.id];
+        };
+        return { state, write };
+      },
+      { ownerId, entityId: originator.id },
+    );
+    if (result === null) return FALSE;
+    const [how, id] = result;
+    const alarm = changed?.alarm.id === id ? changed.alarm : await this.alarms.find(id);
+    return alarm ? routeTo(how, alarmMessage(message, alarm, how)) : FALSE;
   }
 
-  protected abstract change(message: RuleMessage): Promise<Changed | undefined>;
+  protected abstract subjectOf(message: RuleMessage): Pick<AlarmDraft, 'originator' | 'type'>;
+
+  /** Undefined if there is nothing to do. A reading is late if the alarm has been judged by a newer one. */
+  protected abstract plan(message: RuleMessage, isLate: boolean): Promise<AlarmWrite | undefined>;
 
   protected async detailsFor(message: RuleMessage, known: Alarm | null): Promise<unknown> {
     const previous = known?.details

@@ -1,3 +1,4 @@
+import type { Transaction } from '@thornbill/database';
 import {
   type Alarm,
   type AlarmDraft,
@@ -44,16 +45,20 @@ export function alarmMessage(source: RuleMessage, alarm: Alarm, change: AlarmCha
 /** What nodes do with alarms. */
 export class Alarms {
   private readonly entities: Entities;
+  private readonly service: AlarmService;
 
   constructor(private readonly context: NodeContext) {
     this.entities = new Entities(context);
+    this.service = context.use(AlarmService);
   }
 
   find(id: Uuid): Promise<Alarm | null> {
     return this.entities.call(AlarmService, (alarms, scope) => alarms.find(scope, { id }));
   }
 
-  active(originator: EntityId, type: string): Promise<Alarm | null> {
+  active(originator: EntityId, type: string, transaction?: Transaction): Promise<Alarm | null> {
+    if (transaction)
+      return this.service.findActive(this.context.scope, originator, type, transaction);
     return this.entities.call(AlarmService, (alarms, scope) =>
       alarms.findActive(scope, originator, type),
     );
@@ -69,10 +74,10 @@ export class Alarms {
 
   /** Updates `active`, or creates the alarm `newId` at `ts`. */
   async raise(
+    transaction: Transaction,
     draft: AlarmDraft,
     active: Alarm | null,
-    newId: Uuid,
-    ts: number,
+    { newId, ts }: { newId: Uuid; ts: number },
   ): Promise<{ alarm: Alarm; isNew: boolean }> {
     const { context } = this;
     if (active === null && context.tenant.disabledFeatures.includes('alarm'))
@@ -80,23 +85,21 @@ export class Alarms {
     const times = active
       ? { startTs: active.startTs, endTs: Math.max(Date.now(), active.startTs) }
       : { startTs: draft.startTs || ts, endTs: draft.endTs ?? null };
-    const { alarm, old } = await this.entities.call(AlarmService, (alarms, scope) =>
-      alarms.save(scope, { ...draft, ...times }, newId),
+    const { alarm, old } = await this.service.saveIn(
+      transaction,
+      context.scope,
+      { ...draft, ...times },
+      newId,
     );
-    if (old === null && active?.id !== newId)
-      context.use(UsageCounter).of(context.tenantId).createdAlarmsCount++;
+    if (old === null)
+      transaction.afterCommit(
+        () => void context.use(UsageCounter).of(context.tenantId).createdAlarmsCount++,
+      );
     return { alarm, isNew: old === null };
   }
 
   /** Null if another has cleared or deleted it first. */
-  async clear({ id }: Alarm, details: unknown): Promise<Alarm | null> {
-    try {
-      return await this.entities.call(AlarmService, (alarms, scope) =>
-        alarms.clear(scope, id, { details }),
-      );
-    } catch (error) {
-      if ((await this.find(id))?.cleared === false) throw error;
-      return null;
-    }
+  clear(transaction: Transaction, { id }: Alarm, details: unknown): Promise<Alarm | null> {
+    return this.service.clearIn(transaction, this.context.scope, id, details);
   }
 }

@@ -1,8 +1,9 @@
+import type { AlarmDraft } from '@thornbill/entities';
 import type { RuleMessage } from '@thornbill/model';
 import { type NodeContext, RuleNode } from '@thornbill/rule-engine';
 import type { z } from 'zod';
 import { expand } from '../common/patterns.js';
-import { ALARM_DEFAULTS, alarmConfiguration, AlarmNode, type Changed } from './alarm-node.js';
+import { ALARM_DEFAULTS, alarmConfiguration, AlarmNode, type AlarmWrite } from './alarm-node.js';
 
 @RuleNode({
   type: 'org.thingsboard.rule.engine.action.TbClearAlarmNode',
@@ -22,13 +23,23 @@ export class ClearAlarm extends AlarmNode {
     super(settings, context);
   }
 
-  protected async change(message: RuleMessage): Promise<Changed | undefined> {
+  protected subjectOf(message: RuleMessage): Pick<AlarmDraft, 'originator' | 'type'> {
     const { originator } = message;
+    const isAlarm = originator.entityType === 'ALARM';
+    return { originator, type: isAlarm ? '' : expand(this.settings.alarmType, message) };
+  }
+
+  protected async plan(message: RuleMessage, isLate: boolean): Promise<AlarmWrite | undefined> {
+    if (isLate) return undefined;
+    const { originator, type } = this.subjectOf(message);
     const found = await (originator.entityType === 'ALARM'
       ? this.alarms.find(originator.id)
-      : this.alarms.active(originator, expand(this.settings.alarmType, message)));
+      : this.alarms.active(originator, type));
     if (found === null || found.cleared) return undefined;
-    const alarm = await this.alarms.clear(found, await this.detailsFor(message, found));
-    return alarm ? { alarm, change: 'Cleared' } : undefined;
+    const details = await this.detailsFor(message, found);
+    return async (transaction) => {
+      const alarm = await this.alarms.clear(transaction, found, details);
+      return alarm ? { alarm, change: 'Cleared' } : undefined;
+    };
   }
 }

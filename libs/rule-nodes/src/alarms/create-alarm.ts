@@ -6,12 +6,13 @@ import {
   eventTimeOf,
   isUuid,
   type RuleMessage,
+  stepIdOf,
 } from '@thornbill/model';
 import { type NodeContext, RuleNode } from '@thornbill/rule-engine';
 import { z } from 'zod';
 import { expand } from '../common/patterns.js';
 import { booleanField, textField, textList } from '../configuration-fields.js';
-import { ALARM_DEFAULTS, alarmConfiguration, AlarmNode, type Changed } from './alarm-node.js';
+import { ALARM_DEFAULTS, alarmConfiguration, AlarmNode, type AlarmWrite } from './alarm-node.js';
 
 const propagation = {
   propagate: booleanField,
@@ -68,22 +69,31 @@ export class CreateAlarm extends AlarmNode {
     super(settings, context);
   }
 
-  protected async change(message: RuleMessage): Promise<Changed> {
+  protected subjectOf(message: RuleMessage): AlarmDraft {
+    return this.settings.useMessageAlarmData ? draftInBody(message) : this.configuredDraft(message);
+  }
+
+  protected async plan(message: RuleMessage): Promise<AlarmWrite> {
     const { useMessageAlarmData, overwriteAlarmDetails } = this.settings;
-    const draft = useMessageAlarmData ? draftInBody(message) : this.configuredDraft(message);
+    const draft = this.subjectOf(message);
     const active = await this.alarms.active(draft.originator, draft.type);
     const details =
       useMessageAlarmData && !overwriteAlarmDetails
         ? draft.details
         : await this.detailsFor(message, active);
-    const newId = deriveId(message.id, this.context.nodeId);
-    const { alarm, isNew } = await this.alarms.raise(
-      { ...draft, details },
-      active,
-      newId,
-      eventTimeOf(message),
-    );
-    return { alarm, change: isNew ? 'Created' : 'Updated' };
+    const fresh = {
+      newId: deriveId(stepIdOf(message), this.context.nodeId),
+      ts: eventTimeOf(message),
+    };
+    return async (transaction) => {
+      const { alarm, isNew } = await this.alarms.raise(
+        transaction,
+        { ...draft, details },
+        active,
+        fresh,
+      );
+      return { alarm, change: isNew ? 'Created' : 'Updated' };
+    };
   }
 
   private configuredDraft(message: RuleMessage): AlarmDraft {

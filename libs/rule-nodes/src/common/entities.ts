@@ -1,5 +1,5 @@
 import type { Type } from '@nestjs/common';
-import { Database } from '@thornbill/database';
+import { Database, type Transaction } from '@thornbill/database';
 import {
   type Document,
   EntityDirectory,
@@ -16,10 +16,12 @@ import {
   type EntityType,
   type Metadata,
   type RuleMessage,
+  stepIdOf,
   type Uuid,
   type Value,
 } from '@thornbill/model';
 import type { NodeContext } from '@thornbill/rule-engine';
+import { Settings } from '@thornbill/runtime';
 import {
   type AttributeName,
   AttributeStore,
@@ -27,24 +29,35 @@ import {
   type Point,
   TimeSeriesStore,
 } from '@thornbill/telemetry';
+import { Slots } from './slots.js';
+
+/** Leaves connections for the journal, logins and REST, however many messages wait at nodes. */
+const RESERVED_CONNECTIONS = 2;
+
+const slotsByDatabase = new WeakMap<Database, Slots>();
 
 /** A node's way to stored things: only those of its tenant, and waiting out an outage. */
 export class Entities {
   readonly tenant: EntityId;
   private readonly database: Database;
   private readonly attributeStore: AttributeStore;
+  private readonly slots: Slots;
 
   constructor(private readonly context: NodeContext) {
     this.tenant = { entityType: 'TENANT', id: context.tenantId };
     this.database = context.use(Database);
     this.attributeStore = context.use(AttributeStore);
+    const { THORNBILL_DATABASE_POOL_SIZE: poolSize } = context.use(Settings);
+    this.slots =
+      slotsByDatabase.get(this.database) ?? new Slots(Math.max(1, poolSize - RESERVED_CONNECTIONS));
+    slotsByDatabase.set(this.database, this.slots);
   }
 
   call<Service, Result>(
     service: Type<Service>,
     work: (service: Service, scope: Scope) => Promise<Result>,
   ): Promise<Result> {
-    return this.database.patiently(() => work(this.context.use(service), this.context.scope));
+    return this.query(() => work(this.context.use(service), this.context.scope));
   }
 
   json(entity: EntityId): Promise<Document> {
@@ -114,7 +127,7 @@ export class Entities {
     entityId: Uuid,
     read: (store: TimeSeriesStore, owner: Owner) => Promise<Result>,
   ): Promise<Result> {
-    return this.database.patiently(() =>
+    return this.query(() =>
       read(this.context.use(TimeSeriesStore), { tenantId: this.tenant.id, entityId }),
     );
   }
@@ -127,18 +140,27 @@ export class Entities {
     {
       originator = cause.originator,
       metadata = {},
-    }: { originator?: EntityId; metadata?: Metadata } = {},
+      transaction,
+    }: { originator?: EntityId; metadata?: Metadata; transaction?: Transaction } = {},
   ): Promise<void> {
     const { tenantId, nodeId } = this.context;
-    const id = deriveId(cause.id, nodeId, type);
+    const id = deriveId(stepIdOf(cause), nodeId, type);
     const draft = {
       id,
       tenantId,
       originator,
       type,
       data,
+      receivedUs: cause.receivedUs,
       metadata: { ruleNodeId: nodeId, ...metadata },
     };
-    await this.call(RuleMessages, (messages) => messages.send(draft));
+    const messages = this.context.use(RuleMessages);
+    await (transaction
+      ? messages.sendIn(transaction, draft)
+      : this.database.patiently(() => messages.send(draft)));
+  }
+
+  private query<Result>(work: () => Promise<Result>): Promise<Result> {
+    return this.slots.run(this.tenant.id, () => this.database.patiently(work));
   }
 }

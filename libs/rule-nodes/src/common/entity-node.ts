@@ -5,6 +5,7 @@ import { Entities } from './entities.js';
 
 /** A node that works on its tenant's entities. */
 export abstract class EntityNode<Schema extends z.ZodType = z.ZodUnknown> implements NodeBehaviour {
+  readonly waitsFor = 'queries';
   protected readonly entities: Entities;
 
   constructor(

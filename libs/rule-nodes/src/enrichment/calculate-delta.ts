@@ -4,10 +4,13 @@ import {
   numberIn,
   POST_TELEMETRY,
   type RuleMessage,
+  stepIdOf,
   type Uuid,
 } from '@thornbill/model';
 import {
+  type Change,
   failure,
+  NodeState,
   type Origin,
   type Outcome,
   routeTo,
@@ -15,12 +18,11 @@ import {
   success,
   SUCCESS,
 } from '@thornbill/rule-engine';
-import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
-import { Once } from '../common/applied.js';
 import { membersOf } from '../common/body.js';
 import { EntityNode } from '../common/entity-node.js';
 import { numberOf, rounded } from '../common/numbers.js';
+import { compareToStored, readingIdOf, readingTimeOf } from '../common/reading-time.js';
 import { booleanField, textField } from '../configuration-fields.js';
 import { enriched } from './fetch-to.js';
 
@@ -37,7 +39,16 @@ const configuration = z.object({
 
 type Reading = readonly [ts: number, value: number];
 
-const DEVICES_IN_MEMORY = 10_000;
+/** The newest reading. `takenAt` is its time, unless that lay in the future. */
+type Last = readonly [...Reading, takenAt?: number];
+
+interface Counted {
+  /** The message that first brought the reading. */
+  readonly stepId: Uuid;
+  readonly receivedUs: number;
+  /** What its delta is measured from. Null if its time has a delta already. */
+  readonly base: Reading | null;
+}
 
 @RuleNode({
   type: 'org.thingsboard.rule.engine.metadata.CalculateDeltaNode',
@@ -59,11 +70,7 @@ const DEVICES_IN_MEMORY = 10_000;
   upgrades: [(old) => (old.excludeZeroDeltas ??= false)],
 })
 export class CalculateDelta extends EntityNode<typeof configuration> {
-  private readonly once = new Once<Reading | null, Reading>(this.context);
-  private readonly lastSeen = new LRUCache<Uuid, Reading>({
-    maxSize: DEVICES_IN_MEMORY,
-    sizeCalculation: () => 1,
-  });
+  private readonly readings = new NodeState<Last>(this.context);
 
   async onMessage(message: RuleMessage, origin: Origin): Promise<Outcome> {
     const { settings } = this;
@@ -73,19 +80,21 @@ export class CalculateDelta extends EntityNode<typeof configuration> {
     const value = numberOf(json);
     if (value === undefined) throw new BadInputError(`${settings.inputValueKey} is no number`);
     const ts = eventTimeOf(message);
-    const found = settings.useCache
-      ? await this.rememberedBefore(message, origin, [ts, value])
-      : await this.storedBefore(message, ts);
-    const [previousTs, previous] = found ?? [ts, value];
+    const reading = [ts, value] as const;
+    const [base, onward] = settings.useCache
+      ? await this.rememberedBase(message, origin, reading)
+      : [(await this.storedBefore(message, ts)) ?? reading, message];
+    if (base === null) return SUCCESS;
+    const [previousTs, previous] = base;
     if (value < previous && settings.tellFailureIfDeltaIsNegative)
       return failure(new Error('Delta value is negative!'));
     const delta =
       typeof settings.round === 'number'
         ? rounded(value - previous, settings.round)
         : value - previous;
-    if (delta === 0 && settings.excludeZeroDeltas) return SUCCESS;
+    if (delta === 0 && settings.excludeZeroDeltas) return success(onward);
     return success(
-      enriched(message, 'DATA', [
+      enriched(onward, 'DATA', [
         [settings.outputValueKey, Number.isInteger(delta) ? BigInt(delta) : delta],
         [
           settings.periodValueKey,
@@ -95,24 +104,56 @@ export class CalculateDelta extends EntityNode<typeof configuration> {
     );
   }
 
-  private async rememberedBefore(
+  /** The deltas always add up to the newest reading less the first, in a total and in a time series. */
+  private async rememberedBase(
     message: RuleMessage,
     origin: Origin,
     reading: Reading,
-  ): Promise<Reading | null> {
-    const [ts] = reading;
-    const seen = this.lastSeen.get(message.originator.id);
-    this.lastSeen.set(message.originator.id, reading);
-    const known = await this.once.apply(message, origin, async (last) => ({
-      result: last ?? (await this.storedBefore(message, ts)),
-      state: reading,
-    }));
-    if (known !== undefined) return known;
-    // Too long a burst is replayed. It comes in order, but may not have reached the history.
-    const stored = await this.storedBefore(message, ts);
-    if (seen && seen[0] < ts && (stored === null || seen[0] > stored[0])) return seen;
-    if (stored === null) throw new Error('The reading before this replayed one is no longer known');
-    return stored;
+  ): Promise<[base: Reading | null, onward: RuleMessage]> {
+    const { stepId, receivedUs, base } = await this.readings.apply(
+      message,
+      origin,
+      (last) => this.count(message, reading, last),
+      { messageId: readingIdOf(message) },
+    );
+    if (stepId === stepIdOf(message) || base === null) return [base, message];
+    // Sent twice. It adds nothing, and counts as received before the first, whose stored delta so stays.
+    return [reading, { ...message, receivedUs: receivedUs - 1 }];
+  }
+
+  private async count(
+    message: RuleMessage,
+    reading: Reading,
+    last: Last | undefined,
+  ): Promise<Change<Last, Counted>> {
+    const [ts, value] = reading;
+    const [takenAt] = readingTimeOf(message);
+    const counted = (base: Reading | null): Counted => ({
+      stepId: stepIdOf(message),
+      receivedUs: message.receivedUs,
+      base,
+    });
+    const state = [ts, value, takenAt] as const;
+    if (last === undefined)
+      return { state, result: counted((await this.storedBefore(message, ts)) ?? reading) };
+    const [lastTs, lastValue, lastTakenAt = lastTs] = last;
+    if (message.metadata.ts && ts === lastTs) return { result: counted(null) };
+    if (compareToStored([takenAt, 0], [lastTakenAt, 0]) >= 0)
+      return { state, result: counted([lastTs, lastValue]) };
+    // Late. The newer reading's delta included it, so its own is 0, unless that would replace one.
+    return { result: counted((await this.isStoredAt(message, ts)) ? null : reading) };
+  }
+
+  private async isStoredAt({ originator: { id } }: RuleMessage, ts: number): Promise<boolean> {
+    const { inputValueKey, outputValueKey } = this.settings;
+    const found = await this.entities.series(id, (store, owner) =>
+      Promise.all(
+        [inputValueKey, outputValueKey].map((key) =>
+          store.range(owner, key, { startTs: ts, endTs: ts + 1, limit: 1, order: 'ASC' }),
+        ),
+      ),
+    );
+    return found.flat().length > 0;
   }
 
   /** After a replay the latest value is this reading or a later one, so the history is asked. */

@@ -9,7 +9,7 @@ import {
 } from '@thornbill/rule-engine';
 import { Settings, TimeoutError } from '@thornbill/runtime';
 import type { z } from 'zod';
-import { Slots } from './slots.js';
+import { Slots } from '../common/slots.js';
 
 /** Calls under way, so that endpoints that hang cannot use up the sockets of the process. */
 const CALLS_PER_NODE = 100;
@@ -51,8 +51,9 @@ export abstract class ExternalNode<Schema extends z.ZodType> implements NodeBeha
       if (Date.now() > lateAt) throw new TimeoutError('Too many earlier calls are unanswered');
       return this.call(message);
     };
+    const { id } = message.originator;
     return this.own
-      .run(() => this.ofTenant.run(call))
+      .run(id, () => this.ofTenant.run(id, call))
       .catch((thrown: unknown) => {
         const error = causeOf(thrown);
         return failure(error, withMetadata(message, { error: `${error.name}: ${error.message}` }));

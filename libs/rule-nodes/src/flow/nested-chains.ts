@@ -28,6 +28,8 @@ const configuration = z.object({
   upgrades: [(old) => (old.forwardMsgToDefaultRuleChain ??= false)],
 })
 export class ChainInput implements NodeBehaviour {
+  readonly waitsFor = 'queries';
+
   constructor(
     private readonly settings: z.output<typeof configuration>,
     private readonly context: NodeContext,

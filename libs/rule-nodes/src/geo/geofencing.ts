@@ -1,11 +1,24 @@
 import { MS_IN, timeUnit } from '@thornbill/entities';
 import { BadInputError, isInsideCircle, isInsidePolygon, type RuleMessage } from '@thornbill/model';
-import { FALSE, type Origin, type Outcome, routeTo, RuleNode, TRUE } from '@thornbill/rule-engine';
+import {
+  FALSE,
+  NodeState,
+  type Origin,
+  type Outcome,
+  routeTo,
+  RuleNode,
+  TRUE,
+} from '@thornbill/rule-engine';
 import { z } from 'zod';
-import { Once } from '../common/applied.js';
 import { membersOf } from '../common/body.js';
 import { EntityNode } from '../common/entity-node.js';
 import { numberOf } from '../common/numbers.js';
+import {
+  compareToStored,
+  isAhead,
+  type ReadingTime,
+  readingTimeOf,
+} from '../common/reading-time.js';
 import { booleanField, integerField, textField } from '../configuration-fields.js';
 
 const measure = z.coerce.number().nullish();
@@ -28,6 +41,15 @@ const events = fence.extend({
   minInsideDurationTimeUnit: timeUnit.nullish(),
   minOutsideDurationTimeUnit: timeUnit.nullish(),
 });
+
+interface Presence {
+  readonly inside: boolean;
+  readonly since: number;
+  /** Whether the stay has been told. */
+  readonly stayed: boolean;
+  /** Of the newest position. */
+  readonly time?: ReadingTime;
+}
 
 const DEFAULTS = {
   latitudeKeyName: 'latitude',
@@ -70,9 +92,7 @@ export class GeofencingFilter extends EntityNode<typeof fence> {
   upgrades: [(old) => (old.reportPresenceStatusOnEachMessage ??= false)],
 })
 export class GeofencingEvents extends EntityNode<typeof events> {
-  private readonly once = new Once<string, { inside: boolean; since: number; stayed: boolean }>(
-    this.context,
-  );
+  private readonly presences = new NodeState<Presence>(this.context);
 
   async onMessage(message: RuleMessage, origin: Origin): Promise<Outcome> {
     const { settings } = this;
@@ -80,19 +100,21 @@ export class GeofencingEvents extends EntityNode<typeof events> {
     const side = inside ? 'Inside' : 'Outside';
     const minimumMs =
       settings[`min${side}Duration`] * MS_IN[settings[`min${side}DurationTimeUnit`] ?? 'MINUTES'];
-    const label = await this.once.apply(message, origin, (state) => {
-      if (state?.inside !== inside)
-        return {
-          result: inside ? 'Entered' : 'Left',
-          state: { inside, since: message.ts, stayed: false },
-        };
-      const isDue =
-        !settings.reportPresenceStatusOnEachMessage &&
-        !state.stayed &&
-        message.ts - state.since > minimumMs;
-      return { result: isDue ? side : undefined, state: { ...state, stayed: true } };
+    const time = readingTimeOf(message);
+    const plain = settings.reportPresenceStatusOnEachMessage ? side : 'Success';
+    const label = await this.presences.apply(message, origin, (before) => {
+      // A late position crosses nothing: the originator has been seen since.
+      if (compareToStored(time, before?.time) < 0) return { result: plain };
+      if (before?.inside !== inside) {
+        const state = { inside, since: message.ts, stayed: false, time };
+        return { state, result: inside ? 'Entered' : 'Left' };
+      }
+      const since = isAhead(before.since) ? message.ts : before.since;
+      const isDue = !before.stayed && message.ts - since > minimumMs;
+      const state = { inside, since, stayed: before.stayed || isDue, time };
+      return { state, result: isDue ? side : plain };
     });
-    return routeTo(label ?? (settings.reportPresenceStatusOnEachMessage ? side : 'Success'));
+    return routeTo(label);
   }
 }
 

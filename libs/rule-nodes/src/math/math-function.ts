@@ -1,6 +1,7 @@
 import {
   ATTRIBUTE_SCOPES,
   BadInputError,
+  deriveId,
   keyProblem,
   numberIn,
   type RuleMessage,
@@ -8,8 +9,8 @@ import {
   type Value,
 } from '@thornbill/model';
 import {
+  NodeState,
   type Origin,
-  OriginatorState,
   type Outcome,
   RuleNode,
   SUCCESS,
@@ -18,11 +19,11 @@ import {
 import { nextReceiveTimeUs, whenDone } from '@thornbill/runtime';
 import { TelemetryWriter } from '@thornbill/telemetry';
 import { z } from 'zod';
-import { type Applied, isReplay, withApplied } from '../common/applied.js';
 import { membersOf } from '../common/body.js';
 import { EntityNode } from '../common/entity-node.js';
 import { rounded } from '../common/numbers.js';
 import { expand } from '../common/patterns.js';
+import { isAhead } from '../common/reading-time.js';
 import { booleanField, countField, textField } from '../configuration-fields.js';
 import { enriched } from '../enrichment/fetch-to.js';
 import { formulaOf, OPERATION_NAMES } from './operations.js';
@@ -58,11 +59,21 @@ const configuration = z.object({
   }),
 });
 
-/** A result, and the receive time under which it is stored. */
-type Written = readonly [result: number, receivedUs: number];
+type Argument = z.output<typeof argument>;
+
+/** A result, and the times under which it is stored. */
+type Written = readonly [result: number, receivedUs: number, ts: number];
+
+/** The last result, with the value that it was stored as. */
+type Last = readonly [...Written, stored: number];
 
 const isStored = ({ type }: { type: string }): boolean =>
   type === 'ATTRIBUTE' || type === 'TIME_SERIES';
+
+const placeOf = (
+  { type, attributeScope: scope }: Pick<Argument, 'type' | 'attributeScope'>,
+  key: string,
+): string => `${type === 'ATTRIBUTE' ? scope : type} ${key}`;
 
 @RuleNode({
   type: 'org.thingsboard.rule.engine.math.TbMathNode',
@@ -91,16 +102,21 @@ export class MathFunction extends EntityNode<typeof configuration> {
     this.settings.customFunction ?? '',
     this.settings.arguments.map(({ name }) => name),
   );
-  private readonly states = new OriginatorState<Applied<Written>>(this.context);
+  private readonly place = placeOf(this.settings.result, this.settings.result.key);
+  /** Nodes that write to one key share a state, so that none overwrites another's sum. */
+  private readonly ownerId = deriveId('math', this.place);
+  private readonly states = new NodeState<Last>(this.context);
 
   async onMessage(message: RuleMessage, origin: Origin): Promise<Outcome> {
     const { result: target } = this.settings;
+    const problem = isStored(target) ? keyProblem(target.key) : undefined;
+    if (problem !== undefined) throw new BadInputError(`Not stored, because ${problem}`);
     let result: number;
     if (isStored(target) && this.settings.arguments.some(isStored)) {
       result = await this.accumulate(message, origin);
     } else {
       result = await this.compute(message);
-      if (isStored(target)) await this.store(message, [result, message.receivedUs]);
+      if (isStored(target)) await this.store(message, [result, message.receivedUs, message.ts]);
     }
     const added = [[expand(target.key, message), this.shown(result)]] as const;
     const goesTo = (type: typeof target.type, isAsked: boolean): boolean =>
@@ -112,30 +128,54 @@ export class MathFunction extends EntityNode<typeof configuration> {
     return success(output);
   }
 
-  /** A result may be its own next argument. It is noted before it is stored, so a replay stores it again and adds nothing. */
+  /** A result may be its own next argument. It is recorded before it is stored, so a replay stores it again and adds nothing. */
   private async accumulate(message: RuleMessage, origin: Origin): Promise<number> {
-    return this.states.inTurn(origin, message.originator.id, async (turn) => {
-      const applied = turn.state;
-      let written = applied?.recent.find(([id]) => id === message.id)?.[1];
-      if (written === undefined) {
-        const result = await this.compute(message);
-        if (isReplay(applied, message, origin)) return result;
-        written = [
+    const written = await this.states.apply<Written>(
+      message,
+      origin,
+      async (last, isDurable) => {
+        const result = await this.compute(message, () => this.current(message, last, isDurable));
+        const [, lastUs = 0, lastTs = 0] = last ?? [];
+        const next = [
           result,
-          Math.max(nextReceiveTimeUs(), (applied?.recent.at(-1)?.[1][1] ?? 0) + 1),
-        ];
-        await turn.save(withApplied(applied, message, origin, written));
-      }
-      await this.store(message, written);
-      return written[0];
-    });
+          Math.max(nextReceiveTimeUs(), lastUs + 1),
+          isAhead(lastTs) ? Date.now() : Math.max(Date.now(), lastTs),
+        ] as const;
+        return { state: [...next, Number(this.stored(result))], result: next };
+      },
+      { ownerId: this.ownerId },
+    );
+    await this.store(message, written);
+    return written[0];
   }
 
-  private async compute(message: RuleMessage): Promise<number> {
+  /** The stored value counts, since a user may have reset it. But the last result may not have reached it. */
+  private async current(
+    message: RuleMessage,
+    last: Last | undefined,
+    isDurable: boolean,
+  ): Promise<Value | undefined> {
+    const { result: target } = this.settings;
+    if (last !== undefined && !isDurable) return last[3];
+    const value = await this.read(target, target.key, message);
+    if (last === undefined || (value !== undefined && Number(numberIn(value)) === last[3]))
+      return value;
+    // This changes nothing if a later write or deletion stands.
+    await this.store(message, [last[3], last[1], last[2]]);
+    return this.read(target, target.key, message);
+  }
+
+  /** `own` gives the value of an argument that is the result's own key. */
+  private async compute(
+    message: RuleMessage,
+    own?: () => Promise<Value | undefined>,
+  ): Promise<number> {
     const values = await Promise.all(
       this.settings.arguments.map(async (each) => {
         const key = expand(each.key, message);
-        const value = await this.read(each, key, message);
+        const value = await (own && placeOf(each, key) === this.place
+          ? own()
+          : this.read(each, key, message));
         const number = value === undefined ? each.defaultValue : numberIn(value);
         if (number === undefined || number === null)
           throw new BadInputError(`${key} is ${value === undefined ? 'missing' : 'no number'}`);
@@ -148,7 +188,7 @@ export class MathFunction extends EntityNode<typeof configuration> {
   }
 
   private async read(
-    { type, attributeScope: scope }: z.output<typeof argument>,
+    { type, attributeScope: scope }: Pick<Argument, 'type' | 'attributeScope'>,
     key: string,
     message: RuleMessage,
   ): Promise<Value | undefined> {
@@ -169,20 +209,25 @@ export class MathFunction extends EntityNode<typeof configuration> {
     }
   }
 
-  /** A time series gets the result unrounded. */
-  private store({ originator }: RuleMessage, [result, receivedUs]: Written): Promise<void> {
+  private store({ originator }: RuleMessage, [result, receivedUs, ts]: Written): Promise<void> {
     const { type, key, attributeScope: scope } = this.settings.result;
-    const problem = keyProblem(key);
-    if (problem !== undefined) throw new BadInputError(`Not stored, because ${problem}`);
     const writer = this.context.use(TelemetryWriter);
     const { id: entityId, entityType } = originator;
-    const values = new Map([[key, type === 'TIME_SERIES' ? result : this.shown(result)]]);
+    const values = new Map([[key, this.stored(result)]]);
     const write = { tenantId: this.context.tenantId, entityId, receivedUs, values };
     return whenDone((done) =>
       type === 'TIME_SERIES'
-        ? writer.saveSeries({ ...write, ts: Math.floor(receivedUs / 1000) }, done)
-        : writer.saveAttributes({ ...write, entityType, scope, notifyDevice: true }, done),
+        ? writer.saveSeries({ ...write, ts }, done)
+        : writer.saveAttributes(
+            { ...write, receivedAt: ts, entityType, scope, notifyDevice: true },
+            done,
+          ),
     );
+  }
+
+  /** A time series gets the result unrounded. */
+  private stored(result: number): Value {
+    return this.settings.result.type === 'TIME_SERIES' ? result : this.shown(result);
   }
 
   private shown(result: number): Value {

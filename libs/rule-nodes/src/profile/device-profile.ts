@@ -1,33 +1,34 @@
+import type { Transaction } from '@thornbill/database';
 import type { Rules } from '@thornbill/entities';
 import type { RuleMessage, Uuid } from '@thornbill/model';
 import {
+  type Change,
   derivedMessage,
   END,
+  NodeState,
   type Origin,
-  OriginatorState,
   type Outcome,
-  remindAt,
   RuleNode,
-  type StateTurn,
   SUCCESS,
 } from '@thornbill/rule-engine';
 import { LRUCache } from 'lru-cache';
 import { Alarms } from '../alarms/alarms.js';
-import { type Applied, isReplay, withApplied } from '../common/applied.js';
+import { readingIdOf } from '../common/reading-time.js';
 import { noConfiguration } from '../configuration-fields.js';
-import { Evaluation, type Progress } from './evaluation.js';
+import { Evaluation, type RuleStates } from './evaluation.js';
 import { type Plan, planOf } from './plan.js';
 import { ProfileNode } from './profile-node.js';
-import { INPUT_TYPES, Snapshot, updatesIn } from './snapshot.js';
+import { INPUT_TYPES, Snapshot, type Update, updatesIn } from './snapshot.js';
+import { carryOut } from './verdicts.js';
 
 const REMINDER = 'DEVICE_PROFILE_PERIODIC_SELF_MSG';
 const MAX_SNAPSHOTS = 100_000;
 
-interface State {
-  readonly applied: Applied | undefined;
-  readonly progress: readonly (readonly [string, Progress])[];
+interface State extends RuleStates {
+  /** Whether no rule has any progress, and no alarm waits to be cleared. */
+  readonly isIdle?: boolean;
   /** The one timer that counts. Any other that arrives is stale. */
-  readonly reminder: { readonly dueAt: number; readonly setBy: Uuid } | undefined;
+  readonly reminder: { readonly dueAt: number } | undefined;
 }
 
 @RuleNode({
@@ -46,8 +47,9 @@ interface State {
   ],
 })
 export class DeviceProfileNode extends ProfileNode {
-  private readonly states = new OriginatorState<State>(this.context);
+  private readonly states = new NodeState<State>(this.context);
   private readonly alarms = new Alarms(this.context);
+  private readonly inheriting = new Map<Uuid, Promise<void>>();
   private readonly snapshots = new LRUCache<Uuid, Snapshot>({
     maxSize: MAX_SNAPSHOTS,
     sizeCalculation: () => 1,
@@ -58,112 +60,127 @@ export class DeviceProfileNode extends ProfileNode {
     if (originator.entityType !== 'DEVICE') return SUCCESS;
     if (INPUT_TYPES.has(type) || type === REMINDER) return this.byRules(message, origin);
     // It may tell of an alarm that somebody else has made.
-    this.snapshots.peek(originator.id)?.calm.clear();
+    const snapshot = this.snapshots.peek(originator.id);
+    if (snapshot) snapshot.isIdle = snapshot.knowsAlarms = false;
     return SUCCESS;
   }
 
   protected apply(rules: Rules, message: RuleMessage, origin: Origin): Outcome | Promise<Outcome> {
     if (rules.alarms.length === 0) return message.type === REMINDER ? END : SUCCESS;
-    const { id } = message.originator;
     const plan = planOf(rules);
-    const forget = (error: unknown): never => {
-      // Or a retry would find its values known already.
-      this.snapshots.delete(id);
-      throw error;
+    if (message.type === REMINDER) return this.judge(message, origin, plan, []).then(() => END);
+    const updates = updatesIn(message, plan);
+    if (updates.length === 0) return SUCCESS;
+    const { id } = message.originator;
+    // Most readings change nothing. They leave no record, and cost no promise.
+    const decide = (): Outcome | Promise<Outcome> =>
+      this.idleSnapshot(id, plan)?.staysIdle(updates)
+        ? SUCCESS
+        : this.judge(message, origin, plan, updates).then(() => SUCCESS);
+    return plan.inherited.length === 0 ? decide() : this.inherit(id, plan).then(decide);
+  }
+
+  /** Reads the thresholds of an idle device's customer and tenant. Calls for one device end in order. */
+  private inherit(deviceId: Uuid, plan: Plan): Promise<void> {
+    const load = async (): Promise<void> => this.idleSnapshot(deviceId, plan)?.loadInherited();
+    const loaded = this.inheriting.get(deviceId)?.then(load, load) ?? load();
+    const forget = (): void => {
+      if (this.inheriting.get(deviceId) === loaded) this.inheriting.delete(deviceId);
     };
-    return this.states.inTurn(origin, id, (turn) => {
-      try {
-        const snapshot = this.snapshotOf(id, plan, origin);
-        const outcome =
-          snapshot instanceof Promise
-            ? snapshot.then((loaded) => this.evaluate(loaded, message, turn))
-            : this.evaluate(snapshot, message, turn);
-        return outcome instanceof Promise ? outcome.catch(forget) : outcome;
-      } catch (error) {
-        return forget(error);
-      }
-    });
+    this.inheriting.set(deviceId, loaded);
+    loaded.then(forget, forget);
+    return loaded;
   }
 
-  /** Most readings change nothing, and cost no promise. */
-  private evaluate(
-    snapshot: Snapshot,
-    message: RuleMessage,
-    turn: StateTurn<State>,
-  ): Outcome | Promise<Outcome> {
-    const { plan, origin } = snapshot;
-    const { applied, progress = [], reminder } = turn.state ?? {};
-    const isTimer = message.type === REMINDER;
-    const updates = isTimer ? [] : updatesIn(message);
-    if (isTimer ? message.data !== String(reminder?.dueAt) : isReplay(applied, message, origin)) {
-      for (const update of updates) snapshot.apply(update);
-      return outcomeOf(message, reminder);
-    }
-
-    const evaluation = new Evaluation(
-      new Map(progress.filter(([id]) => plan.ruleIds.has(id))),
-      snapshot,
-      message,
-      this.alarms,
-      this.context,
-    );
-    const acting = isTimer
-      ? evaluation.onTimer(Math.max(Date.now(), Number(message.data)))
-      : evaluation.onUpdates(updates);
-    const conclude = (): Outcome | Promise<Outcome> =>
-      evaluation.hasChanged ? this.save(evaluation, message, origin, turn) : SUCCESS;
-    return acting ? acting.then(conclude) : conclude();
-  }
-
-  private async save(
-    evaluation: Evaluation,
+  private async judge(
     message: RuleMessage,
     origin: Origin,
-    turn: StateTurn<State>,
-  ): Promise<Outcome> {
-    const { applied, reminder } = turn.state ?? {};
+    plan: Plan,
+    updates: readonly Update[],
+  ): Promise<void> {
+    const { id } = message.originator;
+    const onReplay = async (): Promise<void> => {
+      const snapshot = await this.snapshotOf(id, plan, origin);
+      for (const update of updates) snapshot.apply(update)?.();
+      snapshot.isIdle = false;
+    };
+    try {
+      await this.states.apply(
+        message,
+        origin,
+        async (state) =>
+          this.step(state, await this.snapshotOf(id, plan, origin), message, updates),
+        { messageId: message.type === REMINDER ? message.id : readingIdOf(message), onReplay },
+      );
+    } catch (error) {
+      // It may hold what was never written.
+      this.snapshots.delete(id);
+      throw error;
+    }
+  }
+
+  private async step(
+    before: State | undefined,
+    snapshot: Snapshot,
+    message: RuleMessage,
+    updates: readonly Update[],
+  ): Promise<Change<State, null>> {
     const isTimer = message.type === REMINDER;
-    const dueAt = Math.min(
-      ...[...evaluation.progress.values()].map((each) => each.dueAt ?? Infinity),
-    );
+    if (isTimer && message.data !== String(before?.reminder?.dueAt)) return { result: null };
+    const evaluation = new Evaluation(before, snapshot, message, this.alarms);
+    if (isTimer) await evaluation.onTimer(Math.max(Date.now(), Number(message.data)));
+    for (const update of updates) await evaluation.onUpdate(update);
+
+    const { verdicts, progress, active } = evaluation;
+    const isIdle =
+      progress.size === 0 &&
+      snapshot.plan.alarms.every(
+        ({ clearing, definition }) => !clearing || active.get(definition.alarmType) === false,
+      );
+    snapshot.isIdle = isIdle;
+    snapshot.knowsAlarms = true;
+    const dueAt = Math.min(...[...progress.values()].map((each) => each.dueAt ?? Infinity));
     // One that is overdue may have come while the profile had no rules.
-    const pending = !isTimer && reminder && reminder.dueAt > Date.now() ? reminder : undefined;
-    const next = dueAt < (pending?.dueAt ?? Infinity) ? { dueAt, setBy: message.id } : pending;
-    await turn.save({
-      applied: isTimer ? applied : withApplied(applied, message, origin, null),
-      progress: [...evaluation.progress],
-      reminder: next,
-    });
-    return outcomeOf(message, next);
+    const pending =
+      !isTimer && (before?.reminder?.dueAt ?? 0) > Date.now() ? before?.reminder : undefined;
+    const isSooner = dueAt < (pending?.dueAt ?? Infinity);
+    const reminder = derivedMessage(message, REMINDER, { type: REMINDER, data: String(dueAt) });
+    const change = {
+      state: { ...evaluation.states, isIdle, reminder: isSooner ? { dueAt } : pending },
+      timers: isSooner ? [this.states.timer(dueAt, reminder)] : [],
+    };
+    const endsIdling = before?.isIdle === true && !isIdle;
+    if (verdicts.length === 0 && !endsIdling) return { ...change, result: null };
+    const write = async (transaction: Transaction): Promise<null> => {
+      await carryOut(transaction, verdicts, message, this.alarms, this.context);
+      // Another queue may feed this node on another engine, which takes the device to be idle.
+      if (endsIdling) this.profiles.renewStamp(transaction, this.context, snapshot.deviceId);
+      return null;
+    };
+    return { ...change, write };
   }
 
-  private snapshotOf(deviceId: Uuid, plan: Plan, origin: Origin): Snapshot | Promise<Snapshot> {
+  private idleSnapshot(deviceId: Uuid, plan: Plan): Snapshot | undefined {
+    const known = this.knownSnapshot(deviceId, plan);
+    const isCurrent = known?.isIdle && known.stamp === this.profiles.stampOf(deviceId);
+    return isCurrent && !this.states.isBusy(deviceId) ? known : undefined;
+  }
+
+  private knownSnapshot(deviceId: Uuid, plan: Plan): Snapshot | undefined {
     const known = this.snapshots.get(deviceId);
-    if (known?.origin === origin && known.plan.edition === plan.edition)
-      return this.refreshed(known);
-    const snapshot = new Snapshot(deviceId, plan, origin, this.entities);
-    return snapshot.load().then(() => {
+    return known?.plan.edition === plan.edition && known.origin.isOwned() ? known : undefined;
+  }
+
+  private async snapshotOf(deviceId: Uuid, plan: Plan, origin: Origin): Promise<Snapshot> {
+    let snapshot = this.knownSnapshot(deviceId, plan);
+    if (snapshot === undefined) {
+      snapshot = new Snapshot(deviceId, plan, origin, this.entities);
+      await snapshot.load();
       this.snapshots.set(deviceId, snapshot);
-      return this.refreshed(snapshot);
-    });
+    }
+    const stamp = this.profiles.stampOf(deviceId);
+    if (stamp === undefined || stamp !== snapshot.stamp) await snapshot.loadDevice(stamp);
+    if (plan.inherited.length > 0) await snapshot.loadInherited();
+    return snapshot;
   }
-
-  private refreshed(snapshot: Snapshot): Snapshot | Promise<Snapshot> {
-    const stamp = this.profiles.stampOf(snapshot.deviceId);
-    const isCurrent = stamp !== undefined && stamp === snapshot.stamp;
-    if (isCurrent && snapshot.plan.inherited.length === 0) return snapshot;
-    return (async () => {
-      if (!isCurrent) await snapshot.loadDevice(stamp);
-      if (snapshot.plan.inherited.length > 0) await snapshot.loadInherited();
-      return snapshot;
-    })();
-  }
-}
-
-/** A replay of the message that set the reminder sets it again, in case it was lost. */
-function outcomeOf(message: RuleMessage, reminder: State['reminder']): Outcome {
-  const onward = message.type === REMINDER ? END : SUCCESS;
-  if (reminder?.setBy !== message.id) return onward;
-  const timer = derivedMessage(message, REMINDER, { type: REMINDER, data: String(reminder.dueAt) });
-  return { ...onward, also: [remindAt(reminder.dueAt, timer)] };
 }

@@ -1,171 +1,190 @@
-import { type Alarm, SEVERITIES, type Severity } from '@thornbill/entities';
-import { deriveId, type Metadata, type RuleMessage, valueToText } from '@thornbill/model';
-import type { NodeContext } from '@thornbill/rule-engine';
-import { type AlarmChange, alarmMessage, type Alarms } from '../alarms/alarms.js';
+import type { Severity } from '@thornbill/entities';
+import { type Metadata, type RuleMessage, valueToText } from '@thornbill/model';
+import type { Alarms } from '../alarms/alarms.js';
+import { compareToStored, isAhead, newestOf, type ReadingTime } from '../common/reading-time.js';
 import { holds, limitOf } from './conditions.js';
 import type { PlannedAlarm, PlannedRule } from './plan.js';
-import type { Snapshot, Update } from './snapshot.js';
+import { isTriggered, type Snapshot, type Update } from './snapshot.js';
 
 /** How far a repeating or a duration rule has come. */
 export interface Progress {
   readonly count: number;
   readonly durationMs: number;
   readonly lastTs: number;
+  /** Of the last message that advanced it. */
+  readonly receivedUs?: number | undefined;
   /** By the server's clock, when the duration is reached if nothing more is heard. */
   readonly dueAt?: number | undefined;
+}
+
+/** What a device's rules remember. */
+export interface RuleStates {
+  readonly progress: readonly (readonly [ruleId: string, Progress])[];
+  /**
+   * For a rule that clears, the newest reading that its alarm was judged by. For one that creates,
+   * the newest that did not meet it. Attributes and time series have a mark each, as their clocks differ.
+   */
+  readonly marks?: readonly (readonly [string, ReadingTime])[] | undefined;
+  /** The alarm types that were last seen to have no active alarm. */
+  readonly calm?: readonly string[] | undefined;
+}
+
+/** A rule that has fired. Without a severity it clears. */
+export interface Verdict {
+  readonly alarm: PlannedAlarm;
+  readonly severity: Severity | undefined;
+  readonly ts: number;
+  /** Undefined leaves the alarm's as they are. */
+  readonly details: unknown;
+  readonly metadata: Metadata;
 }
 
 /** Gives the metadata of a rule that fires. */
 type Judge = (rule: PlannedRule) => Metadata | undefined;
 
-/** One message's pass over a device's alarm rules. */
+/** One message's pass over a device's alarm rules. It decides, and writes nothing. */
 export class Evaluation {
-  /** Whether there is anything to store. */
-  hasChanged = false;
-  private step = 0;
+  readonly verdicts: Verdict[] = [];
+  readonly progress: Map<string, Progress>;
+  /** By alarm type, whether one is active once the verdicts are carried out, where that is known. */
+  readonly active = new Map<string, boolean>();
+  private readonly marksBefore: ReadonlyMap<string, ReadingTime>;
+  private readonly marks: Map<string, ReadingTime>;
 
   constructor(
-    readonly progress: Map<string, Progress>,
+    before: RuleStates | undefined,
     private readonly snapshot: Snapshot,
     private readonly message: RuleMessage,
-    private readonly alarms: Alarms,
-    private readonly context: NodeContext,
-  ) {}
-
-  /** Gives a promise only if an alarm must be read or changed. */
-  onUpdates(updates: readonly Update[]): Promise<void> | undefined {
-    return inOrder(updates, (update) => this.onUpdate(update));
+    private readonly alarms: Pick<Alarms, 'active'>,
+  ) {
+    const { ruleIds } = snapshot.plan;
+    this.progress = new Map(before?.progress.filter(([id]) => ruleIds.has(id)));
+    if (snapshot.knowsAlarms) for (const type of before?.calm ?? []) this.active.set(type, false);
+    const marks = new Map(before?.marks);
+    this.marks = new Map();
+    for (const id of ruleIds) {
+      for (const type of ['TIME_SERIES', 'ATTRIBUTE'] as const) {
+        const stored = marks.get(markKey(id, type));
+        const calm = snapshot.lastCalm[type];
+        const mark = calm ? newestOf(calm, stored) : stored;
+        if (mark) this.marks.set(markKey(id, type), mark);
+      }
+    }
+    this.marksBefore = new Map(this.marks);
   }
 
-  private onUpdate(update: Update): Promise<void> | undefined {
-    const keys = this.snapshot.apply(update);
-    return this.judgeAll(update.ts, (rule) =>
-      rule.triggers[update.type].some((key) => keys.includes(key))
-        ? this.advance(rule, update.ts)
-        : undefined,
-    );
+  get states(): RuleStates {
+    const calm = [...this.active].flatMap(([type, isActive]) => (isActive ? [] : type));
+    return { progress: [...this.progress], marks: [...this.marks], calm };
+  }
+
+  async onUpdate(update: Update): Promise<void> {
+    const restore = this.snapshot.apply(update);
+    try {
+      for (const alarm of this.snapshot.plan.alarms) {
+        const { clearing } = alarm;
+        const mayClear = clearing !== undefined && this.isNewest(clearing, update);
+        const isRaised = await this.judge(alarm, update.ts, (rule) =>
+          isTriggered(rule, update) && (rule !== clearing || mayClear)
+            ? this.advance(rule, update, rule === clearing)
+            : undefined,
+        );
+        if (clearing && (isRaised || isTriggered(clearing, update))) this.mark(clearing, update);
+      }
+    } finally {
+      restore?.();
+    }
   }
 
   async onTimer(now: number): Promise<void> {
     const due = new Map([...this.progress].filter(([, { dueAt = Infinity }]) => dueAt <= now));
     for (const [id, progress] of due) this.progress.set(id, { ...progress, dueAt: undefined });
-    this.hasChanged = true;
-    await this.judgeAll(now, ({ id, rule }) => {
-      const dueAt = due.get(id)?.dueAt;
-      if (dueAt === undefined) return undefined;
-      if (holds(rule, this.snapshot, now))
-        return { alarmConditionDuration: String(limitOf(rule, this.snapshot) + now - dueAt + 1) };
-      this.reset(id);
-      return undefined;
-    });
-  }
-
-  private judgeAll(ts: number, judge: Judge): Promise<void> | undefined {
-    return inOrder(this.snapshot.plan.alarms, (alarm) => this.judgeOne(alarm, ts, judge));
-  }
-
-  private judgeOne(alarm: PlannedAlarm, ts: number, judge: Judge): Promise<void> | undefined {
-    for (const rule of alarm.creating) {
-      const fired = judge(rule);
-      if (fired) return this.raise(alarm, rule, fired, ts);
+    for (const alarm of this.snapshot.plan.alarms) {
+      await this.judge(alarm, now, ({ id, rule }) => {
+        const dueAt = due.get(id)?.dueAt;
+        if (dueAt === undefined) return undefined;
+        if (holds(rule, this.snapshot, now))
+          return { alarmConditionDuration: String(limitOf(rule, this.snapshot) + now - dueAt + 1) };
+        this.progress.delete(id);
+        return undefined;
+      });
     }
-    const { clearing, definition } = alarm;
-    return clearing && !this.snapshot.calm.has(definition.alarmType)
-      ? this.tryClearing(alarm, clearing, judge)
-      : undefined;
   }
 
-  private advance({ id, rule }: PlannedRule, ts: number): Metadata | undefined {
+  /** True if it raises the alarm. */
+  private async judge(alarm: PlannedAlarm, ts: number, judge: Judge): Promise<boolean> {
+    const { creating, clearing, definition } = alarm;
+    const type = definition.alarmType;
+    for (const rule of creating) {
+      const metadata = judge(rule);
+      if (metadata === undefined) continue;
+      const { severity } = rule;
+      this.verdicts.push({ alarm, severity, ts, metadata, details: this.detailsOf(rule) });
+      this.active.set(type, true);
+      if (clearing) this.progress.delete(clearing.id);
+      return true;
+    }
+    if (clearing === undefined) return false;
+    if (!this.active.has(type))
+      this.active.set(type, (await this.alarms.active(this.message.originator, type)) !== null);
+    if (this.active.get(type)) {
+      const fired = judge(clearing);
+      if (fired === undefined) return false;
+      const metadata = Object.fromEntries(Object.keys(fired).map((key) => [key, '0']));
+      const details = this.detailsOf(clearing);
+      this.verdicts.push({ alarm, severity: undefined, ts, metadata, details });
+      this.active.set(type, false);
+      for (const { id } of creating) this.progress.delete(id);
+    }
+    this.progress.delete(clearing.id);
+    return false;
+  }
+
+  private advance(planned: PlannedRule, update: Update, clears: boolean): Metadata | undefined {
+    const { id, rule } = planned;
+    const { ts } = update;
+    const { receivedUs } = this.message;
+    let before = this.progress.get(id);
+    if (before && isAhead(before.lastTs))
+      before = { ...before, lastTs: Math.min(ts, before.lastTs) };
     if (!holds(rule, this.snapshot, ts)) {
-      this.reset(id);
+      // A run is not broken by a reading that was taken, or received, before its end.
+      if (before && ts >= before.lastTs && receivedUs >= (before.receivedUs ?? 0))
+        this.progress.delete(id);
+      this.mark(planned, update);
       return undefined;
     }
     const type = rule.condition.spec?.type ?? 'SIMPLE';
     if (type === 'SIMPLE') return {};
+    // Late readings may have started a run that ended long ago.
+    const [brokenAt = -Infinity] = clears ? [] : (this.marks.get(markKey(id, update.type)) ?? []);
+    if (before === undefined || (before.lastTs < brokenAt && brokenAt < ts))
+      before = { count: 0, durationMs: 0, lastTs: ts };
+
     const limit = limitOf(rule, this.snapshot);
-    const before = this.progress.get(id) ?? { count: 0, durationMs: 0, lastTs: ts };
     const count = before.count + 1;
     const durationMs = before.durationMs + Math.max(0, ts - before.lastTs);
     const isPending = type === 'DURATION' && durationMs <= limit;
     const dueAt = isPending ? Math.ceil(Date.now() + limit - durationMs + 1) : undefined;
-    this.progress.set(id, { count, durationMs, lastTs: Math.max(ts, before.lastTs), dueAt });
-    this.hasChanged = true;
+    const lastTs = Math.max(ts, before.lastTs);
+    this.progress.set(id, { count, durationMs, lastTs, receivedUs, dueAt });
     if (type === 'REPEATING')
       return count >= limit ? { alarmConditionRepeats: String(count) } : undefined;
     return isPending ? undefined : { alarmConditionDuration: String(durationMs) };
   }
 
-  private async raise(
-    { definition, clearing }: PlannedAlarm,
-    rule: PlannedRule & { severity: Severity },
-    fired: Metadata,
-    ts: number,
-  ): Promise<void> {
-    const {
-      alarmType: type,
-      propagate,
-      propagateToOwner,
-      propagateToTenant,
-      propagateRelationTypes,
-    } = definition;
-    const { originator, id } = this.message;
-    const { severity } = rule;
-    if (clearing) this.reset(clearing.id);
-    this.snapshot.calm.delete(type);
-    const active = await this.alarms.active(originator, type);
-    if (active && SEVERITIES.indexOf(severity) > SEVERITIES.indexOf(active.severity)) return;
-    const draft = {
-      originator,
-      type,
-      severity,
-      details: this.detailsOf(rule, active),
-      propagate,
-      propagateToOwner,
-      propagateToTenant,
-      propagateRelationTypes,
-    };
-    const newId = deriveId(id, this.context.nodeId, type, ts);
-    const { alarm, isNew } = await this.alarms.raise(
-      draft,
-      active,
-      newId,
-      Math.min(ts, Date.now()),
-    );
-    const update = active?.severity === severity ? 'Updated' : 'Severity Updated';
-    await this.tell(alarm, isNew ? 'Created' : update, fired);
+  /** Beside earlier messages only: the updates of one come in order, and may share a time. */
+  private isNewest({ id }: PlannedRule, { type, time }: Update): boolean {
+    return compareToStored(time, this.marksBefore.get(markKey(id, type))) > 0;
   }
 
-  private async tryClearing(
-    { definition: { alarmType }, creating }: PlannedAlarm,
-    clearing: PlannedRule,
-    judge: Judge,
-  ): Promise<void> {
-    const active = await this.alarms.active(this.message.originator, alarmType);
-    if (active !== null) {
-      const fired = judge(clearing);
-      if (fired === undefined) return;
-      const cleared = await this.alarms.clear(active, this.detailsOf(clearing, active));
-      for (const { id } of creating) this.reset(id);
-      if (cleared)
-        await this.tell(
-          cleared,
-          'Cleared',
-          Object.fromEntries(Object.keys(fired).map((key) => [key, '0'])),
-        );
-    }
-    this.reset(clearing.id);
-    this.snapshot.calm.add(alarmType);
+  private mark({ id }: PlannedRule, { type, time }: Update): void {
+    const key = markKey(id, type);
+    this.marks.set(key, newestOf(time, this.marks.get(key)));
   }
 
-  private reset(id: string): void {
-    if (this.progress.delete(id)) this.hasChanged = true;
-  }
-
-  private detailsOf(
-    { rule: { alarmDetails, dashboardId, condition } }: PlannedRule,
-    active: Alarm | null,
-  ): unknown {
-    if (!alarmDetails && !dashboardId) return active?.details ?? {};
+  private detailsOf({ rule: { alarmDetails, dashboardId, condition } }: PlannedRule): unknown {
+    if (!alarmDetails && !dashboardId) return undefined;
     const data = alarmDetails?.replace(/\$\{([^{}]+)\}/g, (written, name: string) => {
       const filter = condition.condition.find(({ key }) => key.key === name);
       const value = filter && this.snapshot.read(filter.key);
@@ -173,26 +192,8 @@ export class Evaluation {
     });
     return { data, dashboardId: dashboardId?.id };
   }
-
-  /** Queued before the progress is stored: a crash in between repeats the message, and loses nothing. */
-  private tell(alarm: Alarm, change: AlarmChange, fired: Metadata): Promise<void> {
-    const { message, context } = this;
-    this.hasChanged = true;
-    const id = deriveId(message.id, context.nodeId, this.step++);
-    const source = { ...message, id, metadata: { ...message.metadata, ...fired } };
-    return context.emit(alarmMessage(source, alarm, change), { labels: [`Alarm ${change}`] });
-  }
 }
 
-/** Stays synchronous for as long as the steps do. */
-function inOrder<Item>(
-  items: readonly Item[],
-  step: (item: Item) => Promise<void> | undefined,
-  from = 0,
-): Promise<void> | undefined {
-  for (let index = from; index < items.length; index++) {
-    const acting = step(items[index] as Item);
-    if (acting) return acting.then(() => inOrder(items, step, index + 1));
-  }
-  return undefined;
+function markKey(ruleId: string, type: Update['type']): string {
+  return `${type} ${ruleId}`;
 }

@@ -1,25 +1,37 @@
 import { EventRecorder, type ModelProperty, type Rules } from '@thornbill/entities';
 import {
   type JsonObject,
+  MODEL_FILTER_NODE,
   parseJson,
   POST_ATTRIBUTES,
   POST_TELEMETRY,
+  type Json,
+  JsonNumber,
   type RuleMessage,
+  type Sample,
   stringifyJson,
   toObject,
   toSamples,
 } from '@thornbill/model';
-import { END, type Origin, type Outcome, RuleNode, success, SUCCESS } from '@thornbill/rule-engine';
+import {
+  derivedMessage,
+  failure,
+  type Origin,
+  type Outcome,
+  RuleNode,
+  success,
+  SUCCESS,
+} from '@thornbill/rule-engine';
 import { noConfiguration } from '../configuration-fields.js';
 import { fitted, Misfit } from './fitting.js';
 import { ProfileNode } from './profile-node.js';
 
 @RuleNode({
-  type: 'org.thingsboard.rule.engine.transform.TbTransformAndModelFilterMsgNode',
+  type: MODEL_FILTER_NODE,
   name: 'model filter',
   category: 'TRANSFORMATION',
   description:
-    "Holds a device's telemetry and attributes to its profile's thing model. What it removes is recorded as an error event on the device.",
+    "Holds a device's telemetry and attributes to its profile's thing model. What does not fit fails by itself, and leaves an error event on the device.",
   labels: SUCCESS.labels,
   configuration: noConfiguration,
 })
@@ -40,31 +52,54 @@ export class ModelFilter extends ProfileNode {
     if (!listed) return SUCCESS;
     const properties = this.indexOf(listed);
     const body = parseJson(message.data);
-    const parts: JsonObject[] = isTelemetry
-      ? toSamples(body).map(({ members }) => members)
-      : [toObject(body, 'The body')];
+    const parts: Sample[] = isTelemetry
+      ? toSamples(body)
+      : [{ ts: undefined, members: toObject(body, 'The body') }];
+    const misfits: Json[] = [];
+    const reasons = new Set<string>();
     const removals: string[] = [];
-    for (const members of parts) {
+    for (const { ts, members } of parts) {
+      const removed: JsonObject = new Map();
       for (const [key, json] of members) {
         const property = properties.get(key);
         if (json === null || (property === undefined && model.allowUnknownKeys)) continue;
         const value = property ? fitted(json, property) : new Misfit('is not in the model');
         if (value instanceof Misfit) {
           members.delete(key);
+          removed.set(key, json);
+          reasons.add(`${key} ${value.reason}`);
           removals.push(`${key}=${stringifyJson(json).slice(0, 100)} ${value.reason}`);
         } else members.set(key, value);
       }
-    }
-    if (removals.length > 0) {
-      this.events.error(
-        this.context.tenantId,
-        message.originator.id,
-        'modelFilter',
-        `Removed: ${removals.join('; ')}`,
+      if (removed.size === 0) continue;
+      misfits.push(
+        ts === undefined
+          ? removed
+          : new Map<string, Json>([
+              ['ts', new JsonNumber(String(ts))],
+              ['values', removed],
+            ]),
       );
-      if (parts.every(({ size }) => size === 0)) return END;
     }
-    return success({ ...message, data: stringifyJson(body) });
+    const fitting = success({ ...message, data: stringifyJson(body) });
+    const [only] = misfits;
+    if (only === undefined) return fitting;
+    this.events.error(
+      this.context.tenantId,
+      message.originator.id,
+      'modelFilter',
+      `Removed: ${removals.join('; ')}`,
+    );
+    // The cause names no value, so that the letters of one fault make one group.
+    const refused = failure(
+      new Error(`The thing model refuses a value: ${[...reasons].join('; ')}`),
+      derivedMessage(message, 'misfits', {
+        data: stringifyJson(misfits.length === 1 ? only : misfits),
+      }),
+    );
+    return parts.every(({ members }) => members.size === 0)
+      ? refused
+      : { ...fitting, also: [refused] };
   }
 
   private indexOf(listed: ModelProperty[]): Map<string, ModelProperty> {

@@ -15,13 +15,20 @@ import {
 } from '@thornbill/model';
 import type { Origin } from '@thornbill/rule-engine';
 import type { Entities } from '../common/entities.js';
-import type { Facts, Key } from './conditions.js';
-import type { Plan } from './plan.js';
+import {
+  compareToStored,
+  newestOf,
+  type ReadingTime,
+  readingTimeOf,
+} from '../common/reading-time.js';
+import { type Facts, holds, type Key } from './conditions.js';
+import type { Plan, PlannedRule } from './plan.js';
 
 /** The values that a message gives for one timestamp. Null deletes an attribute. */
 export interface Update {
   readonly type: 'TIME_SERIES' | 'ATTRIBUTE';
   readonly ts: number;
+  readonly time: ReadingTime;
   readonly members: JsonObject;
 }
 
@@ -35,13 +42,33 @@ export const INPUT_TYPES: ReadonlySet<string> = new Set([
   'INACTIVITY_EVENT',
 ]);
 
-/** The oldest first. */
-export function updatesIn(message: RuleMessage): Update[] {
+/** Those that touch a key of the plan, the oldest first. */
+export function updatesIn(message: RuleMessage, plan: Plan): Update[] {
+  return allUpdatesIn(message).filter((update) =>
+    plan[update.type].some((key) => sets(update, key)),
+  );
+}
+
+export function isTriggered({ triggers }: PlannedRule, update: Update): boolean {
+  return triggers[update.type].some((key) => sets(update, key));
+}
+
+function sets({ type, members }: Update, key: string): boolean {
+  const json = members.get(key);
+  return json !== undefined && (json !== null || type === 'ATTRIBUTE');
+}
+
+function allUpdatesIn(message: RuleMessage): Update[] {
   const body = parseJson(message.data);
   const eventTs = eventTimeOf(message);
   const series = (upload: Json): Update[] =>
     toSamples(upload)
-      .map(({ ts = eventTs, members }): Update => ({ type: 'TIME_SERIES', ts, members }))
+      .map(({ ts = eventTs, members }): Update => ({
+        type: 'TIME_SERIES',
+        ts,
+        time: readingTimeOf(message, ts),
+        members,
+      }))
       .sort((a, b) => a.ts - b.ts);
   if (message.type === POST_TELEMETRY) return series(body);
   let members = toObject(body, 'The body');
@@ -51,7 +78,7 @@ export function updatesIn(message: RuleMessage): Update[] {
     const keys = [members.get('attributes')].flat().filter((key) => typeof key === 'string');
     members = new Map(keys.map((key) => [key, null]));
   }
-  return [{ type: 'ATTRIBUTE', ts: eventTs, members }];
+  return [{ type: 'ATTRIBUTE', ts: eventTs, time: readingTimeOf(message, eventTs), members }];
 }
 
 /** The later wins. */
@@ -62,18 +89,26 @@ type Known = Map<string, Value | undefined>;
 
 /** The latest value of each key that a device's alarm rules read. */
 export class Snapshot implements Facts {
-  /** The alarm types that were last seen to have no active alarm. */
-  readonly calm = new Set<string>();
+  /** Whether no rule has any progress, and no alarm waits to be cleared, as far as this engine knows. */
+  isIdle = false;
+  /** False if somebody else may have made an alarm since they were last looked up. */
+  knowsAlarms = false;
+  /** The newest reading that left the device idle. It is stored with the next that does not. */
+  readonly lastCalm: Partial<Record<Update['type'], ReadingTime>> = {};
   /** From `ProfileRules.stampOf`, when the device was read. */
   stamp: object | undefined;
   private readonly values: Record<Update['type'], Known> = {
     TIME_SERIES: new Map(),
     ATTRIBUTE: new Map(),
   };
+  /** Of the values that came from messages, by type and key. */
+  private readonly times: Record<Update['type'], Map<string, ReadingTime>> = {
+    TIME_SERIES: new Map(),
+    ATTRIBUTE: new Map(),
+  };
   private device: Device | null = null;
   private ofCustomer: Known | undefined;
   private ofTenant: Known | undefined;
-  private ts: number | undefined;
 
   constructor(
     readonly deviceId: Uuid,
@@ -99,7 +134,7 @@ export class Snapshot implements Facts {
       devices.find(scope, { id: this.deviceId }),
     );
     this.stamp = stamp;
-    this.calm.clear();
+    this.knowsAlarms = false;
   }
 
   async loadInherited(): Promise<void> {
@@ -117,19 +152,32 @@ export class Snapshot implements Facts {
     ]);
   }
 
-  /** Gives the keys that it updated. */
-  apply({ type, ts, members }: Update): string[] {
-    const known = this.values[type];
-    const isRepeat = ts === this.ts;
-    this.ts = ts;
-    return this.plan[type].filter((key) => {
-      const json = members.get(key);
-      if (json === undefined || (json === null && type === 'TIME_SERIES')) return false;
-      const value = json === null ? undefined : toValue(json);
-      if (isRepeat && value === known.get(key)) return false;
-      known.set(key, value);
-      return true;
-    });
+  /** A late reading is judged by its own values. The function that this then gives puts the newer ones back. */
+  apply(update: Update): (() => void) | undefined {
+    const { type, time, members } = update;
+    const [known, times] = [this.values[type], this.times[type]];
+    let newer: Known | undefined;
+    for (const key of this.plan[type]) {
+      if (!sets(update, key)) continue;
+      if (compareToStored(time, times.get(key)) >= 0) times.set(key, time);
+      else (newer ??= new Map()).set(key, known.get(key));
+      const json = members.get(key) ?? null;
+      known.set(key, json === null ? undefined : toValue(json));
+    }
+    return newer && (() => newer.forEach((value, key) => known.set(key, value)));
+  }
+
+  /** For an idle device: takes a reading that meets no rule which creates an alarm. */
+  staysIdle(updates: readonly Update[]): boolean {
+    const [update] = updates;
+    if (update === undefined || updates.length > 1) return false;
+    const restore = this.apply(update);
+    const isCalm = this.plan.alarms.every(({ creating }) =>
+      creating.every((each) => !isTriggered(each, update) || !holds(each.rule, this, update.ts)),
+    );
+    restore?.();
+    if (isCalm) this.lastCalm[update.type] = newestOf(update.time, this.lastCalm[update.type]);
+    return isCalm;
   }
 
   read({ type, key }: Key): Value | undefined {

@@ -39,22 +39,36 @@ export async function openStoredNodes() {
     const originator = { entityType: 'DEVICE', id };
     const [emitted, tenant] = [[], { disabledFeatures: [] }];
     const emit = async (output, { labels }) => void emitted.push({ ...output, label: labels[0] });
-    const context = { nodeId, tenantId, scope, tenant, use, emit };
+    const emitIn = (transaction, output, outcome) =>
+      transaction.afterCommit(() => emit(output, outcome));
+    const context = { nodeId, chainId: chain.id, tenantId, scope, tenant, use, emit, emitIn };
+    const timers = [];
+    /** Another partition that feeds the node. */
+    const newOrigin = async (name = randomUUID()) => ({
+      queueName: 'Main',
+      fence: await claimFence(database, name),
+      isOwned: () => true,
+      onTimers: (added) => timers.push(...added),
+    });
     let running, origin;
     /** As after a crash or a move: nothing in memory, and a new owner of the partition. */
     const restart = async () => {
-      origin = { queueName: 'Main', fence: await claimFence(database, nodeId) };
+      origin = await newOrigin(nodeId);
       running = await startNode(name, configuration, context);
     };
     await restart();
     const reading = (body, fields = {}) => message(body, { tenantId, originator, ...fields });
     const run = (input) => running.run(input, origin);
+    const runFrom = (other, input) => running.run(input, other);
     const send = (body = {}, fields = {}) => run(reading(body, fields));
     return {
       originator,
       owner: { tenantId, entityId: id },
       tenant,
       emitted,
+      timers,
+      newOrigin,
+      runFrom,
       reading,
       run,
       send,

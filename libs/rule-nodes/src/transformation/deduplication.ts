@@ -1,3 +1,5 @@
+import { bytesOf } from '@thornbill/entity-state';
+import { MAX_MESSAGE_BYTES } from '@thornbill/messages';
 import {
   eventTimeOf,
   parseJson,
@@ -6,17 +8,15 @@ import {
   type Uuid,
 } from '@thornbill/model';
 import {
+  type Change,
   derivedMessage,
   END,
-  failure,
   type NodeBehaviour,
   type NodeContext,
+  NodeState,
   type Origin,
-  OriginatorState,
   type Outcome,
-  remindAt,
   RuleNode,
-  type StateTurn,
   SUCCESS,
 } from '@thornbill/rule-engine';
 import { z } from 'zod';
@@ -33,17 +33,15 @@ const REMINDER = 'DEDUPLICATION_TIMEOUT_SELF_MSG';
 
 interface Window {
   readonly openedBy: Uuid;
-  readonly dueAt: number;
   readonly kept: readonly RuleMessage[];
 }
 
 interface Buffered {
   readonly window?: Window;
-  /** The ids of the last messages taken, by which a replay is known. */
-  readonly seen: readonly Uuid[];
 }
 
-const REMEMBERED_IDS = 100;
+/** Merging adds names and escapes, and the result must still fit in a queue. */
+const MAX_PENDING_BYTES = MAX_MESSAGE_BYTES / 2;
 
 @RuleNode({
   type: 'org.thingsboard.rule.engine.deduplication.TbMsgDeduplicationNode',
@@ -64,62 +62,56 @@ const REMEMBERED_IDS = 100;
   upgrades: [() => undefined],
 })
 export class Deduplication implements NodeBehaviour {
-  private readonly buffers: OriginatorState<Buffered>;
+  readonly waitsFor = 'queries';
+  private readonly buffers: NodeState<Buffered>;
 
   constructor(
     private readonly settings: z.output<typeof configuration>,
     private readonly context: NodeContext,
   ) {
-    this.buffers = new OriginatorState(context);
+    this.buffers = new NodeState(context);
   }
 
-  onMessage(message: RuleMessage, origin: Origin): Outcome | Promise<Outcome> {
-    return this.buffers.inTurn(origin, message.originator.id, (turn) =>
-      message.type === REMINDER ? this.flush(message, turn) : this.gather(message, turn),
+  async onMessage(message: RuleMessage, origin: Origin): Promise<Outcome> {
+    await this.buffers.apply(message, origin, ({ window } = {}) =>
+      message.type === REMINDER ? this.flush(message, window) : this.gather(message, window),
     );
-  }
-
-  private async gather(message: RuleMessage, turn: StateTurn<Buffered>): Promise<Outcome> {
-    const { interval, strategy, maxPendingMsgs } = this.settings;
-    const {
-      seen = [],
-      window = { openedBy: message.id, dueAt: Date.now() + interval * 1000, kept: [] },
-    } = turn.state ?? {};
-    // A replay of the message that opened the window sets the same reminder again, in case that was lost.
-    const reminder = remindAt(
-      window.dueAt,
-      derivedMessage(message, REMINDER, { type: REMINDER, data: JSON.stringify(message.id) }),
-    );
-    if (seen.includes(message.id)) {
-      return turn.state?.window?.openedBy === message.id ? reminder : END;
-    }
-    if (strategy === 'ALL' && window.kept.length >= maxPendingMsgs)
-      return failure(new Error(`${maxPendingMsgs} messages are already pending`));
-    const all = [...window.kept, message].sort((a, b) => eventTimeOf(a) - eventTimeOf(b));
-    const kept = { FIRST: all.slice(0, 1), LAST: all.slice(-1), ALL: all }[strategy];
-    await turn.save({
-      seen: [...seen, message.id].slice(-REMEMBERED_IDS),
-      window: { ...window, kept },
-    });
-    return window.openedBy === message.id ? reminder : END;
-  }
-
-  /** Queued before the buffer is emptied: a crash in between repeats the result, and loses nothing. */
-  private async flush(reminder: RuleMessage, turn: StateTurn<Buffered>): Promise<Outcome> {
-    const { seen = [], window } = turn.state ?? {};
-    const first = window?.kept[0];
-    if (
-      window === undefined ||
-      first === undefined ||
-      JSON.stringify(window.openedBy) !== reminder.data
-    )
-      return END;
-    await this.context.emit(
-      this.settings.strategy === 'ALL' ? this.merged(first, window.kept) : first,
-      SUCCESS,
-    );
-    await turn.save({ seen });
     return END;
+  }
+
+  private gather(message: RuleMessage, open: Window | undefined): Change<Buffered, null> {
+    const { interval, strategy, maxPendingMsgs } = this.settings;
+    const { openedBy = message.id, kept: before = [] } = open ?? {};
+    const all = [...before, message].sort((a, b) => eventTimeOf(a) - eventTimeOf(b));
+    const kept = { FIRST: all.slice(0, 1), LAST: all.slice(-1), ALL: all }[strategy];
+    if (strategy === 'ALL' && before.length >= maxPendingMsgs)
+      throw new Error(`${maxPendingMsgs} messages are already pending`);
+    if (kept.length > 1 && kept.reduce((sum, each) => sum + bytesOf(each), 0) > MAX_PENDING_BYTES)
+      throw new Error(`The pending messages would exceed ${MAX_PENDING_BYTES} bytes`);
+    const state = { window: { openedBy, kept } };
+    if (open !== undefined) return { state, result: null };
+    const data = JSON.stringify(openedBy);
+    const reminder = derivedMessage(message, REMINDER, { type: REMINDER, data });
+    return {
+      state,
+      timers: [this.buffers.timer(Date.now() + interval * 1000, reminder)],
+      result: null,
+    };
+  }
+
+  private flush(reminder: RuleMessage, window: Window | undefined): Change<Buffered, null> {
+    const first = window?.kept[0];
+    if (first === undefined || JSON.stringify(window?.openedBy) !== reminder.data)
+      return { result: null };
+    const output =
+      this.settings.strategy === 'ALL' ? this.merged(first, window?.kept ?? []) : first;
+    return {
+      state: {},
+      write: (transaction) => {
+        this.context.emitIn(transaction, output, SUCCESS);
+        return Promise.resolve(null);
+      },
+    };
   }
 
   private merged(first: RuleMessage, kept: readonly RuleMessage[]): RuleMessage {

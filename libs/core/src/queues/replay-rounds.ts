@@ -1,0 +1,60 @@
+import { Injectable } from '@nestjs/common';
+import { Outbox } from '@thornbill/database';
+import { PartitionService } from '@thornbill/discovery';
+import { ReplayRetention } from '@thornbill/entity-state';
+import { partitionNames, type PartitionOffsets, Queue, Topics } from '@thornbill/queue';
+import { Lifecycle } from '@thornbill/runtime';
+import { ClusterQueues } from '../cluster/cluster-queues.js';
+
+const PAUSE_MS = 30_000;
+
+interface RoundStart {
+  readonly round: number;
+  readonly offsets: ReadonlyMap<string, PartitionOffsets>;
+  readonly outboxId: number;
+}
+
+/** Ends a round of `ReplayRetention` once every queue, and the outbox, has passed on all that it held at its start. */
+@Injectable()
+export class ReplayRounds {
+  private isInCharge = false;
+  private start: RoundStart | undefined;
+
+  constructor(
+    private readonly retention: ReplayRetention,
+    private readonly queues: ClusterQueues,
+    private readonly broker: Queue,
+    private readonly outbox: Outbox,
+    partitions: PartitionService,
+    topics: Topics,
+    lifecycle: Lifecycle,
+  ) {
+    lifecycle.add('consumers', {
+      start: () => partitions.watch(topics.coreQueue, (owned) => (this.isInCharge = owned.has(0))),
+    });
+    lifecycle.repeat('replay rounds', PAUSE_MS, async () => {
+      if (this.isInCharge) await this.run();
+    });
+  }
+
+  async run(): Promise<void> {
+    const { start } = this;
+    if (start !== undefined) {
+      if (!(await this.hasPassed(start))) return;
+      await this.retention.endRound(start.round, ['dead_letter']);
+    }
+    const round = await this.retention.currentRound();
+    const { lastId: outboxId } = await this.outbox.span();
+    const offsets = await this.broker.offsets((await this.queues.all()).flatMap(partitionNames));
+    this.start = { round, outboxId, offsets };
+  }
+
+  private async hasPassed({ offsets, outboxId }: RoundStart): Promise<boolean> {
+    const now = await this.broker.offsets([...offsets.keys()]);
+    const isCommitted = [...now].every(
+      // A topic that was made anew ends below its old end.
+      ([name, { committed, end }]) => committed >= Math.min(end, offsets.get(name)?.end ?? 0),
+    );
+    return isCommitted && (await this.outbox.span()).firstId > outboxId;
+  }
+}

@@ -1,0 +1,218 @@
+import { Injectable } from '@nestjs/common';
+import {
+  Database,
+  type Fence,
+  serverErrorOf,
+  type Sql,
+  type Transaction,
+} from '@thornbill/database';
+import type { Uuid } from '@thornbill/model';
+import { GroupCommit, whenDone } from '@thornbill/runtime';
+import { insertHeld } from './held/held-message-table.js';
+import { KEPT_UNTIL } from './replay-retention.js';
+import type { Change, ReplayRecord, StateKey } from './step.js';
+
+export interface StoredState {
+  /** 0 if nothing is stored. */
+  version: number;
+  state: unknown;
+  /** Of the records that were asked for and exist, by `recordKeyOf`. */
+  readonly results: Map<string, unknown>;
+}
+
+export interface StateWrite extends StateKey {
+  readonly fence: Fence;
+  /** One more than was read. */
+  readonly version: number;
+  readonly state: unknown;
+  readonly steps: readonly {
+    readonly record: ReplayRecord;
+    readonly change: Change<unknown, unknown>;
+  }[];
+}
+
+/** The state has changed since it was read, and nothing was written. */
+export class StaleStateError extends Error {}
+
+export function recordKeyOf({ stepId, messageId }: ReplayRecord): string {
+  return stepId + messageId;
+}
+
+interface PendingRead extends StateKey {
+  readonly records: readonly ReplayRecord[];
+  readonly found: StoredState;
+}
+
+interface PendingWrite extends StateWrite {
+  readonly stateJson: string;
+  results: unknown[];
+}
+
+const READ_RECORDS = 4000;
+/** A state may be megabytes, so the number of states in one answer is bounded by their size. */
+const READ_BYTES = 4 * 1024 * 1024;
+const WRITE_BYTES = 1024 * 1024;
+const RECORD_BYTES = 200;
+/** The embedded database serves nobody else during a transaction. */
+const FURTHER_WRITES_PER_TRANSACTION = 8;
+
+// One statement, so that states and records come from one snapshot. A state that does not fit has no version.
+const READ = {
+  name: 'entity_state_read',
+  text: `
+    SELECT false AS "isRecord", place, CASE WHEN fits THEN version END AS version, CASE WHEN fits THEN state END AS json
+    FROM (
+      SELECT place, version, state,
+        coalesce(sum(bytes) OVER (ORDER BY place ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) < ${READ_BYTES} AS fits
+      FROM unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS wanted (entity, owner, place),
+        LATERAL (SELECT * FROM entity_state WHERE entity_id = entity AND owner_id = owner OFFSET 0) AS found
+    ) AS sized
+    UNION ALL
+    SELECT true, place, 0, result FROM unnest($3::uuid[], $4::uuid[]) WITH ORDINALITY AS wanted (message, step, place),
+      LATERAL (SELECT result FROM replay_record WHERE message_id = message AND step_id = step OFFSET 0) AS found`,
+};
+
+const WRITE = {
+  name: 'entity_state_write',
+  text: `
+    WITH fenced AS (
+      SELECT bool_and(check_epoch(name, epoch)) AS passed FROM unnest($1::text[], $2::bigint[]) AS claim (name, epoch)
+    ), written AS (
+      INSERT INTO entity_state AS held (entity_id, owner_id, version, bytes, state)
+      SELECT entity, owner, version, octet_length(state), state::json
+      FROM unnest($3::uuid[], $4::uuid[], $5::bigint[], $6::text[]) AS incoming (entity, owner, version, state)
+      WHERE (SELECT passed FROM fenced) ORDER BY 1, 2
+      ON CONFLICT (entity_id, owner_id) DO UPDATE
+      SET version = excluded.version, bytes = excluded.bytes, state = excluded.state
+      WHERE held.version = excluded.version - 1
+      RETURNING 1
+    ), recorded AS (
+      INSERT INTO replay_record (message_id, step_id, received_us, kept_until, result)
+      SELECT message, step, received_us, ${KEPT_UNTIL} + hops, result
+      FROM unnest($7::uuid[], $8::uuid[], $9::bigint[], $10::int[], $11::json[]) AS incoming (message, step, received_us, hops, result)
+      WHERE (SELECT check_versions(count(*), cardinality($3)) FROM written)
+      ON CONFLICT DO NOTHING
+    ) SELECT`,
+};
+
+const STALE_STATE = 'TB101';
+
+/** States and replay records. Reads and writes are batched, and wait out an outage. */
+@Injectable()
+export class EntityStateTable {
+  private readonly reads = new GroupCommit<PendingRead>({
+    maxWeight: READ_RECORDS,
+    weigh: ({ records }) => records.length,
+    write: (batch) => this.readAll(batch),
+  });
+  private readonly plainWrites = new GroupCommit<PendingWrite>({
+    maxWeight: WRITE_BYTES,
+    weigh: ({ stateJson, steps }) => stateJson.length + steps.length * RECORD_BYTES,
+    isItemFault: () => true,
+    write: (batch) => this.writeAll(batch),
+  });
+  /** Apart from the others, which are many times cheaper. */
+  private readonly furtherWrites = new GroupCommit<PendingWrite>({
+    maxWeight: FURTHER_WRITES_PER_TRANSACTION,
+    isItemFault: () => true,
+    write: (batch) => this.writeAll(batch),
+  });
+
+  constructor(private readonly database: Database) {}
+
+  async read(key: StateKey, records: readonly ReplayRecord[]): Promise<StoredState> {
+    const found: StoredState = { version: 0, state: undefined, results: new Map() };
+    await whenDone((done) => this.reads.add({ ...key, records, found }, done));
+    return found;
+  }
+
+  /** Gives each step's result. One write of a key at a time. Fails with `StaleStateError`, or if fenced out. */
+  async write(write: StateWrite): Promise<unknown[]> {
+    const pending: PendingWrite = {
+      ...write,
+      stateJson: JSON.stringify(write.state ?? null),
+      results: write.steps.map(({ change }) => change.result),
+    };
+    const hasMore = write.steps.some(({ change }) => change.write);
+    const writes = hasMore ? this.furtherWrites : this.plainWrites;
+    await whenDone((done) => writes.add(pending, done)).catch((error: unknown) => {
+      throw serverErrorOf(error)?.code === STALE_STATE ? new StaleStateError() : error;
+    });
+    return pending.results;
+  }
+
+  async purge(entityId: Uuid): Promise<void> {
+    await this.database.query('DELETE FROM entity_state WHERE entity_id = $1', [entityId]);
+  }
+
+  private async readAll(batch: readonly PendingRead[]): Promise<void> {
+    const wanted = batch.flatMap((read) => read.records.map((record) => ({ read, record })));
+    const values = [
+      batch.map(({ entityId }) => entityId),
+      batch.map(({ ownerId }) => ownerId),
+      wanted.map(({ record }) => record.messageId),
+      wanted.map(({ record }) => record.stepId),
+    ];
+    const rows = await this.database.patiently(() =>
+      this.database.query<{
+        isRecord: boolean;
+        place: number;
+        version: number | null;
+        json: unknown;
+      }>(READ, values),
+    );
+    const left: PendingRead[] = [];
+    for (const { isRecord, place, version, json } of rows) {
+      if (isRecord) {
+        const { read, record } = wanted[place - 1] as (typeof wanted)[number];
+        read.found.results.set(recordKeyOf(record), json);
+      } else {
+        const read = batch[place - 1] as PendingRead;
+        if (version === null) left.push(read);
+        else Object.assign(read.found, { version, state: json ?? undefined });
+      }
+    }
+    if (left.length > 0) await this.readAll(left);
+  }
+
+  private async writeAll(batch: readonly PendingWrite[]): Promise<void> {
+    const { database } = this;
+    const isOneStatement = batch.every(({ steps }) =>
+      steps.every(({ change }) => !change.write && !change.timers?.length),
+    );
+    await database.patiently(() =>
+      isOneStatement
+        ? writeStates(database, batch)
+        : database.transaction((transaction) => writeWhole(transaction, batch)),
+    );
+  }
+}
+
+async function writeWhole(transaction: Transaction, batch: readonly PendingWrite[]): Promise<void> {
+  for (const { steps, results } of batch) {
+    for (const [index, { change }] of steps.entries())
+      if (change.write) results[index] = await change.write(transaction);
+  }
+  await writeStates(transaction, batch);
+  await insertHeld(
+    transaction,
+    batch.flatMap(({ fence, steps }) =>
+      steps.flatMap(({ change }) => change.timers ?? []).map((held) => [fence, held] as const),
+    ),
+  );
+}
+
+async function writeStates(sql: Sql, batch: readonly PendingWrite[]): Promise<void> {
+  const fences = [...new Set(batch.map(({ fence }) => fence))];
+  const records = batch.flatMap(({ steps }) => steps.map(({ record }) => record));
+  await sql.query(WRITE, [
+    ...(['name', 'epoch'] as const).map((field) => fences.map((fence) => fence[field])),
+    ...(['entityId', 'ownerId', 'version', 'stateJson'] as const).map((field) =>
+      batch.map((write) => write[field]),
+    ),
+    ...(['messageId', 'stepId', 'receivedUs', 'hops'] as const).map((field) =>
+      records.map((record) => record[field]),
+    ),
+    batch.flatMap(({ results }) => results.map((result) => JSON.stringify(result ?? null))),
+  ]);
+}

@@ -1,0 +1,46 @@
+import type { RuleChainDefinition } from '@thornbill/entities';
+import { CHAIN_INPUT_NODE, MODEL_FILTER_NODE, type Uuid } from '@thornbill/model';
+import { SUCCESS_LABEL } from '../nodes/outcome.js';
+
+/**
+ * A profile's thing model holds on any chain. So each chain gets a model filter before its first
+ * node, under the chain's own id, unless the tenant has put one where it belongs: after a decoder,
+ * say, or in a chain that this one calls.
+ */
+export function withModelFilters(chains: readonly RuleChainDefinition[]): RuleChainDefinition[] {
+  const byId = new Map(chains.map((chain) => [chain.id, chain]));
+  return chains.map((chain) => {
+    const { id, firstNodeId, nodes, links } = chain;
+    if (firstNodeId === undefined || reachesFilter(id, byId)) return chain;
+    const filter = {
+      id,
+      type: MODEL_FILTER_NODE,
+      name: 'thing model',
+      configuration: {},
+      configurationVersion: 0,
+      debugSettings: null,
+      singletonMode: false,
+      queueName: null,
+    };
+    return {
+      ...chain,
+      nodes: [...nodes, filter],
+      links: [...links, { from: id, to: firstNodeId, label: SUCCESS_LABEL }],
+    };
+  });
+}
+
+function reachesFilter(start: Uuid, chains: ReadonlyMap<Uuid, RuleChainDefinition>): boolean {
+  const called = new Set([start]);
+  for (const id of called) {
+    const { nodes = [], links = [], firstNodeId } = chains.get(id) ?? {};
+    const linked = new Set([firstNodeId, ...links.map(({ to }) => to)]);
+    for (const { id: nodeId, type, configuration } of nodes) {
+      if (!linked.has(nodeId)) continue;
+      if (type === MODEL_FILTER_NODE) return true;
+      const { ruleChainId } = (configuration ?? {}) as { ruleChainId?: unknown };
+      if (type === CHAIN_INPUT_NODE) called.add(String(ruleChainId).toLowerCase());
+    }
+  }
+  return false;
+}

@@ -1,0 +1,90 @@
+import type { CameFrom, RuleMessage, Uuid } from '@thornbill/model';
+import type { Delivery } from './delivery.js';
+import type { Outcome } from './nodes/outcome.js';
+import type { WaitsFor } from './nodes/rule-node.js';
+
+const CHAIN_START: CameFrom = { labels: [], siblingIds: [] };
+
+/** One way of a delivery through the chains. It is the mail that the actors pass on, and knows where it is. */
+export class Branch {
+  readonly kind = 'message';
+  /** The node that it is at. Without one, the message's own address holds. */
+  nodeId: Uuid | undefined;
+  chainId: Uuid | undefined;
+  /** The link that it came by: from which node, by which labels, and to which nodes in all. */
+  fromId: Uuid | undefined;
+  labels: readonly string[] = [];
+  targets: readonly Uuid[] = [];
+  waitsFor: WaitsFor = 'writes';
+  /** How many ticks of the deadline clock have found it at this node. */
+  ticks = 0;
+  /** Whether the held table has it at this very place. */
+  isParked = false;
+  /** Once true, it is dropped at its next hop. */
+  isOver = false;
+
+  constructor(
+    readonly delivery: Delivery,
+    public message: RuleMessage,
+  ) {}
+
+  /** Another branch at the same place. */
+  fork(): Branch {
+    const twin = Object.assign(new Branch(this.delivery, this.message), this);
+    this.delivery.add(twin);
+    return twin;
+  }
+
+  enter(chainId: Uuid, nodeId: Uuid): void {
+    this.chainId = chainId;
+    this.nodeId = nodeId;
+    this.waitsFor = 'others';
+    this.ticks = 0;
+  }
+
+  /** It has left its node for the address in the message. */
+  jump(message: RuleMessage): void {
+    this.message = message;
+    this.nodeId = this.fromId = undefined;
+    this.labels = this.targets = [];
+  }
+
+  /** What starts again from here: it runs the node or, with an outcome, follows the node's links. */
+  addressed(message = this.message, { labels = [], error }: Partial<Outcome> = {}): RuleMessage {
+    const { delivery, chainId, nodeId } = this;
+    const isAltered = message.isAltered || differ(message, delivery.message) || undefined;
+    if (nodeId === undefined) return { ...message, isAltered };
+    const hasRun = labels.length > 0;
+    return {
+      ...message,
+      ruleChainId: chainId,
+      // The chain's own id stands for the step that comes before its first node.
+      ruleNodeId: nodeId === chainId ? undefined : nodeId,
+      labels: hasRun ? labels : undefined,
+      failure: error?.message,
+      // What a node has changed must not be given to its replacement.
+      cameFrom: hasRun && differ(message, this.message) ? undefined : this.cameFrom(),
+      isAltered,
+    };
+  }
+
+  end(): void {
+    this.delivery.finish(this);
+  }
+
+  fail(error: Error, message = this.message): void {
+    if (!this.isOver) this.delivery.failures.push({ message: this.addressed(message), error });
+    this.end();
+  }
+
+  private cameFrom(): CameFrom | undefined {
+    const { fromId, labels, targets, nodeId, message } = this;
+    if (fromId === undefined) return message.ruleNodeId ? message.cameFrom : CHAIN_START;
+    if (fromId === this.chainId) return CHAIN_START;
+    return { ruleNodeId: fromId, labels, siblingIds: targets.filter((id) => id !== nodeId) };
+  }
+}
+
+function differ(a: RuleMessage, b: RuleMessage): boolean {
+  return a.data !== b.data || a.type !== b.type || a.originator.id !== b.originator.id;
+}
