@@ -3,6 +3,7 @@ import { eventually } from '@thornbill/runtime/testing';
 import { servers, withClient } from '@thornbill/tools';
 import { Kafka, logLevel, Partitioners } from 'kafkajs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { countReadings, verifyCounts } from '../harness/counting-chain.js';
 import { metric, ownDeployment, sysadminOf, tenantOf } from '../harness/own-deployment.js';
 import { deadLetters, upload } from '../harness/rule-chains.js';
 import { Traffic } from '../harness/traffic.js';
@@ -30,6 +31,7 @@ beforeAll(async () => {
   // They all start at once on an empty database, so they also race to migrate and fill it.
   deployment = await (await ownDeployment('cluster')).start([...ROLES, ...ROLES, 'transport-http']);
   admin = await tenantOf(deployment);
+  await countReadings(admin);
   sysadminToken = (await sysadminOf(deployment)).token;
   let turn = 0;
   const anyTransport = () => {
@@ -141,7 +143,9 @@ test.each(['kafka', 'zookeeper', 'redis'])(
 test(
   'with Redis down, a deleted device loses its access, and Redis does not give it back',
   async () => {
-    const device = await tenant().newDevice();
+    // Of another tenant, whose readings are not counted.
+    const other = await tenantOf(deployment);
+    const device = await other.newDevice();
     const post = async () =>
       (
         await fetch(`${deployment.endpoints.httpUrl}/api/v1/${device.token}/telemetry`, {
@@ -151,9 +155,9 @@ test(
       ).status;
     await upload(deployment.endpoints.httpUrl, device, { n: 1 });
     await servers('stop', 'redis');
-    await tenant().delete(`/api/device/${device.id}`);
+    await other.delete(`/api/device/${device.id}`);
     await eventually(async () => expect(await post()).toBe(401));
-    await upload(deployment.endpoints.httpUrl, await tenant().newDevice(), { n: 1 });
+    await upload(deployment.endpoints.httpUrl, await other.newDevice(), { n: 1 });
     await servers('start', 'redis');
     await deployment.running('transport-http')[0].stop();
     await deployment.start(['transport-http']);
@@ -201,10 +205,11 @@ test(
 );
 
 test(
-  'after all that, no acknowledged message is missing, and the latest values are right',
+  'after all that, no acknowledged message is missing, and the latest values and totals are exact',
   async () => {
     await traffic.stop();
     await traffic.verify(tenant());
+    await verifyCounts(tenant(), traffic.devices);
     expect(deployment.logged('error')).toEqual([]);
   },
   SLOW_MS,

@@ -1,0 +1,3 @@
+import { restartSuite } from '../process/restart-suite.js';
+
+restartSuite('cluster');
