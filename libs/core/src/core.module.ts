@@ -25,6 +25,7 @@ import { ImportController } from './import/import.controller.js';
 import { ImportService } from './import/import.service.js';
 import { AlarmResults } from './queries/query-results.js';
 import { QueryController } from './queries/query.controller.js';
+import { LargeBodies } from './rest/large-bodies.js';
 import { RequestLimits } from './rest/request-limits.js';
 import { SocketServer } from './websocket/socket-server.js';
 import { SocketServices } from './websocket/socket-services.js';
@@ -146,6 +147,7 @@ import { AccountMail } from './mail/account-mail.js';
     ErrorFilter,
     AlarmResults,
     ImportService,
+    LargeBodies,
     RequestLimits,
     SocketServer,
     SocketServices,

@@ -42,7 +42,7 @@ export class AccessGuard implements CanActivate {
     return true;
   }
 
-  private userOf(request: FastifyRequest): Promise<User> {
+  async userOf(request: FastifyRequest): Promise<User> {
     const token = credentialOf(request, 'Bearer');
     if (token !== undefined) return this.tokens.userOf(token, 'access');
     const key = credentialOf(request, 'ApiKey');

@@ -1,3 +1,4 @@
+import { BadInputError } from '@thornbill/model';
 import Papa from 'papaparse';
 import { type Column, type CsvRow, dataRows } from './csv-header.js';
 
@@ -9,9 +10,15 @@ export interface CsvLayout {
 
 const USUAL_DELIMITERS = [';', '\t', ',', '|'];
 const PREVIEW_ROWS = 20;
+const MAX_LINES = 200_000;
+const MAX_DELIMITERS = 4_000_000;
 
 /** The rows that hold data: not the header, a title above it, or blank ones. */
 export function readCsv(file: string, layout: CsvLayout): { delimiter: string; rows: CsvRow[] } {
+  if (countOf(file, '\n') >= MAX_LINES || countOf(file, '\r') >= MAX_LINES)
+    throw new BadInputError(`A file may have at most ${MAX_LINES} lines`);
+  if ([layout.delimiter, ...USUAL_DELIMITERS].some((each) => countOf(file, each) > MAX_DELIMITERS))
+    throw new BadInputError(`A file may have at most ${MAX_DELIMITERS} delimiters`);
   const text = file.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
   const delimiter = bestDelimiter(text, layout);
   const rows: CsvRow[] = [];
@@ -32,6 +39,12 @@ export function readCsv(file: string, layout: CsvLayout): { delimiter: string; r
     delimiter,
     rows: data.map((row) => ({ ...row, problem: lostCharacter(row.cells) ?? row.problem })),
   };
+}
+
+function countOf(text: string, character: string): number {
+  let count = 0;
+  for (let at = text.indexOf(character); at >= 0; at = text.indexOf(character, at + 1)) count++;
+  return count;
 }
 
 /** Spreadsheets save with the delimiter of their locale, whatever the mapping says. The mapping wins a tie. */

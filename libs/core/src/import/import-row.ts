@@ -1,5 +1,12 @@
 import type { DeviceSaveOptions } from '@thornbill/entities';
-import { BadInputError, type Json, JsonNumber, type JsonObject, parseJson } from '@thornbill/model';
+import {
+  BadInputError,
+  type Json,
+  JsonNumber,
+  type JsonObject,
+  parseUpload,
+  TooLargeError,
+} from '@thornbill/model';
 import { z } from 'zod';
 import { flag, orElse, text } from '../rest/schemas.js';
 
@@ -116,10 +123,12 @@ function valueOf(cell: string, delimiter: string): Json {
   if (NUMBER.test(literal)) return new JsonNumber(literal);
   if (!/^[[{]/.test(cell)) return cell;
   try {
-    // The platform's own parser would also take `[spare]`, which is text.
+    const json = parseUpload(cell);
+    // The platform's own parser also takes `[spare]`, which is text.
     JSON.parse(cell);
-  } catch {
+    return json;
+  } catch (error) {
+    if (error instanceof TooLargeError) throw error;
     return cell;
   }
-  return parseJson(cell);
 }

@@ -13,14 +13,16 @@ import {
 import { BadInputError, type Values } from '@thornbill/model';
 import { afterAll, type Done, nextReceiveTimeUs } from '@thornbill/runtime';
 import { TelemetryWriter } from '@thornbill/telemetry';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Any } from 'typeorm';
 import { z } from 'zod';
 import { DataAccess, durably } from '../telemetry/data-access.js';
+import type { CsvRow } from './csv-header.js';
 import { readCsv } from './csv-rows.js';
 import { credentialsOf, type ImportRequest, type ImportRow, toImportRow } from './import-row.js';
 
-const MAX_ROWS = 200_000;
 const ROWS_PER_STEP = 1000;
+const CHARACTERS_PER_STEP = 200_000;
 
 export const importResult = z.object({
   created: z.number(),
@@ -56,7 +58,7 @@ export class ImportService {
   ): Promise<ImportResult> {
     const failures = new Map<number, string>();
     const counts = { created: 0, updated: 0 };
-    for (const rows of stepsOf(await this.read(scope, request, failures))) {
+    for await (const rows of this.read(scope, request, failures)) {
       const service = entityType === 'DEVICE' ? this.devices : this.assets;
       const stored: Profiled[] = await service.list(scope, {
         name: Any(rows.map(({ name }) => name)),
@@ -90,21 +92,19 @@ export class ImportService {
     return { ...counts, errors: errorsList.length, errorsList };
   }
 
-  /** Everything that can be checked is checked before anything is saved. */
-  private async read(
+  /** A step of rows at a time, since a checked row takes many times the memory of its line. */
+  private async *read(
     scope: Scope,
     { file, mapping }: ImportRequest,
     failures: Map<number, string>,
-  ): Promise<CheckedRow[]> {
+  ): AsyncGenerator<CheckedRow[]> {
     const tenantId = tenantIdOf(scope);
     const { columns } = mapping;
     if (columns.some(({ type }) => type === 'TIMESERIES'))
       await this.usage.requireEnabled(tenantId, 'db');
-    if (file.split('\n', MAX_ROWS + 1).length > MAX_ROWS)
-      throw new BadInputError(`A file may have at most ${MAX_ROWS} lines`);
     const convert = await this.access.converterFor({ tenantId });
     const { delimiter, rows } = readCsv(file, mapping);
-    return rows.flatMap(({ line, cells, problem }) => {
+    const check = ({ line, cells, problem }: CsvRow): CheckedRow[] => {
       try {
         if (problem !== undefined) throw new BadInputError(problem);
         const row = toImportRow(line, cells, columns, delimiter);
@@ -117,7 +117,11 @@ export class ImportService {
         failures.set(line, error.message);
         return [];
       }
-    });
+    };
+    for (const slice of slicesOf(rows)) {
+      await nextTurn();
+      yield* stepsOf(slice.flatMap(check));
+    }
   }
 
   private write(
@@ -143,11 +147,23 @@ export class ImportService {
   }
 }
 
+function* slicesOf(rows: readonly CsvRow[]): Generator<CsvRow[]> {
+  let slice: CsvRow[] = [];
+  let characters = 0;
+  for (const row of rows) {
+    for (const cell of row.cells) characters += cell.length + 1;
+    if (slice.push(row) < ROWS_PER_STEP && characters < CHARACTERS_PER_STEP) continue;
+    yield slice;
+    [slice, characters] = [[], 0];
+  }
+  yield slice;
+}
+
 /** No step holds a name twice, so that a repeated one updates what its first row made. */
 function* stepsOf(rows: readonly CheckedRow[]): Generator<CheckedRow[]> {
   let step = new Map<string, CheckedRow>();
   for (const row of rows) {
-    if (step.size === ROWS_PER_STEP || step.has(row.name)) {
+    if (step.has(row.name)) {
       yield [...step.values()];
       step = new Map();
     }

@@ -8,7 +8,7 @@ import {
 } from '@thornbill/entities';
 import { BadInputError, QuotaSpentError, TooLargeError } from '@thornbill/model';
 import { MailError } from '@thornbill/outbound';
-import { TimeoutError } from '@thornbill/runtime';
+import { NoRoomForBodyError, TimeoutError } from '@thornbill/runtime';
 
 /** ThingsBoard's `errorCode`s. */
 export const ErrorCode = {
@@ -58,6 +58,8 @@ export function toApiError(error: unknown): ApiError {
   if (error instanceof StaleVersionError) {
     return new ApiError(409, ErrorCode.versionConflict, error.message);
   }
+  if (error instanceof NoRoomForBodyError)
+    return new ApiError(503, ErrorCode.general, error.message);
   if (error instanceof MailError) return new ApiError(502, ErrorCode.general, error.message);
   if (error instanceof HttpException && error.getStatus() < 500) {
     const status = error.getStatus();

@@ -1,8 +1,10 @@
 import { type ArgumentMetadata, StandardSchemaValidationPipe } from '@nestjs/common';
-import { toError } from '@thornbill/model';
+import { parseUpload, toError } from '@thornbill/model';
 import { ApiError, ErrorCode } from './api-error.js';
 
 const MAX_DEPTH = 64;
+/** A shorter body cannot hold too many values. */
+const LONG_BODY_LENGTH = 1_000_000;
 const REPORTED_ISSUES = 5;
 
 /**
@@ -18,6 +20,9 @@ export class InputPipe extends StandardSchemaValidationPipe {
   }
 
   override transform<Value>(value: Value, metadata: ArgumentMetadata): Promise<Value> {
+    // Other parsers would build any number of values before anything could refuse them.
+    if (metadata.type === 'body' && typeof value === 'string' && value.length > LONG_BODY_LENGTH)
+      parseUpload(value);
     if (metadata.schema === undefined) return Promise.resolve(value);
     let input: unknown = value;
     if (metadata.type === 'body') input = parseBody(value);
@@ -47,6 +52,10 @@ export function checkStorable(value: unknown, depth: number): void {
   }
   if (typeof value !== 'object' || value === null) return;
   if (depth === MAX_DEPTH) throw invalid(`JSON may be nested at most ${MAX_DEPTH} levels deep`);
+  if (Array.isArray(value)) {
+    for (const element of value) checkStorable(element, depth + 1);
+    return;
+  }
   for (const [key, member] of Object.entries(value)) {
     checkStorable(key, depth);
     checkStorable(member, depth + 1);

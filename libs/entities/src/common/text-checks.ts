@@ -32,5 +32,6 @@ export function checkLength(property: string, value: unknown): void {
 function holdsMarkup(value: unknown): boolean {
   if (typeof value === 'string') return hasMarkup(value);
   if (typeof value !== 'object' || value === null) return false;
+  if (Array.isArray(value)) return value.some(holdsMarkup);
   return Object.entries(value).some(([key, member]) => hasMarkup(key) || holdsMarkup(member));
 }

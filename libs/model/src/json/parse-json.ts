@@ -1,7 +1,10 @@
-import { BadInputError } from '../errors.js';
+import { BadInputError, TooLargeError } from '../errors.js';
 import { type Json, JsonNumber, type JsonObject, setMember } from './json.js';
 
 export const MAX_JSON_DEPTH = 255;
+/** An object or an array takes the memory of several plain values, and counts as that many. */
+const CONTAINER_WEIGHT = 4;
+const MAX_UPLOAD_VALUES = 2_500_000;
 const MAX_NUMBER_LENGTH = 1024;
 
 const PREAMBLE = /^\uFEFF?(?:\s*\)\]\}'\n)?/;
@@ -36,13 +39,21 @@ for (const character of '{}[]:,;=/\\# \t\f\r\n\0') ENDS_WORD[character.charCodeA
  * and keeps every number exact. Throws a `BadInputError` that names the place and the cause.
  */
 export function parseJson(text: string): Json {
-  return new Parser(text).document();
+  return new Parser(text, Infinity).document();
+}
+
+/** For text from outside, of which a few megabytes can spell half a gigabyte of empty objects. */
+export function parseUpload(text: string): Json {
+  return new Parser(text, MAX_UPLOAD_VALUES).document();
 }
 
 class Parser {
   private at = 0;
 
-  constructor(private readonly text: string) {}
+  constructor(
+    private readonly text: string,
+    private valuesLeft: number,
+  ) {}
 
   document(): Json {
     if (this.text[0] !== '{') this.at = PREAMBLE.exec(this.text)?.[0].length ?? 0;
@@ -54,11 +65,19 @@ class Parser {
 
   private value(depth: number): Json {
     const next = this.peek();
+    this.count(next === '{' || next === '[' ? CONTAINER_WEIGHT : 1);
     if (next === '"' || next === "'") return this.quoted(next);
     if (next !== '{' && next !== '[') return this.scalar(this.word('a value'));
     if (depth === MAX_JSON_DEPTH) throw this.fault(`nested deeper than ${MAX_JSON_DEPTH} levels`);
     this.at++;
     return next === '{' ? this.object(depth + 1) : this.array(depth + 1);
+  }
+
+  private count(weight: number): void {
+    if ((this.valuesLeft -= weight) < 0)
+      throw new TooLargeError(
+        `The JSON exceeds ${MAX_UPLOAD_VALUES} values, with each object and array counted as ${CONTAINER_WEIGHT}`,
+      );
   }
 
   private object(depth: number): JsonObject {
@@ -83,6 +102,7 @@ class Parser {
     do {
       const next = this.peek();
       const isGap = next === ',' || next === ';' || next === ']';
+      if (isGap) this.count(1);
       elements.push(isGap ? null : this.value(depth));
     } while (this.take(',') || this.take(';'));
     if (!this.take(']')) throw this.unexpected("',' or ']'");

@@ -46,6 +46,10 @@ export const transportSettings = {
   THORNBILL_MAX_UPLOAD_BYTES: integer(8 * 1024 * 1024, 'The largest HTTP or CoAP device body.', {
     max: 64 * 1024 * 1024,
   }),
+  THORNBILL_TRANSPORT_MAX_RECEIVING_BYTES: integer(
+    160 * 1024 * 1024,
+    'Memory for MQTT packets and HTTP device bodies of over 64 KiB that are still arriving.',
+  ),
   THORNBILL_TRANSPORT_MAX_PENDING_BYTES: integer(
     32 * 1024 * 1024,
     'Memory for uploads that are not yet durable. Past it, a process takes no more.',

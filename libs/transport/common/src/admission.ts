@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Notifications, Queue } from '@thornbill/queue';
-import { Fifo, Metrics, Settings } from '@thornbill/runtime';
+import { BodyBudget, Fifo, Metrics, Settings } from '@thornbill/runtime';
 import type { Device } from './device.js';
 import { IntakePauses } from './intake-pauses.js';
 import { Refusal } from './refusals.js';
@@ -19,6 +19,8 @@ export function serverBusy(): Refusal {
 /** Takes no new uploads while too many await their write, their partition is full, or the rule engine has paused them. */
 @Injectable()
 export class Admission {
+  /** For large payloads that are still arriving. */
+  readonly bodies: BodyBudget;
   private pendingBytes = 0;
   private readonly maxPendingBytes: number;
   private readonly waitingForMemory = new Fifo<Waiter>();
@@ -31,6 +33,7 @@ export class Admission {
     settings: Settings,
     metrics: Metrics,
   ) {
+    this.bodies = new BodyBudget(settings.THORNBILL_TRANSPORT_MAX_RECEIVING_BYTES);
     this.maxPendingBytes = settings.THORNBILL_TRANSPORT_MAX_PENDING_BYTES;
     notifications.on('intakePaused', ({ ids }) => {
       for (const id of ids) this.pauses.renew(id);

@@ -152,3 +152,36 @@ test('a device that the rule engine has paused gets 503', async () => {
   expect((await post('{}'))[0]).toBe(503);
   expect((await post('{}', { token: transport.core.addDevice().token }))[0]).toBe(200);
 });
+
+test.each([
+  ['a declared length', { 'content-length': 2_000_007 }],
+  ['chunks', {}],
+])('a large body with %s waits for the one before, and small ones do not', async (_, headers) => {
+  await start({ THORNBILL_TRANSPORT_MAX_RECEIVING_BYTES: '4000000' });
+  const path = `/api/v1/${device.token}/telemetry`;
+  const padding = ' '.repeat(2_000_000);
+  const uploads = [1, 2].map(() => {
+    const options = { host: '127.0.0.1', port: transport.port('http'), method: 'POST', path };
+    const outgoing = request({ ...options, headers });
+    const status = new Promise((resolve) =>
+      outgoing.on('response', (response) => resolve(response.resume().statusCode)),
+    );
+    return { outgoing, status };
+  });
+  await new Promise((resolve) => uploads[0].outgoing.write(padding, resolve));
+  expect((await post(`{"n":0}${' '.repeat(500_000)}`))[0]).toBe(200);
+  uploads[1].outgoing.write(padding);
+  uploads[1].outgoing.end('{"n":2}');
+  for (let count = 0; count < 20; count++) expect((await post('[]'))[0]).toBe(200);
+  uploads[0].outgoing.end('{"n":1}');
+  expect(await Promise.all(uploads.map(({ status }) => status))).toEqual([200, 200]);
+  expect(data()).toEqual(['{"n":0}', '{"n":1}', '{"n":2}']);
+});
+
+test('a body that spells too many values is refused', async () => {
+  await start();
+  expect(await post(`{"a":[${'{},'.repeat(700_000)}1]}`)).toEqual([
+    413,
+    expect.stringContaining('values'),
+  ]);
+});

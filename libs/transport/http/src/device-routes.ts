@@ -1,6 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { BadInputError, type Json, toObject } from '@thornbill/model';
-import { attachmentHeaders, NestHost, Settings } from '@thornbill/runtime';
+import {
+  attachmentHeaders,
+  gateBody,
+  mayHaveLargeBody,
+  NestHost,
+  NoRoomForBodyError,
+  Settings,
+} from '@thornbill/runtime';
 import {
   type Device,
   JSON_FORMAT,
@@ -11,7 +18,13 @@ import {
   TransportService,
   type UploadKind,
 } from '@thornbill/transport-common';
-import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import type {
+  FastifyError,
+  FastifyInstance,
+  FastifyReply,
+  FastifyRequest,
+  preParsingHookHandler,
+} from 'fastify';
 import { LongPolls } from './long-polls.js';
 import { DEVICE, refuse, sendJson } from './replies.js';
 
@@ -87,7 +100,17 @@ export class DeviceRoutes {
   }
 
   private addUploads(plugin: FastifyInstance): void {
-    const options = { bodyLimit: this.settings.THORNBILL_MAX_UPLOAD_BYTES };
+    const limitBytes = this.settings.THORNBILL_MAX_UPLOAD_BYTES;
+    const budget = this.service.admission.bodies;
+    const preParsing: preParsingHookHandler = (request, reply, payload, done) => {
+      if (!mayHaveLargeBody(request.raw)) return done(null, payload);
+      const owner = deviceOf(request).tenantId;
+      gateBody({ request: request.raw, response: reply.raw, limitBytes, budget, owner }).then(
+        (body) => done(null, body),
+        done,
+      );
+    };
+    const options = { bodyLimit: limitBytes, preParsing };
     for (const kind of ['telemetry', 'attributes'] as const)
       plugin.post<DeviceRoute>(`/:token/${kind}`, options, (request, reply) =>
         this.upload(kind, request, reply),
@@ -179,7 +202,7 @@ export class DeviceRoutes {
   }
 }
 
-function deviceOf(request: Request): Device {
+function deviceOf(request: FastifyRequest): Device {
   return request.getDecorator<Device>(DEVICE);
 }
 
@@ -196,6 +219,7 @@ function count({ query }: Request, name: string): number {
 
 function refusalOf(error: FastifyError, request: FastifyRequest): Refusal {
   const { statusCode = 500 } = error;
+  if (error instanceof NoRoomForBodyError) return new Refusal('busy', error.message);
   if (statusCode === 413) return payloadTooLarge(request.routeOptions.bodyLimit);
   return statusCode < 500 ? new Refusal('malformed', error.message) : toRefusal(error);
 }

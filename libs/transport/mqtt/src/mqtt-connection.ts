@@ -1,5 +1,5 @@
 import { toError } from '@thornbill/model';
-import type { Settings } from '@thornbill/runtime';
+import { type Settings, SMALL_BODY_BYTES } from '@thornbill/runtime';
 import {
   type Downlink,
   type Receipt,
@@ -23,6 +23,8 @@ import type { Connect, Farewell, Wire, WirePeer } from './wire/wire.js';
 
 /** A client that leaves this much unread is sent no more. */
 const MAX_UNREAD_BYTES = 16 * 1024 * 1024;
+/** With its type and its length, a packet of the default limit is this large. */
+const SMALL_PACKET_BYTES = SMALL_BODY_BYTES + 5;
 /** How long a client has to read the last packets and hang up. */
 const LINGER_MS = 1000;
 
@@ -49,6 +51,8 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner, Out
   private isReading = false;
   private isPaused = false;
   private awaitsAdmission = false;
+  /** The memory for a large packet that is arriving. */
+  private reservation: { isGranted: boolean; readonly release: () => void } | undefined;
   private wasHeard = false;
   private quietSince = performance.now();
   private maxSilenceMs: number;
@@ -206,12 +210,33 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner, Out
       if (packet === undefined) {
         if (socket.destroyed || (socket.readableEnded && this.state !== 'connecting'))
           this.close(undefined);
-        else this.setPaused(false);
+        else this.setPaused(!this.hasRoomFor(reader.awaitedSize));
         return;
       }
+      if (this.reservation !== undefined) this.endReservation();
       this.wasHeard = true;
       this.handle(packet);
     }
+  }
+
+  private hasRoomFor(packetBytes: number): boolean {
+    if (packetBytes <= SMALL_PACKET_BYTES) return true;
+    if (this.reservation !== undefined) return this.reservation.isGranted;
+    const owner = this.session?.device.tenantId ?? '';
+    const reservation = {
+      isGranted: false,
+      release: this.context.service.admission.bodies.reserve(owner, packetBytes, () => {
+        reservation.isGranted = true;
+        this.proceed();
+      }),
+    };
+    this.reservation = reservation;
+    return false;
+  }
+
+  private endReservation(): void {
+    this.reservation?.release();
+    this.reservation = undefined;
   }
 
   private mayRead(header: number): boolean {
@@ -283,6 +308,7 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner, Out
   private finish(): void {
     const { socket, context } = this;
     this.state = 'closed';
+    this.endReservation();
     if (this.session !== undefined) context.service.sessions.close(this.session);
     this.topics?.close?.();
     this.wire?.close(this.farewell);

@@ -238,3 +238,25 @@ test('a client that reads no answers is paused, and loses none', async () => {
   client.socket.resume();
   expect(await client.take(count)).toHaveLength(count);
 });
+
+test('a large packet waits unread until the one before is whole or gone', async () => {
+  await start({
+    NETTY_MAX_PAYLOAD_SIZE: '1000000',
+    THORNBILL_TRANSPORT_MAX_RECEIVING_BYTES: '1000000',
+  });
+  const open = () => connected(port, 4, device.token);
+  const [slow, waiting, small] = [await open(), await open(), await open()];
+  const large = (n) => publish(1, `{"n":${n}}${' '.repeat(300_000)}`);
+  const sendSmall = async () => {
+    for (let count = 0; count < 5; count++) await small.expectNothing();
+  };
+  slow.socket.write(slow.encode([large(1)]).subarray(0, 1000));
+  await sendSmall();
+  waiting.send(large(2));
+  await sendSmall();
+  small.send(publish(1, '{"n":3}'));
+  await small.next();
+  slow.socket.destroy();
+  await waiting.next();
+  expect(data()).toEqual(['{"n":3}', '{"n":2}']);
+});

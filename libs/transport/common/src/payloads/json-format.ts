@@ -1,5 +1,5 @@
 import type { AttributeEntry, ProvisionResponse } from '@thornbill/messages';
-import { parseJson } from '@thornbill/model';
+import { parseUpload } from '@thornbill/model';
 import type { AttributeResponse, Downlink, PayloadFormat, WriteOptions } from './payload-format.js';
 
 const PROVISION_ERRORS = {
@@ -10,7 +10,7 @@ const PROVISION_ERRORS = {
 export const JSON_FORMAT: PayloadFormat = {
   isJson: true,
   read: (uplink, payload) =>
-    uplink === 'claim' && payload.length === 0 ? null : parseJson(payload.toString()),
+    uplink === 'claim' && payload.length === 0 ? null : parseUpload(payload.toString()),
   readReply: (payload) => payload.toString(),
   write: (downlink, options = {}) => Buffer.from(textOf(downlink, options)),
 };

@@ -8,6 +8,8 @@ export class PacketReader {
   private buffer: Buffer = EMPTY;
   private later: Buffer[] | undefined;
   private missingBytes = 0;
+  /** Of the packet that `next` found to be incomplete. Otherwise 0. */
+  awaitedSize = 0;
 
   constructor(private readonly maxLength: number) {}
 
@@ -34,8 +36,10 @@ export class PacketReader {
     if (size === undefined) return undefined;
     if (size > buffer.length) {
       this.missingBytes = size - buffer.length;
+      this.awaitedSize = size;
       return undefined;
     }
+    this.awaitedSize = 0;
     const isLast = size === buffer.length;
     this.buffer = isLast ? EMPTY : buffer.subarray(size);
     return isLast ? buffer : buffer.subarray(0, size);
