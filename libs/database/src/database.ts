@@ -1,4 +1,4 @@
-import type { Outages } from '@thornbill/runtime';
+import { type Outages, retry } from '@thornbill/runtime';
 import type pg from 'pg';
 import type { DataSource, EntityManager } from 'typeorm';
 import { isOutage } from './errors.js';
@@ -81,6 +81,18 @@ export class Database implements Sql {
   /** Waits out an outage. The work must be safe to repeat: a commit's answer may have been lost. */
   patiently<Result>(work: () => Promise<Result>): Promise<Result> {
     return this.outages.waitOut('the database', isOutage, work);
+  }
+
+  /** The same for work that may take long, which stops no deadline unless the database is away. */
+  async retrying<Result>(work: () => Promise<Result>): Promise<Result> {
+    return retry(async () => {
+      try {
+        return await work();
+      } catch (error) {
+        if (isOutage(error)) await this.patiently(() => this.query('SELECT'));
+        throw error;
+      }
+    }, isOutage);
   }
 }
 

@@ -3,6 +3,7 @@ export * from './history/compactor.js';
 export { ALL_TIME } from './history/ranges.js';
 export * from './live/live-feed.js';
 export * from './owner.js';
+export { ReadBudget } from './read-budget.js';
 export * from './schema.js';
 export { type Aggregation, AGGREGATIONS } from './series/aggregation.js';
 export * from './series/buckets.js';

@@ -182,7 +182,23 @@ const createTombstones = sqlMigration(
   `,
 );
 
+const boundReads = sqlMigration(
+  'BoundReads1798900200004',
+  `
+  CREATE FUNCTION refuse_read() RETURNS boolean LANGUAGE plpgsql AS $$
+  BEGIN
+    RAISE EXCEPTION 'The values are too large for one read' USING ERRCODE = 'TB020';
+  END $$;
+  `,
+);
+
 export const telemetrySchema: Schema = {
   entities: [],
-  migrations: [createTelemetryTables, createPlatformClock, rankLatestValues, createTombstones],
+  migrations: [
+    createTelemetryTables,
+    createPlatformClock,
+    rankLatestValues,
+    createTombstones,
+    boundReads,
+  ],
 };

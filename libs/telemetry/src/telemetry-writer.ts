@@ -66,19 +66,21 @@ export class TelemetryWriter {
 
   /** Subscribers hear of each latest value that went, and of the one that took its place. */
   async deleteSeries(owner: Owner, keys: readonly string[], deletion: Deletion): Promise<void> {
-    const before = await this.series.latest(owner, keys);
+    const before = await this.series.latestTimes(owner, keys);
     await this.series.delete(owner, keys, deletion);
     if (!this.live.isWatched(owner.entityId)) return;
-    const after = await this.series.latest(owner, keys);
+    const after = await this.series.latestTimes(owner, keys);
     const push = (ts: number, key: string, value: Value | null): Promise<void> =>
       whenDone((done) => this.push(owner, TIME_SERIES, ts, new Map([[key, value]]), done));
-    await Promise.all(
-      [...before].flatMap(([key, { ts }]) => {
-        const heir = after.get(key);
-        if (heir && !isOutranked(heir.ts, ts)) return [];
-        return [push(0, key, null), ...(heir ? [push(heir.ts, key, heir.value)] : [])];
-      }),
-    );
+    const gone = [...before].flatMap(([key, ts]) => {
+      const heirTs = after.get(key);
+      return heirTs === undefined || isOutranked(heirTs, ts) ? key : [];
+    });
+    await Promise.all(gone.map((key) => push(0, key, null)));
+    for (const key of gone.filter((each) => after.has(each))) {
+      const heir = (await this.series.latest(owner, [key])).get(key);
+      if (heir) await push(heir.ts, key, heir.value);
+    }
   }
 
   /** As `saveSeries`. A `null` value deletes. */

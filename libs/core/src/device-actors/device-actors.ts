@@ -86,7 +86,7 @@ export class DeviceActors {
       () => partition.isOpen,
     ).catch(this.report);
     this.database
-      .patiently(() => this.records.devicesWithUnfinished(DEVICE_ACTORS))
+      .retrying(() => this.records.devicesWithUnfinished(DEVICE_ACTORS))
       .then((devices) => {
         for (const device of devices)
           if (this.topics.core(device.deviceId).name === partition.name)

@@ -39,9 +39,9 @@ export class ExportController {
     @Query({ schema: exportQuery }) query: z.output<typeof exportQuery>,
   ): Promise<StreamableFile> {
     const owner = await this.access.ownerFor(scope, entity, 'read');
-    const keys = keysIn(query) ?? [...(await this.store.latest(owner)).keys()];
+    const keys = keysIn(query) ?? [...(await this.store.latestTimes(owner)).keys()];
     if (keys.length > MAX_KEYS) throw new BadInputError(`Name at most ${MAX_KEYS} keys to export`);
-    const pages = readRows(this.store, owner, keys, query);
+    const pages = await started(readRows(this.store, owner, keys, query));
     const text =
       query.format === 'csv' ? csvOf(keys, pages, query.delimiter) : jsonLinesOf(keys, pages);
     return new StreamableFile(Readable.from(text, { objectMode: false }), {
@@ -49,4 +49,14 @@ export class ExportController {
       disposition: `attachment; filename="${entity.id}.${query.format}"`,
     });
   }
+}
+
+/** Reads the first page now, while a refusal can still be the answer. */
+async function started<Page>(pages: AsyncGenerator<Page>): Promise<AsyncGenerator<Page>> {
+  let first: IteratorResult<Page> | undefined = await pages.next();
+  return (async function* () {
+    if (first?.done === false) yield first.value;
+    first = undefined;
+    yield* pages;
+  })();
 }

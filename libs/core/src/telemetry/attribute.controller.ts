@@ -31,19 +31,19 @@ export class AttributeController {
   @Get(`${ENTITY}/keys/attributes`)
   @Allow(...EVERYONE)
   @Returns(z.array(z.string()))
-  async keys(@Scoped() scope: Scope, @Entity() entity: EntityId): Promise<string[]> {
-    return (await this.attributes.find(scope, entity, ATTRIBUTE_SCOPES)).map(({ key }) => key);
+  keys(@Scoped() scope: Scope, @Entity() entity: EntityId): Promise<string[]> {
+    return this.attributes.keys(scope, entity, ATTRIBUTE_SCOPES);
   }
 
   @Get(`${ENTITY}/keys/attributes/:scope`)
   @Allow(...EVERYONE)
   @Returns(z.array(z.string()))
-  async keysInScope(
+  keysInScope(
     @Scoped() scope: Scope,
     @Entity() entity: EntityId,
     @InScope() inScope: AttributeScope,
   ): Promise<string[]> {
-    return (await this.attributes.find(scope, entity, [inScope])).map(({ key }) => key);
+    return this.attributes.keys(scope, entity, [inScope]);
   }
 
   @Get(`${ENTITY}/values/attributes`)

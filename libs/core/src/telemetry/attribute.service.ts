@@ -40,6 +40,14 @@ export class AttributeService {
     );
   }
 
+  async keys(
+    scope: Scope,
+    entity: EntityId,
+    attributeScopes: readonly AttributeScope[],
+  ): Promise<string[]> {
+    return this.store.keys(await this.access.ownerFor(scope, entity, 'read'), attributeScopes);
+  }
+
   async save(
     scope: Scope,
     entity: EntityId,

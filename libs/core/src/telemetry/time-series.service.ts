@@ -13,6 +13,7 @@ import {
   bucketBounds,
   type Owner,
   type Point,
+  ReadBudget,
   TelemetryWriter,
   type TimeRange,
   TimeSeriesStore,
@@ -35,7 +36,8 @@ export class TimeSeriesService {
   ) {}
 
   async keys(scope: Scope, entity: EntityId): Promise<string[]> {
-    return [...(await this.latest(scope, entity, undefined)).keys()];
+    const owner = await this.access.ownerFor(scope, entity, 'read');
+    return [...(await this.store.latestTimes(owner)).keys()];
   }
 
   async latest(scope: Scope, entity: EntityId, keys: string[] | undefined): Promise<Series> {
@@ -45,20 +47,8 @@ export class TimeSeriesService {
   }
 
   async range(scope: Scope, entity: EntityId, query: RangeQuery): Promise<Series> {
-    const read = await this.readerFor(await this.access.ownerFor(scope, entity, 'read'), query);
-    const series = new Map<string, Point[]>();
-    let room = MAX_POINTS;
-    for (const key of keysIn(query) ?? []) {
-      const points = await read(key, room + 1);
-      room -= points.length;
-      if (room < 0) {
-        throw new BadInputError(
-          `The result has over ${MAX_POINTS} points: lower the limit or shorten the range`,
-        );
-      }
-      if (points.length > 0) series.set(key, points);
-    }
-    return series;
+    const owner = await this.access.ownerFor(scope, entity, 'read');
+    return ReadBudget.run((budget) => this.readRange(owner, query, budget));
   }
 
   async save(scope: Scope, entity: EntityId, body: string, ownTtlSeconds = 0): Promise<void> {
@@ -102,16 +92,45 @@ export class TimeSeriesService {
     });
   }
 
+  private async readRange(owner: Owner, query: RangeQuery, budget: ReadBudget): Promise<Series> {
+    const read = await this.readerFor(owner, query, budget);
+    const series = new Map<string, Point[]>();
+    let room = MAX_POINTS;
+    for (const key of keysIn(query) ?? []) {
+      const points = await read(key, room + 1);
+      room -= points.length;
+      if (room < 0) {
+        throw new BadInputError(
+          `The result has over ${MAX_POINTS} points: lower the limit or shorten the range`,
+        );
+      }
+      if (points.length > 0) series.set(key, points);
+    }
+    return series;
+  }
+
   private async readerFor(
     owner: Owner,
     query: RangeQuery,
+    budget: ReadBudget,
   ): Promise<(key: string, atMost: number) => Point[] | Promise<Point[]>> {
     const { startTs, endTs, agg, interval, intervalType, limit, orderBy: order } = query;
     if (agg === 'NONE' || (interval === 0 && intervalType === 'MILLISECONDS')) {
       return (key, atMost) =>
-        this.store.range(owner, key, { startTs, endTs, order, limit: Math.min(limit, atMost) });
+        this.store.range(
+          owner,
+          key,
+          { startTs, endTs, order, limit: Math.min(limit, atMost) },
+          budget,
+        );
     }
-    const series = await this.store.aggregate(owner, keysIn(query) ?? [], bucketBounds(query), agg);
+    const series = await this.store.aggregate(
+      owner,
+      keysIn(query) ?? [],
+      bucketBounds(query),
+      agg,
+      budget,
+    );
     return (key) => series.get(key) ?? [];
   }
 }

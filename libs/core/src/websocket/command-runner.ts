@@ -52,7 +52,7 @@ export class CommandRunner implements SessionContext {
       this.services.logger.error({ err, type: subscription.type }, 'A WebSocket command failed');
     const { cmdId } = subscription;
     subscription.send(
-      status === 400
+      status === 400 || status === 413
         ? errorFrame(cmdId, FrameError.badRequest, message)
         : errorFrame(cmdId, FrameError.internal, 'Failed to fetch data!'),
     );

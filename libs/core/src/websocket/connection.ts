@@ -1,4 +1,4 @@
-import { RateLimit } from '@thornbill/runtime';
+import { RateLimit, type Receiver, sendBacklog } from '@thornbill/runtime';
 import type { WebSocket } from 'ws';
 import { CloseCode, FrameError } from './protocol.js';
 
@@ -7,7 +7,7 @@ const MAX_WAITING_BYTES = 16 * 1024 * 1024;
 const PONG_TIMEOUT_MS = 30_000;
 
 /** A socket that never holds more than a bounded amount for a client that does not read. */
-export class Connection {
+export class Connection implements Receiver {
   private waitingFrames = 0;
   private maxWaitingFrames = MAX_WAITING_FRAMES;
   private rate = new RateLimit('');
@@ -21,7 +21,10 @@ export class Connection {
     private readonly onClose: () => void,
   ) {
     socket.on('pong', () => (this.lastPongAt = performance.now()));
-    socket.on('close', () => this.ended());
+    socket.on('close', () => {
+      sendBacklog.forget(this);
+      this.ended();
+    });
     // The library has already sent the close code.
     socket.on('error', () => this.ended());
   }
@@ -61,14 +64,27 @@ export class Connection {
     this.ended();
   }
 
+  unsentBytes(): number {
+    return this.socket.bufferedAmount;
+  }
+
+  drop(): void {
+    this.socket.terminate();
+    this.ended();
+  }
+
   private write(frame: object): void {
     if (this.isClosed) return;
     const { bufferedAmount } = this.socket;
-    if (bufferedAmount === 0) return this.socket.send(JSON.stringify(frame));
-    if (bufferedAmount > MAX_WAITING_BYTES || this.waitingFrames >= this.maxWaitingFrames)
-      return this.close(CloseCode.policy, 'Max pending updates limit reached!');
-    this.waitingFrames++;
-    this.socket.send(JSON.stringify(frame), () => this.waitingFrames--);
+    if (bufferedAmount === 0) {
+      this.socket.send(JSON.stringify(frame));
+    } else if (bufferedAmount > MAX_WAITING_BYTES || this.waitingFrames >= this.maxWaitingFrames) {
+      this.close(CloseCode.policy, 'Max pending updates limit reached!');
+    } else {
+      this.waitingFrames++;
+      this.socket.send(JSON.stringify(frame), () => this.waitingFrames--);
+    }
+    sendBacklog.note(this);
   }
 
   private ended(): void {

@@ -9,12 +9,13 @@ import {
 } from '@thornbill/entities';
 import type { LiveUpdate } from '@thornbill/messages';
 import { BadInputError, type Uuid } from '@thornbill/model';
-import { isOutranked, readsSource, TIME_SERIES } from '@thornbill/telemetry';
+import { isOutranked, ReadBudget, readsSource, TIME_SERIES } from '@thornbill/telemetry';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { type EntityData, entityQuery, keys } from '../queries/query.schema.js';
 import { nullable } from '../rest/schemas.js';
 import { historyCommands, withHistory } from './entity-history.js';
+import { fingerprintOf } from './fingerprint.js';
 import { HistoryReader } from './history-reader.js';
 import { updateFrame } from './protocol.js';
 import { Subscription } from './subscription.js';
@@ -30,7 +31,7 @@ type Command = z.output<typeof entityDataCommand>;
 /** What a later command with the same id builds on. */
 interface View {
   readonly query: z.output<typeof entityQuery>;
-  /** With the values that the client has. */
+  /** With the fingerprints of the values that the client has. */
   entities: Map<Uuid, FoundEntity>;
 }
 
@@ -71,14 +72,24 @@ export async function subscribeToEntities(
     const send = (fields: object): void => following.send(entityFrame(cmdId, fields));
     const pusher = new Pusher(command, view.entities, send);
     const start = async (): Promise<void> => {
-      await session.services.entityQueries.addValues(page.data, latestValues);
-      const reader = new HistoryReader(session.services.series);
-      const data: EntityData[] = [];
-      for (const entity of page.data) data.push(await withHistory(reader, entity, command));
+      const { entities, found: data } = await ReadBudget.run(async (budget) => {
+        // The entities that are followed outlive the frame, and must not hold its values.
+        const entities = page.data.map((entity) => ({
+          ...entity,
+          latest: mapLatest(entity.latest, (value) => value),
+        }));
+        await session.services.entityQueries.addValues(entities, latestValues, budget);
+        const reader = new HistoryReader(session.services.series, budget);
+        const found: EntityData[] = [];
+        for (const entity of entities) found.push(await withHistory(reader, entity, command));
+        return { entities, found };
+      });
+      for (const { entityId, latest } of entities)
+        Object.assign(view.entities.get(entityId.id)?.latest ?? {}, mapLatest(latest, remembered));
       if (!isSameSet) send({ data: { ...page, data } });
       else if (command.historyCmd ?? command.tsCmd ?? command.aggHistoryCmd ?? command.aggTsCmd)
         send({ update: data });
-      else pusher.catchUp(known);
+      else pusher.catchUp(known, entities);
     };
     const live = pusher.isNeeded ? page.data.map(({ entityId }) => entityId) : [];
     await following.follow(live, {
@@ -88,6 +99,19 @@ export async function subscribeToEntities(
     });
   };
   await (query.pageLink.dynamic ? subscription.poll(refresh) : refresh());
+}
+
+function remembered({ ts, value }: TimedText): TimedText {
+  return { ts, value: fingerprintOf(value) };
+}
+
+function mapLatest(latest: Latest, convert: (value: TimedText) => TimedText): Latest {
+  const converted: Latest = {};
+  for (const type of Object.keys(latest) as Key['type'][]) {
+    for (const [key, value] of Object.entries(latest[type] ?? {}))
+      putLatest(converted, { type, key }, convert(value));
+  }
+  return converted;
 }
 
 function entityFrame(cmdId: number, fields: object): object {
@@ -133,10 +157,11 @@ class Pusher {
     for (const key of this.latestKeys) {
       const value = values.get(key.key);
       if (value === undefined || !readsSource(key.type, source)) continue;
+      const kept = remembered(value);
       const held = entity.latest[key.type]?.[key.key];
-      if (isDeepStrictEqual(held, value) || (held && value !== DELETED && isOutranked(ts, held.ts)))
+      if (isDeepStrictEqual(held, kept) || (held && value !== DELETED && isOutranked(ts, held.ts)))
         continue;
-      putLatest(entity.latest, key, value);
+      putLatest(entity.latest, key, kept);
       putLatest(changed, key, value);
     }
     this.sendLatest(entity, changed);
@@ -152,14 +177,15 @@ class Pusher {
   }
 
   /** Pushes what has changed since the client was sent these entities. */
-  catchUp(sent: ReadonlyMap<Uuid, FoundEntity>): void {
-    for (const [id, entity] of this.entities) {
+  catchUp(sent: ReadonlyMap<Uuid, FoundEntity>, entities: readonly FoundEntity[]): void {
+    for (const entity of entities) {
       const changed: Latest = {};
       for (const key of this.latestKeys) {
-        const [before, now] = [sent.get(id), entity].map(
+        const [before, now] = [sent.get(entity.entityId.id), entity].map(
           (each) => each?.latest[key.type]?.[key.key],
         );
-        if (before && now && !isDeepStrictEqual(before, now)) putLatest(changed, key, now);
+        if (before && now && !isDeepStrictEqual(before, remembered(now)))
+          putLatest(changed, key, now);
       }
       this.sendLatest(entity, changed);
     }

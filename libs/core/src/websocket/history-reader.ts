@@ -5,6 +5,7 @@ import {
   INTERVAL_TYPES,
   type Owner,
   type Point,
+  type ReadBudget,
   type TimeSeriesStore,
 } from '@thornbill/telemetry';
 import { z } from 'zod';
@@ -35,7 +36,10 @@ export class HistoryReader {
   private room = MAX_POINTS;
   private reads = 0;
 
-  constructor(private readonly store: TimeSeriesStore) {}
+  constructor(
+    private readonly store: TimeSeriesStore,
+    private readonly budget: ReadBudget,
+  ) {}
 
   /** Raw points are newest first, aggregated ones oldest first. */
   async read(owner: Owner, key: string, request: HistoryRequest): Promise<Point[]> {
@@ -48,11 +52,16 @@ export class HistoryReader {
     const limit = Math.min(request.limit || DEFAULT_LIMIT, this.room + 1);
     let points: Point[];
     if (agg === 'NONE') {
-      points = await this.store.range(owner, key, { startTs, endTs, limit, order: 'DESC' });
+      points = await this.store.range(
+        owner,
+        key,
+        { startTs, endTs, limit, order: 'DESC' },
+        this.budget,
+      );
     } else {
       const timeZone = timeZoneId ?? undefined;
       const bounds = bucketBounds({ startTs, endTs, interval, intervalType, timeZone });
-      points = (await this.store.aggregate(owner, [key], bounds, agg)).get(key) ?? [];
+      points = (await this.store.aggregate(owner, [key], bounds, agg, this.budget)).get(key) ?? [];
     }
     this.room -= points.length;
     if (this.room < 0)

@@ -8,6 +8,7 @@ import type { SocketServices } from './socket-services.js';
 
 const MAX_WATCHED_PER_SESSION = 100_000;
 const MAX_EARLY_UPDATES = 10_000;
+const MAX_EARLY_LENGTH = 16 * 1024 * 1024;
 const WATCH_TIMEOUT_MS = 30_000;
 const POLL_MS = 60_000;
 const MIN_REFRESH_PAUSE_MS = 250;
@@ -61,13 +62,18 @@ export class Subscription {
       throw new BadInputError(`A connection may watch at most ${MAX_WATCHED_PER_SESSION} entities`);
     const allowed = new Map(entities.map((entity) => [entity.id, entity]));
     let early: LiveUpdate[] | undefined = [];
+    let earlyLength = 0;
+    const isKept = (updates: LiveUpdate[], update: LiveUpdate): boolean => {
+      for (const text of update.texts) earlyLength += text.length;
+      return updates.push(update) <= MAX_EARLY_UPDATES && earlyLength <= MAX_EARLY_LENGTH;
+    };
     const watch = session.services.feed.watch([...allowed.keys()], {
       onUpdate: (update) => {
         if (!allowed.has(update.entityId)) return;
         if (update.isTooLarge)
           connection.close(CloseCode.tooLarge, 'An update is too large to push');
         else if (early === undefined) follower.onUpdate(update, false);
-        else if (early.push(update) > MAX_EARLY_UPDATES)
+        else if (!isKept(early, update))
           connection.close(CloseCode.policy, 'Max pending updates limit reached!');
       },
       onEntityChanged: (id) => this.recheck(allowed, id, follower),

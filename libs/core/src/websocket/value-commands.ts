@@ -6,10 +6,11 @@ import {
   type EntityId,
   valueToText,
 } from '@thornbill/model';
-import { isOutranked, type Owner, type Point, TIME_SERIES } from '@thornbill/telemetry';
+import { isOutranked, type Owner, type Point, ReadBudget, TIME_SERIES } from '@thornbill/telemetry';
 import { z } from 'zod';
 import { instant } from '../queries/query.schema.js';
 import { flag, nullable, text, uuid } from '../rest/schemas.js';
+import { fingerprintOf } from './fingerprint.js';
 import { HistoryReader, historyFields } from './history-reader.js';
 import { valuesFrame } from './protocol.js';
 import type { Subscription } from './subscription.js';
@@ -94,18 +95,20 @@ export async function sendHistory(
   subscription.end();
 }
 
-async function readHistory(
+function readHistory(
   subscription: Subscription,
   owner: Owner,
   command: z.output<typeof historyCommand>,
 ): Promise<Pairs> {
-  const reader = new HistoryReader(subscription.session.services.series);
-  const values: Pairs = new Map();
-  for (const key of command.keys) {
-    const points = await reader.read(owner, key, command);
-    if (points.length > 0) values.set(key, points.map(pairOf));
-  }
-  return values;
+  return ReadBudget.run(async (budget) => {
+    const reader = new HistoryReader(subscription.session.services.series, budget);
+    const values: Pairs = new Map();
+    for (const key of command.keys) {
+      const points = await reader.read(owner, key, command);
+      if (points.length > 0) values.set(key, points.map(pairOf));
+    }
+    return values;
+  });
 }
 
 async function followValues(
@@ -118,14 +121,14 @@ async function followValues(
   const entity = entityOf(command);
   const owner = await session.services.access.ownerFor(session.scope, entity, 'read');
   const wanted = new Set(command.keys);
-  /** Of each key, the newest pair that was sent. */
+  /** Of each key, the time and the fingerprint of the newest value that was sent. */
   const newest = new Map<string, readonly [number, string | null]>();
   await subscription.follow([entity], {
     async start() {
       const first = await readFirst(owner);
       for (const [key, pairs] of first) {
         const pair = pairs.reduce((best, each) => (each[0] > best[0] ? each : best));
-        if (pair[1] !== null) newest.set(key, pair);
+        if (pair[1] !== null) newest.set(key, [pair[0], fingerprintOf(pair[1])]);
       }
       subscription.send(valuesFrame(cmdId, first));
     },
@@ -139,7 +142,7 @@ async function followValues(
         else if (
           sent &&
           ((dropsOlder && isOutranked(ts, sent[0])) ||
-            (isEarly && ts === sent[0] && value === sent[1]))
+            (isEarly && ts === sent[0] && fingerprintOf(value) === sent[1]))
         )
           continue;
         else if (dropsOlder) newest.set(key, [ts, null]);

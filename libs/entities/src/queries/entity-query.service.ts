@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
 import { type EntityType, type Uuid, valueToText } from '@thornbill/model';
-import { CurrentValues } from '@thornbill/telemetry';
+import { CurrentValues, type ReadBudget } from '@thornbill/telemetry';
 import { containsPattern, type Page, pageOf } from '../common/paging.js';
 import type { Scope } from '../common/scope.js';
 import { FilterResolver } from './filter-resolver.js';
@@ -82,11 +82,16 @@ export class EntityQueryService {
   }
 
   /** For entities that `select` gave. */
-  async addValues(entities: readonly FoundEntity[], keys: readonly Key[]): Promise<void> {
+  async addValues(
+    entities: readonly FoundEntity[],
+    keys: readonly Key[],
+    budget?: ReadBudget,
+  ): Promise<void> {
     const valueKeys = keys.filter(isValueKey);
     const valueOf = await this.values.read(
       entities.map(({ entityId }) => entityId.id),
       valueKeys,
+      budget,
     );
     for (const { entityId, latest } of entities) {
       for (const key of valueKeys) {

@@ -127,9 +127,11 @@ export class Entities {
     entityId: Uuid,
     read: (store: TimeSeriesStore, owner: Owner) => Promise<Result>,
   ): Promise<Result> {
-    return this.query(() =>
-      read(this.context.use(TimeSeriesStore), { tenantId: this.tenant.id, entityId }),
-    );
+    const [store, owner] = [
+      this.context.use(TimeSeriesStore),
+      { tenantId: this.tenant.id, entityId },
+    ];
+    return this.slots.run(this.tenant.id, () => this.database.retrying(() => read(store, owner)));
   }
 
   /** Tells an originator's own chain what this node did about `cause`. */

@@ -1,7 +1,14 @@
 import { MS_IN, timeUnit } from '@thornbill/entities';
 import { BadInputError, type RuleMessage, valueToJson, valueToText } from '@thornbill/model';
 import { type Outcome, RuleNode, success, SUCCESS } from '@thornbill/rule-engine';
-import { AGGREGATIONS, type Point, type TimeRange } from '@thornbill/telemetry';
+import {
+  AGGREGATIONS,
+  type Owner,
+  type Point,
+  ReadBudget,
+  type TimeRange,
+  type TimeSeriesStore,
+} from '@thornbill/telemetry';
 import { z } from 'zod';
 import { EntityNode } from '../common/entity-node.js';
 import { expand } from '../common/patterns.js';
@@ -63,32 +70,36 @@ const configuration = z.object({
 export class OriginatorTelemetry extends EntityNode<typeof configuration> {
   async onMessage(message: RuleMessage): Promise<Outcome> {
     const range = this.rangeFor(message);
-    const additions = this.settings.latestTsKeyNames.map(async (pattern) => {
-      const key = expand(pattern, message);
-      return [key, this.textOf(await this.read(message, key, range))] as const;
-    });
-    return success(enriched(message, 'METADATA', await Promise.all(additions)));
+    const keys = this.settings.latestTsKeyNames.map((pattern) => expand(pattern, message));
+    const additions = await this.entities.series(message.originator.id, (store, owner) =>
+      ReadBudget.run(async (budget) => {
+        const texts: [string, string | undefined][] = [];
+        for (const key of keys)
+          texts.push([key, this.textOf(await this.read(store, owner, key, range, budget))]);
+        return texts;
+      }),
+    );
+    return success(enriched(message, 'METADATA', additions));
   }
 
-  private read({ originator }: RuleMessage, key: string, range: TimeRange): Promise<Point[]> {
+  private async read(
+    store: TimeSeriesStore,
+    owner: Owner,
+    key: string,
+    range: TimeRange,
+    budget: ReadBudget,
+  ): Promise<Point[]> {
     const { fetchMode, aggregation, orderBy, limit } = this.settings;
-    return this.entities.series(originator.id, (store, owner) => {
-      if (fetchMode !== 'ALL')
-        return store.range(owner, key, {
-          ...range,
-          limit: 1,
-          order: fetchMode === 'FIRST' ? 'ASC' : 'DESC',
-        });
-      if (aggregation && aggregation !== 'NONE')
-        return store
-          .aggregate(owner, [key], [range.startTs, range.endTs], aggregation)
-          .then((series) => series.get(key) ?? []);
-      return store.range(owner, key, {
-        ...range,
-        limit: limit > 0 ? Math.min(limit, MAX_LIMIT) : MAX_LIMIT,
-        order: orderBy ?? 'ASC',
-      });
-    });
+    if (fetchMode !== 'ALL') {
+      const order = fetchMode === 'FIRST' ? 'ASC' : 'DESC';
+      return store.range(owner, key, { ...range, limit: 1, order }, budget);
+    }
+    if (aggregation && aggregation !== 'NONE') {
+      const bounds = [range.startTs, range.endTs];
+      return (await store.aggregate(owner, [key], bounds, aggregation, budget)).get(key) ?? [];
+    }
+    const atMost = limit > 0 ? Math.min(limit, MAX_LIMIT) : MAX_LIMIT;
+    return store.range(owner, key, { ...range, limit: atMost, order: orderBy ?? 'ASC' }, budget);
   }
 
   private textOf(points: readonly Point[]): string | undefined {

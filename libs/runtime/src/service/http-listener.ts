@@ -1,16 +1,18 @@
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { toError } from '@thornbill/model';
-import { IncomingMessage } from 'node:http';
+import { IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Server } from 'node:tls';
 import { Addresses } from '../addresses.js';
 import type { CertificateFiles } from '../certificate-files.js';
 import { Lifecycle } from '../lifecycle.js';
 import { Outages } from '../outages.js';
+import { sendBacklog } from '../send-backlog.js';
 import { Settings } from '../settings/settings.js';
 import { bindError } from '../startup-error.js';
 
 const MAX_BODY_BYTES = 16 * 1024 * 1024;
+const LARGE_RESPONSE_LENGTH = 256 * 1024;
 const MAX_PATH_SEGMENT_LENGTH = 2048;
 const REQUEST_TIMEOUT_MS = 300_000;
 
@@ -43,10 +45,23 @@ export function createHttpAdapter(
     requestTimeout: REQUEST_TIMEOUT_MS,
     routerOptions: { maxParamLength: MAX_PATH_SEGMENT_LENGTH, ignoreTrailingSlash: true },
   });
+  adapter.getInstance().addHook('onSend', (_request, { raw }, payload, done) => {
+    done();
+    if (typeof payload === 'string' && payload.length > LARGE_RESPONSE_LENGTH) watchBacklog(raw);
+  });
   certificate?.changed.on((options) =>
     (adapter.getInstance().server as unknown as Server).setSecureContext(options),
   );
   return adapter;
+}
+
+function watchBacklog(response: ServerResponse): void {
+  const receiver = {
+    unsentBytes: () => response.writableLength,
+    drop: () => void response.destroy(),
+  };
+  response.once('close', () => sendBacklog.forget(receiver));
+  setImmediate(() => response.closed || sendBacklog.note(receiver));
 }
 
 /** Every service has an HTTP port, if only for its health. It opens last and closes first. */

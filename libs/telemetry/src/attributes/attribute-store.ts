@@ -5,6 +5,7 @@ import { GroupCommit, Lifecycle, Metrics, receiveClock, whenDone } from '@thornb
 import { arrayLiteral } from '../array-literal.js';
 import { BATCH_WEIGHT, weightOf } from '../batch-weight.js';
 import type { Owner } from '../owner.js';
+import { bounded, queryBounded, ReadBudget, ReadTooLargeError } from '../read-budget.js';
 import { fromStored, toStored } from '../stored-value.js';
 import { AttributeCache, type Held } from './attribute-cache.js';
 
@@ -42,11 +43,23 @@ interface PendingRead extends Owner {
 
 const READ = {
   name: 'attribute_read',
-  text: `
+  text: bounded(
+    `
     SELECT place, last_update_ts AS "lastUpdateTs", value::text AS stored
     FROM unnest($1::uuid[], $2::uuid[], $3::text[], $4::text[]) WITH ORDINALITY AS wanted (entity_id, tenant_id, scope, key, place)
     JOIN attribute USING (entity_id, tenant_id, scope, key) WHERE value IS NOT NULL`,
+    4,
+  ),
 };
+
+const OF_AN_ENTITY =
+  'FROM attribute WHERE entity_id = $1 AND tenant_id = $2 AND scope = ANY($3) AND value IS NOT NULL';
+
+const FIND = `${bounded(
+  `SELECT scope, key, last_update_ts AS "lastUpdateTs", value::text AS stored
+   ${OF_AN_ENTITY} AND ($4::text[] IS NULL OR key = ANY($4))`,
+  4,
+)} ORDER BY scope, key`;
 
 const IS_UNCHANGED = '$7 AND held.value::text = excluded.value::text';
 
@@ -80,7 +93,7 @@ export class AttributeStore {
   private readonly reads = new GroupCommit<PendingRead>({
     maxWeight: 5000,
     weigh: ({ names }) => names.length,
-    isItemFault: isDataFault,
+    isItemFault: (error) => isDataFault(error) || error instanceof ReadTooLargeError,
     write: (batch) => this.readAll(batch),
   });
 
@@ -108,16 +121,32 @@ export class AttributeStore {
     scopes: readonly AttributeScope[],
     keys?: readonly string[],
   ): Promise<Attribute[]> {
-    const rows = await this.database.query<Omit<Attribute, 'value'> & { stored: string }>(
-      `SELECT scope, key, last_update_ts AS "lastUpdateTs", value::text AS stored FROM attribute
-       WHERE entity_id = $1 AND tenant_id = $2 AND scope = ANY($3) AND ($4::text[] IS NULL OR key = ANY($4))
-         AND value IS NOT NULL ORDER BY scope, key`,
-      [entityId, tenantId, scopes, keys],
+    const rows = await ReadBudget.run((budget) =>
+      budget.query<Omit<Attribute, 'value'> & { stored: string }>(this.database, FIND, [
+        entityId,
+        tenantId,
+        scopes,
+        keys,
+      ]),
     );
-    return rows.map(({ stored, ...attribute }) => ({ ...attribute, value: fromStored(stored) }));
+    return rows.map(({ scope, key, lastUpdateTs, stored }) => ({
+      scope,
+      key,
+      lastUpdateTs,
+      value: fromStored(stored),
+    }));
   }
 
-  /** The same from memory where it can, for what a fleet asks at every connect. */
+  /** In the order of `find`, whatever the size of the values. */
+  async keys({ tenantId, entityId }: Owner, scopes: readonly AttributeScope[]): Promise<string[]> {
+    const rows = await this.database.query<{ key: string }>(
+      `SELECT key ${OF_AN_ENTITY} ORDER BY scope, key`,
+      [entityId, tenantId, scopes],
+    );
+    return rows.map(({ key }) => key);
+  }
+
+  /** As `find`, from memory where it can, for what a fleet asks at every connect. */
   async findCached(
     owner: Owner,
     scopes: readonly AttributeScope[],
@@ -202,7 +231,11 @@ export class AttributeStore {
       wanted.map(({ name }) => name.key),
     ];
     const rows = await this.database.patiently(() =>
-      this.database.query<{ place: number; lastUpdateTs: number; stored: string }>(READ, columns),
+      queryBounded<{ place: number; lastUpdateTs: number; stored: string }>(
+        this.database,
+        READ,
+        columns,
+      ),
     );
     for (const { place, lastUpdateTs, stored } of rows) {
       const { read, index } = wanted[place - 1] as (typeof wanted)[number];

@@ -1,5 +1,6 @@
 import type { Sql } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
+import { TimeSlice } from '@thornbill/runtime';
 import { arrayLiteral } from '../array-literal.js';
 import { weightOf } from '../batch-weight.js';
 import { summarise } from '../series/aggregation.js';
@@ -8,7 +9,9 @@ import { expiryOf, type StoredPoint } from './stored-point.js';
 
 /** Larger chunks save little disk, and a chart decodes one at the edge of each bucket. */
 export const MAX_CHUNK_POINTS = 512;
-const MAX_CHUNK_WEIGHT = 256 * 1024;
+export const MAX_CHUNK_WEIGHT = 256 * 1024;
+/** Of the chunks that are read at once to be rewritten. One more may reach over it. */
+export const MAX_OPEN_BYTES = 4 * 1024 * 1024;
 
 export interface SeriesId {
   readonly entityId: Uuid;
@@ -24,12 +27,12 @@ export interface ChunkId extends SeriesId {
   readonly firstTs: number;
 }
 
-export interface Chunk extends ChunkId {
-  readonly data: Buffer;
+export interface SizedChunk extends ChunkId {
+  readonly bytes: number;
 }
 
 export const CHUNK_COLUMNS =
-  'entity_id AS "entityId", key_id AS "keyId", first_ts AS "firstTs", data';
+  'entity_id AS "entityId", key_id AS "keyId", first_ts AS "firstTs", length(data) AS bytes';
 
 // The data of all chunks travel as one binary parameter.
 const INSERT = `
@@ -46,50 +49,67 @@ const DELETE = `
   WHERE entity_id = entity AND key_id = key AND first_ts = ts`;
 
 /**
- * The chunks of a series never overlap in time: no run may reach over a chunk that stays.
- * The caller holds the history lock.
+ * The chunks of a series never overlap in time: no run may reach over a chunk that stays. Each run
+ * is encoded before the next is asked for, and `old` is read after that. The caller holds the history lock.
  */
 export async function replaceChunks(
   sql: Sql,
   old: readonly ChunkId[],
-  runs: readonly Run[],
+  runs: Iterable<Run>,
 ): Promise<void> {
-  if (old.length > 0) {
-    await sql.query(DELETE, [
-      arrayLiteral(old.map(({ entityId }) => entityId)),
-      arrayLiteral(old.map(({ keyId }) => keyId)),
-      arrayLiteral(old.map(({ firstTs }) => firstTs)),
-    ]);
-  }
   const encoded: Buffer[] = [];
   let start = 0;
-  const rows = runs.flatMap(({ entityId, keyId, points }) =>
-    cutIntoChunks(points).map((part) => {
+  const rows: (string | number | null | undefined)[][] = [];
+  const slice = new TimeSlice();
+  for (const { entityId, keyId, points } of runs) {
+    for (const part of cutIntoChunks(points)) {
       const data = encodeChunk(part);
       const { kind, min, max, sum } = summarise(part) ?? {};
       const expiries = part.map(expiryOf).filter(Number.isFinite);
-      encoded.push(data);
-      start += data.length;
-      return [
+      rows.push([
         ...[entityId, keyId, part[0]?.ts, part.at(-1)?.ts],
         ...(expiries.length > 0 ? [Math.min(...expiries), Math.max(...expiries)] : [null, null]),
-        ...[part.length, kind, min, max, sum, start - data.length, data.length],
-      ];
-    }),
-  );
+        ...[part.length, kind, min, max, sum, start, data.length],
+      ]);
+      encoded.push(data);
+      start += data.length;
+    }
+    if (slice.isOver) await slice.renew();
+  }
+  if (old.length > 0) await sql.query(DELETE, columnsOf(old));
   const columns = rows[0]?.map((_, column) =>
     arrayLiteral(rows.map((row) => row[column] ?? 'NULL')),
   );
   if (columns) await sql.query(INSERT, [Buffer.concat(encoded), ...columns]);
 }
 
-export function thinChunks(
+export async function thinChunks(
   sql: Sql,
-  chunks: readonly Chunk[],
+  chunks: readonly SizedChunk[],
   stays: (point: StoredPoint) => boolean,
 ): Promise<void> {
-  const runs = chunks.map((chunk) => ({ ...chunk, points: decodeChunk(chunk.data).filter(stays) }));
-  return replaceChunks(sql, chunks, runs);
+  function* thinned(taken: readonly (SeriesId & { data: Buffer })[]): Generator<Run> {
+    for (const { data, ...series } of taken)
+      yield { ...series, points: decodeChunk(data).filter(stays) };
+  }
+  for (let at = 0; at < chunks.length;) {
+    const from = at;
+    for (let bytes = 0; at < chunks.length && bytes < MAX_OPEN_BYTES;)
+      bytes += chunks[at++]?.bytes ?? 0;
+    const taken = await sql.query<SeriesId & { data: Buffer }>(
+      `${DELETE} RETURNING entity_id AS "entityId", key_id AS "keyId", data`,
+      columnsOf(chunks.slice(from, at)),
+    );
+    await replaceChunks(sql, [], thinned(taken));
+  }
+}
+
+function columnsOf(chunks: readonly ChunkId[]): string[] {
+  return [
+    arrayLiteral(chunks.map(({ entityId }) => entityId)),
+    arrayLiteral(chunks.map(({ keyId }) => keyId)),
+    arrayLiteral(chunks.map(({ firstTs }) => firstTs)),
+  ];
 }
 
 /** Into even parts, so that no small remainder is left between full chunks. */

@@ -3,7 +3,7 @@ import type { Uuid } from '@thornbill/model';
 import { expiryTime } from '@thornbill/runtime';
 import { arrayLiteral } from '../array-literal.js';
 import type { Horizon, TimeRange } from '../series/time-series-store.js';
-import { type Chunk, CHUNK_COLUMNS, thinChunks } from './chunk-table.js';
+import { CHUNK_COLUMNS, type SizedChunk, thinChunks } from './chunk-table.js';
 import { deleteFromHead, headSlice } from './head-table.js';
 import { rewritingHistory } from './history-lock.js';
 import { ALL_TIME, isEmpty } from './ranges.js';
@@ -48,7 +48,7 @@ export function deleteRange(
     const values = [entityId, keyIds, slice.startTs, slice.endTs];
     await deleteFromHead(sql, entityId, slice, keyIds);
     await sql.query(DELETE_COVERED, values);
-    const edges = await sql.query<Chunk>(AT_THE_EDGES, values);
+    const edges = await sql.query<SizedChunk>(AT_THE_EDGES, values);
     await thinChunks(sql, edges, (point) => !isWithin(point, slice));
   });
 }
@@ -79,7 +79,7 @@ export async function deleteBefore(
 export function deleteExpired(database: Database): Promise<void> {
   const now = expiryTime();
   return whileMore(database, async (sql) => {
-    const chunks = await sql.query<Chunk>(
+    const chunks = await sql.query<SizedChunk>(
       `SELECT ${CHUNK_COLUMNS} FROM ts_chunk WHERE last_expiry <= $1 ORDER BY last_expiry LIMIT ${SLICE_DECODED_CHUNKS}`,
       [now],
     );

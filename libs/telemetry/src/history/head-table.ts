@@ -1,5 +1,6 @@
 import type { Sql } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
+import { bounded, queryBounded } from '../read-budget.js';
 import type { TimeRange } from '../series/time-series-store.js';
 import { fromStored, fromStoredMembers } from '../stored-value.js';
 import { type Order, splitAfter } from './ranges.js';
@@ -8,6 +9,7 @@ import type { StoredPoint } from './stored-point.js';
 /** Long jobs go in slices, so that memory is bounded and ingest gets its turn on the embedded database. */
 export const SLICE_ROWS = 4000;
 const SLICE_BYTES = 1024 * 1024;
+const INLINE_BYTES = 8160;
 
 // A limit that the planner cannot see makes it walk the index rather than sort a whole series.
 const sliceEnd = (order: Order): string => `
@@ -19,11 +21,19 @@ const sliceEnd = (order: Order): string => `
   ) AS sized WHERE rows >= $4 OR bytes >= ${SLICE_BYTES} ORDER BY ts ${order} LIMIT 1`;
 
 // A replay appends its rows again, so of the rows of one time, the last received counts.
-const READ = `
-  SELECT DISTINCT ON (ts, key_id) key_id, ts, received_us, ttl, (data -> key_id::text)::text AS stored
-  FROM ts_head, unnest($4::int[]) AS key_id
-  WHERE entity_id = $1 AND ts >= $2 AND ts < $3 AND data ? key_id::text
-  ORDER BY ts, key_id, received_us DESC, generation DESC, ts_head.ctid DESC`;
+// A large row is sorted as a pointer, and opened only if it counts.
+const READ = bounded(
+  `
+  SELECT key_id, ts, received_us, ttl, coalesce(small, (large -> key_id::text)::text) AS stored FROM (
+    SELECT DISTINCT ON (ts, key_id) key_id, ts, received_us, ttl,
+      CASE WHEN pg_column_size(data) <= ${INLINE_BYTES} THEN (data -> key_id::text)::text END AS small,
+      CASE WHEN pg_column_size(data) > ${INLINE_BYTES} THEN data END AS large
+    FROM ts_head, unnest($4::int[]) AS key_id
+    WHERE entity_id = $1 AND ts >= $2 AND ts < $3 AND data ? key_id::text
+    ORDER BY ts, key_id, received_us DESC, generation DESC, ts_head.ctid DESC
+  ) AS last ORDER BY ts`,
+  4,
+);
 
 const DELETE_KEYS = `
   WITH emptied AS (
@@ -72,12 +82,11 @@ export async function readHead(
   keyIds: readonly number[],
   { startTs, endTs }: TimeRange,
 ): Promise<Map<number, StoredPoint[]>> {
-  const rows = await sql.query<Omit<HeadRow, 'data'> & { key_id: number; stored: string }>(READ, [
-    entityId,
-    startTs,
-    endTs,
-    keyIds,
-  ]);
+  const rows = await queryBounded<Omit<HeadRow, 'data'> & { key_id: number; stored: string }>(
+    sql,
+    READ,
+    [entityId, startTs, endTs, keyIds],
+  );
   const series = new Map(keyIds.map((keyId): [number, StoredPoint[]] => [keyId, []]));
   for (const { key_id: keyId, ts, stored, received_us: receivedUs, ttl } of rows)
     series.get(keyId)?.push({ ts, value: fromStored(stored), receivedUs, ttlSeconds: ttl });

@@ -1,6 +1,7 @@
 import type { Sql } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
 import { arrayLiteral } from '../array-literal.js';
+import { bounded, queryBounded } from '../read-budget.js';
 import type { Summary } from '../series/aggregation.js';
 import type { TimeRange } from '../series/time-series-store.js';
 import type { Order } from './ranges.js';
@@ -24,9 +25,11 @@ export interface ChunkQuery {
   readonly now: number;
 }
 
-export type ChunkRow = { readonly key_id: number; readonly first_ts: number } & (
-  { readonly data: Buffer } | ({ readonly data: null } & Summary)
-) & {
+export type ChunkRow = {
+  readonly key_id: number;
+  readonly first_ts: number;
+  readonly last_ts: number;
+} & ({ readonly data: Buffer } | ({ readonly data: null } & Summary)) & {
     /** Set on the last chunk of a key's full page: the time that the page reaches. */
     readonly reaches: number | null;
   };
@@ -39,7 +42,7 @@ export function reachesInto(entityId: string, keyId: string, start: string, end:
 }
 
 const read = (order: Order): string => `
-  SELECT key_id, first_ts, count, kind, min, max, sum, data,
+  SELECT key_id, first_ts, last_ts, count, kind, min, max, sum, data,
     CASE WHEN place = $5 OR bytes >= $6 THEN ${order === 'ASC' ? 'last_ts' : 'first_ts'} END AS reaches
   FROM unnest($2::int[], $3::bigint[], $4::bigint[]) AS wanted (key, start_ts, end_ts), LATERAL (
     SELECT *, row_number() OVER so_far AS place, sum(length(data)) OVER so_far AS bytes FROM (
@@ -57,7 +60,7 @@ const read = (order: Order): string => `
 /** A page of each key's chunks, by key id, oldest first. */
 export async function readChunks(sql: Sql, query: ChunkQuery): Promise<Map<number, ChunkRow[]>> {
   const { entityId, ranges, bounds } = query;
-  const rows = await sql.query<ChunkRow>(read(query.order), [
+  const rows = await queryBounded<ChunkRow>(sql, bounded(read(query.order), 9, 'data'), [
     entityId,
     arrayLiteral(ranges.map(({ keyId }) => keyId)),
     arrayLiteral(ranges.map(({ startTs }) => startTs)),

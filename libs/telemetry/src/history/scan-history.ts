@@ -65,7 +65,7 @@ export async function* scanHistory(sql: Sql, scan: Scan): AsyncGenerator<Iterabl
         const reached = chunks.at(order === 'ASC' ? -1 : 0)?.reaches ?? undefined;
         const [covered, beyond] = splitAfter(range, reached, order);
         if (!isEmpty(beyond)) unfinished.push({ keyId, ...beyond });
-        yield stretchesOf({ keyId, ...covered }, chunks, head.get(keyId) ?? [], now);
+        yield stretchesOf({ keyId, ...covered }, chunks, head.get(keyId) ?? [], order, now);
       }
       ranges = unfinished;
       wanted *= PAGE_GROWTH;
@@ -74,11 +74,12 @@ export async function* scanHistory(sql: Sql, scan: Scan): AsyncGenerator<Iterabl
   }
 }
 
-/** Oldest first, a chunk at a time, so that decoded points die young. */
+/** In the scan's order, a chunk at a time, so that decoded points die young. */
 function* stretchesOf(
   range: KeyRange,
   chunks: readonly ChunkRow[],
   head: readonly StoredPoint[],
+  order: Order,
   now: number,
 ): Generator<Stretch> {
   const { keyId } = range;
@@ -88,18 +89,20 @@ function* stretchesOf(
       (point) => isWithin(point, range) && expiryOf(point) > now,
     ),
   });
+  const stretches: (() => Stretch)[] = [];
   let taken = 0;
   for (const chunk of chunks) {
     if (chunk.data === null) {
-      yield { keyId, ts: chunk.first_ts, summary: chunk };
+      stretches.push(() => ({ keyId, ts: chunk.first_ts, summary: chunk }));
       continue;
     }
-    const points = decodeChunk(chunk.data);
     const from = taken;
-    for (const lastTs = points.at(-1)?.ts ?? 0; (head[taken]?.ts ?? Infinity) <= lastTs;) taken++;
-    yield merged(points, head.slice(from, taken));
+    while ((head[taken]?.ts ?? Infinity) <= chunk.last_ts) taken++;
+    const recent = head.slice(from, taken);
+    stretches.push(() => merged(decodeChunk(chunk.data), recent));
   }
-  yield merged([], head.slice(taken));
+  stretches.push(() => merged([], head.slice(taken)));
+  for (const stretch of order === 'ASC' ? stretches : stretches.reverse()) yield stretch();
 }
 
 function timesOf(head: ReadonlyMap<number, readonly StoredPoint[]>): number[] {

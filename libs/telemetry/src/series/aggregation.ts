@@ -1,4 +1,5 @@
 import { JsonText, numberIn, type Value } from '@thornbill/model';
+import { type ReadBudget, textBytesOf } from '../read-budget.js';
 import type { Point } from './time-series-store.js';
 
 export const AGGREGATIONS = ['MIN', 'MAX', 'AVG', 'SUM', 'COUNT'] as const;
@@ -25,10 +26,14 @@ export class Aggregator {
   private readonly buckets = new Map<number, Bucket>();
   private current = { start: 0, end: 0, bucket: new Bucket() };
 
-  constructor(private readonly bounds: readonly number[]) {}
+  /** Only with a budget to pay for them does it keep the least and the greatest text of each bucket. */
+  constructor(
+    private readonly bounds: readonly number[],
+    private readonly budget?: Pick<ReadBudget, 'spend'>,
+  ) {}
 
   addPoints(points: readonly Point[]): void {
-    for (const { ts, value } of points) this.bucketAt(ts).add(value);
+    for (const { ts, value } of points) this.bucketAt(ts).add(value, this.budget);
   }
 
   addSummary(ts: number, summary: Summary): void {
@@ -77,8 +82,10 @@ class Bucket {
   private integerSum = 0n;
   private doubleSum = 0;
   private hasDouble = false;
+  /** Of the longest text that it has kept. */
+  private textBytes = 0;
 
-  add(value: Value): void {
+  add(value: Value, budget?: Pick<ReadBudget, 'spend'>): void {
     const number = numberIn(value);
     if (number !== undefined) {
       this.counts.numbers++;
@@ -86,7 +93,7 @@ class Bucket {
       this.addToSum(number);
     } else if (typeof value === 'string') {
       this.counts.strings++;
-      this.strings.add(value);
+      if (budget) this.addText(value, budget);
     } else {
       this.counts[value instanceof JsonText ? 'json' : 'booleans']++;
     }
@@ -130,6 +137,14 @@ class Bucket {
         return this.hasDouble ? Number(extreme) : extreme;
       }
     }
+  }
+
+  private addText(text: string, budget: Pick<ReadBudget, 'spend'>): void {
+    this.strings.add(text);
+    if (text !== this.strings.MIN && text !== this.strings.MAX) return;
+    const bytes = Math.max(this.textBytes, textBytesOf(text));
+    budget.spend(bytes - this.textBytes);
+    this.textBytes = bytes;
   }
 
   private addToSum(number: number | bigint): void {

@@ -8,8 +8,10 @@ import {
   Metrics,
   nextReceiveTimeUs,
   type Tally,
+  TimeSlice,
 } from '@thornbill/runtime';
 import type { Owner } from '../owner.js';
+import { bounded, ReadBudget, textBytesOf } from '../read-budget.js';
 import { fromStored, toStored } from '../stored-value.js';
 import { BATCH_WEIGHT, weightOf } from '../batch-weight.js';
 import {
@@ -35,16 +37,20 @@ import {
 import { addEntityTombstone, addTombstones } from './tombstones.js';
 import { writeBatch } from './write-batch.js';
 
-const ALL_LATEST = `
-  SELECT name, (cell.value -> 0)::bigint AS ts, (cell.value -> 2)::text AS stored
-  FROM ts_latest, jsonb_each(data) AS cell,
-    LATERAL (SELECT name FROM ts_key WHERE id = cell.key::int AND tenant_id = $2 OFFSET 0) AS named
-  WHERE entity_id = $1 ORDER BY name`;
+const allLatest = (columns: string): string => `
+  SELECT ${columns} FROM ts_latest, jsonb_each(data) AS entry (key, cell),
+    LATERAL (SELECT name FROM ts_key WHERE id = entry.key::int AND tenant_id = $2 OFFSET 0) AS named
+  WHERE entity_id = $1`;
 
-const NAMED_LATEST = `
-  SELECT name, (data -> id::text -> 0)::bigint AS ts, (data -> id::text -> 2)::text AS stored
-  FROM ts_key JOIN ts_latest ON entity_id = $1 AND page = id >> 4
-  WHERE ts_key.tenant_id = $2 AND name = ANY($3) AND data ? id::text ORDER BY name`;
+const namedLatest = (columns: string): string => `
+  SELECT ${columns} FROM ts_key JOIN ts_latest ON entity_id = $1 AND page = id >> 4,
+    LATERAL (SELECT data -> id::text AS cell OFFSET 0) AS entry
+  WHERE ts_key.tenant_id = $2 AND name = ANY($3) AND cell IS NOT NULL`;
+
+const TIMES = 'name, (cell -> 0)::bigint AS ts';
+const POINTS = `${TIMES}, (cell -> 2)::text AS stored`;
+const ALL_LATEST = `${bounded(allLatest(POINTS), 2)} ORDER BY name`;
+const NAMED_LATEST = `${bounded(namedLatest(POINTS), 3)} ORDER BY name`;
 
 const REPLACE_LATEST = `
   UPDATE ts_latest SET data = data - $3::text || $6, min_ts = least(min_ts, $7), max_ts = greatest(max_ts, $7)
@@ -88,16 +94,31 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
     { tenantId, entityId }: Owner,
     keys?: readonly string[],
   ): Promise<Map<string, Point>> {
-    const rows = await this.database.query<{ name: string; ts: number; stored: string }>(
-      keys ? NAMED_LATEST : ALL_LATEST,
-      keys ? [entityId, tenantId, keys] : [entityId, tenantId],
+    const rows = await ReadBudget.run((budget) =>
+      budget.query<{ name: string; ts: number; stored: string }>(
+        this.database,
+        keys ? NAMED_LATEST : ALL_LATEST,
+        keys ? [entityId, tenantId, keys] : [entityId, tenantId],
+      ),
     );
     return new Map(rows.map(({ name, ts, stored }) => [name, { ts, value: fromStored(stored) }]));
   }
 
-  async range(owner: Owner, key: string, query: RangeQuery): Promise<Point[]> {
+  async latestTimes(
+    { tenantId, entityId }: Owner,
+    keys?: readonly string[],
+  ): Promise<Map<string, number>> {
+    const rows = await this.database.query<{ name: string; ts: number }>(
+      `${keys ? namedLatest(TIMES) : allLatest(TIMES)} ORDER BY name`,
+      keys ? [entityId, tenantId, keys] : [entityId, tenantId],
+    );
+    return new Map(rows.map(({ name, ts }) => [name, ts]));
+  }
+
+  async range(owner: Owner, key: string, query: RangeQuery, budget?: ReadBudget): Promise<Point[]> {
+    if (budget === undefined) return ReadBudget.run((own) => this.range(owner, key, query, own));
     const keyId = (await this.keys.find(owner.tenantId, [key])).get(key);
-    const points = keyId === undefined ? [] : await this.read(owner, keyId, query);
+    const points = keyId === undefined ? [] : await this.read(owner, keyId, query, budget);
     return points.map(({ ts, value }) => ({ ts, value }));
   }
 
@@ -106,9 +127,18 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
     keys: readonly string[],
     bounds: readonly number[],
     aggregation: Aggregation,
+    budget?: ReadBudget,
   ): Promise<Map<string, Point[]>> {
+    if (budget === undefined)
+      return ReadBudget.run((own) => this.aggregate(owner, keys, bounds, aggregation, own));
+    const keepsTexts = aggregation === 'MIN' || aggregation === 'MAX';
     const ids = await this.keys.find(owner.tenantId, keys);
-    const aggregators = new Map([...ids.values()].map((keyId) => [keyId, new Aggregator(bounds)]));
+    const aggregators = new Map(
+      [...ids.values()].map((keyId) => [
+        keyId,
+        new Aggregator(bounds, keepsTexts ? budget : undefined),
+      ]),
+    );
     const pages = scanHistory(this.database, {
       entityId: owner.entityId,
       keyIds: [...aggregators.keys()],
@@ -118,11 +148,13 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
       limit: Infinity,
       bounds,
     });
+    const slice = new TimeSlice();
     for await (const page of pages) {
       for (const stretch of page) {
         const aggregator = aggregators.get(stretch.keyId);
         if ('points' in stretch) aggregator?.addPoints(stretch.points);
         else aggregator?.addSummary(stretch.ts, stretch.summary);
+        if (slice.isOver) await slice.renew();
       }
     }
     return new Map(
@@ -169,15 +201,29 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
     await this.database.query('DELETE FROM ts_latest WHERE entity_id = $1', [entityId]);
   }
 
-  private async read(owner: Owner, keyId: number, query: RangeQuery): Promise<StoredPoint[]> {
+  private async read(
+    owner: Owner,
+    keyId: number,
+    query: RangeQuery,
+    budget: ReadBudget,
+  ): Promise<StoredPoint[]> {
     const startTs = Math.max(query.startTs, await this.retention.keptSince(owner));
     const scan = { ...query, startTs, entityId: owner.entityId, keyIds: [keyId] };
     const found: StoredPoint[] = [];
     if (query.limit < 1) return found;
+    const slice = new TimeSlice();
+    let weightLeft = query.maxWeight;
     for await (const page of scanHistory(this.database, scan)) {
-      const points = [...page].flatMap((stretch) => ('points' in stretch ? stretch.points : []));
-      for (const point of query.order === 'ASC' ? points : points.reverse())
-        if (found.push(point) === query.limit) return found;
+      for (const stretch of page) {
+        const points = 'points' in stretch ? stretch.points : [];
+        for (const point of query.order === 'ASC' ? points : points.toReversed()) {
+          budget.spend(textBytesOf(point.value), 1);
+          if (found.push(point) === query.limit) return found;
+          if (weightLeft !== undefined && (weightLeft -= weightOf([point.value])) <= 0)
+            return found;
+        }
+        if (slice.isOver) await slice.renew();
+      }
     }
     return found;
   }
@@ -203,7 +249,10 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
       order: 'DESC',
       limit: 1,
     };
-    const [heir] = latest === 'rewrite' ? await this.read(owner, keyId, before) : [];
+    const [heir] =
+      latest === 'rewrite'
+        ? await ReadBudget.run((budget) => this.read(owner, keyId, before, budget))
+        : [];
     const cell = heir
       ? `{"${keyId}":[${heir.ts},${heir.receivedUs},${toStored(heir.value)}]}`
       : '{}';

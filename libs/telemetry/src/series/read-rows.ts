@@ -1,5 +1,7 @@
 import type { Value } from '@thornbill/model';
+import { weightOf } from '../batch-weight.js';
 import type { Owner } from '../owner.js';
+import { MAX_READ_BYTES, ReadTooLargeError } from '../read-budget.js';
 import type { TimeRange, TimeSeriesStore } from './time-series-store.js';
 
 /** The values of one timestamp, in the order of the keys. */
@@ -8,30 +10,35 @@ export interface SeriesRow {
   readonly values: (Value | undefined)[];
 }
 
-const POINTS_IN_MEMORY = 20_000;
-const MIN_POINTS_PER_KEY = 20;
+/** About 20,000 small values. */
+const WEIGHT_IN_MEMORY = 1280 * 1024;
+const MAX_POINTS_PER_READ = 20_000;
 
-/** Several series side by side, oldest first, in pages of bounded size. No query outlasts its page. */
+/**
+ * Several series side by side, oldest first, in pages of bounded size. No query outlasts its page.
+ * It fails only if the next value of each key is already too much for one read.
+ */
 export async function* readRows(
   store: TimeSeriesStore,
   owner: Owner,
   keys: readonly string[],
   { startTs, endTs }: TimeRange,
 ): AsyncGenerator<SeriesRow[]> {
-  const limit = Math.max(MIN_POINTS_PER_KEY, Math.floor(POINTS_IN_MEMORY / keys.length));
-  const cursors = keys.map((key) => ({ key, readUpTo: startTs, held: 0 }));
+  const maxWeight = WEIGHT_IN_MEMORY / keys.length;
+  const limit = Math.ceil(MAX_POINTS_PER_READ / keys.length);
+  const cursors = keys.map((key) => ({ key, readUpTo: startTs, weight: 0 }));
   const rows = new Map<number, SeriesRow>();
+  let weightHeld = 0;
   for (let completeUpTo = startTs; completeUpTo < endTs && keys.length > 0;) {
     for (const [column, cursor] of cursors.entries()) {
-      if (cursor.held >= limit || cursor.readUpTo >= endTs) continue;
-      const points = await store.range(owner, cursor.key, {
-        startTs: cursor.readUpTo,
-        endTs,
-        limit,
-        order: 'ASC',
-      });
-      cursor.held += points.length;
-      cursor.readUpTo = (points[limit - 1]?.ts ?? endTs - 1) + 1;
+      if (cursor.weight >= maxWeight || cursor.readUpTo >= endTs) continue;
+      const query = { startTs: cursor.readUpTo, endTs, limit, maxWeight, order: 'ASC' } as const;
+      const points = await store.range(owner, cursor.key, query);
+      const weight = weightOf(points.map(({ value }) => value));
+      cursor.weight += weight;
+      if ((weightHeld += weight) > MAX_READ_BYTES) throw new ReadTooLargeError();
+      const last = points.length === limit || weight >= maxWeight ? points.at(-1) : undefined;
+      cursor.readUpTo = last ? last.ts + 1 : endTs;
       for (const { ts, value } of points) {
         const row = rows.get(ts) ?? { ts, values: keys.map((): Value | undefined => undefined) };
         row.values[column] = value;
@@ -42,8 +49,12 @@ export async function* readRows(
     const complete = [...rows.values()].filter(({ ts }) => ts < completeUpTo);
     for (const { ts, values } of complete) {
       rows.delete(ts);
-      for (const [column, cursor] of cursors.entries())
-        if (values[column] !== undefined) cursor.held--;
+      for (const [column, cursor] of cursors.entries()) {
+        const value = values[column];
+        const weight = value === undefined ? 0 : weightOf([value]);
+        cursor.weight -= weight;
+        weightHeld -= weight;
+      }
     }
     if (complete.length > 0) yield complete.sort((a, b) => a.ts - b.ts);
   }

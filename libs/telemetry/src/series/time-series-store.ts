@@ -1,6 +1,7 @@
 import type { Uuid, Value, Values } from '@thornbill/model';
 import type { Done } from '@thornbill/runtime';
 import type { Owner } from '../owner.js';
+import type { ReadBudget } from '../read-budget.js';
 import type { Aggregation } from './aggregation.js';
 
 export interface Point {
@@ -29,6 +30,8 @@ export interface TimeRange {
 export interface RangeQuery extends TimeRange {
   readonly limit: number;
   readonly order: 'ASC' | 'DESC';
+  /** The result ends with the point that brings its `weightOf` to this. */
+  readonly maxWeight?: number;
 }
 
 export interface Deletion extends TimeRange {
@@ -52,7 +55,10 @@ export abstract class Retention {
   abstract horizons(): AsyncIterable<readonly Horizon[]>;
 }
 
-/** All that the rest of the platform knows of how time series are kept. */
+/**
+ * All that the rest of the platform knows of how time series are kept. A read of too many bytes is
+ * refused with a `TooLargeError`. The reads for one answer share a `budget`.
+ */
 export abstract class TimeSeriesStore {
   /** Batched. `done` gets no error only once the write is durable. An outage is waited out. */
   abstract save(write: SeriesWrite, done: Done): void;
@@ -63,7 +69,15 @@ export abstract class TimeSeriesStore {
   /** By key, sorted. Without `keys`, every key that has a latest value. */
   abstract latest(owner: Owner, keys?: readonly string[]): Promise<Map<string, Point>>;
 
-  abstract range(owner: Owner, key: string, query: RangeQuery): Promise<Point[]>;
+  /** The same with only the timestamp of each, whatever the size of the values. */
+  abstract latestTimes(owner: Owner, keys?: readonly string[]): Promise<Map<string, number>>;
+
+  abstract range(
+    owner: Owner,
+    key: string,
+    query: RangeQuery,
+    budget?: ReadBudget,
+  ): Promise<Point[]>;
 
   /** By key, a point at the middle of each bucket that has data, oldest first. See `bucketBounds`. */
   abstract aggregate(
@@ -71,6 +85,7 @@ export abstract class TimeSeriesStore {
     keys: readonly string[],
     bounds: readonly number[],
     aggregation: Aggregation,
+    budget?: ReadBudget,
   ): Promise<Map<string, Point[]>>;
 
   abstract delete(owner: Owner, keys: readonly string[], deletion: Deletion): Promise<void>;

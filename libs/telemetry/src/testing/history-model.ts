@@ -153,7 +153,7 @@ export async function checkAgainstModel(database, { seed, operations }) {
       bounds.push(range.endTs);
       const found = await store.aggregate(owners[entity], KEYS, bounds, aggregation);
       for (const key of KEYS) {
-        const aggregator = new Aggregator(bounds);
+        const aggregator = new Aggregator(bounds, { spend: () => undefined });
         aggregator.addPoints(expected(entity, key, range));
         expect(found.get(key)).toEqual(aggregator.result(aggregation));
       }
