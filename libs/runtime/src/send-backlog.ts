@@ -7,9 +7,12 @@ export interface Receiver {
   drop(): void;
 }
 
-/** Bounds what a process holds for all its slow clients together. Past that, the largest backlogs go. */
+/**
+ * Bounds what a process holds for all its slow clients together. Past that, those go that have held
+ * the most for the longest, which spares a client that has only just been answered.
+ */
 export class SendBacklog {
-  private readonly receivers = new Map<Receiver, number>();
+  private readonly backlogs = new Map<Receiver, { bytes: number; readonly since: number }>();
   /** Never less than the truth. */
   private bytes = 0;
 
@@ -19,11 +22,15 @@ export class SendBacklog {
   note(receiver: Receiver): void {
     this.update(receiver, receiver.unsentBytes());
     if (this.bytes <= this.maxBytes) return;
-    for (const each of this.receivers.keys()) this.update(each, each.unsentBytes());
-    for (const [largest] of [...this.receivers].sort(([, a], [, b]) => b - a)) {
+    for (const each of this.backlogs.keys()) this.update(each, each.unsentBytes());
+    const now = performance.now();
+    const worstFirst = [...this.backlogs].sort(
+      ([, a], [, b]) => b.bytes * (now - b.since) - a.bytes * (now - a.since),
+    );
+    for (const [worst] of worstFirst) {
       if (this.bytes <= this.maxBytes) break;
-      this.forget(largest);
-      largest.drop();
+      this.forget(worst);
+      worst.drop();
     }
   }
 
@@ -32,9 +39,10 @@ export class SendBacklog {
   }
 
   private update(receiver: Receiver, bytes: number): void {
-    this.bytes += bytes - (this.receivers.get(receiver) ?? 0);
-    if (bytes > 0) this.receivers.set(receiver, bytes);
-    else this.receivers.delete(receiver);
+    const backlog = this.backlogs.get(receiver);
+    this.bytes += bytes - (backlog?.bytes ?? 0);
+    if (bytes === 0) this.backlogs.delete(receiver);
+    else this.backlogs.set(receiver, { bytes, since: backlog?.since ?? performance.now() });
   }
 }
 
