@@ -38,6 +38,26 @@ test('a series gives its latest values, then uploads and deletions', async () =>
   expect((await client.next()).data).toEqual({ t: [[0, '']] });
 });
 
+test('a reading from the future hides no current one, from queries or subscribers', async () => {
+  const device = await tenant.newDevice();
+  const [now, future] = [Date.now(), Date.UTC(2099, 0)];
+  await save(device, { ts: future, values: { t: 'future' } });
+  const [series, entities] = [await openSocket(tenant), await openSocket(tenant)];
+  const keys = [{ type: 'TIME_SERIES', key: 't' }];
+  const query = { entityFilter: only(device), pageLink: { pageSize: 10 }, latestValues: keys };
+  await series.ask({ type: 'TIMESERIES', scope: 'LATEST_TELEMETRY', ...of(device) });
+  await entities.ask({ type: 'ENTITY_DATA', query, latestCmd: { keys } });
+  for (const ts of [now, now + 1]) {
+    await save(device, { ts, values: { t: 'current' } });
+    await save(device, { ts: future + ts - now + 1, values: { t: 'future' } });
+    const current = { t: { ts, value: 'current' } };
+    expect((await series.next()).data).toEqual({ t: [[ts, 'current']] });
+    expect((await entities.next()).update[0].latest.TIME_SERIES).toEqual(current);
+    const { data } = await tenant.post('/api/entitiesQuery/find', query);
+    expect(data[0].latest.TIME_SERIES).toEqual(current);
+  }
+});
+
 test('no value falls between the first reply and the pushes', async () => {
   const device = await tenant.newDevice();
   const client = await openSocket(tenant);

@@ -164,12 +164,19 @@ const createTombstones = sqlMigration(
     PRIMARY KEY (entity_id, received_us, id)
   );
 
+  -- One row. Writes received from this time on need not look for tombstones.
+  CREATE TABLE ts_tombstone_horizon (received_us bigint NOT NULL, is_only boolean PRIMARY KEY DEFAULT true);
+  INSERT INTO ts_tombstone_horizon VALUES (0);
+
   -- A deletion waits for the transactions that have called either of these. Being volatile, they
   -- see a tombstone that they waited for. Their plans must outlast an empty table.
   CREATE FUNCTION newest_tombstone(entities uuid[], since_us bigint) RETURNS bigint LANGUAGE plpgsql
   SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
   BEGIN
     PERFORM pg_advisory_xact_lock_shared(hashtext('ts_generation'));
+    IF since_us >= (SELECT received_us FROM ts_tombstone_horizon WHERE is_only) THEN
+      RETURN 0;
+    END IF;
     RETURN (SELECT coalesce(max(id), 0) FROM ts_tombstone WHERE entity_id = ANY(entities) AND received_us > since_us);
   END $$;
 

@@ -1,4 +1,5 @@
 import type { Database, Sql } from '@thornbill/database';
+import { nextReceiveTimeUs } from '@thornbill/runtime';
 import { arrayLiteral } from '../array-literal.js';
 import { rewritingHistory } from '../history/history-lock.js';
 import { ALL_TIME } from '../history/ranges.js';
@@ -7,6 +8,8 @@ import type { Deletion, SeriesWrite } from './time-series-store.js';
 
 /** Past this many for one series, the oldest are merged. */
 export const MAX_TOMBSTONES = 256;
+/** Outlasts a transport's cached credentials of a deleted device. */
+const DELETED_ENTITY_LEAD_US = 15 * 60e6;
 
 // $1 is the entity, $2 its tenant, $3 the keys, $4 and $5 the range, $6 the receive time.
 const ADD = `
@@ -42,6 +45,8 @@ const ADD_FOR_ENTITY = `
   INSERT INTO ts_tombstone (entity_id, tenant_id, start_ts, end_ts, received_us, first_received_us, lag_ms, hides_latest)
   VALUES ($1, $2, $3, $4, $4, $4, 0, true)`;
 
+const RAISE_HORIZON = 'UPDATE ts_tombstone_horizon SET received_us = greatest(received_us, $1)';
+
 const HIDDEN = `
   SELECT place, key, bool_or(hides_latest) AS hides_latest
   FROM unnest($1::uuid[], $2::bigint[], $3::bigint[]) WITH ORDINALITY AS write (entity, ts, received, place),
@@ -67,6 +72,7 @@ export async function addTombstones(
   await rewritingHistory(database, async (sql) => {
     await sql.query(ADD, [entityId, tenantId, keys, startTs, endTs, receivedUs, latest !== 'keep']);
     await sql.query(MERGE_OLDEST, [entityId, keys]);
+    await sql.query(RAISE_HORIZON, [receivedUs]);
   });
   await database.query(AWAIT_WRITES);
 }
@@ -77,7 +83,10 @@ export async function addEntityTombstone(
   { entityId, tenantId }: Owner,
 ): Promise<void> {
   const values = [entityId, tenantId, ALL_TIME.startTs, ALL_TIME.endTs];
-  await rewritingHistory(database, (sql) => sql.query(ADD_FOR_ENTITY, values));
+  await rewritingHistory(database, async (sql) => {
+    await sql.query(ADD_FOR_ENTITY, values);
+    await sql.query(RAISE_HORIZON, [nextReceiveTimeUs() + DELETED_ENTITY_LEAD_US]);
+  });
   await database.query(AWAIT_WRITES);
 }
 
