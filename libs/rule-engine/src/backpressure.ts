@@ -35,7 +35,7 @@ export class Backpressure {
   ) {
     this.bound = {
       count: settings.THORNBILL_QUEUE_MAX_BACKLOG,
-      bytes: 2 ** 30,
+      bytes: settings.THORNBILL_QUEUE_MAX_BACKLOG_BYTES,
     };
     metrics.gauge(
       'held_messages_due',

@@ -24,8 +24,10 @@ export class MemoryBudget {
   }
 
   private add(tenantId: Uuid, bytes: number): void {
-    const used = (this.byTenant.get(tenantId) ?? 0) + bytes;
-    this.total += bytes;
+    const before = this.byTenant.get(tenantId) ?? 0;
+    const used = before + bytes;
+    // One message of many branches can take a tenant past its share. The others keep theirs.
+    this.total += Math.min(used, TENANT_BYTES) - Math.min(before, TENANT_BYTES);
     if (used > 0) this.byTenant.set(tenantId, used);
     else this.byTenant.delete(tenantId);
   }

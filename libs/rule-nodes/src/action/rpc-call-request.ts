@@ -7,6 +7,7 @@ import {
   type Json,
   parseJson,
   type RuleMessage,
+  stepIdOf,
   stringifyJson,
   toObject,
 } from '@thornbill/model';
@@ -79,7 +80,7 @@ export class RpcCallRequest implements NodeBehaviour {
     } = message.metadata;
     // From the message's own time and id, so that a replay is the same call.
     const timeoutMs = (this.settings.timeoutInSeconds || DEFAULT_TIMEOUT_SECONDS) * 1000;
-    const id = deriveId(message.id, nodeId, message.originator.id, message.data);
+    const id = deriveId(stepIdOf(message), nodeId, message.originator.id, message.data);
     return {
       kind: 'rpcRequest',
       call: {
