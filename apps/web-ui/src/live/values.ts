@@ -30,13 +30,14 @@ export function valuesCommand(
   return { type: 'ATTRIBUTES', ...target, scope: scope === 'ANY' ? null : scope };
 }
 
+/** The server pushes only what has become the latest. Of one key in several scopes, the newest counts. */
 function foldReadings(before: Readings | undefined, { data }: ValuesFrame): Readings {
   const readings = new Map(before);
   for (const [key, pairs] of Object.entries(data)) {
-    for (const [ts, text] of pairs) {
+    for (const [ts, text] of [...pairs].sort(([a], [b]) => a - b)) {
       const isDeletion = ts === 0 && text === '';
       if (text === null || isDeletion) readings.delete(key);
-      else if (ts >= (readings.get(key)?.ts ?? -Infinity)) readings.set(key, { ts, text });
+      else readings.set(key, { ts, text });
     }
   }
   return readings;
@@ -48,7 +49,8 @@ export function useReadings(
   keys?: readonly string[],
   scope?: AttributeScope | 'ANY',
 ): Live<Readings> {
-  return useLive(valuesCommand(entity, keys, scope), foldReadings);
+  const command = valuesCommand(entity, keys, scope);
+  return useLive(scope ? command : { ...command, scope: 'LATEST_TELEMETRY' }, foldReadings);
 }
 
 export function useAlarmCount(

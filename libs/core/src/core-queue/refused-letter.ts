@@ -14,7 +14,7 @@ export function refusedLetter(
     originator: entityId,
     senderId: entityId.id,
     type: 'REFUSED_PUBLISH',
-    ts: Math.floor(receivedUs / 1000),
+    ts: Date.now(),
     receivedUs,
     metadata: { mqttTopic: topic, encoding },
     data: Buffer.from(payload).toString(encoding),

@@ -53,10 +53,9 @@ export class ExportController {
 
 /** Reads the first page now, while a refusal can still be the answer. */
 async function started<Page>(pages: AsyncGenerator<Page>): Promise<AsyncGenerator<Page>> {
-  let first: IteratorResult<Page> | undefined = await pages.next();
+  const first = [await pages.next()];
   return (async function* () {
-    if (first?.done === false) yield first.value;
-    first = undefined;
+    for (const { done, value } of first.splice(0)) if (!done) yield value;
     yield* pages;
   })();
 }

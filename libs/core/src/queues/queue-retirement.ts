@@ -4,7 +4,7 @@ import { PartitionService } from '@thornbill/discovery';
 import { fullTopicOf, QueueService, type StoredQueue, systemScope } from '@thornbill/entities';
 import { HeldMessageTable } from '@thornbill/entity-state';
 import { partitionNames, Queue, Topics } from '@thornbill/queue';
-import { Lifecycle } from '@thornbill/runtime';
+import { expiryTime, Lifecycle } from '@thornbill/runtime';
 
 const RETIREMENT = systemScope('queue retirement');
 const PAUSE_MS = 30_000;
@@ -31,7 +31,7 @@ export class QueueRetirement {
       start: () => partitions.watch(topics.coreQueue, (owned) => (this.isInCharge = owned.has(0))),
     });
     lifecycle.repeat('queue retirement', PAUSE_MS, async () => {
-      if (this.isInCharge) await this.run(Date.now());
+      if (this.isInCharge) await this.run(expiryTime());
     });
   }
 

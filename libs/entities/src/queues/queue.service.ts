@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@thornbill/database';
 import { BadInputError, MAIN_QUEUE, type QueueRoute, type Uuid } from '@thornbill/model';
+import { expiryTime } from '@thornbill/runtime';
 import { isDeepStrictEqual } from 'node:util';
 import { IsNull, MoreThan, Raw } from 'typeorm';
 import { EntityService, Persistence } from '../common/entity-service.js';
@@ -184,7 +185,7 @@ export class QueueService extends EntityService<StoredQueue> {
       tenantId,
       consumedPartitions: Math.max(partitions, old?.consumedPartitions ?? 0),
       existingPartitions: Math.max(partitions, old?.existingPartitions ?? 0),
-      shrunkTime: old && partitions >= old.partitions ? old.shrunkTime : Date.now(),
+      shrunkTime: old && partitions >= old.partitions ? old.shrunkTime : expiryTime(),
     }));
   }
 }
