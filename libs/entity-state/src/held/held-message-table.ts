@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { checkFence, Database, type Fence, type Sql } from '@thornbill/database';
-import { ruleMessageCodec } from '@thornbill/messages';
+import { NewerRecordError, ruleMessageCodec } from '@thornbill/messages';
 import type { Uuid } from '@thornbill/model';
 import { renewReplayRecords } from '../replay-retention.js';
 import { type HeldMessage, isTimerLane } from './held-message.js';
@@ -31,6 +31,8 @@ export const MAX_CLOCK_SKEW_MS = 60_000;
 
 /** Of one read, which still gives one message of any size. */
 const READ_BYTES = 4 * 1024 * 1024;
+
+const NEWER_RECORD_PAUSE_MS = 60_000;
 
 /** Timers are ordered by their times, so the index spares a read those that lie ahead. */
 const lastPositionOf = (lane: string, now: number): number =>
@@ -128,8 +130,14 @@ export class HeldMessageTable {
       const contents = lanes.get(held.lane) ?? { messages: [], nextAt: undefined };
       lanes.set(held.lane, contents);
       if (record === null) contents.nextAt ??= held.dueAt;
-      else if (contents.nextAt === undefined)
+      if (record === null || contents.nextAt !== undefined) continue;
+      try {
         contents.messages.push({ ...held, message: ruleMessageCodec.decode(record) });
+      } catch (error) {
+        if (!(error instanceof NewerRecordError)) throw error;
+        // It stays at the head of its lane, for an engine of the release that wrote it.
+        contents.nextAt = now + NEWER_RECORD_PAUSE_MS;
+      }
     }
     return lanes;
   }

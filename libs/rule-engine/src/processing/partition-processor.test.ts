@@ -277,6 +277,29 @@ test('large messages that fall due together come out a few at a time', async () 
   expect(node.entered).toHaveLength(30);
 });
 
+test('a held message of a newer release stays, and holds up no other lane', async () => {
+  const old = await start((branch, message) =>
+    branch.delivery.defer(branch, { message, dueAt: 1 }),
+  );
+  old.processor.held.stopReleasing();
+  old.send('newer');
+  old.send('known', 0, OTHER_TENANT);
+  await old.whenSettled(2);
+  old.processor.close();
+  const MIN_FORMAT_99 = Buffer.from([0xc0, 0x3e, 99]);
+  await context.database.query(
+    'UPDATE held_message SET record = record || $3 WHERE topic = $1 AND lane = $2',
+    [old.topic, `timer:${TENANT}`, MIN_FORMAT_99],
+  );
+
+  const returned = [];
+  const heir = await start((branch, { data }) => (returned.push(data), branch.end()), {
+    topic: old.topic,
+  });
+  await heir.processor.held.whenWritten();
+  expect([returned, heir.restarts, await table.anyIn([old.topic])]).toEqual([['known'], 0, true]);
+});
+
 test('a delay that began while the clock ran ahead does not wait for it to catch up', async () => {
   const now = Date.now;
   const clock = jest.spyOn(Date, 'now').mockImplementation(() => now() + 86_400_000);
