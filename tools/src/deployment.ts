@@ -3,7 +3,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createDatabase, type ScratchDatabase, serverEnvironment } from './servers.js';
-import { type App, type Environment, ServiceProcess } from './service-process.js';
+import { type App, type Environment, type Launch, ServiceProcess } from './service-process.js';
 
 export const SHAPES = ['embedded', 'postgres', 'cluster'] as const;
 export type Shape = (typeof SHAPES)[number];
@@ -86,17 +86,21 @@ export class Deployment {
   }
 
   /** Unless the overrides name it, a process gets the lowest id that no running one has. */
-  launch(app: App, overrides: Environment = {}): ServiceProcess {
+  launch(app: App, overrides: Environment = {}, launch?: Launch): ServiceProcess {
     const taken = this.running(app).map(({ environment }) => environment.TB_SERVICE_ID);
     let index = 0;
     while (taken.includes(`${app}-${index}`)) index++;
-    const service = new ServiceProcess(app, {
-      TB_SERVICE_ID: `${app}-${index}`,
-      THORNBILL_SYSADMIN_PASSWORD: this.password,
-      THORNBILL_TENANT_PASSWORD: this.password,
-      ...this.environment,
-      ...overrides,
-    });
+    const service = new ServiceProcess(
+      app,
+      {
+        TB_SERVICE_ID: `${app}-${index}`,
+        THORNBILL_SYSADMIN_PASSWORD: this.password,
+        THORNBILL_TENANT_PASSWORD: this.password,
+        ...this.environment,
+        ...overrides,
+      },
+      launch,
+    );
     this.processes.push(service);
     return service;
   }
