@@ -6,7 +6,7 @@ import { telemetryPath } from '../../harness/tenant.js';
 
 const FIRST_TS = 1_700_000_000_000;
 /** Longer than the last stage takes, and so still running when the old version is killed. */
-const WAIT_SECONDS = 6;
+const WAIT_SECONDS = 8;
 
 const script = (body) => [
   'transform.TbTransformMsgNode',
@@ -218,7 +218,12 @@ const waiting = {
   },
 
   async 'an open deduplication window closes, with all that it had gathered'(platform) {
-    const window = { interval: WAIT_SECONDS, strategy: 'ALL', outMsgType: 'GATHERED' };
+    const window = {
+      interval: WAIT_SECONDS,
+      strategy: 'ALL',
+      maxPendingMsgs: 100,
+      outMsgType: 'GATHERED',
+    };
     const device = await deviceThrough(platform, {
       gather: ['deduplication.TbMsgDeduplicationNode', window],
       join: script(`{all: msg.size() + ': ' + msg[0].msg.n + ', ' + msg[1].msg.n}`),

@@ -61,6 +61,11 @@ const RESCHEDULE = `
     position = CASE WHEN lane = ANY($3) THEN (due_at - held_at + $2) * 1000 ELSE position END
   WHERE topic = $1 AND held_at > $2::bigint + ${MAX_CLOCK_SKEW_MS} AND due_at > 0`;
 
+// A corrupt record goes back to its partition, whose reader makes a dead letter of it.
+const REQUEUE = `
+  WITH corrupt AS (DELETE FROM held_message WHERE id = $1 RETURNING topic, record)
+  INSERT INTO outbox (due_at, codec, topic, payload) SELECT now(), 'rule', topic, record FROM corrupt`;
+
 /** Only a partition's owner, named by a fence, touches its held messages. */
 @Injectable()
 export class HeldMessageTable {
@@ -134,9 +139,10 @@ export class HeldMessageTable {
       try {
         contents.messages.push({ ...held, message: ruleMessageCodec.decode(record) });
       } catch (error) {
-        if (!(error instanceof NewerRecordError)) throw error;
-        // It stays at the head of its lane, for an engine of the release that wrote it.
-        contents.nextAt = now + NEWER_RECORD_PAUSE_MS;
+        const isNewer = error instanceof NewerRecordError;
+        if (!isNewer) await this.database.patiently(() => this.database.query(REQUEUE, [held.id]));
+        // The rest of the lane waits with a message that is left for a newer service.
+        contents.nextAt = isNewer ? now + NEWER_RECORD_PAUSE_MS : now;
       }
     }
     return lanes;

@@ -341,3 +341,43 @@ test('a deferred message comes back when due to the next owner, who has fenced o
   await eventually(() => expect(replaced.restarts).toBe(1));
   expect(replaced.settled).toBe(0);
 });
+
+test('a corrupt held message goes back to its partition, and one of a newer release stays', async () => {
+  const { database } = context;
+  const fence = await claimFence(database, randomUUID());
+  const originator = { entityType: 'DEVICE', id: DEVICES[0] };
+  const [corrupt, newer, behind] = ['a', 'b', 'b'].map((lane, position) => ({
+    id: randomUUID(),
+    lane,
+    position,
+    dueAt: 0,
+    attempts: 0,
+    message: {
+      id: randomUUID(),
+      tenantId: TENANT,
+      originator,
+      type: 'T',
+      receivedUs: 0,
+      metadata: {},
+      data: '{}',
+    },
+  }));
+  await table.change(fence, [corrupt, newer, behind], []);
+  await database.query(`UPDATE held_message SET record = 'corrupt' WHERE id = $1`, [corrupt.id]);
+  const minFormat99 = Buffer.from([0xc0, 0x3e, 99]);
+  await database.query('UPDATE held_message SET record = record || $2 WHERE id = $1', [
+    newer.id,
+    minFormat99,
+  ]);
+
+  const lanes = await table.read(
+    fence,
+    ['a', 'b'].map((lane) => ({ lane, limit: 10 })),
+    [],
+  );
+  expect([...lanes.values()].map(({ messages }) => messages)).toEqual([[], []]);
+  expect(await table.open(fence)).toMatchObject([{ lane: 'b', count: 2 }]);
+  expect(await database.query('SELECT topic, payload FROM outbox')).toEqual([
+    { topic: fence.name, payload: Buffer.from('corrupt') },
+  ]);
+});
