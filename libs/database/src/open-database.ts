@@ -56,7 +56,7 @@ export async function openDatabase(
       types,
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
       idleTimeoutMillis: 0,
-      onConnect: heartbeat && ((client: pg.ClientBase) => heartbeat.admit(client)),
+      onConnect: heartbeat && ((client: pg.Client) => heartbeat.admit(client)),
     },
     poolErrorHandler: (err: unknown) => logger.debug({ err }, 'An idle database connection closed'),
   });

@@ -47,7 +47,7 @@ async function open(directory: string): Promise<PGlite> {
       },
     },
   });
-  stopOnCrash(database.Module as unknown as PostgresModule);
+  stopOnCrash(database.Module);
   return database;
 }
 

@@ -22,7 +22,7 @@ const PREPARE_SESSION = `
     CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', false) END`;
 
 const POSITION = `
-  SELECT wal_timeline() AS timeline, (SELECT beat FROM service_heartbeat WHERE id = $1) AS beat,
+  SELECT wal_timeline() AS timeline, (SELECT beat::float8 FROM service_heartbeat WHERE id = $1) AS beat,
     (SELECT version FROM database_format) AS format`;
 
 const BEAT = `
@@ -65,7 +65,7 @@ export class DatabaseHeartbeat {
   ) {}
 
   /** Runs on each new connection of the pool, before anything else does. */
-  async admit(client: pg.ClientBase): Promise<void> {
+  async admit(client: pg.Client): Promise<void> {
     this.pool.add(client, await this.verify(client));
   }
 
@@ -178,7 +178,7 @@ export class DatabaseHeartbeat {
       return 'A newer Thornbill has upgraded the database';
     if (found !== undefined && found.timeline !== expected.timeline)
       return 'The database has failed over or been restored, and may lack recent writes';
-    if (Number(found?.beat ?? 0) < expected.beat)
+    if ((found?.beat ?? 0) < expected.beat)
       return 'The database has gone back in time, and lacks recent writes';
     return undefined;
   }

@@ -1,4 +1,4 @@
-import type { Socket } from 'node:net';
+import { Socket } from 'node:net';
 import type pg from 'pg';
 
 /** How many checks in a row must find both ends of a connection waiting for each other. */
@@ -23,8 +23,9 @@ interface Watched {
 export class PoolWatch {
   private readonly connections = new Map<pg.ClientBase, Watched>();
 
-  add(client: pg.ClientBase, pid: number): void {
-    const socket = (client as pg.Client).connection.stream as Socket;
+  add(client: pg.Client, pid: number): void {
+    const socket = client.connection.stream;
+    if (!(socket instanceof Socket)) throw new Error('A connection to a server has no socket');
     this.connections.set(client, { pid, socket, isInUse: false, bytesMoved: 0, stalledChecks: 0 });
     socket.once('close', () => this.connections.delete(client));
   }
