@@ -1,7 +1,7 @@
 import type { Fence } from '@thornbill/database';
 import { toError, type Uuid } from '@thornbill/model';
 import { Signal } from '@thornbill/runtime';
-import { bytesOf, type HeldMessage, isTimerLane } from './held-message.js';
+import { bytesOf, type HeldMessage, isTimerLane, withOwnId } from './held-message.js';
 import {
   type Backlog,
   type HeldMessageTable,
@@ -22,7 +22,7 @@ export interface LaneOwner {
 }
 
 export interface HeldChange {
-  readonly add?: readonly HeldMessage[];
+  readonly add?: readonly HeldMessage[] | undefined;
   /** Added as if they had been released: they are running, and only a new owner reads them. */
   readonly addRunning?: readonly HeldMessage[];
   /** Messages that were out, and are finished with. */
@@ -90,10 +90,13 @@ export class HeldLanes {
 
   /** `done` is called once the change is durable. */
   change(change: HeldChange): void {
-    for (const { lane } of change.add ?? []) this.laneOf(lane);
+    // A row that is out is about to go, so it cannot stand for another: its own dead letter's replay, say.
+    const add = change.add?.map((held) =>
+      this.laneOf(held.lane).out.has(held.id) ? withOwnId(held) : held,
+    );
     for (const { lane, id, message } of change.addRunning ?? [])
       this.laneOf(lane).out.set(id, this.memory.slow.take(message));
-    this.changes.push(change);
+    this.changes.push({ ...change, add });
     this.wake();
   }
 

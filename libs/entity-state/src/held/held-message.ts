@@ -1,4 +1,5 @@
 import { deriveId, type RuleMessage, stepIdOf, type Uuid } from '@thornbill/model';
+import { randomUUID } from 'node:crypto';
 
 /** A message that has left its partition, and waits in a table. */
 export interface HeldMessage {
@@ -32,6 +33,11 @@ export function toHeld(
     data,
   );
   return { ...place, id, message };
+}
+
+/** For a row that must be added even if its like is there. */
+export function withOwnId(held: HeldMessage): HeldMessage {
+  return { ...held, id: randomUUID() };
 }
 
 /** For a delay, a reminder, or a retry that nothing waits for. */

@@ -1,6 +1,5 @@
-import { type HeldMessage, toHeld, toTimer } from '@thornbill/entity-state';
+import { type HeldMessage, toHeld, toTimer, withOwnId } from '@thornbill/entity-state';
 import type { RuleMessage } from '@thornbill/model';
-import { randomUUID } from 'node:crypto';
 import { Delivery, type DeliveryHost } from '../delivery.js';
 import { isSlowLane } from './lanes.js';
 
@@ -36,11 +35,6 @@ export function isParked({ rows }: Job): boolean {
 /** A row that keeps the job's place, and is due at once. */
 export function heldIn(lane: string, job: Job, message = job.message): HeldMessage {
   return toHeld(message, { lane, position: job.position, dueAt: 0, attempts: job.attempts });
-}
-
-/** For a row that replaces one of its job's, and so must not get the same id. */
-export function withOwnId(held: HeldMessage): HeldMessage {
-  return { ...held, id: randomUUID() };
 }
 
 export function takeDeferrals({ job, deferrals }: JobDelivery): readonly HeldMessage[] {

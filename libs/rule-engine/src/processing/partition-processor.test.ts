@@ -80,6 +80,7 @@ async function start(
         if (!isSettled) state.settled++;
         isSettled = true;
       });
+      return message;
     },
     whenSettled: (count) => eventually(() => expect(state.settled).toBe(count)),
     whenNoneHeld: () => eventually(async () => expect(await table.anyIn([topic])).toBe(false)),
@@ -275,6 +276,18 @@ test('large messages that fall due together come out a few at a time', async () 
   node.answer();
   await heir.whenNoneHeld();
   expect(node.entered).toHaveLength(30);
+});
+
+test('a message that is held again while its like is being finished is not lost with it', async () => {
+  const released = [];
+  const partition = await start((branch, message) => {
+    if (branch.delivery.job.rows.length > 0) released.push(branch);
+    else branch.delivery.defer(branch, { message, dueAt: 1 });
+  });
+  const message = partition.send('x');
+  await eventually(() => expect(released).toHaveLength(1));
+  partition.processor.handle({ message }, () => undefined);
+  await eventually(() => expect(released).toHaveLength(2));
 });
 
 test('a held message of a newer release stays, and holds up no other lane', async () => {

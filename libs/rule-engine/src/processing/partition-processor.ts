@@ -18,16 +18,7 @@ import type { Origin } from '../nodes/rule-node.js';
 import type { AttemptResult, CountAttempt } from '../queue-statistics.js';
 import { Deadlines } from './deadlines.js';
 import { Gate } from './gate.js';
-import {
-  heldIn,
-  isParked,
-  type Job,
-  JobDelivery,
-  NO_ROWS,
-  restOf,
-  takeDeferrals,
-  withOwnId,
-} from './job.js';
+import { heldIn, isParked, type Job, JobDelivery, NO_ROWS, restOf, takeDeferrals } from './job.js';
 import { isSlowLane, orderLane, overflowLane, slowLane, turnKeyIn } from './lanes.js';
 import { SlowNodes } from './slow-nodes.js';
 import { type QueuePolicy, retryPauseMs, turnKeyOf, turnWidthOf } from './strategies.js';
@@ -172,7 +163,7 @@ export class PartitionProcessor implements PartitionHandler<RuleMessage> {
     if (this.state === 'closed') return;
     const lane = this.blockingLane(job);
     if (lane !== undefined || this.state === 'putting aside') {
-      this.finish(job, [withOwnId(heldIn(lane ?? this.laneAside(job), job))]);
+      this.finish(job, [heldIn(lane ?? this.laneAside(job), job)]);
       return this.leaveGates(job);
     }
     const delivery = new JobDelivery(job, this.host);
@@ -237,7 +228,7 @@ export class PartitionProcessor implements PartitionHandler<RuleMessage> {
     this.held.change({ add, addRunning: job.rows, remove, done: job.settle });
     if (order !== undefined) {
       for (const behind of this.turns.evict(job.turnKey as string)) {
-        this.finish(behind, [withOwnId(heldIn(order, behind))]);
+        this.finish(behind, [heldIn(order, behind)]);
         this.leaveShare(behind);
       }
     }
