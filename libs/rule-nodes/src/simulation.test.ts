@@ -3,7 +3,7 @@
 // THORNBILL_SIMULATION_SEEDS=1-5000 runs more seeds, and a single number runs that one.
 import { simulate } from './testing/simulation/simulate.js';
 
-const [first, last = first] = (process.env.THORNBILL_SIMULATION_SEEDS ?? '60-65')
+const [first, last = first] = (process.env.THORNBILL_SIMULATION_SEEDS ?? '1-6')
   .split('-')
   .map(Number);
 const seeds = Array.from({ length: last - first + 1 }, (_, index) => first + index);
