@@ -17,6 +17,7 @@ import { createAccounts } from './migrations/create-accounts.js';
 import { indexAuditTime } from './migrations/index-audit-time.js';
 import { indexEntitySearch } from './migrations/index-entity-search.js';
 import { moveNodeStates } from './migrations/move-node-states.js';
+import { createQueryTimeLimit } from './queries/time-limit.js';
 import { createQueueStats } from './queues/queue-stats.js';
 import { ruleLinkTable, ruleNodeTable } from './rule-chains/rule-chain.js';
 import { userCredentialsTable } from './users/user.js';
@@ -44,6 +45,7 @@ export const entitiesSchema: Schema = {
     createEntities,
     createDeadLetters,
     countDeadLetters,
+    createQueryTimeLimit,
     createUsageStates,
     createQueueStats,
     createTenantTraffic,

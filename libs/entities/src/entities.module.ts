@@ -47,6 +47,7 @@ import { loadSecretKey, SecretKey } from './installation/secret-key.js';
 import { AlarmQueryService } from './queries/alarm-query.service.js';
 import { EntityQueryService } from './queries/entity-query.service.js';
 import { FilterResolver } from './queries/filter-resolver.js';
+import { SearchRunner } from './queries/search-runner.js';
 import { QueueStatsService } from './queues/queue-stats.service.js';
 import { QueueService } from './queues/queue.service.js';
 import { RuleChainService } from './rule-chains/rule-chain.service.js';
@@ -87,6 +88,7 @@ const services = [
   EntityQueryService,
   AlarmQueryService,
   FilterResolver,
+  SearchRunner,
   EventRecorder,
   EventService,
   Installation,

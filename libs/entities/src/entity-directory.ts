@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@thornbill/database';
 import { BadInputError, type EntityId, type EntityType, type Uuid } from '@thornbill/model';
+import { Any } from 'typeorm';
 import type { Operation } from './common/access.js';
 import { entityJson, type EntitySummary, summaryOf } from './common/entity-json.js';
 import type { EntityKind } from './common/entity-kind.js';
@@ -8,6 +9,8 @@ import { EntityReader } from './common/entity-reader.js';
 import type { Scope } from './common/scope.js';
 import type { Document, Entity } from './common/table.js';
 import { ENTITY_KINDS } from './entity-kinds.js';
+
+const IDS_PER_READ = 5000;
 
 /** For calls that take an entity of any type. */
 @Injectable()
@@ -47,11 +50,14 @@ export class EntityDirectory {
   async readable(scope: Scope, entities: readonly EntityId[]): Promise<Map<Uuid, EntitySummary>> {
     const found = new Map<Uuid, EntitySummary>();
     for (const kind of ENTITY_KINDS) {
-      const ids = entities.filter(({ entityType }) => entityType === kind.type).map(({ id }) => id);
+      const ofKind = entities.filter(({ entityType }) => entityType === kind.type);
+      const ids = [...new Set(ofKind.map(({ id }) => id))];
       if (ids.length === 0) continue;
       if (scope.kind !== 'system' && kind.access.listable(scope).length === 0) continue;
-      for (const row of await new EntityReader(kind, this.database).byIds(scope, ids)) {
-        found.set(row.id, summaryOf(kind, row));
+      const reader = new EntityReader(kind, this.database);
+      while (ids.length > 0) {
+        for (const row of await reader.outlines(scope, { id: Any(ids.splice(-IDS_PER_READ)) }))
+          found.set(row.id, summaryOf(kind, row));
       }
     }
     return found;

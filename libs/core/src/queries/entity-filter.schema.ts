@@ -1,6 +1,7 @@
 import { ENTITY_ALIASES, type EntityFilter } from '@thornbill/entities';
 import { ENTITY_TYPES, type EntityType } from '@thornbill/model';
 import { z } from 'zod';
+import { MAX_SEARCH_LENGTH } from '../rest/paging.js';
 import { flag, nullable, orElse, text, uuid } from '../rest/schemas.js';
 
 const MAX_LISTED = 10_000;
@@ -11,7 +12,8 @@ const aliasedId = z.object({
   entityType: z.enum([...ENTITY_TYPES, ...ENTITY_ALIASES]),
   id: nullable(uuid),
 });
-const names = nullable(z.array(z.string()));
+const names = nullable(z.array(z.string()).max(MAX_LISTED));
+const nameFilter = nullable(z.string().max(MAX_SEARCH_LENGTH));
 
 const walk = {
   direction: orElse(z.enum(['FROM', 'TO']), 'FROM'),
@@ -28,18 +30,18 @@ const given = z.discriminatedUnion('type', [
     entityList: z.array(uuid).max(MAX_LISTED),
   }),
   z.object({ type: z.literal('entityType'), entityType }),
-  z.object({ type: z.literal('entityName'), entityType, entityNameFilter: text }),
+  z.object({ type: z.literal('entityName'), entityType, entityNameFilter: nameFilter }),
   z.object({
     type: z.literal('deviceType'),
     deviceType: text,
     deviceTypes: names,
-    deviceNameFilter: text,
+    deviceNameFilter: nameFilter,
   }),
   z.object({
     type: z.literal('assetType'),
     assetType: text,
     assetTypes: names,
-    assetNameFilter: text,
+    assetNameFilter: nameFilter,
   }),
   z.object({ type: z.literal('deviceSearchQuery'), ...search, deviceTypes: names }),
   z.object({ type: z.literal('assetSearchQuery'), ...search, assetTypes: names }),

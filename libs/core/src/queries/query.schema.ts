@@ -7,6 +7,7 @@ import {
   STRING_TESTS,
 } from '@thornbill/entities';
 import { z } from 'zod';
+import { MAX_SEARCH_LENGTH } from '../rest/paging.js';
 import { flag, nullable, orElse, reference, text } from '../rest/schemas.js';
 import { entityFilter } from './entity-filter.schema.js';
 
@@ -75,7 +76,7 @@ const pageLink = z.object({
     .min(1)
     .overwrite((size) => Math.min(size, MAX_QUERIED_ENTITIES)),
   page: orElse(z.int32().min(0), 0),
-  textSearch: text,
+  textSearch: nullable(z.string().max(MAX_SEARCH_LENGTH)),
   sortOrder: nullable(z.object({ key, direction: orElse(z.enum(['ASC', 'DESC']), 'ASC') })),
   dynamic: flag,
 });

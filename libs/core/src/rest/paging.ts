@@ -4,11 +4,13 @@ import { z } from 'zod';
 import { queryInteger } from './schemas.js';
 
 const INT_MAX = 2 ** 31 - 1;
+/** The database folds the case of a search anew for each row. */
+export const MAX_SEARCH_LENGTH = 1000;
 
 export const pageQuery = z.object({
   pageSize: queryInteger(1, INT_MAX),
   page: queryInteger(0, INT_MAX),
-  textSearch: z.string().optional(),
+  textSearch: z.string().max(MAX_SEARCH_LENGTH).optional(),
   sortProperty: z.string().optional(),
   sortOrder: z
     .string()

@@ -1,10 +1,15 @@
 import type { Sql, Transaction } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
-import { Any, type FindOptionsOrder, type FindOptionsWhere } from 'typeorm';
+import {
+  Any,
+  type FindOptionsOrder,
+  type FindOptionsWhere,
+  type SelectQueryBuilder,
+} from 'typeorm';
 import type { Operation } from './access.js';
 import type { EntityKind } from './entity-kind.js';
 import { AccessDeniedError, NotFoundError } from './errors.js';
-import { both, listedColumns, type Page, type PageLink, readPage } from './paging.js';
+import { both, listedColumns, type Page, type PageLink, readListed, readPage } from './paging.js';
 import type { Scope } from './scope.js';
 import type { Entity } from './table.js';
 
@@ -65,11 +70,24 @@ export class EntityReader<Row extends Entity> {
 
   /** In order of name. */
   async list(scope: Scope, where: FindOptionsWhere<Row> = {}): Promise<Row[]> {
-    return this.sql.manager.find(this.kind.table, {
-      select: listedColumns(this.kind),
-      where: this.narrowed(scope, where),
-      order: { [this.kind.nameProperty]: 'ASC' } as FindOptionsOrder<Row>,
-    });
+    const query = this.queryOf(scope, where).orderBy(`listed.${this.kind.nameProperty}`);
+    const select = listedColumns(this.kind);
+    // The platform's own jobs must see all, whatever a tenant has stored.
+    if (scope.kind !== 'system') return readListed(this.sql, query, Object.keys(select));
+    return query.select(Object.keys(select).map((property) => `listed.${property}`)).getMany();
+  }
+
+  /** Without their JSON properties, which may be of any size, and in no order. */
+  async outlines(scope: Scope, where: FindOptionsWhere<Row>): Promise<Row[]> {
+    const columns = Object.entries(
+      this.kind.table.options.columns as Record<string, { type: unknown }>,
+    );
+    const plain = columns.filter(([, { type }]) => type !== 'json' && type !== 'jsonb');
+    return readListed(
+      this.sql,
+      this.queryOf(scope, where),
+      plain.map(([property]) => property),
+    );
   }
 
   /** Leaves out those that do not exist or that the scope may not see. */
@@ -94,6 +112,12 @@ export class EntityReader<Row extends Entity> {
   protected authorized(scope: Scope, operation: Operation, row: Row): Row {
     if (scope.kind === 'system' || this.kind.access.permits(scope, operation, row)) return row;
     throw new AccessDeniedError();
+  }
+
+  private queryOf(scope: Scope, where: FindOptionsWhere<Row>): SelectQueryBuilder<Row> {
+    return this.sql.manager
+      .createQueryBuilder(this.kind.table, 'listed')
+      .setFindOptions({ where: this.narrowed(scope, where) });
   }
 
   private narrowed(scope: Scope, where: FindOptionsWhere<Row>): FindOptionsWhere<Row>[] {

@@ -14,6 +14,7 @@ import {
   type SelectQueryBuilder,
 } from 'typeorm';
 import type { EntityKind } from './entity-kind.js';
+import { readBounded } from './read-bounded.js';
 import type { Entity } from './table.js';
 
 /** What it takes to page through a table. */
@@ -74,16 +75,23 @@ export async function readPage<Row extends object>(
   const found = textSearch ? both(where, [...matching(kind, textSearch), ...alsoMatching]) : where;
   const query = sql.manager
     .createQueryBuilder(kind.table, 'listed')
-    .setFindOptions({ select: listedColumns(kind), where: found });
+    .setFindOptions({ where: found });
   const skipped = page * pageSize;
-  const data = await query
-    .clone()
-    .orderBy(orderOf(kind, link))
-    .offset(skipped)
-    .limit(pageSize)
-    .getMany();
+  const ordered = query.clone().orderBy(orderOf(kind, link)).offset(skipped).limit(pageSize);
+  const data = await readListed(sql, ordered, Object.keys(listedColumns(kind)));
   const isLast = data.length < pageSize && (data.length > 0 || page === 0);
   return pageOf(data, isLast ? skipped + data.length : await countOf(query), link);
+}
+
+/** These properties of the rows of a query whose alias is `listed`. */
+export function readListed<Row extends object>(
+  sql: Sql,
+  query: SelectQueryBuilder<Row>,
+  properties: readonly string[],
+): Promise<Row[]> {
+  query.select([]);
+  for (const property of properties) query.addSelect(`listed.${property}`, property);
+  return readBounded<Row>(sql, ...query.getQueryAndParameters());
 }
 
 /** Given a `select`, TypeORM's own count is of distinct rows, which sorts them all. */

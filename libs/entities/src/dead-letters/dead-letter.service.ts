@@ -11,6 +11,7 @@ import { type Scope, tenantIdOf, tenantScope } from '../common/scope.js';
 import { readRoutes } from '../queues/queue-routes.js';
 import { RuleChainService } from '../rule-chains/rule-chain.service.js';
 import { RuleMessages } from '../rule-messages/rule-messages.js';
+import { IN_RANGE, rangesOf } from './dead-letter-ranges.js';
 import { DeadLetterSlices, type SliceUser } from './dead-letter-slices.js';
 import { DeadLetterTotals } from './dead-letter-totals.js';
 import { DeadLetterWriter } from './dead-letter-writer.js';
@@ -55,6 +56,10 @@ const MAX_PAGE_ROWS = 5000;
 const MAX_PAGE_RECORD_BYTES = 16 * 1024 * 1024;
 const CANNOT_REPLAY_REFUSED =
   'The payload never was a valid message. Mend the device, then delete the letter';
+
+const GROUPS = `
+  SELECT rule_chain_id AS "ruleChainId", rule_node_id AS "ruleNodeId", cause, count(*), max(created_time) AS "lastTime"
+  FROM dead_letter WHERE ${MATCHING} AND ${IN_RANGE} GROUP BY 1, 2, 3 ORDER BY 4 DESC, 3 LIMIT ${MAX_GROUPS}`;
 
 // The smallest records are given first, so that a few large ones do not hide all the others.
 const PAGE = `
@@ -106,12 +111,18 @@ export class DeadLetterService {
     filter: DeadLetterFilter,
   ): Promise<Page<DeadLetter>> {
     const values = valuesOf(scope, filter);
-    const [total] = await this.database.query<{ count: number }>(
-      `SELECT count(*) FROM dead_letter WHERE ${MATCHING}`,
-      values,
-    );
+    let total = 0;
+    // A few letters are found by their ids, wherever they are.
+    const ranges = filter.ids ? [[null, null, null, null]] : rangesOf(this.database, values[0]);
+    for await (const range of ranges) {
+      const [counted] = await this.database.query<{ count: number }>(
+        `SELECT count(*) FROM dead_letter WHERE ${MATCHING} AND ${IN_RANGE}`,
+        [...values, ...range],
+      );
+      total += counted?.count ?? 0;
+    }
     const skipped = link.page * link.pageSize;
-    if (Math.min(link.pageSize, (total?.count ?? 0) - skipped) > MAX_PAGE_ROWS)
+    if (Math.min(link.pageSize, total - skipped) > MAX_PAGE_ROWS)
       throw new TooLargeError(`A page holds at most ${MAX_PAGE_ROWS} dead letters`);
     const rows = await this.database.query<Omit<DeadLetter, 'message'> & { record: Buffer | null }>(
       PAGE,
@@ -121,16 +132,26 @@ export class DeadLetterService {
       ...letter,
       message: record && ruleMessageCodec.decode(record),
     }));
-    return pageOf(letters, total?.count ?? 0, link);
+    return pageOf(letters, total, link);
   }
 
   /** By node and cause, the largest first. */
-  groups(scope: Scope): Promise<DeadLetterGroup[]> {
-    return this.database.query(
-      `SELECT rule_chain_id AS "ruleChainId", rule_node_id AS "ruleNodeId", cause, count(*), max(created_time) AS "lastTime"
-       FROM dead_letter WHERE ${MATCHING} GROUP BY 1, 2, 3 ORDER BY 4 DESC, 3 LIMIT ${MAX_GROUPS}`,
-      valuesOf(scope, {}),
-    );
+  async groups(scope: Scope): Promise<DeadLetterGroup[]> {
+    const values = valuesOf(scope, {});
+    const keyOf = (group: DeadLetterGroup): string =>
+      [group.ruleChainId, group.ruleNodeId, group.cause].join();
+    let largest: DeadLetterGroup[] = [];
+    for await (const range of rangesOf(this.database, values[0])) {
+      const merged = new Map(largest.map((group) => [keyOf(group), group]));
+      // Ranges come oldest first, so a group's last time is that of its last range.
+      for (const group of await this.database.query<DeadLetterGroup>(GROUPS, [...values, ...range]))
+        merged.set(keyOf(group), {
+          ...group,
+          count: group.count + (merged.get(keyOf(group))?.count ?? 0),
+        });
+      largest = [...merged.values()].sort((a, b) => b.count - a.count).slice(0, MAX_GROUPS);
+    }
+    return largest;
   }
 
   /** Queues each message again, to go on after the last node that succeeded, or else `fromStart`. */

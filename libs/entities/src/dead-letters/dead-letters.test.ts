@@ -116,3 +116,20 @@ test('a replay keeps a refused payload, and says why', async () => {
   });
   expect(await listed(tenantId)).toMatchObject([{ cause: 'Unknown topic' }]);
 });
+
+test('letters are counted exactly across the ranges that they are read in', async () => {
+  const tenantId = await newTenant();
+  await entities.database.query(
+    `INSERT INTO dead_letter (id, created_time, tenant_id, topic, cause, record, kind)
+     SELECT md5(n::text)::uuid, n / 7, $1, 'a.0', (n % 3 = 0)::text, $2, 'readings' FROM generate_series(1, 21000) AS n`,
+    [tenantId, ruleMessageCodec.encode(messageOf(tenantId))],
+  );
+  const scope = tenantScope(tenantId);
+  expect(await letters.groups(scope)).toMatchObject([
+    { cause: 'false', count: 14_000, lastTime: 2999 },
+    { cause: 'true', count: 7000, lastTime: 3000 },
+  ]);
+  const page = (pageSize) => letters.page(scope, { page: 0, pageSize }, { cause: 'true' });
+  expect((await page(1)).totalElements).toBe(7000);
+  await expect(page(10_000)).rejects.toThrow('at most');
+});

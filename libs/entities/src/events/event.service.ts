@@ -6,6 +6,7 @@ import type { Operation } from '../common/access.js';
 import { deleteInSlices } from '../common/delete-in-slices.js';
 import { NotFoundError } from '../common/errors.js';
 import { type Page, type PageLink, pageOf } from '../common/paging.js';
+import { readBounded } from '../common/read-bounded.js';
 import type { Scope } from '../common/scope.js';
 import { EntityDirectory } from '../entity-directory.js';
 import type { EventFilter, StoredEvent } from './event.js';
@@ -44,7 +45,8 @@ export class EventService {
       `SELECT count(*) FROM event WHERE ${MATCHING}`,
       values,
     );
-    const events = await this.database.query<StoredEvent>(
+    const events = await readBounded<StoredEvent>(
+      this.database,
       `SELECT id, tenant_id AS "tenantId", entity_id AS "entityId", created_us / 1000 AS "createdTime", type, body
        FROM event WHERE ${MATCHING} ORDER BY created_us ${link.sortOrder === 'DESC' ? 'DESC' : 'ASC'} LIMIT $11 OFFSET $12`,
       [...values, link.pageSize, link.page * link.pageSize],

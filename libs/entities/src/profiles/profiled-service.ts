@@ -116,10 +116,10 @@ export abstract class ProfiledService<
       // Found first, so that the search of the large table stays on its indexes.
       const match = textMatch(link.textSearch);
       const owners = {
-        [this.profileProperty]: await this.profiles.infos.list(scope, {
+        [this.profileProperty]: await this.profiles.infos.outlines(scope, {
           name: match,
         } as FindOptionsWhere<ItsProfile>),
-        customerId: await this.customers.list(scope, { title: match }),
+        customerId: await this.customers.outlines(scope, { title: match }),
       };
       for (const [property, rows] of Object.entries<{ id: Uuid }[]>(owners)) {
         if (rows.length === 0) continue;

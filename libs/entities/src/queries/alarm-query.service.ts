@@ -3,7 +3,7 @@ import { Database } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
 import { type Alarm, alarmKind, SEVERITIES } from '../alarms/alarm.js';
 import { AlarmService } from '../alarms/alarm.service.js';
-import { containsPattern, type Page, pageOf } from '../common/paging.js';
+import { containsPattern, type Page } from '../common/paging.js';
 import type { Scope } from '../common/scope.js';
 import { EntityQueryService } from './entity-query.service.js';
 import type {
@@ -14,7 +14,9 @@ import type {
   Key,
   QueryPageLink,
 } from './query.js';
+import { SearchRunner } from './search-runner.js';
 import { Statement } from './statement.js';
+import { boundedSearch } from './time-limit.js';
 
 export const MAX_QUERIED_ENTITIES = 10_000;
 
@@ -83,29 +85,26 @@ export class AlarmQueryService {
     private readonly database: Database,
     private readonly entities: EntityQueryService,
     private readonly alarms: AlarmService,
+    private readonly runner: SearchRunner,
   ) {}
 
   async count(scope: Scope, query: AlarmCountQuery): Promise<number> {
     const { entityFilter, keyFilters } = query;
     const found = entityFilter && (await this.entitiesOf(scope, { entityFilter, keyFilters }));
     const statement = new Statement(this.database);
-    return statement.count(
-      fromSql(
-        statement,
-        scope,
-        { ...query, startTs: query.timeWindow > 0 ? 0 : query.startTs },
-        found?.data,
-      ),
-    );
+    const criteria = { ...query, startTs: query.timeWindow > 0 ? 0 : query.startTs };
+    const from = fromSql(statement, scope, criteria, found?.data);
+    return this.runner.count(scope, { statement, from, id: 'alarm.id', conditions: [] });
   }
 
   async find(scope: Scope, query: AlarmQuery): Promise<AlarmPage> {
     const { pageLink } = query;
-    const { page, pageSize, sortOrder, textSearch } = pageLink;
+    const { sortOrder, textSearch } = pageLink;
     const isByEntity = sortOrder !== null && sortOrder.key.type !== 'ALARM_FIELD';
     const found = await this.entitiesOf(scope, query, isByEntity ? sortOrder : null);
     const statement = new Statement(this.database);
-    let from = fromSql(statement, scope, pageLink, found.data);
+    const from = fromSql(statement, scope, pageLink, found.data);
+    const conditions: string[] = [];
     if (textSearch) {
       const searched = new Set([
         'type',
@@ -114,12 +113,22 @@ export class AlarmQueryService {
         ...query.alarmFields.map(({ key }) => key),
       ]);
       const columns = [...searched].flatMap((field) => ALARM_FIELDS.get(field) ?? []);
-      from += ` AND concat_ws(' ', ${columns.join()}) ILIKE ${statement.add(containsPattern(textSearch), 'text')}`;
+      const pattern = statement.add(containsPattern(textSearch), 'text');
+      const joined = `concat_ws(' ', ${columns.join()})`;
+      conditions.push(
+        statement.timed(
+          boundedSearch(joined, textSearch.length, (text) => `${text} ILIKE ${pattern}`),
+        ),
+      );
     }
-    const rows = await statement.run<{ id: Uuid; position: number }>(
-      `SELECT alarm.id, position ${from} ORDER BY ${isByEntity ? 'position' : orderOf(sortOrder)}, alarm.created_time DESC, alarm.id
-       LIMIT ${statement.add(pageSize)} OFFSET ${statement.add(page * pageSize)}`,
+    const order = `${isByEntity ? 'position' : orderOf(sortOrder)}, alarm.created_time DESC, alarm.id`;
+    const page = await this.runner.page<{ id: Uuid; position: number }>(
+      scope,
+      { statement, from, id: 'alarm.id', conditions },
+      { columns: 'alarm.id, position', order },
+      pageLink,
     );
+    const rows = page.data;
     const alarms = new Map(
       (
         await this.alarms.byIds(
@@ -136,10 +145,7 @@ export class AlarmQueryService {
       [...new Set(data.map(({ entity }) => entity))],
       query.latestValues,
     );
-    return {
-      ...pageOf(data, await statement.count(from), pageLink),
-      totalEntities: found.totalElements,
-    };
+    return { ...page, data, totalEntities: found.totalElements };
   }
 
   private entitiesOf(

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
 import { type EntityType, type Uuid, valueToText } from '@thornbill/model';
 import { CurrentValues, type ReadBudget } from '@thornbill/telemetry';
-import { containsPattern, type Page, pageOf } from '../common/paging.js';
+import { type Page, pageOf } from '../common/paging.js';
 import type { Scope } from '../common/scope.js';
 import { FilterResolver } from './filter-resolver.js';
 import { predicateSql } from './predicates.js';
@@ -15,10 +15,11 @@ import {
   type Latest,
   putLatest,
 } from './query.js';
+import { SearchRunner } from './search-runner.js';
 import { Selection } from './selection.js';
 import { Statement } from './statement.js';
 
-type Row = { id: Uuid; entity_type: EntityType; tenant_id: Uuid; total: number | null } & Record<
+type Row = { id: Uuid; entity_type: EntityType; tenant_id: Uuid } & Record<
   `text${number}`,
   string | null
 >;
@@ -30,11 +31,12 @@ export class EntityQueryService {
     private readonly database: Database,
     private readonly resolver: FilterResolver,
     private readonly values: CurrentValues,
+    private readonly runner: SearchRunner,
   ) {}
 
   async count(scope: Scope, query: CountQuery): Promise<number> {
     const selection = await this.selection(scope, query);
-    return selection.isEmpty ? 0 : selection.statement.count(selection.from);
+    return selection.isEmpty ? 0 : this.runner.count(scope, selection.search);
   }
 
   async find(scope: Scope, query: EntityQuery): Promise<Page<FoundEntity>> {
@@ -46,29 +48,21 @@ export class EntityQueryService {
   /** As `find`, with the fields but not yet the values. */
   async select(scope: Scope, query: EntityQuery): Promise<Page<FoundEntity>> {
     const { pageLink } = query;
-    const { page, pageSize, textSearch, sortOrder } = pageLink;
+    const { textSearch, sortOrder } = pageLink;
     const selection = await this.selection(scope, query);
     if (selection.isEmpty) return pageOf([], 0, pageLink);
-    const { statement } = selection;
     const shown = [...query.entityFields, ...query.latestValues];
-    if (textSearch && shown.length > 0) {
-      const joined = `array_to_string(ARRAY[${shown.map((key) => selection.operand(key).text).join()}], ' ')`;
-      selection.conditions.push(
-        `${joined} ILIKE ${statement.add(containsPattern(textSearch), 'text')}`,
-      );
-    }
-    const fields = shown.filter(({ type }) => type === 'ENTITY_FIELD');
+    if (textSearch && shown.length > 0) selection.searchFor(textSearch, shown);
+    const named = shown.filter(({ type }) => type === 'ENTITY_FIELD');
+    const fields = [...new Map(named.map((key) => [key.key, key])).values()];
     const texts = fields.map((key, index) => `, ${selection.operand(key).text} AS text${index}`);
-    const order = sortOrder ? `${selection.order(sortOrder.key, sortOrder.direction)},` : '';
-    // Counting on the way saves a second pass over the conditions. Without any, it would spoil an index scan.
-    const total = selection.conditions.length > 0 ? 'count(*) OVER ()' : 'NULL';
-    const { from } = selection;
-    const rows = await statement.run<Row>(
-      `SELECT found.id, found.entity_type, found.tenant_id, ${total} AS total ${texts.join('')} ${from}
-       ORDER BY ${order} found.id LIMIT ${statement.add(pageSize)} OFFSET ${statement.add(page * pageSize)}`,
-    );
+    const listing = {
+      columns: `found.id, found.entity_type, found.tenant_id ${texts.join('')}`,
+      order: `${sortOrder ? `${selection.order(sortOrder.key, sortOrder.direction)},` : ''} found.id`,
+    };
+    const page = await this.runner.page<Row>(scope, selection.search, listing, pageLink);
     const ts = Date.now();
-    const data = rows.map((row) => {
+    const data = page.data.map((row) => {
       const latest: Latest = {};
       for (const [index, key] of fields.entries())
         putLatest(latest, key, { ts, value: row[`text${index}`] ?? '' });
@@ -78,7 +72,7 @@ export class EntityQueryService {
         latest,
       };
     });
-    return pageOf(data, rows[0]?.total ?? (await statement.count(from)), pageLink);
+    return { ...page, data };
   }
 
   /** For entities that `select` gave. */
@@ -113,11 +107,23 @@ export class EntityQueryService {
       await this.resolver.candidates(scope, entityFilter),
     );
     for (const { key, predicate } of keyFilters) {
-      selection.conditions.push(
-        await predicateSql(statement, selection.operand(key), predicate, (value) =>
-          this.resolver.operand(scope, value),
+      // Without a time limit around it, a look-up by name can use an index.
+      const isCheap =
+        selection.cheapConditions.length === 0 &&
+        predicate.type !== 'COMPLEX' &&
+        predicate.operation === 'EQUAL' &&
+        key.type === 'ENTITY_FIELD' &&
+        key.key === 'name';
+      const condition = await selection.test(key, (operand) =>
+        predicateSql(
+          statement,
+          operand,
+          predicate,
+          (value) => this.resolver.operand(scope, value),
+          !isCheap,
         ),
       );
+      (isCheap ? selection.cheapConditions : selection.conditions).push(condition);
     }
     return selection;
   }

@@ -2,6 +2,9 @@ import { BadInputError, numberIn, type Value, valueToText } from '@thornbill/mod
 import type { Operand } from '@thornbill/telemetry';
 import type { Comparison, Predicate, PredicateValue } from './query.js';
 import type { Statement } from './statement.js';
+import { boundedSearch } from './time-limit.js';
+
+const MAX_OPERAND_LENGTH = 65_536;
 
 export const NUMERIC_OPERATORS: Readonly<Record<string, string>> = {
   EQUAL: '=',
@@ -33,9 +36,12 @@ export async function predicateSql(
   operand: Operand,
   predicate: Predicate,
   resolve: (value: PredicateValue) => Promise<Value | null>,
+  isTimed = true,
 ): Promise<string> {
-  if (predicate.type !== 'COMPLEX')
-    return comparisonSql(statement, operand, predicate, await resolve(predicate.value));
+  if (predicate.type !== 'COMPLEX') {
+    const sql = comparisonSql(statement, operand, predicate, await resolve(predicate.value));
+    return isTimed ? statement.timed(sql) : sql;
+  }
   const parts: string[] = [];
   for (const each of predicate.predicates)
     parts.push(await predicateSql(statement, operand, each, resolve));
@@ -52,7 +58,12 @@ function comparisonSql(
     if (value === null || value === '') return 'true';
     const cased = (text: string): string => (ignoreCase ? `lower(${text})` : text);
     const test = STRING_TESTS[operation] as StringTest;
-    return test(cased(operand.string), cased(statement.add(valueToText(value), 'text')));
+    const text = valueToText(value);
+    if (text.length > MAX_OPERAND_LENGTH)
+      throw new BadInputError(`A filter's text may have at most ${MAX_OPERAND_LENGTH} characters`);
+    const parameter = cased(statement.add(text, 'text'));
+    const partLength = operation.endsWith('CONTAINS') ? text.length : 0;
+    return boundedSearch(operand.string, partLength, (subject) => test(cased(subject), parameter));
   }
   const operator = NUMERIC_OPERATORS[operation] as string;
   if (type === 'BOOLEAN')

@@ -1,11 +1,22 @@
 import type { EntityType, Uuid } from '@thornbill/model';
-import { joinValue, numberInText, type Operand } from '@thornbill/telemetry';
+import {
+  joinValue,
+  numberInText,
+  type Operand,
+  type ValueKey,
+  valuesText,
+} from '@thornbill/telemetry';
 import { containsPattern } from '../common/paging.js';
 import type { Scope } from '../common/scope.js';
 import { ENTITY_KINDS } from '../entity-kinds.js';
 import { fieldSql, tenantIdSql } from './entity-fields.js';
 import { type EntityFilter, isValueKey, type Key } from './query.js';
+import type { Search } from './search-runner.js';
 import type { Statement } from './statement.js';
+import { boundedSearch } from './time-limit.js';
+
+/** Planning grows faster than the number of joins, and cannot be interrupted. */
+const MAX_JOINED_VALUES = 2;
 
 const CREATED_TIME: Operand = {
   text: 'found.created_time::text',
@@ -16,7 +27,9 @@ const CREATED_TIME: Operand = {
 
 /** The FROM and WHERE of an entity query, whose rows are called `found`. It joins only what is asked of it. */
 export class Selection {
+  /** Those that may be slow. */
   readonly conditions: string[] = [];
+  readonly cheapConditions: string[] = [];
   private readonly fields: string[] = [];
   private readonly joins: string[] = [];
   private readonly operands = new Map<string, Operand>();
@@ -35,11 +48,11 @@ export class Selection {
     });
     const field = (key: string): string => this.operand({ type: 'ENTITY_FIELD', key }).text;
     if (filter.profileNames)
-      this.conditions.push(
+      this.cheapConditions.push(
         `${field('type')} = ANY(${statement.add(filter.profileNames, 'text[]')})`,
       );
     if (filter.kind === 'ofType' && filter.nameStart)
-      this.conditions.push(
+      this.cheapConditions.push(
         `${field('name')} ILIKE ${statement.add(namePattern(filter.nameStart), 'text')}`,
       );
   }
@@ -49,7 +62,7 @@ export class Selection {
   }
 
   /** Call it last. */
-  get from(): string {
+  get search(): Search {
     const selects = this.sources.map(({ kind, rows }) => {
       const fields = this.fields.map(
         (field, index) => `, ${fieldSql(kind, field)} AS field${index}`,
@@ -57,12 +70,43 @@ export class Selection {
       return `SELECT entity.id, entity.created_time, '${kind.type}'::text AS entity_type,
         ${tenantIdSql(kind)} AS tenant_id ${fields.join('')} FROM ${rows}`;
     });
-    return `FROM (${selects.join(' UNION ALL ')}) found ${this.joins.join(' ')}
-      WHERE ${this.conditions.join(' AND ') || 'true'}`;
+    const from = `FROM (${selects.join(' UNION ALL ')}) found ${this.joins.join(' ')}
+      WHERE ${this.cheapConditions.join(' AND ') || 'true'}`;
+    return { statement: this.statement, from, id: 'found.id', conditions: this.conditions };
+  }
+
+  /** The first few values are joined, and each of the others is looked up for a row that needs it. */
+  async test(key: Key, condition: (operand: Operand) => Promise<string>): Promise<string> {
+    const isJoined = this.operands.has(identityOf(key)) || this.joins.length < MAX_JOINED_VALUES;
+    if (isJoined || !isValueKey(key)) return condition(this.operand(key));
+    const { join, operand } = this.joinOf('value', key);
+    return `(SELECT ${await condition(operand)} FROM (SELECT) AS one ${join})`;
+  }
+
+  /** Keeps the entities in whose fields and values, joined by spaces, the text is found. */
+  searchFor(text: string, keys: readonly Key[]): void {
+    const { statement } = this;
+    const fields = keys.filter((key) => !isValueKey(key)).map((key) => this.operand(key).text);
+    const parts = [...new Set(fields)];
+    const valueKeys = keys.filter(isValueKey);
+    if (valueKeys.length > 0)
+      parts.push(
+        valuesText(valueKeys, {
+          entityId: 'found.id',
+          tenantId: this.tenantId(),
+          perValue: statement.timed('true'),
+          parameter: (value, type) => statement.add(value, type),
+        }),
+      );
+    const pattern = statement.add(containsPattern(text), 'text');
+    const joined = `array_to_string(ARRAY[${parts.join()}], ' ')`;
+    this.conditions.push(
+      statement.timed(boundedSearch(joined, text.length, (each) => `${each} ILIKE ${pattern}`)),
+    );
   }
 
   operand(key: Key): Operand {
-    const identity = `${key.type} ${key.key}`;
+    const identity = identityOf(key);
     const operand = this.operands.get(identity) ?? this.newOperand(key);
     this.operands.set(identity, operand);
     return operand;
@@ -81,15 +125,23 @@ export class Selection {
       .join();
   }
 
-  private newOperand(key: Key): Operand {
+  /** A constant lets a key be looked up once, and not for each row. */
+  private tenantId(): string {
     const { scope, statement } = this;
+    return 'tenantId' in scope ? statement.add(scope.tenantId, 'uuid') : 'found.tenant_id';
+  }
+
+  private joinOf(alias: string, { type, key }: ValueKey): ReturnType<typeof joinValue> {
+    return joinValue(alias, type, {
+      entityId: 'found.id',
+      tenantId: this.tenantId(),
+      key: this.statement.add(key, 'text'),
+    });
+  }
+
+  private newOperand(key: Key): Operand {
     if (isValueKey(key)) {
-      const { join, operand } = joinValue(`value${this.joins.length}`, key.type, {
-        entityId: 'found.id',
-        // A constant lets the key be looked up once, and not for each row.
-        tenantId: 'tenantId' in scope ? statement.add(scope.tenantId, 'uuid') : 'found.tenant_id',
-        key: statement.add(key.key, 'text'),
-      });
+      const { join, operand } = this.joinOf(`value${this.joins.length}`, key);
       this.joins.push(join);
       return operand;
     }
@@ -97,6 +149,10 @@ export class Selection {
     const text = `found.field${this.fields.push(key.key) - 1}`;
     return { text, string: text, number: `(${numberInText(text)})`, boolean: 'NULL::boolean' };
   }
+}
+
+function identityOf({ type, key }: Key): string {
+  return `${type} ${key}`;
 }
 
 /** A prefix, unless a `%` at either end makes it a pattern. */

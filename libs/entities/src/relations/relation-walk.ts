@@ -1,5 +1,5 @@
 import type { Sql } from '@thornbill/database';
-import type { EntityId, EntityType } from '@thornbill/model';
+import { type EntityId, type EntityType, TooLargeError } from '@thornbill/model';
 import {
   type Direction,
   farEnd,
@@ -7,6 +7,9 @@ import {
   type Relation,
   type RelationTypeGroup,
 } from './relation.js';
+
+const MAX_RELATIONS = 200_000;
+const MAX_INFO_LENGTH = 32 * 1024 * 1024;
 
 /** A blank part matches everything. */
 export interface RelationFilter {
@@ -24,16 +27,31 @@ export interface Walk {
   readonly lastLevelOnly?: boolean;
   /** Every relation is crossed; those that match any filter are kept. None keeps all. */
   readonly filters?: readonly RelationFilter[];
+  /** Otherwise every `additionalInfo` is null. */
+  readonly withInfo?: boolean;
 }
 
 /** Breadth first, a query per level, and each entity once. Unchecked, like `readRelations`. */
 export async function walkRelations(sql: Sql, walk: Walk): Promise<Relation[]> {
-  const { root, direction, typeGroup = 'COMMON', maxLevel = 0, filters = [] } = walk;
+  const {
+    root,
+    direction,
+    typeGroup = 'COMMON',
+    maxLevel = 0,
+    filters = [],
+    withInfo = false,
+  } = walk;
   const levels: Relation[][] = [];
   const seen = new Set([root.id]);
+  let [count, infoLength] = [0, 0];
   let frontier = [root.id];
   while (frontier.length > 0 && (maxLevel <= 0 || levels.length < maxLevel)) {
-    const relations = await readRelations(sql, frontier, direction, typeGroup);
+    const relations = await readRelations(sql, frontier, direction, typeGroup, withInfo);
+    count += relations.length;
+    for (const { additionalInfo } of relations)
+      if (additionalInfo) infoLength += JSON.stringify(additionalInfo).length;
+    if (count > MAX_RELATIONS || infoLength > MAX_INFO_LENGTH)
+      throw new TooLargeError('The search crosses too many relations: ask for fewer levels');
     levels.push(relations);
     frontier = [];
     for (const relation of relations) {

@@ -99,7 +99,7 @@ export class RelationService {
   /** Leaves out each relation with an end that the scope may not read. */
   async walk(scope: Scope, walk: Walk): Promise<RelationInfo[]> {
     await this.directory.authorize(scope, walk.root, 'read');
-    const relations = await walkRelations(this.database, walk);
+    const relations = await walkRelations(this.database, { ...walk, withInfo: true });
     const ends = await this.directory.readable(
       scope,
       relations.flatMap(({ from, to }) => [from, to]),

@@ -1,5 +1,6 @@
 import type { Sql } from '@thornbill/database';
 import type { EntityId, Uuid } from '@thornbill/model';
+import { readBounded } from '../common/read-bounded.js';
 import type { Document } from '../common/table.js';
 
 // prettier-ignore
@@ -24,10 +25,12 @@ export interface Relation extends RelationKey {
   readonly version: number;
 }
 
-export const RELATION_FIELDS = `
+const fieldsWith = (info: string): string => `
   json_build_object('entityType', from_type, 'id', from_id) AS "from",
   json_build_object('entityType', to_type, 'id', to_id) AS "to",
-  relation_type AS type, type_group AS "typeGroup", additional_info AS "additionalInfo", version`;
+  relation_type AS type, type_group AS "typeGroup", ${info} AS "additionalInfo", version`;
+
+export const RELATION_FIELDS = fieldsWith('additional_info');
 
 export function farEnd({ from, to }: RelationKey, direction: Direction): EntityId {
   return direction === 'FROM' ? to : from;
@@ -39,9 +42,11 @@ export function readRelations(
   ids: readonly Uuid[],
   direction: Direction,
   typeGroup: RelationTypeGroup,
+  withInfo: boolean,
 ): Promise<Relation[]> {
-  return sql.query<Relation>(
-    `SELECT ${RELATION_FIELDS} FROM relation
+  return readBounded<Relation>(
+    sql,
+    `SELECT ${withInfo ? RELATION_FIELDS : fieldsWith('NULL')} FROM relation
      WHERE ${direction === 'FROM' ? 'from_id' : 'to_id'} = ANY($1) AND type_group = $2`,
     [ids, typeGroup],
   );

@@ -6,6 +6,7 @@ import { type Done, expiryTime, GroupCommit, Lifecycle, whenDone } from '@thornb
 import { Changes } from '../common/changes.js';
 import { AccessDeniedError, NotFoundError } from '../common/errors.js';
 import { type Page, type PageLink, pageOf } from '../common/paging.js';
+import { readBounded } from '../common/read-bounded.js';
 import { homeTenantOf, requireSystem, type Scope } from '../common/scope.js';
 import { DeviceService } from '../devices/device.service.js';
 import { RuleMessages } from '../rule-messages/rule-messages.js';
@@ -152,7 +153,8 @@ export class RpcRecords {
       'FROM rpc WHERE tenant_id = $1 AND device_id = $2 AND ($3::text IS NULL OR status = $3)';
     const values = [tenantId, deviceId, status];
     const [total] = await this.database.query<{ count: number }>(`SELECT count(*) ${from}`, values);
-    const data = await this.database.query<RpcRecord>(
+    const data = await readBounded<RpcRecord>(
+      this.database,
       `SELECT ${RPC_FIELDS} ${from} ORDER BY ${column} ${sortOrder}, position LIMIT $4 OFFSET $5`,
       [...values, pageSize, page * pageSize],
     );

@@ -68,7 +68,7 @@ export function numberInText(text: string): string {
 }
 
 /** See `toStored`. */
-function storedOperand(value: string): Operand {
+export function storedOperand(value: string): Operand {
   const scalar = `(${value} #>> '{}')`;
   const byType = (cases: string): string => `(CASE jsonb_typeof(${value}) ${cases} END)`;
   return {
