@@ -64,7 +64,10 @@ export async function gateBody(claim: BodyClaim): Promise<Readable> {
   let freeBytes = SMALL_BODY_BYTES;
   const gate = new Transform({
     transform(chunk: Buffer, _encoding, done) {
-      if ((freeBytes -= chunk.length) >= 0) return done(null, chunk);
+      if ((freeBytes -= chunk.length) >= 0) {
+        done(null, chunk);
+        return;
+      }
       freeBytes = Infinity;
       reserveBody(claim).then(() => done(null, chunk), done);
     },
