@@ -56,7 +56,7 @@ function actionsOn(selection: Selection, count: number, after?: () => void): Act
           message:
             'Every node runs again, on the message as it was when it failed. A script that has converted a value converts it twice.',
           verb: 'Replay from the start',
-          run: () => replay({ ...selection, fromStart: true }).then(after),
+          run: () => replay({ ...selection, fromStart: 'true' }).then(after),
         }),
     },
     deleteAction(

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Notifications, Queue } from '@thornbill/queue';
-import { BodyBudget, Fifo, Metrics, Settings } from '@thornbill/runtime';
+import { BodyBudget, Fifo, Lifecycle, Metrics, Settings } from '@thornbill/runtime';
+import { CoreLink } from './core-link.js';
 import type { Device } from './device.js';
 import { IntakePauses } from './intake-pauses.js';
 import { Refusal } from './refusals.js';
@@ -26,10 +27,14 @@ export class Admission {
   private readonly waitingForMemory = new Fifo<Waiter>();
   private readonly waitingForPartition = new Map<string, Waiter[]>();
   private readonly pauses = new IntakePauses();
+  /** We are not reading them, so their silence is ours. */
+  private readonly keptWaiting = new Map<Waiter, Device>();
 
   constructor(
     private readonly queue: Queue,
+    private readonly core: CoreLink,
     notifications: Notifications,
+    lifecycle: Lifecycle,
     settings: Settings,
     metrics: Metrics,
   ) {
@@ -37,6 +42,10 @@ export class Admission {
     this.maxPendingBytes = settings.THORNBILL_TRANSPORT_MAX_PENDING_BYTES;
     notifications.on('intakePaused', ({ ids }) => {
       for (const id of ids) this.pauses.renew(id);
+    });
+    lifecycle.repeat('waiting devices', settings.TB_TRANSPORT_SESSIONS_REPORT_TIMEOUT, () => {
+      this.noteWaiting();
+      return Promise.resolve();
     });
     metrics.gauge('transport_pending_bytes', 'Memory held by uploads not yet durable.', [], () => [
       [{}, this.pendingBytes],
@@ -53,11 +62,14 @@ export class Admission {
 
   /** For protocols that cannot pause their sender. */
   refusalFor(device: Device): Refusal | undefined {
-    return this.admits(device) ? undefined : serverBusy();
+    if (this.admits(device)) return undefined;
+    this.core.noteActivity(device);
+    return serverBusy();
   }
 
   /** For a device that was just not admitted. Waiters are called once, in the order they came. */
   wait(device: Device, waiter: Waiter): void {
+    this.keptWaiting.set(waiter, device);
     const pause = this.pauses.of(device);
     if (pause !== undefined) {
       pause.waiters.push(waiter);
@@ -87,6 +99,13 @@ export class Admission {
     this.pendingBytes -= bytes;
     while (this.waitingForMemory.length > 0 && this.pendingBytes < this.maxPendingBytes) {
       this.waitingForMemory.shift()?.retry();
+    }
+  }
+
+  private noteWaiting(): void {
+    for (const [waiter, device] of this.keptWaiting) {
+      if (waiter.isOver || this.admits(device)) this.keptWaiting.delete(waiter);
+      else this.core.noteActivity(device);
     }
   }
 }

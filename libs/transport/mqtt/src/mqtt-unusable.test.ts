@@ -113,3 +113,17 @@ test('what the rule engine has paused waits until the pause ends, and others do 
   for (const client of clients) expect(await client.next()).toMatchObject({ cmd: 'puback' });
   expect(stored()).toHaveLength(3);
 });
+
+test('a device that is kept waiting counts as active all the while', async () => {
+  const device = newDevice();
+  const client = await open(device);
+  const pause = () =>
+    transport.core.notifications.broadcast([{ kind: 'intakePaused', ids: [device.id] }]);
+  await pause();
+  client.send(publish(1, '{"a":1}'));
+  await eventually(async () => {
+    await pause();
+    expect(transport.tasks(device, 'activityReport').length).toBeGreaterThan(2);
+  });
+  expect(transport.stored(device)).toEqual([]);
+});
