@@ -73,9 +73,13 @@ export class SearchRunner {
   ): Promise<Page<Row>> {
     const { statement, from, conditions } = search;
     const skipped = link.page * link.pageSize;
-    const read = (total: string, where: readonly string[], limitMs: number) =>
+    const read = (
+      total: string,
+      where: readonly string[],
+      limitMs: number,
+    ): Promise<(Row & { total: number | null })[]> =>
       this.inTurn(scope, () =>
-        statement.readPage<Row & { total: number | null }>(
+        statement.readPage(
           `SELECT ${columns}, ${total} AS total ${[from, statement.timed('true'), ...where].join(' AND ')}
            ORDER BY ${order} LIMIT ${statement.add(link.pageSize)} OFFSET ${statement.add(skipped)}`,
           limitMs,
@@ -104,9 +108,12 @@ export class SearchRunner {
     wanted: number,
   ): Promise<{ ids: Uuid[]; count: number }> {
     const { statement, from, id, conditions } = search;
-    const first = (where: readonly string[], limitMs: number) =>
+    const first = (
+      where: readonly string[],
+      limitMs: number,
+    ): Promise<{ id: Uuid; total: number }[]> =>
       this.inTurn(scope, () =>
-        statement.run<{ id: Uuid; total: number }>(
+        statement.run(
           `SELECT ${id} AS id, count(*) OVER () AS total ${[from, statement.timed('true'), ...where].join(' AND ')}
            ORDER BY ${order} LIMIT ${wanted}`,
           limitMs,
