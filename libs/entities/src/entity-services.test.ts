@@ -39,9 +39,11 @@ test('the database itself refuses a second active alarm of one originator and ty
 test('a replayed save does not raise a cleared alarm again', async () => {
   const scope = await newScope();
   const [draft, id] = [await newAlarmDraft(scope), deriveId('message', 'node')];
-  await alarms.save(scope, draft, id);
+  const save = () =>
+    database.transaction((transaction) => alarms.saveIn(transaction, scope, draft, id));
+  await save();
   await alarms.clear(scope, id);
-  await alarms.save(scope, draft, id);
+  await save();
   expect(await alarms.list(scope)).toMatchObject([{ id, cleared: true }]);
 });
 

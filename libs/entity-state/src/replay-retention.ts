@@ -56,9 +56,8 @@ export class ReplayRetention {
       (table) => `NOT EXISTS (SELECT FROM ${table} WHERE received_us = record.received_us)`,
     );
     for (let after = Number.MIN_SAFE_INTEGER; ;) {
-      const [{ last = null } = {}] = await this.database.query<{ last: number | null }>(SLICE_END, [
-        after,
-      ]);
+      const [slice] = await this.database.query<{ last: number | null }>(SLICE_END, [after]);
+      const last = slice?.last ?? null;
       if (last === null) return;
       await this.database.query(
         `DELETE FROM replay_record AS record

@@ -68,7 +68,7 @@ export function toRuleMessage(fields: object): RuleMessage {
     callers: decoded.callers.length > 0 ? decoded.callers : undefined,
     executions: decoded.executions || undefined,
     branch: optionalUuidOf(decoded.branch),
-    cameFrom: decoded.cameFrom ? toCameFrom(decoded.cameFrom as thornbill.CameFrom) : undefined,
+    cameFrom: decoded.cameFrom ? toCameFrom(decoded.cameFrom) : undefined,
     isAltered: decoded.isAltered || undefined,
   };
 }

@@ -2,6 +2,7 @@ import type { FailedMessage } from '@thornbill/entities';
 import type { RuleMessage, Uuid } from '@thornbill/model';
 import { Branch } from './branch.js';
 import type { Origin } from './nodes/rule-node.js';
+import type { Job } from './processing/job.js';
 
 /** A message to hold: until a time, or in a lane until its node has room. */
 export type Deferral = { readonly message: RuleMessage } & (
@@ -18,6 +19,7 @@ export interface DeliveryHost {
 
 /** One queued message on its way through the chains. It ends with the last of its branches. */
 export class Delivery {
+  readonly message: RuleMessage;
   readonly first: Branch;
   readonly failures: FailedMessage[] = [];
   /** They are written before the delivery is settled. */
@@ -32,9 +34,11 @@ export class Delivery {
   private open = 1;
 
   constructor(
-    readonly message: RuleMessage,
+    readonly job: Job,
     readonly host: DeliveryHost,
   ) {
+    const { message } = job;
+    this.message = message;
     this.executions = message.executions ?? 0;
     this.first = new Branch(this, message);
     this.branches = [this.first];

@@ -16,7 +16,10 @@ test.each([
     () => 60_000,
     (slow) => (isSlow ||= slow.length > 0),
   );
-  const delivery = new Delivery({ originator: {} }, { onEnd: () => (hasExpired = true) });
+  const delivery = new Delivery(
+    { message: { originator: {} } },
+    { onEnd: () => (hasExpired = true) },
+  );
   delivery.first.waitsFor = waitsFor;
   deadlines.start(delivery);
   jest.advanceTimersByTime(60_000);

@@ -1,6 +1,6 @@
 import { type HeldMessage, toHeld, toTimer, withOwnId } from '@thornbill/entity-state';
 import type { RuleMessage } from '@thornbill/model';
-import { Delivery, type DeliveryHost } from '../delivery.js';
+import type { Delivery } from '../delivery.js';
 import { isSlowLane } from './lanes.js';
 
 /** A message from the partition, or one that was held. */
@@ -19,15 +19,6 @@ export interface Job {
 
 export const NO_ROWS: readonly HeldMessage[] = [];
 
-export class JobDelivery extends Delivery {
-  constructor(
-    readonly job: Job,
-    host: DeliveryHost,
-  ) {
-    super(job.message, host);
-  }
-}
-
 export function isParked({ rows }: Job): boolean {
   return rows[0] !== undefined && isSlowLane(rows[0].lane);
 }
@@ -37,7 +28,7 @@ export function heldIn(lane: string, job: Job, message = job.message): HeldMessa
   return toHeld(message, { lane, position: job.position, dueAt: 0, attempts: job.attempts });
 }
 
-export function takeDeferrals({ job, deferrals }: JobDelivery): readonly HeldMessage[] {
+export function takeDeferrals({ job, deferrals }: Delivery): readonly HeldMessage[] {
   if (deferrals.length === 0) return NO_ROWS;
   return deferrals
     .splice(0)
@@ -49,7 +40,7 @@ export function takeDeferrals({ job, deferrals }: JobDelivery): readonly HeldMes
 }
 
 /** Rows from which another owner could finish a delivery: its open branches, and those that failed. */
-export function restOf(delivery: JobDelivery, lane: string): HeldMessage[] {
+export function restOf(delivery: Delivery, lane: string): HeldMessage[] {
   const { job, failures, openBranches, executions } = delivery;
   return [
     ...openBranches.map((branch) => branch.addressed()),

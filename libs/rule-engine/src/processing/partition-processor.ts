@@ -13,12 +13,12 @@ import type { RuleMessage, Uuid } from '@thornbill/model';
 import type { PartitionHandler, QueueRecord } from '@thornbill/queue';
 import { nextReceiveTimeUs, type Outages, Signal, withTimeout } from '@thornbill/runtime';
 import type { Branch } from '../branch.js';
-import type { Delivery, DeliveryHost } from '../delivery.js';
+import { Delivery, type DeliveryHost } from '../delivery.js';
 import type { Origin } from '../nodes/rule-node.js';
 import type { AttemptResult, CountAttempt } from '../queue-statistics.js';
 import { Deadlines } from './deadlines.js';
 import { Gate } from './gate.js';
-import { heldIn, isParked, type Job, JobDelivery, NO_ROWS, restOf, takeDeferrals } from './job.js';
+import { heldIn, isParked, type Job, NO_ROWS, restOf, takeDeferrals } from './job.js';
 import { isSlowLane, orderLane, overflowLane, slowLane, turnKeyIn } from './lanes.js';
 import { SlowNodes } from './slow-nodes.js';
 import { type QueuePolicy, retryPauseMs, turnKeyOf, turnWidthOf } from './strategies.js';
@@ -95,7 +95,7 @@ export class PartitionProcessor implements PartitionHandler<RuleMessage> {
         this.slowNodes.isQuiet || turnKeyOf(parts.policy(), message) !== undefined
           ? undefined
           : this.slowNodes.laneBefore(nodeId, message),
-      onEnd: (delivery) => this.conclude(delivery as JobDelivery),
+      onEnd: (delivery) => this.conclude(delivery),
     };
     this.held.wake();
   }
@@ -117,7 +117,7 @@ export class PartitionProcessor implements PartitionHandler<RuleMessage> {
     await withTimeout(whenFinished(), DRAIN_MS, 'Draining').catch(() => {
       if (this.state !== 'open') return;
       this.state = 'putting aside';
-      for (const delivery of this.deadlines.stop()) this.putAside(delivery as JobDelivery);
+      for (const delivery of this.deadlines.stop()) this.putAside(delivery);
       return whenFinished();
     });
     await this.held.whenWritten();
@@ -166,13 +166,13 @@ export class PartitionProcessor implements PartitionHandler<RuleMessage> {
       this.finish(job, [heldIn(lane ?? this.laneAside(job), job)]);
       return this.leaveGates(job);
     }
-    const delivery = new JobDelivery(job, this.host);
+    const delivery = new Delivery(job, this.host);
     delivery.first.isParked = isParked(job);
     this.deadlines.start(delivery);
     this.parts.app.tell(delivery.first);
   }
 
-  private conclude(delivery: JobDelivery): void {
+  private conclude(delivery: Delivery): void {
     const { job, failures, hasTimedOut } = delivery;
     this.deadlines.end(delivery);
     const fencedOut = failures.find(({ error }) => isFencedOut(error));
@@ -203,11 +203,11 @@ export class PartitionProcessor implements PartitionHandler<RuleMessage> {
 
   private onSlow(branches: readonly Branch[]): void {
     for (const branch of this.slowNodes.toPark(branches)) {
-      const delivery = branch.delivery as JobDelivery;
+      const { delivery } = branch;
       if (!branch.isParked && this.held.hasRoomForRunning(delivery.message.tenantId))
         this.park(delivery, slowLane(branch.nodeId as Uuid, branch.message.originator.id));
     }
-    const stalled = branches.map(({ delivery }) => (delivery as JobDelivery).job);
+    const stalled = branches.map(({ delivery }) => delivery.job);
     for (const tenantId of new Set(
       stalled.flatMap(({ hasShare, message }) => (hasShare ? message.tenantId : [])),
     ))
@@ -218,7 +218,7 @@ export class PartitionProcessor implements PartitionHandler<RuleMessage> {
    * The delivery runs on, but the held table takes the place of its record in the queue. So it pins
    * no commit, and a restart repeats only the steps that it is at.
    */
-  private park(delivery: JobDelivery, preferredLane: string): void {
+  private park(delivery: Delivery, preferredLane: string): void {
     const { job } = delivery;
     const order = this.orderLaneOf(job);
     const remove = job.rows;
@@ -235,7 +235,7 @@ export class PartitionProcessor implements PartitionHandler<RuleMessage> {
     this.leaveShare(job);
   }
 
-  private putAside(delivery: JobDelivery): void {
+  private putAside(delivery: Delivery): void {
     const { job } = delivery;
     this.finish(job, [...takeDeferrals(delivery), ...restOf(delivery, this.laneAside(job))]);
     delivery.abandon();

@@ -92,9 +92,9 @@ export class Alarms {
       newId,
     );
     if (old === null)
-      transaction.afterCommit(
-        () => void context.use(UsageCounter).of(context.tenantId).createdAlarmsCount++,
-      );
+      transaction.afterCommit(() => {
+        context.use(UsageCounter).of(context.tenantId).createdAlarmsCount++;
+      });
     return { alarm, isNew: old === null };
   }
 

@@ -1,5 +1,5 @@
 import type { Severity } from '@thornbill/entities';
-import { type Metadata, type RuleMessage, valueToText } from '@thornbill/model';
+import { type Metadata, type RuleMessage, TooLargeError, valueToText } from '@thornbill/model';
 import type { Alarms } from '../alarms/alarms.js';
 import { compareToStored, isAhead, newestOf, type ReadingTime } from '../common/reading-time.js';
 import { holds, limitOf } from './conditions.js';
@@ -38,6 +38,9 @@ export interface Verdict {
   readonly details: unknown;
   readonly metadata: Metadata;
 }
+
+/** The alarm must still fit in a message. */
+const MAX_DETAILS_LENGTH = 2 * 1024 * 1024;
 
 /** Gives the metadata of a rule that fires. */
 type Judge = (rule: PlannedRule) => Metadata | undefined;
@@ -185,10 +188,16 @@ export class Evaluation {
 
   private detailsOf({ rule: { alarmDetails, dashboardId, condition } }: PlannedRule): unknown {
     if (!alarmDetails && !dashboardId) return undefined;
+    let length = 0;
     const data = alarmDetails?.replace(/\$\{([^{}]+)\}/g, (written, name: string) => {
       const filter = condition.condition.find(({ key }) => key.key === name);
       const value = filter && this.snapshot.read(filter.key);
-      return value === undefined ? written : valueToText(value);
+      const text = value === undefined ? written : valueToText(value);
+      if ((length += text.length) > MAX_DETAILS_LENGTH)
+        throw new TooLargeError(
+          `The values in an alarm's details exceed ${MAX_DETAILS_LENGTH} characters`,
+        );
+      return text;
     });
     return { data, dashboardId: dashboardId?.id };
   }

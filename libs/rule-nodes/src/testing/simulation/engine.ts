@@ -22,7 +22,6 @@ import { RULE_NODES } from '../../index.js';
 import { CHAINS, partitionName, QUEUES, RULES, TENANT } from './tenant.js';
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-const NEVER = new Promise(() => undefined);
 const { logger, settings } = testRuntime();
 
 /** Another system, which is often quick, and at times slow, silent or broken. */
@@ -225,7 +224,7 @@ export class Engine {
 
   private async travel() {
     await sleep(this.random.pick([0, 1, 1, 2, 3, 8, 40]));
-    if (this.isDead) await NEVER;
+    if (this.isDead) await new Promise(() => undefined);
   }
 
   private sending = Promise.resolve();
