@@ -77,6 +77,34 @@ test('a letter for which no step is safe stays and says why, until it is replaye
   await whenLatest(device, { heir: 212 });
 });
 
+test('a letter whose chain is gone stays if that chain has counted it', async () => {
+  const device = await failedAfter(adding('total', 't'));
+  await replaceChain(device);
+  expect(await replay()).toMatchObject({ count: 0, kept: [{ count: 1 }] });
+});
+
+test('what waits in a deduplication node is a dead letter once the node is removed', async () => {
+  const gather = [
+    'deduplication.TbMsgDeduplicationNode',
+    { interval: 8, strategy: 'ALL', outMsgType: 'ALL', maxPendingMsgs: 10 },
+  ];
+  const nodes = { fork: ['flow.TbAckNode'], gather, save: [SAVE_SERIES] };
+  const device = await deviceWithChain(tenant, nodes, [
+    ['fork', 'Success', 'gather'],
+    ['fork', 'Success', 'save'],
+  ]);
+  await send(device, { t: 1 });
+  await whenLatest(device, { t: 1 });
+  const metadata = await tenant.get(`/api/ruleChain/${device.chain.id.id}/metadata`);
+  await tenant.post('/api/ruleChain/metadata', {
+    ...metadata,
+    nodes: metadata.nodes.slice(0, 1),
+    connections: [],
+  });
+  await whenLetters(1);
+  expect(await deadLetters(tenant)).toMatchObject([{ message: { data: '{"t":1}' } }]);
+});
+
 describe('a thing model', () => {
   const modelled = (max) => ({
     profileData: {

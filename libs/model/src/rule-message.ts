@@ -35,7 +35,7 @@ export interface RuleMessage {
   readonly branch?: Uuid | undefined;
   /** How it came to the node that it is addressed to, in case that node is replaced. */
   readonly cameFrom?: CameFrom | undefined;
-  /** Whether a node has changed its body, type or originator. */
+  /** Whether a node has changed its body, type or originator, or may have counted it or called another system with it. */
   readonly isAltered?: boolean | undefined;
 }
 

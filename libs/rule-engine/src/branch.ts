@@ -5,12 +5,21 @@ import type { WaitsFor } from './nodes/rule-node.js';
 
 const CHAIN_START: CameFrom = { labels: [], siblingIds: [] };
 
+export interface ChainView {
+  readonly chainId: Uuid;
+  /** Whether a node that counts or calls may have had a message by the time that it is at this one. */
+  actsBeside(nodeId: Uuid): boolean;
+}
+
+/** The node or the chain that a message was meant for is gone. */
+export class DeletedError extends Error {}
+
 /** One way of a delivery through the chains. It is the mail that the actors pass on, and knows where it is. */
 export class Branch {
   readonly kind = 'message';
   /** The node that it is at. Without one, the message's own address holds. */
   nodeId: Uuid | undefined;
-  chainId: Uuid | undefined;
+  chain: ChainView | undefined;
   /** The link that it came by: from which node, by which labels, and to which nodes in all. */
   fromId: Uuid | undefined;
   labels: readonly string[] = [];
@@ -35,8 +44,8 @@ export class Branch {
     return twin;
   }
 
-  enter(chainId: Uuid, nodeId: Uuid): void {
-    this.chainId = chainId;
+  enter(chain: ChainView, nodeId: Uuid): void {
+    this.chain = chain;
     this.nodeId = nodeId;
     this.waitsFor = 'others';
     this.ticks = 0;
@@ -44,16 +53,17 @@ export class Branch {
 
   /** It has left its node for the address in the message. */
   jump(message: RuleMessage): void {
-    this.message = message;
+    this.message = { ...message, isAltered: this.isAltered(message) };
     this.nodeId = this.fromId = undefined;
     this.labels = this.targets = [];
   }
 
   /** What starts again from here: it runs the node or, with an outcome, follows the node's links. */
   addressed(message = this.message, { labels = [], error }: Partial<Outcome> = {}): RuleMessage {
-    const { delivery, chainId, nodeId } = this;
-    const isAltered = message.isAltered || differ(message, delivery.message) || undefined;
-    if (nodeId === undefined) return { ...message, isAltered };
+    const { chain, nodeId } = this;
+    const isAltered = this.isAltered(message);
+    if (chain === undefined || nodeId === undefined) return { ...message, isAltered };
+    const { chainId } = chain;
     const hasRun = labels.length > 0;
     return {
       ...message,
@@ -73,14 +83,23 @@ export class Branch {
   }
 
   fail(error: Error, message = this.message): void {
-    if (!this.isOver) this.delivery.failures.push({ message: this.addressed(message), error });
+    // A node's timer means nothing without the node.
+    const isMoot = error instanceof DeletedError && message.type.endsWith('_SELF_MSG');
+    if (!this.isOver && !isMoot)
+      this.delivery.failures.push({ message: this.addressed(message), error });
     this.end();
+  }
+
+  private isAltered(message: RuleMessage): true | undefined {
+    const { chain, nodeId, delivery } = this;
+    const mayHaveActed = nodeId !== undefined && chain?.actsBeside(nodeId);
+    return message.isAltered || differ(message, delivery.message) || mayHaveActed || undefined;
   }
 
   private cameFrom(): CameFrom | undefined {
     const { fromId, labels, targets, nodeId, message } = this;
     if (fromId === undefined) return message.ruleNodeId ? message.cameFrom : CHAIN_START;
-    if (fromId === this.chainId) return CHAIN_START;
+    if (fromId === this.chain?.chainId) return CHAIN_START;
     return { ruleNodeId: fromId, labels, siblingIds: targets.filter((id) => id !== nodeId) };
   }
 }

@@ -76,12 +76,28 @@ describe('calculate delta', () => {
     expect((await node.send({ n: 100, again: true }, at(1))).data).toBe('{"n":100,"again":true}');
   });
 
-  test('goes on after a reading that was stamped years ahead', async () => {
+  const deltasOf = async (node, readings) =>
+    (await inOrder(readings, node.run)).map(({ data }) => JSON.parse(data).delta);
+
+  test.each([
+    ['one stamped years ahead', (now) => [now - 9000, now + 1e11, now - 7000, now - 6000]],
+    ['a change to seconds', (now) => [now - 9000, now - 8000, 1.7e9, 1.7e9 + 1]],
+  ])('goes on after %s', async (_, stampsAt) => {
     const node = await start();
-    const now = Date.now();
-    const stamps = [now - 1000, now + 1e11, now + 1000];
-    const outputs = await inOrder(stamps.entries(), ([n, ts]) => node.send({ n }, at(ts)));
-    expect(outputs.map(({ data }) => JSON.parse(data).delta)).toEqual([0, 1, 1]);
+    const readings = stampsAt(Date.now()).map((ts, n) => node.reading({ n }, at(ts)));
+    expect(await deltasOf(node, readings)).toEqual([0, 1, 1, 1]);
+  });
+
+  test('counts the elements of one upload that share a timestamp', async () => {
+    const node = await start();
+    const readings = [1, 3, 6].map((n) => node.reading({ n }, { ...at(5), ts: 7 }));
+    expect(await deltasOf(node, readings)).toEqual([0, 2, 3]);
+  });
+
+  test('adds what lay before the first reading that it saw, if an older one follows', async () => {
+    const node = await start();
+    const readings = [30, 40, 10, 20].map((n) => node.reading({ n }, at(n)));
+    expect(await deltasOf(node, readings)).toEqual([0, 10, 20, 0]);
   });
 
   test('without its cache, starts from the stored point before the reading', async () => {
@@ -264,6 +280,17 @@ describe('a total', () => {
     });
     expect(totals).toEqual([1001, 1]);
   });
+
+  test('keeps a reset that was received before a result, and stored after it', async () => {
+    const node = await start();
+    await node.send({ n: 5 });
+    const values = new Map([['total', 1000]]);
+    const reset = { scope: 'SERVER_SCOPE', receivedUs: nextReceiveTimeUs(), values };
+    await node.send({ n: 5 });
+    await whenDone((done) => world.get(AttributeStore).save({ ...node.owner, ...reset }, done));
+    await node.send({ n: 1 });
+    expect(await totalOf(node)).toBe(1001);
+  });
 });
 
 describe('the alarm nodes', () => {
@@ -390,6 +417,28 @@ describe('device profile', () => {
       'Created',
       'Cleared',
     ]);
+  });
+
+  test('lets a calm reading clear what an older one raised late', async () => {
+    const node = await start({ MAJOR: rule('GREATER', 20) }, rule('LESS', 10));
+    const readings = [
+      [9, 5],
+      [1, 30],
+      [2, 5],
+    ];
+    await inOrder(readings, ([ts, t]) => node.send({ t }, at(ts)));
+    expect(node.emitted.map(({ label }) => label)).toEqual(['Alarm Created', 'Alarm Cleared']);
+  });
+
+  test('lets a late calm reading cut the run that it lies in', async () => {
+    const node = await start({
+      MAJOR: rule('GREATER', 5, { type: 'REPEATING', predicate: { defaultValue: 3 } }),
+    });
+    const send = (ts) => node.send({ t: ts === 2 ? 0 : 9 }, at(ts));
+    await inOrder([1, 3, 2, 4], send);
+    expect(await activeAlarm(node)).toBeNull();
+    await send(5);
+    expect(node.emitted).toMatchObject([{ metadata: { alarmConditionRepeats: '3' } }]);
   });
 
   test('keeps its count over a restart, and counts no replay', async () => {

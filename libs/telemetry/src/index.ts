@@ -7,7 +7,7 @@ export { bounded, MAX_READ_BYTES, ReadBudget, ReadTooLargeError } from './read-b
 export * from './schema.js';
 export { type Aggregation, AGGREGATIONS } from './series/aggregation.js';
 export * from './series/buckets.js';
-export { isOutranked } from './series/latest-order.js';
+export { FUTURE_MARGIN_MS, isOutranked } from './series/latest-order.js';
 export * from './series/read-rows.js';
 export * from './series/time-series-store.js';
 export * from './stored-clocks.js';

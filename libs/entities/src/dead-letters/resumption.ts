@@ -9,7 +9,7 @@ export type Resumption =
   | { readonly kind: 'keep'; readonly reason: string };
 
 const ANEW = 'Replaying it from the start runs every node again';
-const CHAIN_GONE = `Its rule chain is gone, and may have changed the message. ${ANEW}`;
+const CHAIN_GONE = `Its rule chain is gone, and may have changed the message, counted it or passed it on. ${ANEW}`;
 const NODE_GONE = `The node that failed is gone, and no node can be told to be in its place. ${ANEW}`;
 
 export function resumptionOf(

@@ -46,6 +46,8 @@ export class ChainActor implements Actor<ChainMail> {
     const previous = router.nodes;
     router.firstNodeId = chain.firstNodeId;
     router.links = new Links(chain);
+    const { catalogue } = this.tenant.services;
+    router.actingIds = chain.nodes.flatMap((node) => (catalogue.actsOnce(node) ? node.id : []));
     router.nodes = new Map();
     for (const definition of chain.nodes) {
       const running = previous.get(definition.id);

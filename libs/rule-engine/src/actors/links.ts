@@ -9,6 +9,7 @@ const CALLER = 'caller';
 export class Links {
   private readonly targets = new Map<Uuid, Map<string, Uuid[]>>();
   private readonly outputs: ReadonlySet<Uuid>;
+  private readonly omissions = new Map<Uuid, boolean>();
   private readonly meetings = new WeakMap<readonly Uuid[], boolean>();
 
   constructor({ links, nodes }: Pick<RuleChainDefinition, 'links' | 'nodes'>) {
@@ -41,7 +42,17 @@ export class Links {
     return meet;
   }
 
-  reachedFrom(start: Uuid): Set<string> {
+  /** Whether any of `ids`, which are always the same, is not on a way from the node. */
+  leavesOut(nodeId: Uuid, ids: readonly Uuid[]): boolean {
+    let answer = this.omissions.get(nodeId);
+    if (answer === undefined) {
+      const reached = this.reachedFrom(nodeId);
+      this.omissions.set(nodeId, (answer = ids.some((id) => !reached.has(id))));
+    }
+    return answer;
+  }
+
+  private reachedFrom(start: Uuid): Set<string> {
     const reached = new Set([start]);
     for (const id of reached) {
       if (this.outputs.has(id)) reached.add(CALLER);

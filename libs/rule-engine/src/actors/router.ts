@@ -7,7 +7,7 @@ import {
   type RuleMessage,
   type Uuid,
 } from '@thornbill/model';
-import type { Branch } from '../branch.js';
+import { type Branch, type ChainView, DeletedError } from '../branch.js';
 import type { Delivery } from '../delivery.js';
 import { failure, type Detour, type Outcome } from '../nodes/outcome.js';
 import type { TenantContext } from './engine-services.js';
@@ -15,23 +15,29 @@ import { Links } from './links.js';
 import type { RunningNode } from './node-actor.js';
 
 /** Where each message of one chain goes next: to a node, another chain, a queue, or nowhere. */
-export class Router {
+export class Router implements ChainView {
   /** Under the chain's own id, the model filter that it gets if it has none. */
   nodes = new Map<Uuid, RunningNode>();
   links = new Links({ links: [], nodes: [] });
   firstNodeId: Uuid | undefined;
+  /** Of the nodes that count or call. */
+  actingIds: readonly Uuid[] = [];
 
   constructor(
-    private readonly chainId: Uuid,
+    readonly chainId: Uuid,
     private readonly tenant: TenantContext,
   ) {}
+
+  actsBeside(nodeId: Uuid): boolean {
+    return this.links.leavesOut(nodeId, this.actingIds);
+  }
 
   enter(branch: Branch): void {
     const { message } = branch;
     const { ruleNodeId = this.startFor(message), labels, failure: cause } = message;
     if (ruleNodeId === undefined) return branch.fail(new Error('The rule chain has no first node'));
     if (labels === undefined) return this.sendTo(ruleNodeId, branch);
-    branch.enter(this.chainId, ruleNodeId);
+    branch.enter(this, ruleNodeId);
     this.follow(branch, { labels, error: cause === undefined ? undefined : new Error(cause) });
   }
 
@@ -82,7 +88,7 @@ export class Router {
   private sendTo(nodeId: Uuid, branch: Branch): void {
     const { delivery } = branch;
     if (branch.isOver) return;
-    branch.enter(this.chainId, nodeId);
+    branch.enter(this, nodeId);
     const node = this.nodes.get(nodeId);
     if (node === undefined) return branch.fail(nodeDeleted(nodeId));
     const lane = branch.isParked ? undefined : delivery.host.laneBefore(nodeId, branch.message);
@@ -168,5 +174,5 @@ export class Router {
 }
 
 export function nodeDeleted(nodeId: Uuid): Error {
-  return new Error(`The rule node ${nodeId} was deleted`);
+  return new DeletedError(`The rule node ${nodeId} was deleted`);
 }

@@ -2,7 +2,7 @@ import type { Actor, ActorSelf, Children } from '@thornbill/actors';
 import { QuotaSpentError, type Uuid } from '@thornbill/model';
 import { ChainActor } from './chain-actor.js';
 import type { EngineServices, TenantContext } from './engine-services.js';
-import type { Branch } from '../branch.js';
+import { type Branch, DeletedError } from '../branch.js';
 import { type ChainMail, failIfBranch, type TenantMail } from './mail.js';
 import { withModelFilters } from './thing-model-entry.js';
 
@@ -90,5 +90,5 @@ export class TenantActor implements Actor<TenantMail>, TenantContext {
 }
 
 function deleted(chainId: Uuid): Error {
-  return new Error(`The rule chain ${chainId} was deleted`);
+  return new DeletedError(`The rule chain ${chainId} was deleted`);
 }

@@ -49,6 +49,11 @@ export class NodeCatalogue extends NodeTypes {
     };
   }
 
+  actsOnce({ type }: ConfiguredNode): boolean {
+    const known = this.classes.get(type);
+    return known !== undefined && descriptorOf(known).actsOnce === true;
+  }
+
   problemWith(node: ConfiguredNode): string | undefined {
     const parsed = this.parse(node);
     return typeof parsed === 'string' ? parsed : undefined;
@@ -78,6 +83,7 @@ function describe(node: NodeClass): NodeType {
     defaults = { version: 0 },
     upgrades = [],
     labels,
+    actsOnce,
     ...rest
   } = descriptorOf(node);
   return {

@@ -71,6 +71,8 @@ export interface NodeDescriptor<Configuration = unknown>
   extends
     Pick<NodeType, 'type' | 'name' | 'category' | 'description'>,
     Partial<Pick<NodeType, 'hasCustomLabels' | 'hasInput' | 'hasQueueName'>> {
+  /** It counts, or calls another system, so no other node may do its work again for the same message. */
+  readonly actsOnce?: boolean;
   /** Besides `Failure`, which any node can give. */
   readonly labels: readonly string[];
   /** A key that is missing from a stored configuration is null, 0 or false, whatever `defaults` says. */

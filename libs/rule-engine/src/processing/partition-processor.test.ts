@@ -179,7 +179,7 @@ function hangingChain(hangs, waitsFor = 'others') {
   const state = { hanging: [], entered: [], isAnswering: false };
   const chain = (branch, message) => {
     if (!hangs(message)) return branch.end();
-    branch.enter(CHAIN, NODE);
+    branch.enter({ chainId: CHAIN, actsBeside: () => false }, NODE);
     branch.waitsFor = waitsFor;
     const lane = branch.isParked
       ? undefined

@@ -103,6 +103,7 @@ export function startEngine(nodeClasses, chains) {
         id: randomUUID(),
         tenantId: 'tenant',
         originator: { id: 'device' },
+        type: 'POST_TELEMETRY_REQUEST',
         data,
         metadata: {},
         ...fields,

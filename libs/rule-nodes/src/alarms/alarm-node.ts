@@ -60,12 +60,13 @@ export type AlarmWrite = (transaction: Transaction) => Promise<Changed | undefin
 
 type Result = readonly [Changed['change'], alarmId: Uuid] | null;
 
-/** The newest message that an alarm was judged by. A device's clock cannot be compared with the server's. */
+/** The newest message that raised an alarm. A device's clock cannot be compared with the server's. */
 type Newest = Partial<Record<'device' | 'server', ReadingTime>>;
 
 /** A node that changes an alarm, with details from a script, and passes the alarm on. */
 export abstract class AlarmNode implements NodeBehaviour {
   readonly waitsFor = 'queries';
+  protected abstract readonly raises: boolean;
   protected readonly alarms: Alarms;
   private readonly script: NodeScript;
   private readonly entities: Entities;
@@ -104,7 +105,9 @@ export abstract class AlarmNode implements NodeBehaviour {
       message,
       origin,
       async (newest) => {
-        const state = { ...newest, [clock]: newestOf(time, newest?.[clock]) };
+        const state = this.raises
+          ? { ...newest, [clock]: newestOf(time, newest?.[clock]) }
+          : newest;
         const change = await this.plan(message, compareToStored(time, newest?.[clock]) < 0);
         if (change === undefined) return { state, result: null };
         const write = async (transaction: Transaction): Promise<Result> => {
@@ -128,7 +131,7 @@ export abstract class AlarmNode implements NodeBehaviour {
 
   protected abstract subjectOf(message: RuleMessage): Pick<AlarmDraft, 'originator' | 'type'>;
 
-  /** Undefined if there is nothing to do. A reading is late if the alarm has been judged by a newer one. */
+  /** Undefined if there is nothing to do. A reading is late if the alarm was raised by a newer one. */
   protected abstract plan(message: RuleMessage, isLate: boolean): Promise<AlarmWrite | undefined>;
 
   protected async detailsFor(message: RuleMessage, known: Alarm | null): Promise<unknown> {

@@ -16,6 +16,8 @@ import { ALARM_DEFAULTS, alarmConfiguration, AlarmNode, type AlarmWrite } from '
   defaults: ALARM_DEFAULTS,
 })
 export class ClearAlarm extends AlarmNode {
+  protected readonly raises = false;
+
   constructor(
     private readonly settings: z.output<typeof alarmConfiguration>,
     context: NodeContext,

@@ -62,6 +62,8 @@ const alarmInBody = z.object({
   },
 })
 export class CreateAlarm extends AlarmNode {
+  protected readonly raises = true;
+
   constructor(
     private readonly settings: z.output<typeof configuration>,
     context: NodeContext,

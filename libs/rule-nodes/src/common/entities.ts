@@ -27,6 +27,7 @@ import {
   AttributeStore,
   type Owner,
   type Point,
+  type StampedValue,
   TimeSeriesStore,
 } from '@thornbill/telemetry';
 import { Slots } from './slots.js';
@@ -100,6 +101,10 @@ export class Entities {
 
   attributes(entityId: Uuid, names: readonly AttributeName[]): Promise<(Value | undefined)[]> {
     return this.attributeStore.read({ tenantId: this.tenant.id, entityId }, names);
+  }
+
+  stampedAttribute(entityId: Uuid, name: AttributeName): Promise<StampedValue | undefined> {
+    return this.attributeStore.readStamped({ tenantId: this.tenant.id, entityId }, name);
   }
 
   /** Undefined unless all are in memory. */

@@ -22,7 +22,12 @@ import { z } from 'zod';
 import { membersOf } from '../common/body.js';
 import { EntityNode } from '../common/entity-node.js';
 import { numberOf, rounded } from '../common/numbers.js';
-import { compareToStored, readingIdOf, readingTimeOf } from '../common/reading-time.js';
+import {
+  compareToStored,
+  readingIdOf,
+  type ReadingTime,
+  readingTimeOf,
+} from '../common/reading-time.js';
 import { booleanField, textField } from '../configuration-fields.js';
 import { enriched } from './fetch-to.js';
 
@@ -39,8 +44,17 @@ const configuration = z.object({
 
 type Reading = readonly [ts: number, value: number];
 
-/** The newest reading. `takenAt` is its time, unless that lay in the future. */
-type Last = readonly [...Reading, takenAt?: number];
+/** The newest reading, and what else is known of the counter. */
+type Last = readonly [...Reading, more?: More];
+
+interface More {
+  /** Of the newest reading that was not from the future. */
+  readonly time?: ReadingTime | undefined;
+  /** When the newest was uploaded. The elements of one upload may share a timestamp. */
+  readonly uploadedAt: number;
+  /** The oldest reading, unless its delta was measured from a stored one. */
+  readonly first?: Reading | undefined;
+}
 
 interface Counted {
   /** The message that first brought the reading. */
@@ -127,21 +141,35 @@ export class CalculateDelta extends EntityNode<typeof configuration> {
     last: Last | undefined,
   ): Promise<Change<Last, Counted>> {
     const [ts, value] = reading;
-    const [takenAt] = readingTimeOf(message);
+    const time = readingTimeOf(message);
+    const uploadedAt = message.ts;
     const counted = (base: Reading | null): Counted => ({
       stepId: stepIdOf(message),
       receivedUs: message.receivedUs,
       base,
     });
-    const state = [ts, value, takenAt] as const;
-    if (last === undefined)
-      return { state, result: counted((await this.storedBefore(message, ts)) ?? reading) };
-    const [lastTs, lastValue, lastTakenAt = lastTs] = last;
-    if (message.metadata.ts && ts === lastTs) return { result: counted(null) };
-    if (compareToStored([takenAt, 0], [lastTakenAt, 0]) >= 0)
+    if (last === undefined) {
+      const stored = await this.storedBefore(message, ts);
+      const first = stored ? undefined : reading;
+      return {
+        state: [ts, value, { time, uploadedAt, first }],
+        result: counted(stored ?? reading),
+      };
+    }
+    const [lastTs, lastValue] = last;
+    const more: More = last[2] ?? { time: [lastTs, 0], uploadedAt: 0 };
+    if (message.metadata.ts && ts === lastTs && uploadedAt !== more.uploadedAt)
+      return { result: counted(null) };
+    if (compareToStored(time, more.time) >= 0) {
+      const state = [ts, value, { ...more, time: time ?? more.time, uploadedAt }] as const;
       return { state, result: counted([lastTs, lastValue]) };
-    // Late. The newer reading's delta included it, so its own is 0, unless that would replace one.
-    return { result: counted((await this.isStoredAt(message, ts)) ? null : reading) };
+    }
+    if (await this.isStoredAt(message, ts)) return { result: counted(null) };
+    // Late. A newer reading's delta included it, unless it is the oldest of all: it then brings what lay between.
+    const [firstTs = -Infinity, firstValue = 0] = more.first ?? [];
+    if (ts >= firstTs) return { result: counted(reading) };
+    const state = [lastTs, lastValue, { ...more, first: reading }] as const;
+    return { state, result: counted([ts, value - (firstValue - value)]) };
   }
 
   private async isStoredAt({ originator: { id } }: RuleMessage, ts: number): Promise<boolean> {

@@ -20,7 +20,7 @@ const tenantSlots = new Map<Uuid, Slots>();
 /** Without labels, the message comes back to the same node. */
 const QUEUE_AGAIN: Outcome = { labels: [], via: { kind: 'queue' } };
 
-export const EXTERNAL = { category: 'EXTERNAL', labels: SUCCESS.labels } as const;
+export const EXTERNAL = { category: 'EXTERNAL', labels: SUCCESS.labels, actsOnce: true } as const;
 
 /** A node that calls another system. A call that throws is a `Failure`, with metadata `error`. */
 export abstract class ExternalNode<Schema extends z.ZodType> implements NodeBehaviour {

@@ -48,7 +48,7 @@ interface Presence {
   /** Whether the stay has been told. */
   readonly stayed: boolean;
   /** Of the newest position. */
-  readonly time?: ReadingTime;
+  readonly time?: ReadingTime | undefined;
 }
 
 const DEFAULTS = {
@@ -100,11 +100,12 @@ export class GeofencingEvents extends EntityNode<typeof events> {
     const side = inside ? 'Inside' : 'Outside';
     const minimumMs =
       settings[`min${side}Duration`] * MS_IN[settings[`min${side}DurationTimeUnit`] ?? 'MINUTES'];
-    const time = readingTimeOf(message);
+    const own = readingTimeOf(message);
     const plain = settings.reportPresenceStatusOnEachMessage ? side : 'Success';
     const label = await this.presences.apply(message, origin, (before) => {
       // A late position crosses nothing: the originator has been seen since.
-      if (compareToStored(time, before?.time) < 0) return { result: plain };
+      if (compareToStored(own, before?.time) < 0) return { result: plain };
+      const time = own ?? before?.time;
       if (before?.inside !== inside) {
         const state = { inside, since: message.ts, stayed: false, time };
         return { state, result: inside ? 'Entered' : 'Left' };

@@ -16,17 +16,17 @@ import {
   SUCCESS,
   success,
 } from '@thornbill/rule-engine';
-import { nextReceiveTimeUs, whenDone } from '@thornbill/runtime';
-import { TelemetryWriter } from '@thornbill/telemetry';
+import { whenDone } from '@thornbill/runtime';
+import { type StampedValue, TelemetryWriter } from '@thornbill/telemetry';
 import { z } from 'zod';
 import { membersOf } from '../common/body.js';
 import { EntityNode } from '../common/entity-node.js';
 import { rounded } from '../common/numbers.js';
 import { expand } from '../common/patterns.js';
-import { isAhead } from '../common/reading-time.js';
 import { booleanField, countField, textField } from '../configuration-fields.js';
 import { enriched } from '../enrichment/fetch-to.js';
 import { formulaOf, OPERATION_NAMES } from './operations.js';
+import { stampAfter, storedTotal } from './total.js';
 
 const PLACES = ['MESSAGE_BODY', 'MESSAGE_METADATA', 'ATTRIBUTE', 'TIME_SERIES'] as const;
 
@@ -82,6 +82,7 @@ const placeOf = (
   description:
     'Computes a number from the message and stored values, and adds it to the message or stores it.',
   labels: SUCCESS.labels,
+  actsOnce: true,
   configuration,
   defaults: {
     operation: 'CUSTOM',
@@ -134,13 +135,10 @@ export class MathFunction extends EntityNode<typeof configuration> {
       message,
       origin,
       async (last, isDurable) => {
-        const result = await this.compute(message, () => this.current(message, last, isDurable));
-        const [, lastUs = 0, lastTs = 0] = last ?? [];
-        const next = [
-          result,
-          Math.max(nextReceiveTimeUs(), lastUs + 1),
-          isAhead(lastTs) ? Date.now() : Math.max(Date.now(), lastTs),
-        ] as const;
+        const base = await this.current(message, last, isDurable);
+        const result = await this.compute(message, { total: base?.value });
+        const { receivedUs, ts } = stampAfter(base, this.settings.result);
+        const next = [result, receivedUs, ts] as const;
         return { state: [...next, Number(this.stored(result))], result: next };
       },
       { ownerId: this.ownerId },
@@ -149,33 +147,33 @@ export class MathFunction extends EntityNode<typeof configuration> {
     return written[0];
   }
 
-  /** The stored value counts, since a user may have reset it. But the last result may not have reached it. */
+  /** The stored total counts, since a user may have reset it. But the last result may not have reached it. */
   private async current(
     message: RuleMessage,
     last: Last | undefined,
     isDurable: boolean,
-  ): Promise<Value | undefined> {
-    const { result: target } = this.settings;
-    if (last !== undefined && !isDurable) return last[3];
-    const value = await this.read(target, target.key, message);
-    if (last === undefined || (value !== undefined && Number(numberIn(value)) === last[3]))
-      return value;
+  ): Promise<StampedValue | undefined> {
+    const read = (): Promise<StampedValue | undefined> =>
+      storedTotal(this.entities, message.originator.id, this.settings.result);
+    if (last === undefined) return read();
+    const [, receivedUs, ts, value] = last;
+    if (!isDurable) return { value, receivedUs, ts };
+    const stored = await read();
+    if (stored !== undefined && stored.receivedUs >= receivedUs) return stored;
     // This changes nothing if a later write or deletion stands.
-    await this.store(message, [last[3], last[1], last[2]]);
-    return this.read(target, target.key, message);
+    await this.store(message, [value, receivedUs, ts]);
+    return read();
   }
 
-  /** `own` gives the value of an argument that is the result's own key. */
-  private async compute(
-    message: RuleMessage,
-    own?: () => Promise<Value | undefined>,
-  ): Promise<number> {
+  /** `own` holds the value of an argument that is the result's own key. */
+  private async compute(message: RuleMessage, own?: { total: Value | undefined }): Promise<number> {
     const values = await Promise.all(
       this.settings.arguments.map(async (each) => {
         const key = expand(each.key, message);
-        const value = await (own && placeOf(each, key) === this.place
-          ? own()
-          : this.read(each, key, message));
+        const value =
+          own && placeOf(each, key) === this.place
+            ? own.total
+            : await this.read(each, key, message);
         const number = value === undefined ? each.defaultValue : numberIn(value);
         if (number === undefined || number === null)
           throw new BadInputError(`${key} is ${value === undefined ? 'missing' : 'no number'}`);

@@ -1,28 +1,18 @@
 import type { Severity } from '@thornbill/entities';
 import { type Metadata, type RuleMessage, TooLargeError, valueToText } from '@thornbill/model';
 import type { Alarms } from '../alarms/alarms.js';
-import { compareToStored, isAhead, newestOf, type ReadingTime } from '../common/reading-time.js';
+import { compareToStored, newestOf, type ReadingTime } from '../common/reading-time.js';
 import { holds, limitOf } from './conditions.js';
 import type { PlannedAlarm, PlannedRule } from './plan.js';
-import { isTriggered, type Snapshot, type Update } from './snapshot.js';
-
-/** How far a repeating or a duration rule has come. */
-export interface Progress {
-  readonly count: number;
-  readonly durationMs: number;
-  readonly lastTs: number;
-  /** Of the last message that advanced it. */
-  readonly receivedUs?: number | undefined;
-  /** By the server's clock, when the duration is reached if nothing more is heard. */
-  readonly dueAt?: number | undefined;
-}
+import { broken, extended, type Progress } from './progress.js';
+import { isTriggered, type Snapshot, triggersOf, type Update } from './snapshot.js';
 
 /** What a device's rules remember. */
 export interface RuleStates {
   readonly progress: readonly (readonly [ruleId: string, Progress])[];
   /**
-   * For a rule that clears, the newest reading that its alarm was judged by. For one that creates,
-   * the newest that did not meet it. Attributes and time series have a mark each, as their clocks differ.
+   * For a rule that creates, the newest reading that did not meet it. For one that clears, by key,
+   * the newest that spoke for the alarm.
    */
   readonly marks?: readonly (readonly [string, ReadingTime])[] | undefined;
   /** The alarm types that were last seen to have no active alarm. */
@@ -65,12 +55,14 @@ export class Evaluation {
     if (snapshot.knowsAlarms) for (const type of before?.calm ?? []) this.active.set(type, false);
     const marks = new Map(before?.marks);
     this.marks = new Map();
-    for (const id of ruleIds) {
+    for (const { creating, clearing } of snapshot.plan.alarms) {
       for (const type of ['TIME_SERIES', 'ATTRIBUTE'] as const) {
-        const stored = marks.get(markKey(id, type));
-        const calm = snapshot.lastCalm[type];
-        const mark = calm ? newestOf(calm, stored) : stored;
-        if (mark) this.marks.set(markKey(id, type), mark);
+        for (const name of creating.map(({ id }) => markName(id, type)))
+          this.mark(name, newestOf(snapshot.lastCalm[type], marks.get(name)));
+        for (const name of clearing?.triggers[type].map((key) =>
+          markName(clearing.id, type, key),
+        ) ?? [])
+          this.mark(name, marks.get(name));
       }
     }
     this.marksBefore = new Map(this.marks);
@@ -87,12 +79,12 @@ export class Evaluation {
       for (const alarm of this.snapshot.plan.alarms) {
         const { clearing } = alarm;
         const mayClear = clearing !== undefined && this.isNewest(clearing, update);
-        const isRaised = await this.judge(alarm, update.ts, (rule) =>
+        const raiser = await this.judge(alarm, update.ts, (rule) =>
           isTriggered(rule, update) && (rule !== clearing || mayClear)
-            ? this.advance(rule, update, rule === clearing)
+            ? this.advance(rule, update)
             : undefined,
         );
-        if (clearing && (isRaised || isTriggered(clearing, update))) this.mark(clearing, update);
+        if (clearing) this.markForAlarm(clearing, raiser, update);
       }
     } finally {
       restore?.();
@@ -114,8 +106,12 @@ export class Evaluation {
     }
   }
 
-  /** True if it raises the alarm. */
-  private async judge(alarm: PlannedAlarm, ts: number, judge: Judge): Promise<boolean> {
+  /** Gives the rule that raises the alarm, if one does. */
+  private async judge(
+    alarm: PlannedAlarm,
+    ts: number,
+    judge: Judge,
+  ): Promise<PlannedRule | undefined> {
     const { creating, clearing, definition } = alarm;
     const type = definition.alarmType;
     for (const rule of creating) {
@@ -125,14 +121,14 @@ export class Evaluation {
       this.verdicts.push({ alarm, severity, ts, metadata, details: this.detailsOf(rule) });
       this.active.set(type, true);
       if (clearing) this.progress.delete(clearing.id);
-      return true;
+      return rule;
     }
-    if (clearing === undefined) return false;
+    if (clearing === undefined) return undefined;
     if (!this.active.has(type))
       this.active.set(type, (await this.alarms.active(this.message.originator, type)) !== null);
     if (this.active.get(type)) {
       const fired = judge(clearing);
-      if (fired === undefined) return false;
+      if (fired === undefined) return undefined;
       const metadata = Object.fromEntries(Object.keys(fired).map((key) => [key, '0']));
       const details = this.detailsOf(clearing);
       this.verdicts.push({ alarm, severity: undefined, ts, metadata, details });
@@ -140,50 +136,65 @@ export class Evaluation {
       for (const { id } of creating) this.progress.delete(id);
     }
     this.progress.delete(clearing.id);
-    return false;
+    return undefined;
   }
 
-  private advance(planned: PlannedRule, update: Update, clears: boolean): Metadata | undefined {
-    const { id, rule } = planned;
-    const { ts } = update;
+  private advance({ id, rule }: PlannedRule, update: Update): Metadata | undefined {
+    const { ts, type: source, time } = update;
     const { receivedUs } = this.message;
-    let before = this.progress.get(id);
-    if (before && isAhead(before.lastTs))
-      before = { ...before, lastTs: Math.min(ts, before.lastTs) };
+    const before = this.progress.get(id);
     if (!holds(rule, this.snapshot, ts)) {
-      // A run is not broken by a reading that was taken, or received, before its end.
-      if (before && ts >= before.lastTs && receivedUs >= (before.receivedUs ?? 0))
-        this.progress.delete(id);
-      this.mark(planned, update);
+      const left = before && broken(before, ts, receivedUs);
+      if (left) this.progress.set(id, left);
+      else this.progress.delete(id);
+      this.mark(markName(id, source), time);
       return undefined;
     }
     const type = rule.condition.spec?.type ?? 'SIMPLE';
     if (type === 'SIMPLE') return {};
-    // Late readings may have started a run that ended long ago.
-    const [brokenAt = -Infinity] = clears ? [] : (this.marks.get(markKey(id, update.type)) ?? []);
-    if (before === undefined || (before.lastTs < brokenAt && brokenAt < ts))
-      before = { count: 0, durationMs: 0, lastTs: ts };
-
+    const run = extended(before, ts, receivedUs, this.marks.get(markName(id, source))?.[0]);
+    if (run === before) return undefined;
+    const { count, durationMs } = run;
     const limit = limitOf(rule, this.snapshot);
-    const count = before.count + 1;
-    const durationMs = before.durationMs + Math.max(0, ts - before.lastTs);
     const isPending = type === 'DURATION' && durationMs <= limit;
     const dueAt = isPending ? Math.ceil(Date.now() + limit - durationMs + 1) : undefined;
-    const lastTs = Math.max(ts, before.lastTs);
-    this.progress.set(id, { count, durationMs, lastTs, receivedUs, dueAt });
+    this.progress.set(id, { ...run, dueAt });
     if (type === 'REPEATING')
       return count >= limit ? { alarmConditionRepeats: String(count) } : undefined;
     return isPending ? undefined : { alarmConditionDuration: String(durationMs) };
   }
 
   /** Beside earlier messages only: the updates of one come in order, and may share a time. */
-  private isNewest({ id }: PlannedRule, { type, time }: Update): boolean {
-    return compareToStored(time, this.marksBefore.get(markKey(id, type))) > 0;
+  private isNewest(clearing: PlannedRule, update: Update): boolean {
+    return triggersOf(clearing, update).every(
+      (key) =>
+        compareToStored(
+          update.time,
+          this.marksBefore.get(markName(clearing.id, update.type, key)),
+        ) > 0,
+    );
   }
 
-  private mark({ id }: PlannedRule, { type, time }: Update): void {
-    const key = markKey(id, type);
-    this.marks.set(key, newestOf(time, this.marks.get(key)));
+  /** A reading speaks for the alarm if it raises it, or does not meet the rule that clears. */
+  private markForAlarm(
+    clearing: PlannedRule,
+    raiser: PlannedRule | undefined,
+    update: Update,
+  ): void {
+    const { type, ts, time } = update;
+    if (!raiser && (!isTriggered(clearing, update) || holds(clearing.rule, this.snapshot, ts)))
+      return;
+    // Keys that lag behind each other are judged apart, unless the alarm is cleared by other keys than raise it.
+    const isByOtherKeys = raiser?.triggers[type].every(
+      (key) => !clearing.triggers[type].includes(key),
+    );
+    for (const key of isByOtherKeys ? clearing.triggers[type] : triggersOf(clearing, update))
+      this.mark(markName(clearing.id, type, key), time);
+  }
+
+  private mark(name: string, time: ReadingTime | undefined): void {
+    const newest = newestOf(time, this.marks.get(name));
+    if (newest) this.marks.set(name, newest);
   }
 
   private detailsOf({ rule: { alarmDetails, dashboardId, condition } }: PlannedRule): unknown {
@@ -203,6 +214,7 @@ export class Evaluation {
   }
 }
 
-function markKey(ruleId: string, type: Update['type']): string {
-  return `${type} ${ruleId}`;
+/** Attributes and time series have marks of their own, as their clocks differ. */
+function markName(ruleId: string, type: Update['type'], key = ''): string {
+  return `${type} ${ruleId} ${key}`;
 }

@@ -28,7 +28,7 @@ import type { Plan, PlannedRule } from './plan.js';
 export interface Update {
   readonly type: 'TIME_SERIES' | 'ATTRIBUTE';
   readonly ts: number;
-  readonly time: ReadingTime;
+  readonly time: ReadingTime | undefined;
   readonly members: JsonObject;
 }
 
@@ -51,6 +51,11 @@ export function updatesIn(message: RuleMessage, plan: Plan): Update[] {
 
 export function isTriggered({ triggers }: PlannedRule, update: Update): boolean {
   return triggers[update.type].some((key) => sets(update, key));
+}
+
+/** The rule's keys that the update sets. */
+export function triggersOf({ triggers }: PlannedRule, update: Update): string[] {
+  return triggers[update.type].filter((key) => sets(update, key));
 }
 
 function sets({ type, members }: Update, key: string): boolean {
@@ -94,7 +99,7 @@ export class Snapshot implements Facts {
   /** False if somebody else may have made an alarm since they were last looked up. */
   knowsAlarms = false;
   /** The newest reading that left the device idle. It is stored with the next that does not. */
-  readonly lastCalm: Partial<Record<Update['type'], ReadingTime>> = {};
+  readonly lastCalm: Partial<Record<Update['type'], ReadingTime | undefined>> = {};
   /** From `ProfileRules.stampOf`, when the device was read. */
   stamp: object | undefined;
   private readonly values: Record<Update['type'], Known> = {
@@ -102,7 +107,7 @@ export class Snapshot implements Facts {
     ATTRIBUTE: new Map(),
   };
   /** Of the values that came from messages, by type and key. */
-  private readonly times: Record<Update['type'], Map<string, ReadingTime>> = {
+  private readonly times: Record<Update['type'], Map<string, ReadingTime | undefined>> = {
     TIME_SERIES: new Map(),
     ATTRIBUTE: new Map(),
   };
@@ -159,7 +164,7 @@ export class Snapshot implements Facts {
     let newer: Known | undefined;
     for (const key of this.plan[type]) {
       if (!sets(update, key)) continue;
-      if (compareToStored(time, times.get(key)) >= 0) times.set(key, time);
+      if (compareToStored(time, times.get(key)) >= 0) times.set(key, time ?? times.get(key));
       else (newer ??= new Map()).set(key, known.get(key));
       const json = members.get(key) ?? null;
       known.set(key, json === null ? undefined : toValue(json));

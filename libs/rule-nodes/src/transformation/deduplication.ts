@@ -29,10 +29,12 @@ const configuration = z.object({
   maxPendingMsgs: integerField,
 });
 
+const COPY = 'Pending in deduplication';
 const REMINDER = 'DEDUPLICATION_TIMEOUT_SELF_MSG';
 
 interface Window {
   readonly openedBy: Uuid;
+  readonly dueAt: number;
   readonly kept: readonly RuleMessage[];
 }
 
@@ -73,29 +75,37 @@ export class Deduplication implements NodeBehaviour {
   }
 
   async onMessage(message: RuleMessage, origin: Origin): Promise<Outcome> {
-    await this.buffers.apply(message, origin, ({ window } = {}) =>
+    const keptUntil = await this.buffers.apply<number | null>(message, origin, ({ window } = {}) =>
       message.type === REMINDER ? this.flush(message, window) : this.gather(message, window),
     );
-    return END;
+    // The state goes with the node. This copy ends unseen after the window, or else is a dead letter.
+    return keptUntil === null
+      ? END
+      : { labels: [COPY], via: { kind: 'hold', dueAt: keptUntil + 1 } };
   }
 
-  private gather(message: RuleMessage, open: Window | undefined): Change<Buffered, null> {
+  /** Gives the end of the window, if the message is kept for it. */
+  private gather(message: RuleMessage, open: Window | undefined): Change<Buffered, number | null> {
     const { interval, strategy, maxPendingMsgs } = this.settings;
-    const { openedBy = message.id, kept: before = [] } = open ?? {};
+    const {
+      openedBy = message.id,
+      dueAt = Date.now() + interval * 1000,
+      kept: before = [],
+    } = open ?? {};
     const all = [...before, message].sort((a, b) => eventTimeOf(a) - eventTimeOf(b));
     const kept = { FIRST: all.slice(0, 1), LAST: all.slice(-1), ALL: all }[strategy];
     if (strategy === 'ALL' && before.length >= maxPendingMsgs)
       throw new Error(`${maxPendingMsgs} messages are already pending`);
     if (kept.length > 1 && kept.reduce((sum, each) => sum + bytesOf(each), 0) > MAX_PENDING_BYTES)
       throw new Error(`The pending messages would exceed ${MAX_PENDING_BYTES} bytes`);
-    const state = { window: { openedBy, kept } };
-    if (open !== undefined) return { state, result: null };
+    const state = { window: { openedBy, dueAt, kept } };
+    if (open !== undefined) return { state, result: kept.includes(message) ? dueAt : null };
     const data = JSON.stringify(openedBy);
     const reminder = derivedMessage(message, REMINDER, { type: REMINDER, data });
     return {
       state,
-      timers: [this.buffers.timer(Date.now() + interval * 1000, reminder)],
-      result: null,
+      timers: [this.buffers.timer(dueAt, reminder)],
+      result: dueAt,
     };
   }
 
@@ -124,6 +134,8 @@ export class Deduplication implements NodeBehaviour {
       type,
       data: `[${entries.join()}]`,
       metadata: { ts: String(Date.now()) },
+      // Or a write or a deletion made during the window would outrank all of it.
+      receivedUs: kept.reduce((last, { receivedUs }) => Math.max(last, receivedUs), 0),
     });
   }
 }

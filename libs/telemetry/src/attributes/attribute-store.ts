@@ -6,6 +6,7 @@ import { arrayLiteral } from '../array-literal.js';
 import { BATCH_WEIGHT, weightOf } from '../batch-weight.js';
 import type { Owner } from '../owner.js';
 import { bounded, queryBounded, ReadBudget, ReadTooLargeError } from '../read-budget.js';
+import type { StampedValue } from '../series/time-series-store.js';
 import { fromStored, toStored } from '../stored-value.js';
 import { AttributeCache, type Held } from './attribute-cache.js';
 
@@ -38,14 +39,14 @@ export interface AttributeName {
 
 interface PendingRead extends Owner {
   readonly names: readonly AttributeName[];
-  readonly found: (Held | undefined)[];
+  readonly found: ((Held & { readonly receivedUs: number }) | undefined)[];
 }
 
 const READ = {
   name: 'attribute_read',
   text: bounded(
     `
-    SELECT place, last_update_ts AS "lastUpdateTs", value::text AS stored
+    SELECT place, last_update_ts AS "lastUpdateTs", received_us AS "receivedUs", value::text AS stored
     FROM unnest($1::uuid[], $2::uuid[], $3::text[], $4::text[]) WITH ORDINALITY AS wanted (entity_id, tenant_id, scope, key, place)
     JOIN attribute USING (entity_id, tenant_id, scope, key) WHERE value IS NOT NULL`,
     4,
@@ -168,15 +169,21 @@ export class AttributeStore {
   async read(owner: Owner, names: readonly AttributeName[]): Promise<(Value | undefined)[]> {
     const known =
       this.cached(owner, names) ??
-      (await this.caching(owner, names, async () => {
-        const found = names.map((): Held | undefined => undefined);
-        await whenDone((done) => this.reads.add({ ...owner, names, found }, done));
-        return found;
-      }));
+      (await this.caching(owner, names, async () =>
+        (await this.load(owner, names)).map(
+          (held) => held && { value: held.value, lastUpdateTs: held.lastUpdateTs },
+        ),
+      ));
     return known.map((held) => held?.value);
   }
 
-  /** The same without waiting, or undefined if only `read` can tell. */
+  /** Batched too, but never from memory. */
+  async readStamped(owner: Owner, name: AttributeName): Promise<StampedValue | undefined> {
+    const [held] = await this.load(owner, [name]);
+    return held && { value: held.value, ts: held.lastUpdateTs, receivedUs: held.receivedUs };
+  }
+
+  /** As `read` without waiting, or undefined if only `read` can tell. */
   peek(owner: Owner, names: readonly AttributeName[]): (Value | undefined)[] | undefined {
     return this.cached(owner, names)?.map((held) => held?.value);
   }
@@ -220,6 +227,12 @@ export class AttributeStore {
     return found;
   }
 
+  private async load(owner: Owner, names: readonly AttributeName[]): Promise<PendingRead['found']> {
+    const found: PendingRead['found'] = names.map(() => undefined);
+    await whenDone((done) => this.reads.add({ ...owner, names, found }, done));
+    return found;
+  }
+
   private async readAll(batch: readonly PendingRead[]): Promise<void> {
     const wanted = batch.flatMap((read) =>
       read.names.map((name, index) => ({ read, name, index })),
@@ -231,15 +244,15 @@ export class AttributeStore {
       wanted.map(({ name }) => name.key),
     ];
     const rows = await this.database.patiently(() =>
-      queryBounded<{ place: number; lastUpdateTs: number; stored: string }>(
+      queryBounded<{ place: number; lastUpdateTs: number; receivedUs: number; stored: string }>(
         this.database,
         READ,
         columns,
       ),
     );
-    for (const { place, lastUpdateTs, stored } of rows) {
+    for (const { place, lastUpdateTs, receivedUs, stored } of rows) {
       const { read, index } = wanted[place - 1] as (typeof wanted)[number];
-      read.found[index] = { value: fromStored(stored), lastUpdateTs };
+      read.found[index] = { value: fromStored(stored), lastUpdateTs, receivedUs };
     }
   }
 

@@ -32,6 +32,7 @@ import {
   type RangeQuery,
   Retention,
   type SeriesWrite,
+  type StampedValue,
   TimeSeriesStore,
 } from './time-series-store.js';
 import { addEntityTombstone, addTombstones } from './tombstones.js';
@@ -102,6 +103,17 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
       ),
     );
     return new Map(rows.map(({ name, ts, stored }) => [name, { ts, value: fromStored(stored) }]));
+  }
+
+  async stampedLatest(
+    { tenantId, entityId }: Owner,
+    key: string,
+  ): Promise<StampedValue | undefined> {
+    const [row] = await this.database.query<{ ts: number; stored: string; us: number }>(
+      namedLatest(`${POINTS}, (cell -> 1)::bigint AS us`),
+      [entityId, tenantId, [key]],
+    );
+    return row && { ts: row.ts, value: fromStored(row.stored), receivedUs: row.us };
   }
 
   async latestTimes(

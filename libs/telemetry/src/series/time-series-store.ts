@@ -9,6 +9,11 @@ export interface Point {
   readonly value: Value;
 }
 
+/** A value with the receive time of the write that stored it. */
+export interface StampedValue extends Point {
+  readonly receivedUs: number;
+}
+
 export interface SeriesWrite extends Owner {
   readonly ts: number;
   /** Between two writes to one key and `ts`, the higher wins, whichever arrives last. */
@@ -69,7 +74,9 @@ export abstract class TimeSeriesStore {
   /** By key, sorted. Without `keys`, every key that has a latest value. */
   abstract latest(owner: Owner, keys?: readonly string[]): Promise<Map<string, Point>>;
 
-  /** The same with only the timestamp of each, whatever the size of the values. */
+  abstract stampedLatest(owner: Owner, key: string): Promise<StampedValue | undefined>;
+
+  /** As `latest`, with only the timestamp of each, whatever the size of the values. */
   abstract latestTimes(owner: Owner, keys?: readonly string[]): Promise<Map<string, number>>;
 
   abstract range(

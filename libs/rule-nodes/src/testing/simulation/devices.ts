@@ -81,11 +81,11 @@ function alarmsOf(readings) {
   const fresh = newestSoFar(readings);
   let run = 0;
   const wet = fresh.map(({ body }) => (run = body.h > 50 ? run + 1 : 0) >= 3);
-  // To the alarm nodes, a hot reading that is sent again is one more, and a calm one clears unless it is late.
+  // To the alarm nodes, a hot reading that is sent again is one more, and a calm one clears unless a hot one was newer.
   let [newest, isActive] = [-Infinity, false];
   const byNodes = readings.map(({ ts, body }) => {
     isActive = body.t > 50 || (isActive && ts < newest);
-    newest = Math.max(newest, ts);
+    if (body.t > 50) newest = Math.max(newest, ts);
     return isActive;
   });
   return {

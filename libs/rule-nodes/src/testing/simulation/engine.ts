@@ -89,6 +89,8 @@ export class Engine {
       [
         AttributeStore,
         {
+          readStamped: ({ entityId }, { key }) =>
+            this.io(() => storage.stampedAttribute(entityId, key)),
           read: ({ entityId }, names) =>
             this.io(() => names.map(({ key }) => storage.attribute(entityId, key))),
         },

@@ -103,6 +103,11 @@ export class Storage {
     return this.attributes.get(entityId + key)?.value;
   }
 
+  stampedAttribute(entityId, key) {
+    const cell = this.attributes.get(entityId + key);
+    return cell && { ...cell, ts: 0 };
+  }
+
   saveAttributes({ entityId, values, receivedUs }) {
     for (const [key, value] of values)
       lastWins(this.attributes, entityId + key, { value, receivedUs });
