@@ -7,14 +7,14 @@ const tbel = (tbelScript: string) => ({ scriptLang: 'TBEL', tbelScript });
 export const TO_TENANT = ['transform.TbChangeOriginatorNode', { originatorSource: 'TENANT' }];
 
 /** A node that adds a field of the body, or else 1, to the originator's attribute `key`. */
-export const adding = (key: string, field?: string) => [
+export const adding = (key: string, field?: string, defaultValue?: number) => [
   'math.TbMathNode',
   {
     operation: 'ADD',
     arguments: [
       { name: 'x', type: 'ATTRIBUTE', key, defaultValue: 0 },
       field
-        ? { name: 'y', type: 'MESSAGE_BODY', key: field }
+        ? { name: 'y', type: 'MESSAGE_BODY', key: field, defaultValue }
         : { name: 'y', type: 'CONSTANT', key: '1' },
     ],
     result: { type: 'ATTRIBUTE', key, resultValuePrecision: 0 },
@@ -40,7 +40,8 @@ const NODES = {
   queue: ['flow.TbCheckpointNode', {}, { queueName: 'HighPriority', configurationVersion: 1 }],
   delay: ['delay.TbMsgDelayNode', { periodInSeconds: 1 }],
   delta: delta('n'),
-  consumption: adding('consumption', 'delta'),
+  // A late reading is stored before it gets here, and so has no delta.
+  consumption: adding('consumption', 'delta', 0),
   position: [
     'transform.TbTransformMsgNode',
     tbel('return {msg: {lat: msg.n % 20 < 10 ? 1 : 5, lon: 1}};'),

@@ -164,14 +164,15 @@ export class CalculateDelta extends EntityNode<typeof configuration> {
       const state = [ts, value, { ...more, time: time ?? more.time, uploadedAt }] as const;
       return { state, result: counted([lastTs, lastValue]) };
     }
-    if (await this.isStoredAt(message, ts)) return { result: counted(null) };
     // Late. A newer reading's delta included it, unless it is the oldest of all: it then brings what lay between.
     const [firstTs = -Infinity, firstValue = 0] = more.first ?? [];
-    if (ts >= firstTs) return { result: counted(reading) };
+    if (ts >= firstTs)
+      return { result: counted((await this.isStoredAt(message, ts)) ? null : reading) };
     const state = [lastTs, lastValue, { ...more, first: reading }] as const;
     return { state, result: counted([ts, value - (firstValue - value)]) };
   }
 
+  /** The input counts too, since its delta may be stored under another name. */
   private async isStoredAt({ originator: { id } }: RuleMessage, ts: number): Promise<boolean> {
     const { inputValueKey, outputValueKey } = this.settings;
     const found = await this.entities.series(id, (store, owner) =>

@@ -79,8 +79,14 @@ export function expectedOf(devices) {
 
 function alarmsOf(readings) {
   const fresh = newestSoFar(readings);
-  let run = 0;
-  const wet = fresh.map(({ body }) => (run = body.h > 50 ? run + 1 : 0) >= 3);
+  // Three wet readings in a row by their own time, among those that have arrived. Only a new dry one clears.
+  const distinct = [...new Set(readings)];
+  let isWet = false;
+  const wet = distinct.map((reading, at) => {
+    if (reading.body.h <= 50) return (isWet &&= !fresh.includes(reading));
+    const arrived = distinct.slice(0, at + 1).sort((a, b) => a.ts - b.ts);
+    return (isWet ||= at >= 2 && arrived.slice(-3).every(({ body }) => body.h > 50));
+  });
   // To the alarm nodes, a hot reading that is sent again is one more, and a calm one clears unless a hot one was newer.
   let [newest, isActive] = [-Infinity, false];
   const byNodes = readings.map(({ ts, body }) => {
