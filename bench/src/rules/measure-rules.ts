@@ -80,14 +80,15 @@ async function microsPerMessage(
   { steps = [], alarms = [] }: Variant,
   { seconds, pids }: RulesOptions,
 ): Promise<number> {
-  const store = async (duration: number): Promise<number> => {
+  const store = async (duration: number, witnesses?: number): Promise<number> => {
     const { latencies, finishers } = await drive(tenant.devices, duration, undefined);
-    await drained(tenant.rest, finishers);
+    await drained(tenant.rest, finishers, witnesses);
     return latencies.count;
   };
   await tenant.useSteps(steps);
   await tenant.useAlarmRules(alarms);
-  await store(WARM_UP_SECONDS);
+  // Alarm rules load each device at its first reading, so devices end in any order.
+  await store(WARM_UP_SECONDS, alarms.length > 0 ? Infinity : undefined);
   const before = cpuMicros(pids);
   const count = await store(seconds);
   return (cpuMicros(pids) - before) / count;

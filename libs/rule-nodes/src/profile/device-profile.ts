@@ -49,7 +49,7 @@ interface State extends RuleStates {
 export class DeviceProfileNode extends ProfileNode {
   private readonly states = new NodeState<State>(this.context);
   private readonly alarms = new Alarms(this.context);
-  private readonly inheriting = new Map<Uuid, Promise<void>>();
+  private readonly turns = new Map<Uuid, Promise<void>>();
   private readonly snapshots = new LRUCache<Uuid, Snapshot>({
     maxSize: MAX_SNAPSHOTS,
     sizeCalculation: () => 1,
@@ -73,23 +73,27 @@ export class DeviceProfileNode extends ProfileNode {
     if (updates.length === 0) return SUCCESS;
     const { id } = message.originator;
     // Most readings change nothing. They leave no record, and cost no promise.
-    const decide = (): Outcome | Promise<Outcome> =>
-      this.idleSnapshot(id, plan)?.staysIdle(updates)
-        ? SUCCESS
-        : this.judge(message, origin, plan, updates).then(() => SUCCESS);
-    return plan.inherited.length === 0 ? decide() : this.inherit(id, plan).then(decide);
+    const decide = (): Outcome | Promise<Outcome> => {
+      if (this.idleSnapshot(id, plan)?.staysIdle(updates)) return SUCCESS;
+      const isFirst = this.knownSnapshot(id, plan) === undefined;
+      const judged = this.judge(message, origin, plan, updates);
+      // Most devices turn out to be idle, so the next readings wait to find that out.
+      if (isFirst) void this.inTurn(id, () => judged.then(() => new Promise(setImmediate)));
+      return judged.then(() => SUCCESS);
+    };
+    if (plan.inherited.length === 0) return this.turns.get(id)?.then(decide, decide) ?? decide();
+    return this.inTurn(id, async () => this.idleSnapshot(id, plan)?.loadInherited()).then(decide);
   }
 
-  /** Reads the thresholds of an idle device's customer and tenant. Calls for one device end in order. */
-  private inherit(deviceId: Uuid, plan: Plan): Promise<void> {
-    const load = async (): Promise<void> => this.idleSnapshot(deviceId, plan)?.loadInherited();
-    const loaded = this.inheriting.get(deviceId)?.then(load, load) ?? load();
+  /** Calls for one device end in order, and its readings wait for them. */
+  private inTurn(deviceId: Uuid, work: () => Promise<void>): Promise<void> {
+    const done = this.turns.get(deviceId)?.then(work, work) ?? work();
     const forget = (): void => {
-      if (this.inheriting.get(deviceId) === loaded) this.inheriting.delete(deviceId);
+      if (this.turns.get(deviceId) === done) this.turns.delete(deviceId);
     };
-    this.inheriting.set(deviceId, loaded);
-    loaded.then(forget, forget);
-    return loaded;
+    this.turns.set(deviceId, done);
+    done.then(forget, forget);
+    return done;
   }
 
   private async judge(
