@@ -28,6 +28,9 @@ const PLATFORM_TESTS = '/e2e/src/(api|devices|rules)/';
 /** A `*.servers.test.ts` needs more than Node, so `npm test` leaves it to `npm run test:cluster`. */
 const withServers = process.env.THORNBILL_E2E_SHAPE !== undefined;
 
+/** A `*.slow.test.ts` starts and kills whole processes, and is left to `npm run test:slow`. */
+const nodeOnly = process.env.THORNBILL_SLOW_TESTS ? '\\.slow' : '(?<!\\.servers|\\.slow)';
+
 export default {
   testTimeout: 30_000,
   maxWorkers: 2,
@@ -35,7 +38,7 @@ export default {
     {
       ...common,
       displayName: 'standalone',
-      testRegex: withServers ? '\\.servers\\.test\\.ts$' : '(?<!\\.servers)\\.test\\.ts$',
+      testRegex: `${withServers ? '\\.servers' : nodeOnly}\\.test\\.ts$`,
       testPathIgnorePatterns: [PLATFORM_TESTS],
     },
     {
