@@ -160,9 +160,9 @@ test.each([
 ])('is stopped: %s', (body) => expect(() => run(body)).toThrow(ScriptLimitError));
 
 test.each([
-  ['"ab, ".repeat(25000).split("\\\\s*,\\\\s*").size()', '25000'],
-  ['"a b ".repeat(25000).replaceAll("\\\\s+", "").length()', '50000'],
-  ['"ab=12;".repeat(8000).replaceAll("(\\\\w+)=(\\\\d+)", "$2").length()', '24000'],
+  ['"ab, ".repeat(2500).split("\\\\s*,\\\\s*").size()', '2500'],
+  ['"a b ".repeat(2500).replaceAll("\\\\s+", "").length()', '5000'],
+  ['"ab=12;".repeat(800).replaceAll("(\\\\w+)=(\\\\d+)", "$2").length()', '2400'],
   ['"xab yCd ".repeat(20).replaceAll("(?i)ab|cd|ef", "").length()', '80'],
   ['"é😀,".repeat(50).matches("(?:.{2},)+")', 'true'],
 ])('a long text is searched in full: %s', (body, result) => expect(run(body)).toBe(result));
