@@ -1,3 +1,4 @@
+import { jest } from '@jest/globals';
 import { stringifyJson } from '@thornbill/model';
 import fc from 'fast-check';
 import { ScriptCompileError, ScriptLimitError } from '../script.js';
@@ -160,12 +161,20 @@ test.each([
 ])('is stopped: %s', (body) => expect(() => run(body)).toThrow(ScriptLimitError));
 
 test.each([
-  ['"ab, ".repeat(2500).split("\\\\s*,\\\\s*").size()', '2500'],
-  ['"a b ".repeat(2500).replaceAll("\\\\s+", "").length()', '5000'],
-  ['"ab=12;".repeat(800).replaceAll("(\\\\w+)=(\\\\d+)", "$2").length()', '2400'],
+  ['"ab, ".repeat(25000).split("\\\\s*,\\\\s*").size()', '25000'],
+  ['"a b ".repeat(25000).replaceAll("\\\\s+", "").length()', '50000'],
+  ['"ab=12;".repeat(8000).replaceAll("(\\\\w+)=(\\\\d+)", "$2").length()', '24000'],
   ['"xab yCd ".repeat(20).replaceAll("(?i)ab|cd|ef", "").length()', '80'],
   ['"é😀,".repeat(50).matches("(?:.{2},)+")', 'true'],
-])('a long text is searched in full: %s', (body, result) => expect(run(body)).toBe(result));
+])('a long text is searched in full: %s', (body, result) => {
+  // This is about the budget of steps. The CPU limit would make it depend on the machine.
+  const cpu = jest.spyOn(process, 'cpuUsage').mockReturnValue({ user: 0, system: 0 });
+  try {
+    expect(run(body)).toBe(result);
+  } finally {
+    cpu.mockRestore();
+  }
+});
 
 test.each([
   ['"a".matches("(" + "a?".repeat(490) + "){1000}")', 'too large'],
