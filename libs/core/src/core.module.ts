@@ -70,6 +70,7 @@ import { DashboardController } from './dashboards/dashboard.controller.js';
 import { DashboardListController } from './dashboards/dashboard-list.controller.js';
 import { AuditController } from './audit/audit.controller.js';
 import { StorageUpkeep } from './storage/storage-upkeep.js';
+import { TombstoneRetention } from './storage/tombstone-retention.js';
 import { StorageController } from './storage/storage.controller.js';
 import { Branding } from './system/branding.js';
 import { Connectivity } from './system/connectivity.js';
@@ -156,6 +157,7 @@ import { AccountMail } from './mail/account-mail.js';
     OtaRollout,
     QueueRetirement,
     ReplayRounds,
+    TombstoneRetention,
     RestApi,
     RestCalls,
     AwaitedOutcomes,

@@ -148,8 +148,7 @@ const createTombstones = sqlMigration(
   'CreateTombstones1798900200002',
   `
   -- A deleted range of one series or, without a key, a deleted entity. It hides the writes received
-  -- before first_received_us. One that was merged from several also hides those received within
-  -- lag_ms of their timestamp, up to received_us.
+  -- before received_us.
   CREATE TABLE ts_tombstone (
     id bigint GENERATED ALWAYS AS IDENTITY,
     entity_id uuid NOT NULL,
@@ -157,12 +156,11 @@ const createTombstones = sqlMigration(
     start_ts bigint NOT NULL,
     end_ts bigint NOT NULL,
     received_us bigint NOT NULL,
-    first_received_us bigint NOT NULL,
-    lag_ms bigint NOT NULL,
     hides_latest boolean NOT NULL,
     key text COLLATE "C",
     PRIMARY KEY (entity_id, received_us, id)
   );
+  CREATE INDEX ON ts_tombstone (entity_id, key, start_ts);
 
   -- One row. Writes received from this time on need not look for tombstones.
   CREATE TABLE ts_tombstone_horizon (received_us bigint NOT NULL, is_only boolean PRIMARY KEY DEFAULT true);

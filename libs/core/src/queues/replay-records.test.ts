@@ -81,6 +81,7 @@ test('a replay record lasts while a queue is behind or a table has a copy, and t
     { all: async () => [{ topic: 'main', partitions: 1 }] },
     { offsets: async () => new Map([['main.0', { ...offsets }]]) },
     world.get(Outbox),
+    { onRoundEnded() {} },
     undefined,
     undefined,
     { add() {}, repeat() {} },

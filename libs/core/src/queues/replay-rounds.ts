@@ -5,6 +5,7 @@ import { ReplayRetention } from '@thornbill/entity-state';
 import { partitionNames, type PartitionOffsets, Queue, Topics } from '@thornbill/queue';
 import { Lifecycle } from '@thornbill/runtime';
 import { ClusterQueues } from '../cluster/cluster-queues.js';
+import { TombstoneRetention } from '../storage/tombstone-retention.js';
 
 const PAUSE_MS = 30_000;
 
@@ -25,6 +26,7 @@ export class ReplayRounds {
     private readonly queues: ClusterQueues,
     private readonly broker: Queue,
     private readonly outbox: Outbox,
+    private readonly tombstones: TombstoneRetention,
     partitions: PartitionService,
     topics: Topics,
     lifecycle: Lifecycle,
@@ -42,6 +44,7 @@ export class ReplayRounds {
     if (start !== undefined) {
       if (!(await this.hasPassed(start))) return;
       await this.retention.endRound(start.round, ['dead_letter']);
+      await this.tombstones.onRoundEnded(start.round);
     }
     const round = await this.retention.currentRound();
     const { lastId: outboxId } = await this.outbox.span();

@@ -34,6 +34,7 @@ export const countDeadLetters = sqlMigration(
     ADD counted_bytes int NOT NULL DEFAULT 0,
     ADD received_us bigint;
   CREATE INDEX ON dead_letter (received_us);
+  CREATE INDEX dead_letter_oldest ON dead_letter (tenant_id, coalesce(received_us, 0));
   DROP INDEX dead_letter_created_time_idx;
   CREATE INDEX dead_letter_expiring ON dead_letter (created_time, id) WHERE kind <> 'readings';
 

@@ -71,6 +71,12 @@ const PAGE = `
     CASE WHEN tenant_id IS NOT NULL AND total <= ${MAX_PAGE_RECORD_BYTES} THEN record END AS record
   FROM summed JOIN dead_letter USING (id) ORDER BY created_time DESC, id DESC`;
 
+// A letter of version 0.1.0 has no receive time here, and counts as older than all.
+const OLDEST = `
+  SELECT id, oldest_us FROM tenant, LATERAL (
+    SELECT min(coalesce(received_us, 0)) AS oldest_us FROM dead_letter WHERE tenant_id = tenant.id
+  ) AS letters WHERE oldest_us IS NOT NULL`;
+
 /** Messages that could not be processed, kept with their cause where ThingsBoard would drop them. */
 @Injectable()
 export class DeadLetterService {
@@ -152,6 +158,12 @@ export class DeadLetterService {
       largest = [...merged.values()].sort((a, b) => b.count - a.count).slice(0, MAX_GROUPS);
     }
     return largest;
+  }
+
+  /** Of each tenant that has letters, the receive time of its oldest. */
+  async oldestReceiveTimes(): Promise<Map<Uuid, number>> {
+    const rows = await this.database.query<{ id: Uuid; oldest_us: number }>(OLDEST);
+    return new Map(rows.map(({ id, oldest_us }) => [id, oldest_us]));
   }
 
   /** Queues each message again, to go on after the last node that succeeded, or else `fromStart`. */

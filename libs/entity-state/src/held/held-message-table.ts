@@ -87,6 +87,11 @@ export class HeldMessageTable {
     return (await this.database.query(statement, [topics])).length > 0;
   }
 
+  async oldestReceiveTime(): Promise<number | undefined> {
+    const statement = 'SELECT min(received_us) FROM held_message';
+    return (await this.database.query<{ min: number | null }>(statement))[0]?.min ?? undefined;
+  }
+
   /** All or nothing: adds, and then removes. Waits out an outage. */
   change(
     fence: Fence,

@@ -7,7 +7,7 @@ import { AttributeStore } from '../attributes/attribute-store.js';
 import { ALL_TIME } from '../history/ranges.js';
 import { telemetrySchema } from '../schema.js';
 import { openStore } from '../testing/history-model.js';
-import { addTombstones, MAX_TOMBSTONES } from './tombstones.js';
+import { addTombstones } from './tombstones.js';
 
 const HOUR_MS = 3_600_000;
 const YEAR_MS = 365 * 24 * HOUR_MS;
@@ -94,14 +94,13 @@ describe('a deleted range', () => {
     expect(await rowsIn('ts_tombstone')).toBe(1);
   });
 
-  test('that slides each minute takes bounded room, and still tells late from new', async () => {
+  test('that slides each minute tells late from new, however many deletions came between', async () => {
     const minute = (n) => n * 60_000;
-    for (let n = 0; n < MAX_TOMBSTONES + 10; n++) {
+    for (let n = 0; n < 300; n++) {
       const range = { startTs: minute(n), endTs: minute(n + 1), latest: 'delete' };
       await addTombstones(context.database, owner, ['a'], range, minute(n + 2) * 1000);
     }
-    expect(await rowsIn('ts_tombstone')).toBe(MAX_TOMBSTONES);
-    await save(minute(5.5), minute(5.75) * 1000, { a: 'late' });
+    await save(minute(5.5), minute(6.9) * 1000, { a: 'late' });
     await save(minute(2.5), minute(4.25) * 1000, { a: 'sent again after its deletion' });
     expect(await history()).toEqual(['sent again after its deletion']);
   });

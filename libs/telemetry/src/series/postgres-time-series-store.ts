@@ -28,6 +28,7 @@ import { KeyDictionary, pageOf } from './key-dictionary.js';
 import { FUTURE_MARGIN_MS } from './latest-order.js';
 import {
   type Deletion,
+  type OldestPending,
   type Point,
   type RangeQuery,
   Retention,
@@ -35,7 +36,7 @@ import {
   type StampedValue,
   TimeSeriesStore,
 } from './time-series-store.js';
-import { addEntityTombstone, addTombstones } from './tombstones.js';
+import { addEntityTombstone, addTombstones, removeTombstones } from './tombstones.js';
 import { writeBatch } from './write-batch.js';
 
 const allLatest = (columns: string): string => `
@@ -183,6 +184,10 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
     await deleteRange(this.database, owner.entityId, keyIds, deletion);
     if (deletion.latest === 'keep') return;
     for (const keyId of keyIds) await this.deleteLatest(owner, keyId, deletion);
+  }
+
+  removeTombstones(pending: OldestPending): Promise<void> {
+    return removeTombstones(this.database, pending);
   }
 
   async purge(owner: Owner): Promise<void> {

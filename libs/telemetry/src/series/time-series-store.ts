@@ -46,6 +46,13 @@ export interface Deletion extends TimeRange {
   readonly receivedUs?: number;
 }
 
+/** No write that is still to come was received before these times. */
+export interface OldestPending {
+  readonly receivedUs: number;
+  /** Tenants that may have older ones. */
+  readonly byTenant: ReadonlyMap<Uuid, number>;
+}
+
 export interface Horizon {
   readonly entityId: Uuid;
   /** Points before this time have expired. */
@@ -96,6 +103,9 @@ export abstract class TimeSeriesStore {
   ): Promise<Map<string, Point[]>>;
 
   abstract delete(owner: Owner, keys: readonly string[], deletion: Deletion): Promise<void>;
+
+  /** Frees the space of what `delete` keeps to hold late writes off. */
+  abstract removeTombstones(pending: OldestPending): Promise<void>;
 
   /** Removes everything of a deleted entity, in short steps, and keeps later writes out. Safe to repeat. */
   abstract purge(owner: Owner): Promise<void>;

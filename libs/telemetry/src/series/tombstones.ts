@@ -4,10 +4,8 @@ import { arrayLiteral } from '../array-literal.js';
 import { rewritingHistory } from '../history/history-lock.js';
 import { ALL_TIME } from '../history/ranges.js';
 import type { Owner } from '../owner.js';
-import type { Deletion, SeriesWrite } from './time-series-store.js';
+import type { Deletion, OldestPending, SeriesWrite } from './time-series-store.js';
 
-/** Past this many for one series, the oldest are merged. */
-export const MAX_TOMBSTONES = 256;
 /** Outlasts a transport's cached credentials of a deleted device. */
 const DELETED_ENTITY_LEAD_US = 15 * 60e6;
 
@@ -17,33 +15,14 @@ const ADD = `
     DELETE FROM ts_tombstone
     WHERE entity_id = $1 AND key = ANY($3) AND start_ts >= $4 AND end_ts <= $5 AND received_us <= $6 AND hides_latest <= $7
   )
-  INSERT INTO ts_tombstone (entity_id, tenant_id, key, start_ts, end_ts, received_us, first_received_us, lag_ms, hides_latest)
-  SELECT DISTINCT $1::uuid, $2::uuid, key, $4::bigint, $5::bigint, $6::bigint, $6, $6 / 1000 - $5, $7::boolean
+  INSERT INTO ts_tombstone (entity_id, tenant_id, key, start_ts, end_ts, received_us, hides_latest)
+  SELECT DISTINCT $1::uuid, $2::uuid, key, $4::bigint, $5::bigint, $6::bigint, $7::boolean
   FROM unnest($3::text[]) AS key`;
-
-// Of each series over the bound, the oldest tombstone goes. The next one that touches it takes over
-// its range, in a way that hides nothing which neither of them hid.
-const MERGE_OLDEST = `
-  WITH oldest AS (
-    DELETE FROM ts_tombstone WHERE entity_id = $1 AND id IN (
-      SELECT min(id) FROM ts_tombstone WHERE entity_id = $1 AND key = ANY($2)
-      GROUP BY key HAVING count(*) > ${MAX_TOMBSTONES}
-    ) RETURNING *
-  )
-  UPDATE ts_tombstone AS heir SET
-    start_ts = least(heir.start_ts, oldest.start_ts), end_ts = greatest(heir.end_ts, oldest.end_ts),
-    received_us = greatest(heir.received_us, oldest.received_us),
-    first_received_us = least(heir.first_received_us, oldest.first_received_us),
-    lag_ms = least(heir.lag_ms, oldest.lag_ms), hides_latest = heir.hides_latest AND oldest.hides_latest
-  FROM oldest WHERE heir.entity_id = $1 AND heir.id = (
-    SELECT min(id) FROM ts_tombstone
-    WHERE entity_id = $1 AND key = oldest.key AND id > oldest.id AND start_ts <= oldest.end_ts AND end_ts >= oldest.start_ts
-  )`;
 
 const ADD_FOR_ENTITY = `
   WITH covered AS (DELETE FROM ts_tombstone WHERE entity_id = $1)
-  INSERT INTO ts_tombstone (entity_id, tenant_id, start_ts, end_ts, received_us, first_received_us, lag_ms, hides_latest)
-  VALUES ($1, $2, $3, $4, $4, $4, 0, true)`;
+  INSERT INTO ts_tombstone (entity_id, tenant_id, start_ts, end_ts, received_us, hides_latest)
+  VALUES ($1, $2, $3, $4, $4, true)`;
 
 const RAISE_HORIZON = 'UPDATE ts_tombstone_horizon SET received_us = greatest(received_us, $1)';
 
@@ -52,10 +31,18 @@ const HIDDEN = `
   FROM unnest($1::uuid[], $2::bigint[], $3::bigint[]) WITH ORDINALITY AS write (entity, ts, received, place),
     LATERAL (
       SELECT key, hides_latest FROM ts_tombstone
-      WHERE entity_id = entity AND received_us > received AND ts >= start_ts AND ts < end_ts
-        AND (received < first_received_us OR received / 1000 <= ts + lag_ms) OFFSET 0
+      WHERE entity_id = entity AND received_us > received AND ts >= start_ts AND ts < end_ts OFFSET 0
     ) AS tombstone
   GROUP BY place, key`;
+
+const SLICE_ROWS = 5000;
+
+const REMOVE_SLICE = `
+  DELETE FROM ts_tombstone WHERE ctid = ANY (ARRAY(
+    SELECT tombstone.ctid FROM ts_tombstone AS tombstone
+    LEFT JOIN unnest($2::uuid[], $3::bigint[]) AS pending (tenant_id, oldest_us) USING (tenant_id)
+    WHERE received_us <= least($1, oldest_us) LIMIT ${SLICE_ROWS}
+  )) RETURNING true`;
 
 // Each write holds this lock shared from the moment that it looks for tombstones.
 const AWAIT_WRITES = `SELECT pg_advisory_xact_lock(hashtext('ts_generation'))`;
@@ -71,7 +58,6 @@ export async function addTombstones(
   // The lock also makes ids rise in the order of their commits.
   await rewritingHistory(database, async (sql) => {
     await sql.query(ADD, [entityId, tenantId, keys, startTs, endTs, receivedUs, latest !== 'keep']);
-    await sql.query(MERGE_OLDEST, [entityId, keys]);
     await sql.query(RAISE_HORIZON, [receivedUs]);
   });
   await database.query(AWAIT_WRITES);
@@ -88,6 +74,15 @@ export async function addEntityTombstone(
     await sql.query(RAISE_HORIZON, [nextReceiveTimeUs() + DELETED_ENTITY_LEAD_US]);
   });
   await database.query(AWAIT_WRITES);
+}
+
+/** Removes those that can hide nothing any more. */
+export async function removeTombstones(
+  sql: Sql,
+  { receivedUs, byTenant }: OldestPending,
+): Promise<void> {
+  const values = [receivedUs, [...byTenant.keys()], [...byTenant.values()]];
+  while ((await sql.query(REMOVE_SLICE, values)).length === SLICE_ROWS);
 }
 
 /** For each write that a tombstone concerns, the writes that are left of it. */
