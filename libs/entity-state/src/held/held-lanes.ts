@@ -16,6 +16,8 @@ export interface LaneOwner {
   widthOf(lane: string): number;
   /** Whether a lane's messages are expected to run long. They get memory of their own. */
   isSlow(lane: string): boolean;
+  /** Whether a lane's messages go out one by one, each after the removal of the last. */
+  isSequential(lane: string): boolean;
   release(held: HeldMessage): void;
   /** The lanes must be opened anew, most likely because the partition has a newer owner. */
   fail(error: Error): void;
@@ -48,6 +50,7 @@ const CHANGES_PER_WRITE = 1000;
 const BYTES_PER_WRITE = 4 * 1024 * 1024;
 const LANES_PER_READ = 200;
 const LONGEST_SLEEP_MS = 30_000;
+const SHORTEST_TURN_MS = 100;
 
 /**
  * One partition's held messages, in lanes. A single loop writes and then reads, so a read never
@@ -64,6 +67,7 @@ export class HeldLanes {
   private state: 'idle' | 'working' | 'closed' = 'idle';
   private releases = true;
   private lastNow = Date.now();
+  private lastTurnAt = -Infinity;
 
   constructor(
     private readonly table: Pick<HeldMessageTable, 'change' | 'read' | 'dueIn'>,
@@ -153,6 +157,7 @@ export class HeldLanes {
 
   private async work(): Promise<void> {
     while (this.state === 'working') {
+      await this.gather();
       if (this.changes.length > 0) await this.write(this.nextChanges());
       for (const held of this.arrivals.splice(0)) this.count(held);
       const now = Date.now();
@@ -164,6 +169,17 @@ export class HeldLanes {
       else if (!this.hasNews)
         this.sleepUntil(open.reduce((first, { nextAt }) => Math.min(first, nextAt), Infinity));
     }
+  }
+
+  /** A transaction and a read for every few messages would take the database from other tenants. */
+  private async gather(): Promise<void> {
+    const pauseMs = this.lastTurnAt + SHORTEST_TURN_MS - performance.now();
+    const isUrgent =
+      !this.releases ||
+      this.changes.length >= CHANGES_PER_WRITE ||
+      [...this.lanes.keys()].some((lane) => this.owner.isSequential(lane));
+    if (pauseMs > 0 && !isUrgent) await new Promise((resolve) => setTimeout(resolve, pauseMs));
+    this.lastTurnAt = performance.now();
   }
 
   private sleepUntil(time: number): void {

@@ -78,6 +78,7 @@ export class PartitionProcessor implements PartitionHandler<RuleMessage> {
     this.held = new HeldLanes(parts.heldTable, fence, parts.storedLanes, {
       widthOf: (lane) => this.widthOf(lane),
       isSlow: isSlowLane,
+      isSequential: (lane) => turnKeyIn(lane) !== undefined,
       release: (held) => this.enter(this.jobOf(held.message, held)),
       fail: (error) => parts.restart(error),
     });
