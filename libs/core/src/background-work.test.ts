@@ -14,7 +14,7 @@ import {
 } from '@thornbill/entities';
 import { openTestEntities } from '@thornbill/entities/testing';
 import { deviceByToken, ruleMessageCodec, tenantById } from '@thornbill/messages';
-import { Notifications, Queue, Topics } from '@thornbill/queue';
+import { ServiceBus, Queue, Topics } from '@thornbill/queue';
 import { Outages, whenDone } from '@thornbill/runtime';
 import { eventually } from '@thornbill/runtime/testing';
 import { AttributeStore, TimeSeriesStore } from '@thornbill/telemetry';
@@ -22,7 +22,7 @@ import { jest } from '@jest/globals';
 import { CoreConsumer } from './core-queue/core-consumer.js';
 import { DeviceActors } from './device-actors/device-actors.js';
 import { DeviceStates } from './device-state/device-states.js';
-import { Listening } from './device-state/listening.js';
+import { Uptime } from './device-state/uptime.js';
 import { StateStore } from './device-state/state-store.js';
 import { QueueRetirement } from './queues/queue-retirement.js';
 import { TransportApiController } from './transport-api/transport-api.controller.js';
@@ -39,7 +39,7 @@ beforeAll(async () => {
     CoreConsumer,
     DeviceActors,
     DeviceStates,
-    Listening,
+    Uptime,
     StateStore,
     QueueRetirement,
     TransportApiController,
@@ -47,7 +47,7 @@ beforeAll(async () => {
     { provide: UsageWatch, useValue: { check: () => undefined } },
   ]);
   ({ get } = context);
-  get(Notifications).on('entityChanged', (change) => heard.push(change));
+  get(ServiceBus).on('entityChanged', (change) => heard.push(change));
 }, 60_000);
 afterAll(() => context.close());
 

@@ -14,7 +14,7 @@ import { DeadLetterController } from './dead-letters/dead-letter.controller.js';
 import { DeviceActors } from './device-actors/device-actors.js';
 import { DeviceProfileController } from './device-profiles/device-profile.controller.js';
 import { DeviceStates } from './device-state/device-states.js';
-import { Listening } from './device-state/listening.js';
+import { Uptime } from './device-state/uptime.js';
 import { StateStore } from './device-state/state-store.js';
 import { DeviceController } from './devices/device.controller.js';
 import { EventController } from './events/event.controller.js';
@@ -144,7 +144,7 @@ import { AccountMail } from './mail/account-mail.js';
     DataAccess,
     DeviceActors,
     DeviceStates,
-    Listening,
+    Uptime,
     ErrorFilter,
     AlarmResults,
     ImportService,

@@ -79,11 +79,11 @@ export class DatabaseJournal extends Journal {
       sizes,
       this.epoch,
     ];
-    await this.database.patiently(() => this.database.query(APPEND, values));
+    await this.database.retryDuringOutage(() => this.database.query(APPEND, values));
   }
 
   async read(topic: string, offset: number): Promise<JournalBatch[]> {
-    const rows = await this.database.patiently(() =>
+    const rows = await this.database.retryDuringOutage(() =>
       this.database.query<{ first_offset: number; records: Buffer }>(READ, [topic, offset]),
     );
     return rows.map((row) => ({
@@ -95,7 +95,7 @@ export class DatabaseJournal extends Journal {
 
   async commit(offsets: ReadonlyMap<string, number>): Promise<void> {
     const values = [[...offsets.keys()], [...offsets.values()], this.epoch];
-    await this.database.patiently(() => this.database.query(COMMIT, values));
+    await this.database.retryDuringOutage(() => this.database.query(COMMIT, values));
   }
 }
 

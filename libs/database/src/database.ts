@@ -79,7 +79,7 @@ export class Database implements Sql {
   }
 
   /** Waits out an outage. The work must be safe to repeat: a commit's answer may have been lost. */
-  patiently<Result>(work: () => Promise<Result>): Promise<Result> {
+  retryDuringOutage<Result>(work: () => Promise<Result>): Promise<Result> {
     return this.outages.waitOut('the database', isOutage, work);
   }
 
@@ -89,7 +89,7 @@ export class Database implements Sql {
       try {
         return await work();
       } catch (error) {
-        if (isOutage(error)) await this.patiently(() => this.query('SELECT'));
+        if (isOutage(error)) await this.retryDuringOutage(() => this.query('SELECT'));
         throw error;
       }
     }, isOutage);

@@ -3,11 +3,11 @@ import {
   type Codec,
   coreMessageCodec,
   NewerRecordError,
-  type Notification,
-  notificationCodec,
+  type ServiceEvent,
+  serviceEventCodec,
   ruleMessageCodec,
 } from '@thornbill/messages';
-import { encodeMessage, Notifications, Queue, rawCodec, type Topic } from '@thornbill/queue';
+import { encodeMessage, ServiceBus, Queue, rawCodec, type Topic } from '@thornbill/queue';
 import {
   Lifecycle,
   type Log,
@@ -20,7 +20,7 @@ import { Database, type Transaction } from './database.js';
 
 /** Rows name their codec, so these names are a stored format. */
 const CODECS = new Map<string, Codec<unknown>>([
-  ['notification', notificationCodec],
+  ['notification', serviceEventCodec],
   ['core', coreMessageCodec],
   ['rule', ruleMessageCodec],
 ]);
@@ -58,7 +58,7 @@ export class Outbox {
   constructor(
     private readonly database: Database,
     private readonly queue: Queue,
-    private readonly notifications: Notifications,
+    private readonly bus: ServiceBus,
     lifecycle: Lifecycle,
     logger: Logger,
   ) {
@@ -71,11 +71,11 @@ export class Outbox {
   }
 
   /** To every service. This one has heard it by the time that the transaction resolves. */
-  broadcast(transaction: Transaction, notification: Notification): void {
+  broadcast(transaction: Transaction, event: ServiceEvent): void {
     this.entriesOf(transaction).push({
       topic: null,
-      codec: notificationCodec,
-      message: notification,
+      codec: serviceEventCodec,
+      message: event,
     });
   }
 
@@ -112,13 +112,13 @@ export class Outbox {
   private async publish(ids: number[], entries: readonly Entry[]): Promise<void> {
     const broadcasts = entries
       .filter(({ topic }) => topic === null)
-      .map(({ message }) => message as Notification);
+      .map(({ message }) => message as ServiceEvent);
     const sends = entries.flatMap(({ topic: name, codec, message }) =>
       name === null
         ? []
         : whenDone((done) => this.queue.send({ name, kind: 'partition', codec }, message, done)),
     );
-    await Promise.all([this.notifications.broadcast(broadcasts), ...sends]);
+    await Promise.all([this.bus.broadcast(broadcasts), ...sends]);
     this.database.query('DELETE FROM outbox WHERE id = ANY($1)', [ids]).catch(this.warnOfDelay);
   }
 

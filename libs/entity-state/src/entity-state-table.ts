@@ -153,7 +153,7 @@ export class EntityStateTable {
       wanted.map(({ record }) => record.messageId),
       wanted.map(({ record }) => record.stepId),
     ];
-    const rows = await this.database.patiently(() =>
+    const rows = await this.database.retryDuringOutage(() =>
       this.database.query<{
         isRecord: boolean;
         place: number;
@@ -180,7 +180,7 @@ export class EntityStateTable {
     const isOneStatement = batch.every(({ steps }) =>
       steps.every(({ change }) => !change.write && !change.timers?.length),
     );
-    await database.patiently(() =>
+    await database.retryDuringOutage(() =>
       isOneStatement
         ? writeStates(database, batch)
         : database.transaction((transaction) => writeWhole(transaction, batch)),

@@ -3,7 +3,7 @@ export type { Codec } from './codec.js';
 export * from './core.js';
 export * from './live.js';
 export { NewerRecordError } from './newer-records.js';
-export * from './notifications.js';
+export * from './service-events.js';
 export * from './device-session.js';
 export * from './profile-schemas.js';
 export { MAX_MESSAGE_BYTES, ruleMessageCodec } from './rule-engine.js';

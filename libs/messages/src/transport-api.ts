@@ -107,7 +107,7 @@ export function toTransportDevice(fields: object): TransportDevice {
 /** By the id of its credentials, of any type. An access token is its own id. */
 export const deviceByToken: Lookup<TransportDevice> = {
   pattern: 'deviceByToken',
-  // Hashed, so that neither Redis nor a notification holds a token.
+  // Hashed, so that neither Redis nor a service event holds a token.
   cacheKey: (token) => `credentials:${createHash('sha256').update(token).digest('base64url')}`,
   input: keyCodec,
   output: codecOf(

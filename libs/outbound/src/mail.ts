@@ -68,7 +68,7 @@ export async function submitMail(
   try {
     socket = connect(guard?.destination(host, port) ?? { host, port }).on('error', () => undefined);
     await withTimeout(once(socket, 'connect'), timeout, 'Connecting');
-    await withTimeout(converse(socket, server, mail), timeout * STEPS_PER_MAIL, 'Sending');
+    await withTimeout(runSmtpSession(socket, server, mail), timeout * STEPS_PER_MAIL, 'Sending');
   } catch (error) {
     throw new MailError(`Unable to send mail: ${toError(error).message}`);
   } finally {
@@ -76,7 +76,7 @@ export async function submitMail(
   }
 }
 
-async function converse(
+async function runSmtpSession(
   connection: Socket,
   { smtpHost, smtpProtocol, enableTls, username, password, timeout }: SmtpServer,
   mail: SendMailOptions,

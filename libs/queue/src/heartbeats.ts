@@ -3,7 +3,7 @@ import { Discovery } from '@thornbill/discovery';
 import type { Heartbeat } from '@thornbill/messages';
 import type { ServiceInfo } from '@thornbill/model';
 import { Lifecycle, receiveClock, Self, Settings, Signal, withTimeout } from '@thornbill/runtime';
-import { Notifications } from './notifications.js';
+import { ServiceBus } from './service-bus.js';
 
 const PAUSE_MS = 1000;
 /** Makes up for a heartbeat that was lost. */
@@ -24,13 +24,13 @@ export class Heartbeats {
   private beatsToBroadcast = 0;
 
   constructor(
-    private readonly notifications: Notifications,
+    private readonly bus: ServiceBus,
     private readonly discovery: Discovery,
     private readonly self: Self,
     private readonly settings: Settings,
     lifecycle: Lifecycle,
   ) {
-    notifications.on('heartbeat', (heartbeat) => this.hear(heartbeat));
+    bus.on('heartbeat', (heartbeat) => this.hear(heartbeat));
     discovery.changed.on(() => (this.beatsToBroadcast = 0));
     lifecycle.repeat('heartbeats', PAUSE_MS, () => this.beat());
   }
@@ -98,8 +98,6 @@ export class Heartbeats {
       isClockSet: this.isClockSet,
       transports: [...this.self.transports],
     };
-    await Promise.allSettled(
-      members.map(({ serviceId }) => this.notifications.send(serviceId, heartbeat)),
-    );
+    await Promise.allSettled(members.map(({ serviceId }) => this.bus.send(serviceId, heartbeat)));
   }
 }

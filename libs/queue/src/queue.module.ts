@@ -6,7 +6,7 @@ import { OwnedPartitions } from './consuming/owned-partitions.js';
 import { Heartbeats } from './heartbeats.js';
 import { InMemoryQueue } from './in-memory/in-memory-queue.js';
 import { Journal } from './in-memory/journal.js';
-import { Notifications } from './notifications.js';
+import { ServiceBus } from './service-bus.js';
 import { backlogBoundOf, Queue } from './queue.js';
 import { Topics } from './topics.js';
 import { UsageCounter } from './usage-counter.js';
@@ -57,11 +57,11 @@ async function createQueue(
       ],
     },
     Heartbeats,
-    Notifications,
+    ServiceBus,
     OwnedPartitions,
     Topics,
     UsageCounter,
   ],
-  exports: [Queue, Heartbeats, Notifications, OwnedPartitions, Topics, UsageCounter],
+  exports: [Queue, Heartbeats, ServiceBus, OwnedPartitions, Topics, UsageCounter],
 })
 export class QueueModule {}

@@ -21,11 +21,11 @@ export type QueueRecord<Message> = { readonly offset: number; readonly size: num
 /** Takes records in order. The reader offers no more until the promise resolves. */
 export type RecordSink<Message> = (records: readonly QueueRecord<Message>[]) => Promise<void>;
 
-export interface Subscription {
+export interface Consumer {
   close(): Promise<void>;
 }
 
-export interface PartitionReader extends Subscription {
+export interface PartitionReader extends Consumer {
   /** The next reader starts at `nextOffset`. A commit that fails only costs a replay. */
   commit(nextOffset: number): Promise<void>;
 }
@@ -84,7 +84,7 @@ export abstract class Queue {
   abstract listen<Message>(
     topic: Topic<Message>,
     listener: (message: Message) => void,
-  ): Promise<Subscription>;
+  ): Promise<Consumer>;
 
   /** How many messages of each partition are not yet committed. */
   abstract backlog(topicNames: readonly string[]): Promise<Map<string, number>>;

@@ -2,8 +2,8 @@ import {
   type Codec,
   type CoreMessage,
   coreMessageCodec,
-  type Notification,
-  notificationCodec,
+  type ServiceEvent,
+  serviceEventCodec,
   type Request,
   requestCodec,
   type Response,
@@ -36,9 +36,9 @@ export function partitionNames({
 }
 
 /** A process has one inbox, named after its first role. */
-export function notificationsTopic({ roles, serviceId }: ServiceInfo): Topic<Notification> {
+export function serviceEventsTopic({ roles, serviceId }: ServiceInfo): Topic<ServiceEvent> {
   const role = (roles[0] ?? '').replaceAll('-', '_');
-  return { name: `${role}.notifications.${serviceId}`, kind: 'inbox', codec: notificationCodec };
+  return { name: `${role}.notifications.${serviceId}`, kind: 'inbox', codec: serviceEventCodec };
 }
 
 export const TRANSPORT_API = 'tb_transport.api';

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Backlog, HeldLanes } from '@thornbill/entity-state';
 import type { Uuid } from '@thornbill/model';
-import { Notifications, Queue } from '@thornbill/queue';
+import { ServiceBus, Queue } from '@thornbill/queue';
 import { Lifecycle, Metrics, Settings } from '@thornbill/runtime';
 import { entityOf } from './processing/lanes.js';
 
@@ -28,7 +28,7 @@ export class Backpressure {
 
   constructor(
     private readonly queue: Queue,
-    private readonly notifications: Notifications,
+    private readonly bus: ServiceBus,
     settings: Settings,
     metrics: Metrics,
     lifecycle: Lifecycle,
@@ -66,7 +66,7 @@ export class Backpressure {
     ]);
     if (ids.size === 0 || performance.now() - this.toldAt < REPEAT_MS - CHECK_PAUSE_MS) return;
     this.toldAt = performance.now();
-    await this.notifications.broadcast([{ kind: 'intakePaused', ids: [...ids] }]);
+    await this.bus.broadcast([{ kind: 'intakePaused', ids: [...ids] }]);
   }
 
   /** A tenant is paused at the bound. One device is paused at half of it, which spares the tenant's others. */

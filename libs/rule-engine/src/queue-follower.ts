@@ -39,7 +39,9 @@ export class QueueFollower {
   refresh(app: ActorRef<Branch>): Promise<void> {
     const refreshed = this.refreshing.then(async () => {
       this.apply(
-        await this.database.patiently(() => this.queueService.consumed(systemScope('rule engine'))),
+        await this.database.retryDuringOutage(() =>
+          this.queueService.consumed(systemScope('rule engine')),
+        ),
         app,
       );
     });

@@ -136,7 +136,7 @@ test('a loop is stopped', async () => {
   expect(engine.dead).toEqual([['1', 'a', 'Message is processed by more than 1000 rule nodes!']]);
 });
 
-test('an edit restarts only the changed node, whose waiting messages go to its heir', async () => {
+test('an edit restarts only the changed node, whose waiting messages go to its successor', async () => {
   start({ a: probe(), b: probe({ startsLate: true }) }, ['a Success b']).send('1');
   await whenSeen(['a:1']);
   engine.change([chain('root', { a: probe(), b: probe({ tag: '2' }) }, ['a Success b'])]);

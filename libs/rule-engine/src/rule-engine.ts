@@ -12,7 +12,7 @@ import {
 } from '@thornbill/entities';
 import type { EntityChanged } from '@thornbill/messages';
 import { NULL_ID, type Uuid } from '@thornbill/model';
-import { Notifications, UsageCounter } from '@thornbill/queue';
+import { ServiceBus, UsageCounter } from '@thornbill/queue';
 import { Lifecycle, Logger, Metrics, Self } from '@thornbill/runtime';
 import { AppActor } from './actors/app-actor.js';
 import type { EngineServices, TenantDefinition } from './actors/engine-services.js';
@@ -47,7 +47,7 @@ export class RuleEngine {
     private readonly self: Self,
     private readonly metrics: Metrics,
     private readonly logger: Logger,
-    notifications: Notifications,
+    bus: ServiceBus,
     lifecycle: Lifecycle,
   ) {
     lifecycle.add('consumers', { start: () => this.start() });
@@ -57,8 +57,8 @@ export class RuleEngine {
       this.app?.tellFirst({ kind: 'reportStats' });
       return Promise.resolve();
     });
-    notifications.on('entityChanged', (change) => this.onChange(change));
-    notifications.missed.on(() => {
+    bus.on('entityChanged', (change) => this.onChange(change));
+    bus.missed.on(() => {
       this.app?.tellFirst({ kind: 'reload' });
       this.refreshQueues();
     });
@@ -82,8 +82,8 @@ export class RuleEngine {
       tenantIds: async () =>
         onlyTenant
           ? [onlyTenant]
-          : this.database.patiently(() => this.tenants.allIds(systemScope('rule engine'))),
-      loadTenant: (tenantId) => this.database.patiently(() => this.loadTenant(tenantId)),
+          : this.database.retryDuringOutage(() => this.tenants.allIds(systemScope('rule engine'))),
+      loadTenant: (tenantId) => this.database.retryDuringOutage(() => this.loadTenant(tenantId)),
     };
     this.app = this.actors.spawn('rule engine', 'app', (self) => new AppActor(self, services));
     await this.queues.refresh(this.app);

@@ -419,7 +419,7 @@ describe('device profile', () => {
     ]);
   });
 
-  test('lets a calm reading clear what an older one raised late', async () => {
+  test('lets a normal reading clear what an older one raised late', async () => {
     const node = await start({ MAJOR: rule('GREATER', 20) }, rule('LESS', 10));
     const readings = [
       [9, 5],
@@ -430,7 +430,7 @@ describe('device profile', () => {
     expect(node.emitted.map(({ label }) => label)).toEqual(['Alarm Created', 'Alarm Cleared']);
   });
 
-  test('lets a late calm reading cut the run that it lies in', async () => {
+  test('lets a late normal reading cut the run that it lies in', async () => {
     const node = await start({
       MAJOR: rule('GREATER', 5, { type: 'REPEATING', predicate: { defaultValue: 3 } }),
     });

@@ -35,7 +35,7 @@ export class StoredClocks {
   }
 
   private async restore(): Promise<void> {
-    const [stored] = await this.database.patiently(() =>
+    const [stored] = await this.database.retryDuringOutage(() =>
       this.database.query<{ reserved_us: number; expiry_time: number | null }>(
         'SELECT * FROM platform_clock',
       ),
@@ -45,7 +45,7 @@ export class StoredClocks {
     // Running processes have reserved that time, and are still short of it.
     if (reservedUs > receiveClock.next() && !(await this.heartbeats.askForClock(PEER_TIMEOUT_MS)))
       receiveClock.advanceTo(reservedUs);
-    await this.database.patiently(() => this.save());
+    await this.database.retryDuringOutage(() => this.save());
     this.heartbeats.announceClock();
   }
 

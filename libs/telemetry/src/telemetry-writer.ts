@@ -11,19 +11,19 @@ import { type Deletion, type SeriesWrite, TimeSeriesStore } from './series/time-
 /** The `source` of live updates that are not attributes. */
 export const TIME_SERIES = 'TIME_SERIES';
 
-interface Reach {
+interface WriteOptions {
   /** Stored, but not pushed to subscribers. */
   readonly skipsSubscribers?: boolean;
   /** Pushed to subscribers, but not stored. */
   readonly skipsStorage?: boolean;
 }
 
-export interface SeriesChange extends SeriesWrite, Reach {
+export interface SeriesChange extends SeriesWrite, WriteOptions {
   /** The platform's own figures, which no tenant's quota pays for. */
   readonly isUncounted?: boolean;
 }
 
-export interface AttributeChange extends AttributeWrite, Reach {
+export interface AttributeChange extends AttributeWrite, WriteOptions {
   readonly entityType: EntityType;
   /** Whether a device is to hear of a change of its shared attributes. */
   readonly notifyDevice: boolean;
@@ -73,13 +73,13 @@ export class TelemetryWriter {
     const push = (ts: number, key: string, value: Value | null): Promise<void> =>
       whenDone((done) => this.push(owner, TIME_SERIES, ts, new Map([[key, value]]), done));
     const gone = [...before].flatMap(([key, ts]) => {
-      const heirTs = after.get(key);
-      return heirTs === undefined || isOutranked(heirTs, ts) ? key : [];
+      const successorTs = after.get(key);
+      return successorTs === undefined || isOutranked(successorTs, ts) ? key : [];
     });
     await Promise.all(gone.map((key) => push(0, key, null)));
     for (const key of gone.filter((each) => after.has(each))) {
-      const heir = (await this.series.latest(owner, [key])).get(key);
-      if (heir) await push(heir.ts, key, heir.value);
+      const successor = (await this.series.latest(owner, [key])).get(key);
+      if (successor) await push(successor.ts, key, successor.value);
     }
   }
 
@@ -98,7 +98,7 @@ export class TelemetryWriter {
   }
 
   private push(
-    { entityId, skipsSubscribers }: Owner & Reach,
+    { entityId, skipsSubscribers }: Owner & WriteOptions,
     source: string,
     ts: number,
     values: ReadonlyMap<string, Value | null>,

@@ -114,7 +114,7 @@ export class CoreConsumer {
     this.purging = this.purging
       .then(async () => {
         if (!partition.isOpen) return;
-        // Not `patiently`, for which a job as long as this is an outage that stops every deadline.
+        // Not `retryDuringOutage`, for which a job as long as this is an outage that stops every deadline.
         await retry(() => this.purge(message), goesOn);
         settle();
       })

@@ -4,7 +4,7 @@ import { Database } from '@thornbill/database';
 import { Discovery } from '@thornbill/discovery';
 import { DeviceTasks, RpcRecords, RuleMessages, systemScope } from '@thornbill/entities';
 import { toError } from '@thornbill/model';
-import { Notifications, Topics } from '@thornbill/queue';
+import { ServiceBus, Topics } from '@thornbill/queue';
 import {
   type Done,
   Lifecycle,
@@ -33,7 +33,7 @@ export class DeviceActors {
   constructor(
     private readonly database: Database,
     private readonly records: RpcRecords,
-    private readonly notifications: Notifications,
+    private readonly bus: ServiceBus,
     private readonly topics: Topics,
     states: DeviceStates,
     messages: RuleMessages,
@@ -49,8 +49,8 @@ export class DeviceActors {
     const warnIfFailed: Done = (this.warnIfFailed = (err) =>
       err && warn({ err }, 'Work for a device failed'));
     const stats = actors.spawn('core stats', 'app', () => new StatsActor(metrics));
-    const notify: DeviceServices['notify'] = (serviceId, notification) =>
-      void notifications.send(serviceId, notification).catch(this.report);
+    const notify: DeviceServices['notify'] = (serviceId, event) =>
+      void bus.send(serviceId, event).catch(this.report);
     const services = { settings, states, records, messages, tasks, stats, notify, warnIfFailed };
     this.app = actors.spawn('core', 'app', (self) => new AppActor(self, services));
 
@@ -82,7 +82,7 @@ export class DeviceActors {
   adopt(partition: CorePartition): void {
     const wanted = { kind: 'sessionsWanted' as const, topics: [partition.name] };
     retry(
-      () => this.notifications.broadcast([wanted]),
+      () => this.bus.broadcast([wanted]),
       () => partition.isOpen,
     ).catch(this.report);
     this.database

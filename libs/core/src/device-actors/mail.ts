@@ -1,6 +1,6 @@
 import type { ActorRef } from '@thornbill/actors';
 import type { RpcRecords, RuleMessages, DeviceTasks } from '@thornbill/entities';
-import type { DeviceTask, Notification } from '@thornbill/messages';
+import type { DeviceTask, ServiceEvent } from '@thornbill/messages';
 import type { Uuid } from '@thornbill/model';
 import type { Done, Settings } from '@thornbill/runtime';
 import type { CorePartition } from '../core-queue/core-partition.js';
@@ -46,7 +46,7 @@ export interface DeviceServices {
   readonly messages: Pick<RuleMessages, 'resume'>;
   readonly tasks: Pick<DeviceTasks, 'send'>;
   readonly stats: Pick<ActorRef<TenantCounts>, 'tell'>;
-  notify(serviceId: string, notification: Notification): void;
+  notify(serviceId: string, event: ServiceEvent): void;
   /** Takes the outcome of work that nothing waits for. */
   readonly warnIfFailed: Done;
 }

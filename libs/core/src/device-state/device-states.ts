@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { ActivityReport, StateReport } from '@thornbill/messages';
 import type { Uuid } from '@thornbill/model';
-import { Notifications, Topics } from '@thornbill/queue';
+import { ServiceBus, Topics } from '@thornbill/queue';
 import {
   afterAll,
   type Done,
@@ -20,7 +20,7 @@ import {
   type StateChange,
   type StoredDevice,
 } from './device-state.js';
-import { Listening } from './listening.js';
+import { Uptime } from './uptime.js';
 import { StateStore } from './state-store.js';
 
 const FLUSH_PAUSE_MS = 1000;
@@ -64,22 +64,22 @@ export class DeviceStates {
 
   constructor(
     private readonly store: StateStore,
-    private readonly listening: Listening,
+    private readonly uptime: Uptime,
     private readonly topics: Topics,
     private readonly settings: Settings,
-    notifications: Notifications,
+    bus: ServiceBus,
     lifecycle: Lifecycle,
     logger: Logger,
   ) {
     this.warn = throttledWarning(logger);
-    notifications.on('entityChanged', ({ entityId: { entityType, id }, deleted }) => {
+    bus.on('entityChanged', ({ entityId: { entityType, id }, deleted }) => {
       if (entityType === 'DEVICE' && deleted) this.forget(id);
       else if (entityType === 'DEVICE') this.reload(id);
       else if (entityType === 'DEVICE_PROFILE' || entityType === 'TENANT')
         for (const { device } of this.states.values())
           if (device.profileId === id || device.tenantId === id) this.reload(device.id);
     });
-    listening.advanced.on(() => {
+    uptime.advanced.on(() => {
       for (const state of [...this.overdue]) this.watch(state);
     });
     lifecycle.repeat('device activity', FLUSH_PAUSE_MS, () => this.flush());
@@ -219,13 +219,13 @@ export class DeviceStates {
     const now = Date.now();
     const rewound = state.rewind(now);
     if (rewound) void this.store.save(state, [rewound]);
-    const dueAt = state.dueAt(this.listening.outages);
+    const dueAt = state.dueAt(this.uptime.outages);
     if (dueAt === undefined) return;
     const catchUpMs = state.partition.catchingUpUntil - performance.now();
     const leftMs = Math.max(dueAt + this.graceMs - now, catchUpMs);
     if (leftMs > 0)
       state.timer = setTimeout(() => this.watch(state), Math.min(leftMs, LONGEST_TIMER_MS));
-    else if (this.listening.until < dueAt) this.overdue.add(state);
+    else if (this.uptime.until < dueAt) this.overdue.add(state);
     else void this.store.save(state, [state.expire(now)]);
   }
 

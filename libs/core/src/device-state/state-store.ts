@@ -41,7 +41,7 @@ export class StateStore {
       after !== undefined;
     ) {
       const values: Uuid[] = [after];
-      const rows = await this.database.patiently(() =>
+      const rows = await this.database.retryDuringOutage(() =>
         this.database.query<{ id: Uuid }>(
           `SELECT id FROM device WHERE id > $1 ORDER BY id LIMIT ${IDS_PER_PAGE}`,
           values,
@@ -53,7 +53,7 @@ export class StateStore {
   }
 
   read(ids: readonly Uuid[]): Promise<StoredDevice[]> {
-    return this.database.patiently(() =>
+    return this.database.retryDuringOutage(() =>
       this.database.query<StoredDevice>(
         `SELECT id, tenant_id AS "tenantId", customer_id AS "customerId", device_profile_id AS "profileId",
            name, label, type, created_time AS "createdTime",
@@ -88,7 +88,8 @@ export class StateStore {
     } as const;
     const ts = Date.now();
     const saveAll = async (): Promise<void> => {
-      for (const event of events) await this.database.patiently(() => this.messages.send(event));
+      for (const event of events)
+        await this.database.retryDuringOutage(() => this.messages.send(event));
       await whenDone((done) =>
         this.writer.saveAttributes({ ...write, scope: 'SERVER_SCOPE', notifyDevice: false }, done),
       );

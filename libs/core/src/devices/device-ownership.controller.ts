@@ -102,7 +102,7 @@ export class DeviceOwnershipController {
   @Post('tenant/:tenantId/device/:deviceId')
   @Allow('TENANT_ADMIN')
   @Returns(deviceSchema)
-  async giveAway(
+  async assignToTenant(
     @Scoped() scope: Scope,
     @IdParam('tenantId') tenantId: Uuid,
     @IdParam('deviceId') id: Uuid,

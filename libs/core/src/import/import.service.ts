@@ -16,7 +16,7 @@ import { TelemetryWriter } from '@thornbill/telemetry';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Any } from 'typeorm';
 import { z } from 'zod';
-import { DataAccess, durably } from '../telemetry/data-access.js';
+import { DataAccess, whenStored } from '../telemetry/data-access.js';
 import type { CsvRow } from './csv-header.js';
 import { readCsv } from './csv-rows.js';
 import { credentialsOf, type ImportRequest, type ImportRow, toImportRow } from './import-row.js';
@@ -70,7 +70,7 @@ export class ImportService {
       }));
       const outcomes = await service.saveMany(scope, saves);
       const ttlSeconds = await this.tenants.defaultTtlSeconds(scope);
-      await durably((done) => {
+      await whenStored((done) => {
         const written = afterAll(rows.length, done);
         for (const [index, outcome] of outcomes.entries()) {
           const row = rows[index] as CheckedRow;

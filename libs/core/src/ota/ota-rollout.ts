@@ -4,7 +4,7 @@ import { PartitionService } from '@thornbill/discovery';
 import { type OtaPackage, OtaPackageService, systemScope } from '@thornbill/entities';
 import type { OtaType } from '@thornbill/messages';
 import type { Uuid, Value } from '@thornbill/model';
-import { Notifications, Topics } from '@thornbill/queue';
+import { ServiceBus, Topics } from '@thornbill/queue';
 import { Lifecycle, nextReceiveTimeUs, RateLimits, Settings, whenDone } from '@thornbill/runtime';
 import { AttributeStore, TelemetryWriter } from '@thornbill/telemetry';
 
@@ -54,10 +54,10 @@ export class OtaRollout {
     private readonly settings: Settings,
     partitions: PartitionService,
     topics: Topics,
-    notifications: Notifications,
+    bus: ServiceBus,
     lifecycle: Lifecycle,
   ) {
-    notifications.on('entityChanged', ({ entityId: { entityType } }) => {
+    bus.on('entityChanged', ({ entityId: { entityType } }) => {
       if (entityType === 'DEVICE' || entityType === 'DEVICE_PROFILE') this.lookAt = 0;
     });
     let isOurs = false;

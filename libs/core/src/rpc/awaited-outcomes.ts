@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { RpcOutcome } from '@thornbill/messages';
 import { BadInputError, TooLargeError, type Uuid } from '@thornbill/model';
-import { Notifications } from '@thornbill/queue';
+import { ServiceBus } from '@thornbill/queue';
 import { NestHost } from '@thornbill/runtime';
 import { ApiError, ErrorCode } from '../rest/api-error.js';
 
@@ -23,9 +23,9 @@ export function checkCallLength(body: string): void {
 export class AwaitedOutcomes {
   private readonly waiting = new Map<string, (result: CallResult) => void>();
 
-  constructor(notifications: Notifications, host: NestHost) {
+  constructor(bus: ServiceBus, host: NestHost) {
     // By tenant too: a script can write any id into a message's metadata.
-    notifications.on('rpcOutcome', (outcome) =>
+    bus.on('rpcOutcome', (outcome) =>
       this.waiting.get(outcome.tenantId + outcome.rpcId)?.(outcome),
     );
     host.extend((app) =>

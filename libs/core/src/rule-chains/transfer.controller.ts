@@ -104,7 +104,7 @@ export class TransferController {
         ? await this.chains.find(scope, { name: draft.name, type: draft.type })
         : null;
       results.push(result);
-      await noting(result, async () => {
+      await recordingError(result, async () => {
         const { id } = await this.chains.save(scope, {
           ...draft,
           id: old?.id,
@@ -125,14 +125,19 @@ export class TransferController {
       if (given === undefined || id === undefined) continue;
       const graph = toGraph(given, new Map(), this.types, limits);
       const nodes = graph.nodes.map((node) => relinked(node, newIds));
-      await noting(result, () => this.chains.saveMetadata(scope, { id }, { ...graph, nodes }));
+      await recordingError(result, () =>
+        this.chains.saveMetadata(scope, { id }, { ...graph, nodes }),
+      );
     }
     return results;
   }
 }
 
 /** One chain's fault is reported beside it, and does not stop the others. */
-async function noting(result: { error?: string }, work: () => Promise<unknown>): Promise<void> {
+async function recordingError(
+  result: { error?: string },
+  work: () => Promise<unknown>,
+): Promise<void> {
   try {
     await work();
   } catch (error) {

@@ -17,7 +17,7 @@ import {
   type Owner,
   TelemetryWriter,
 } from '@thornbill/telemetry';
-import { DataAccess, durably, requireKeys } from './data-access.js';
+import { DataAccess, whenStored, requireKeys } from './data-access.js';
 
 @Injectable()
 export class AttributeService {
@@ -102,6 +102,6 @@ export class AttributeService {
       notifyDevice: true,
       receivedUs: nextReceiveTimeUs(),
     };
-    return durably((done) => this.writer.saveAttributes(write, done));
+    return whenStored((done) => this.writer.saveAttributes(write, done));
   }
 }

@@ -71,7 +71,7 @@ export class DataAccess {
   }
 }
 
-export function durably(write: (done: Done) => void): Promise<void> {
+export function whenStored(write: (done: Done) => void): Promise<void> {
   return withTimeout(whenDone(write), WRITE_TIMEOUT_MS, 'Writing');
 }
 

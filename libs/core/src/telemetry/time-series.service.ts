@@ -18,7 +18,7 @@ import {
   type TimeRange,
   TimeSeriesStore,
 } from '@thornbill/telemetry';
-import { DataAccess, durably, requireKeys } from './data-access.js';
+import { DataAccess, whenStored, requireKeys } from './data-access.js';
 import type { Series } from './responses.js';
 import { type DeletionQuery, keysIn, type RangeQuery } from './telemetry.schema.js';
 
@@ -63,7 +63,7 @@ export class TimeSeriesService {
         .map(({ ts = now, members }) => ({ ts, members, values: convert(members) }));
       if (samples.length === 0)
         throw new BadInputError('No timeseries data found in request body!');
-      await durably((done) => {
+      await whenStored((done) => {
         const saved = afterAll(samples.length, done);
         for (const { members, ...sample } of samples) {
           this.writer.saveSeries(

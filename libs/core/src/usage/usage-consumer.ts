@@ -50,7 +50,7 @@ export class UsageConsumer {
       write: (reports) =>
         failure
           ? Promise.reject(failure)
-          : this.database.patiently(() => this.usage.add(USAGE, fence, reports)),
+          : this.database.retryDuringOutage(() => this.usage.add(USAGE, fence, reports)),
     });
     return {
       handle: ({ message: report, undecodable, offset }, settle) => {

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { systemScope, UsageStateService } from '@thornbill/entities';
 import { USAGE_FEATURE_LABELS, type Uuid } from '@thornbill/model';
-import { Notifications } from '@thornbill/queue';
+import { ServiceBus } from '@thornbill/queue';
 import { GroupCommit, Lifecycle, Logger, whenDone } from '@thornbill/runtime';
 import { AccountMail } from '../mail/account-mail.js';
 
@@ -32,13 +32,13 @@ export class UsageWatch {
     private readonly states: UsageStateService,
     private readonly mail: AccountMail,
     private readonly logger: Logger,
-    notifications: Notifications,
+    bus: ServiceBus,
     private readonly lifecycle: Lifecycle,
   ) {
     lifecycle.repeat('usage states', SWEEP_PAUSE_MS, () =>
       whenDone((done) => this.due.add(undefined, done)),
     );
-    notifications.on('entityChanged', ({ entityId: { entityType, id }, deleted }) => {
+    bus.on('entityChanged', ({ entityId: { entityType, id }, deleted }) => {
       if (entityType === 'TENANT' && !deleted) this.check(id);
       if (entityType === 'TENANT_PROFILE' && !deleted) this.check(undefined);
     });

@@ -12,7 +12,7 @@ const AUTHENTICATION_TIMEOUT_MS = 10_000;
 const MAX_MESSAGES_BEFORE_LOGIN = 100;
 
 /** One client: who it is, for as long as its token holds, and the messages that it sends. */
-export class Session {
+export class SocketSession {
   readonly authenticated = new Signal<User>();
   readonly closed = new Signal();
   readonly connection: Connection;

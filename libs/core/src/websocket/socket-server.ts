@@ -1,14 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityChanged } from '@thornbill/messages';
 import { NULL_ID, type Uuid } from '@thornbill/model';
-import { Notifications } from '@thornbill/queue';
+import { ServiceBus } from '@thornbill/queue';
 import { Lifecycle, Metrics, NestHost } from '@thornbill/runtime';
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
 import { ENDPOINTS } from './envelopes.js';
 import { CloseCode } from './protocol.js';
-import { Session } from './session.js';
+import { SocketSession } from './session.js';
 import { SocketServices } from './socket-services.js';
 
 /** 32,768 characters of up to three bytes. */
@@ -21,13 +21,13 @@ const CLOSE_GRACE_MS = 1000;
 @Injectable()
 export class SocketServer {
   private readonly server = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
-  private readonly sessions = new Set<Session>();
-  private readonly byTenant = new Map<Uuid, Set<Session>>();
+  private readonly sessions = new Set<SocketSession>();
+  private readonly byTenant = new Map<Uuid, Set<SocketSession>>();
 
   constructor(
     private readonly services: SocketServices,
     host: NestHost,
-    notifications: Notifications,
+    bus: ServiceBus,
     lifecycle: Lifecycle,
     metrics: Metrics,
   ) {
@@ -41,8 +41,8 @@ export class SocketServer {
         done();
       });
     });
-    notifications.on('entityChanged', (change) => this.follow(change));
-    notifications.missed.on(() => {
+    bus.on('entityChanged', (change) => this.follow(change));
+    bus.missed.on(() => {
       for (const session of this.sessions) session.onAlarmsChanged();
       void recheck(this.sessions);
     });
@@ -68,16 +68,16 @@ export class SocketServer {
     }
     const token = new URLSearchParams(query).get('token');
     this.server.handleUpgrade(request, socket, head, (webSocket) =>
-      this.add(new Session(webSocket, read, token, this.services)),
+      this.add(new SocketSession(webSocket, read, token, this.services)),
     );
   }
 
-  private add(session: Session): void {
+  private add(session: SocketSession): void {
     this.sessions.add(session);
     session.closed.on(() => this.sessions.delete(session));
     session.authenticated.on((user) => {
       const tenantId = user.tenantId ?? NULL_ID;
-      const fellows = this.byTenant.get(tenantId) ?? new Set<Session>();
+      const fellows = this.byTenant.get(tenantId) ?? new Set<SocketSession>();
       this.byTenant.set(tenantId, fellows.add(session));
       session.closed.on(() => {
         if (fellows.delete(session) && fellows.size === 0) this.byTenant.delete(tenantId);
@@ -109,6 +109,6 @@ export class SocketServer {
 }
 
 /** One at a time, to leave the database to others. */
-async function recheck(sessions: Iterable<Session>): Promise<void> {
+async function recheck(sessions: Iterable<SocketSession>): Promise<void> {
   for (const session of [...sessions]) await session.recheck();
 }

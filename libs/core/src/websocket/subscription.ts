@@ -24,7 +24,7 @@ export interface SessionContext {
   fail(subscription: Subscription, error: unknown): void;
 }
 
-export interface Follower {
+export interface SubscriptionHandler {
   /** Reads and sends the present state. Updates wait until it is done, and may repeat what it read. */
   start(): Promise<void>;
   onUpdate(update: LiveUpdate, isEarly: boolean): void;
@@ -54,7 +54,7 @@ export class Subscription {
   }
 
   /** Passes on the values of entities to which the access was just checked. */
-  async follow(entities: readonly EntityId[], follower: Follower): Promise<void> {
+  async follow(entities: readonly EntityId[], handler: SubscriptionHandler): Promise<void> {
     const { session } = this;
     const { connection } = session;
     if (!this.isOpen) return;
@@ -72,11 +72,11 @@ export class Subscription {
         if (!allowed.has(update.entityId)) return;
         if (update.isTooLarge)
           connection.close(CloseCode.tooLarge, 'An update is too large to push');
-        else if (early === undefined) follower.onUpdate(update, false);
+        else if (early === undefined) handler.onUpdate(update, false);
         else if (!isKept(early, update))
           connection.close(CloseCode.policy, 'Max pending updates limit reached!');
       },
-      onEntityChanged: (id) => this.recheck(allowed, id, follower),
+      onEntityChanged: (id) => this.recheck(allowed, id, handler),
       onGap: () =>
         connection.close(CloseCode.restart, 'Updates may have been lost. Subscribe again'),
     });
@@ -87,9 +87,9 @@ export class Subscription {
     });
     await withTimeout(watch.ready, WATCH_TIMEOUT_MS, 'Subscribing');
     // A customer may have lost an entity between the check and the watch.
-    if (session.scope.kind === 'customer') await this.dropUnreadable(allowed, entities, follower);
-    await follower.start();
-    for (const update of early) if (allowed.has(update.entityId)) follower.onUpdate(update, true);
+    if (session.scope.kind === 'customer') await this.dropUnreadable(allowed, entities, handler);
+    await handler.start();
+    for (const update of early) if (allowed.has(update.entityId)) handler.onUpdate(update, true);
     early = undefined;
   }
 
@@ -135,10 +135,10 @@ export class Subscription {
     await run();
   }
 
-  private recheck(allowed: Map<Uuid, EntityId>, id: Uuid, follower: Follower): void {
+  private recheck(allowed: Map<Uuid, EntityId>, id: Uuid, handler: SubscriptionHandler): void {
     const entity = allowed.get(id);
     if (entity)
-      this.dropUnreadable(allowed, [entity], follower).catch((error: unknown) =>
+      this.dropUnreadable(allowed, [entity], handler).catch((error: unknown) =>
         this.session.fail(this, error),
       );
   }
@@ -146,10 +146,10 @@ export class Subscription {
   private async dropUnreadable(
     allowed: Map<Uuid, EntityId>,
     entities: readonly EntityId[],
-    follower: Follower,
+    handler: SubscriptionHandler,
   ): Promise<void> {
     const readable = await this.session.services.directory.readable(this.session.scope, entities);
     const lost = entities.filter(({ id }) => !readable.has(id) && allowed.delete(id));
-    if (lost.length > 0) follower.onLost();
+    if (lost.length > 0) handler.onLost();
   }
 }

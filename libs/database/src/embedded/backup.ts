@@ -5,7 +5,7 @@ import { cp, mkdir, mkdtemp, readdir, rm } from 'node:fs/promises';
 import { dirname, join, resolve, sep } from 'node:path';
 import { isLockFile, lockDirectory, visitHolder } from './directory-lock.js';
 import { requireEmbeddedDatabase, startEmbeddedServer } from './embedded-server.js';
-import { duringStandstill } from './standstill.js';
+import { whilePaused } from './pause.js';
 import { publishFolder } from './sync-to-disk.js';
 
 /** Copies a data folder, in use or not, to a new one that is known to open. */
@@ -31,7 +31,7 @@ export async function backUpDataFolder(dataDir: string, destination: string): Pr
 
 async function whileUnchanging(dataDir: string, work: () => Promise<void>): Promise<void> {
   const holder = await visitHolder(dataDir);
-  if (holder !== undefined) return duringStandstill(holder, work);
+  if (holder !== undefined) return whilePaused(holder, work);
   const unlock = await lockDirectory(dataDir);
   await work().finally(unlock);
 }

@@ -16,7 +16,7 @@ const MAX_FOLDER_BYTES = 80;
  */
 export async function lockDirectory(
   directory: string,
-  onVisit = turnAway,
+  onVisit = refuseConnection,
 ): Promise<() => Promise<void>> {
   const folder = await realpath(directory);
   const name = `lock-${randomBytes(4).toString('hex')}.sock`;
@@ -36,7 +36,7 @@ export async function lockDirectory(
   );
 }
 
-export function turnAway(visitor: Socket): void {
+export function refuseConnection(visitor: Socket): void {
   visitor.destroy();
 }
 

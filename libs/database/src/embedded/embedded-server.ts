@@ -6,9 +6,9 @@ import { resolve } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import type pg from 'pg';
 import { DISK_FULL } from '../errors.js';
-import { lockDirectory, turnAway } from './directory-lock.js';
+import { lockDirectory, refuseConnection } from './directory-lock.js';
 import { EmbeddedSocket } from './embedded-socket.js';
-import { grantStandstill } from './standstill.js';
+import { servePauseRequests } from './pause.js';
 import type { WorkerReport } from './wait-for-space.js';
 
 export interface EmbeddedServer {
@@ -72,13 +72,13 @@ async function boot(dataDir: string, workerFile: URL | string): Promise<Boot> {
     throw new StartupError(`THORNBILL_DATA_DIR cannot be used: ${toError(error).message}`);
   });
   refuseOtherVersion(dataDir);
-  let admit = turnAway;
+  let admit = refuseConnection;
   const unlock = await lockDirectory(dataDir, (visitor) => admit(visitor));
   const worker = new Worker(workerFile, {
     workerData: databaseFolderOf(dataDir),
     resourceLimits: { stackSizeMb: STACK_MB },
   });
-  admit = (visitor) => grantStandstill(visitor, worker);
+  admit = (visitor) => servePauseRequests(visitor, worker);
   const state: Boot['state'] = { isReady: false, isDiskFull: false };
   const changed = new Signal();
   const fail = (error: Error): void => {

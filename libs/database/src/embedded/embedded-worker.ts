@@ -1,7 +1,7 @@
 // Runs PGlite off the main thread, and speaks PostgreSQL's wire protocol over message ports.
 import { MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { openPglite } from './open-pglite.js';
-import { standStill, type StandstillRequest } from './standstill.js';
+import { pauseThread, type PauseRequest } from './pause.js';
 
 const STARTUP_PACKET = 0;
 
@@ -33,8 +33,8 @@ function greet(startup: Uint8Array): Uint8Array {
   return greeting;
 }
 
-parentPort?.on('message', (request: MessagePort | StandstillRequest | 'close') => {
-  if (request !== 'close' && 'release' in request) return standStill(request);
+parentPort?.on('message', (request: MessagePort | PauseRequest | 'close') => {
+  if (request !== 'close' && 'release' in request) return pauseThread(request);
   connection?.close();
   if (request === 'close') {
     void database.close().then(() => process.exit(0));

@@ -1,4 +1,4 @@
-import { notificationCodec } from '@thornbill/messages';
+import { serviceEventCodec } from '@thornbill/messages';
 import {
   GroupCommit,
   type Lifecycle,
@@ -202,6 +202,6 @@ async function invalidateCaches(client: pg.ClientBase): Promise<void> {
   await ask(
     client,
     `INSERT INTO outbox (due_at, codec, payload) VALUES (now(), 'notification', $1)`,
-    [notificationCodec.encode({ kind: 'cachesStale' })],
+    [serviceEventCodec.encode({ kind: 'cachesStale' })],
   );
 }

@@ -2,7 +2,7 @@ import { serviceInfoCodec } from '@thornbill/messages';
 import type { ServiceInfo } from '@thornbill/model';
 import type { Settings } from '@thornbill/runtime';
 import type { SecureContext } from 'node:tls';
-import { isNoNode, Session } from './session.js';
+import { isNoNode, ZooKeeperSession } from './session.js';
 
 export interface Registration {
   readonly path: string;
@@ -12,7 +12,7 @@ export interface Registration {
 
 /** The services' nodes, as one session sees them. */
 export class Registry {
-  readonly session: Session;
+  readonly session: ZooKeeperSession;
   private readonly directory: string;
   /** A node's data never changes. Undefined for a node that is not a service's. */
   private known = new Map<string, Registration | undefined>();
@@ -22,7 +22,7 @@ export class Registry {
     private readonly onChange: () => void,
     tls?: SecureContext,
   ) {
-    this.session = new Session(settings, onChange, tls);
+    this.session = new ZooKeeperSession(settings, onChange, tls);
     this.directory = `${settings.ZOOKEEPER_NODES_DIR}/nodes`;
   }
 

@@ -26,7 +26,7 @@ export function isNoNode(error: unknown): boolean {
 }
 
 /** One ZooKeeper session. Each call has a deadline: one made while disconnected may never return. */
-export class Session {
+export class ZooKeeperSession {
   /** The library never recovers from an expiry. */
   isOver = false;
   private readonly client: Client;

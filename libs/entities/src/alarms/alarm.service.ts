@@ -4,7 +4,7 @@ import { BadInputError, type EntityId, type Uuid } from '@thornbill/model';
 import { isDeepStrictEqual } from 'node:util';
 import type { ActionType } from '../audit/action.js';
 import { EntityService, Persistence } from '../common/entity-service.js';
-import { takeTurns } from '../common/locks.js';
+import { advisoryLock } from '../common/locks.js';
 import { insertRows } from '../common/rows.js';
 import { homeTenantOf, type Scope } from '../common/scope.js';
 import type { Fields } from '../common/table.js';
@@ -48,7 +48,7 @@ interface Step {
   readonly assigneeName?: string;
 }
 
-/** Every change is announced as an `entityChanged` notification of the type `ALARM`. */
+/** Every change is announced as an `entityChanged` event of the type `ALARM`. */
 @Injectable()
 export class AlarmService extends EntityService<Alarm> {
   constructor(
@@ -75,7 +75,7 @@ export class AlarmService extends EntityService<Alarm> {
     this.actions.attempt(transaction, scope, attempt);
     const originator = await this.directory.authorize(scope, draft.originator, 'read', transaction);
     const reader = this.within(transaction);
-    if (!draft.id) await takeTurns(transaction, 'alarm', draft.originator.id, draft.type);
+    if (!draft.id) await advisoryLock(transaction, 'alarm', draft.originator.id, draft.type);
     const replayed = newId && (await reader.find(scope, { id: newId }));
     if (replayed) return { alarm: replayed, old: null };
 

@@ -5,7 +5,7 @@ import type { Uuid } from '@thornbill/model';
 const REPORTED_ALARMS = 100;
 
 /** Removes an entity's relations and alarms, which no foreign key can. Gives the newest alarms' ids. */
-export async function removeBelongings(transaction: Transaction, id: Uuid): Promise<Uuid[]> {
+export async function deleteOwnedEntities(transaction: Transaction, id: Uuid): Promise<Uuid[]> {
   const alarms = await transaction.query<{ id: Uuid }>(
     `WITH alarms AS (DELETE FROM alarm WHERE originator_id = $1 RETURNING id, created_time),
        listed AS (DELETE FROM entity_alarm WHERE entity_id = $1),

@@ -11,8 +11,8 @@ export interface Change {
   readonly staleCacheKeys: readonly string[];
 }
 
-/** Keeps a notification far below the size limit of a queue message. */
-const KEYS_PER_NOTIFICATION = 2000;
+/** Keeps a service event far below the size limit of a queue message. */
+const KEYS_PER_EVENT = 2000;
 
 /** What follows from a change. It is written in the change's transaction and published after it. */
 @Injectable()
@@ -33,7 +33,7 @@ export class Changes {
         tenantId: tenantId ?? NULL_ID,
         entityId,
         deleted,
-        staleCacheKeys: keys.splice(-KEYS_PER_NOTIFICATION),
+        staleCacheKeys: keys.splice(-KEYS_PER_EVENT),
       });
     } while (keys.length > 0);
   }

@@ -4,7 +4,7 @@ import { BadInputError, type Metadata, NULL_ID, type Uuid } from '@thornbill/mod
 import { randomUUID } from 'node:crypto';
 import type { ActionType } from '../audit/action.js';
 import { Actions } from '../audit/actions.js';
-import { removeBelongings } from './belongings.js';
+import { deleteOwnedEntities } from './belongings.js';
 import { Changes } from './changes.js';
 import { entityJson, nameOf, summaryOf } from './entity-json.js';
 import type { EntityKind } from './entity-kind.js';
@@ -28,7 +28,7 @@ export class Persistence {
 }
 
 /** What a change is called in the audit log, and what its entry and its message add. */
-export interface Deed {
+export interface AuditAction {
   readonly type: ActionType;
   readonly data?: Document;
   readonly metadata?: Metadata;
@@ -39,7 +39,7 @@ export interface Write<Row> {
   /** Gets the stored row, locked and authorised, or nothing when the save creates one. */
   readonly build: (old: Row | undefined) => Fields<Row> | Promise<Fields<Row>>;
   /** In place of `ADDED` or `UPDATED`. */
-  readonly deed?: Deed | undefined;
+  readonly action?: AuditAction | undefined;
   /** For a new row, in place of a random one. */
   readonly newId?: Uuid | undefined;
 }
@@ -75,7 +75,7 @@ export abstract class EntityService<Row extends Entity> extends EntityReader<Row
     scope: Scope,
     target: Target,
     build: Write<Row>['build'],
-    options: Pick<Write<Row>, 'deed' | 'newId'> = {},
+    options: Pick<Write<Row>, 'action' | 'newId'> = {},
   ): Promise<Row> {
     const [row] = await this.writeAll(transaction, scope, [{ target, build, ...options }]);
     return row as Row;
@@ -91,7 +91,7 @@ export abstract class EntityService<Row extends Entity> extends EntityReader<Row
     const [first] = writes;
     if (first === undefined) return [];
     if (writes.length > 1) this.actions.attempt(transaction, scope, null);
-    else this.attempt(transaction, scope, deedOf(first).type, first.target);
+    else this.attempt(transaction, scope, auditActionOf(first).type, first.target);
 
     const ids = writes.flatMap(({ target }) => target.id ?? []);
     if (new Set(ids).size < ids.length) throw new BadInputError('An entity is saved twice');
@@ -109,7 +109,7 @@ export abstract class EntityService<Row extends Entity> extends EntityReader<Row
     await explained(insertRows(transaction, kind.table, added), conflicts);
     for (const [index, row] of rows.entries()) {
       this.announce(transaction, row, await this.cacheKeysOf(transaction, row));
-      await this.record(transaction, scope, row, deedOf(writes[index] as Write<Row>));
+      await this.record(transaction, scope, row, auditActionOf(writes[index] as Write<Row>));
     }
     return rows;
   }
@@ -120,10 +120,10 @@ export abstract class EntityService<Row extends Entity> extends EntityReader<Row
     scope: Scope,
     target: Target & { readonly id: Uuid },
     fields: Partial<Fields<Row>>,
-    deed?: Deed,
+    action?: AuditAction,
   ): Promise<Row> {
     const build = (old: Row | undefined): Fields<Row> => ({ ...(old as Row), ...fields });
-    return this.write(transaction, scope, target, build, { deed });
+    return this.write(transaction, scope, target, build, { action });
   }
 
   protected async remove(
@@ -138,15 +138,15 @@ export abstract class EntityService<Row extends Entity> extends EntityReader<Row
     await this.beforeDelete?.(transaction, scope, row);
     const staleCacheKeys = await this.cacheKeysOf(transaction, row, true);
     await this.record(transaction, scope, row, { type, data: { entityId: id } });
-    await this.dropBelongings(transaction, row);
+    await this.deleteOwned(transaction, row);
     await explained(transaction.manager.delete(kind.table, id), kind.inUse);
     this.announce(transaction, row, staleCacheKeys, true);
     this.changes.purge(transaction, kind.tenantOf(row), { entityType: kind.type, id });
   }
 
-  protected async dropBelongings(transaction: Transaction, row: Row): Promise<void> {
+  protected async deleteOwned(transaction: Transaction, row: Row): Promise<void> {
     const tenantId = this.kind.tenantOf(row);
-    for (const id of await removeBelongings(transaction, row.id)) {
+    for (const id of await deleteOwnedEntities(transaction, row.id)) {
       const entityId = { entityType: 'ALARM', id } as const;
       this.changes.announce(transaction, { tenantId, entityId, deleted: true, staleCacheKeys: [] });
     }
@@ -184,7 +184,7 @@ export abstract class EntityService<Row extends Entity> extends EntityReader<Row
     transaction: Transaction,
     scope: Scope,
     row: Row,
-    { type, data, metadata }: Deed,
+    { type, data, metadata }: AuditAction,
   ): Promise<void> {
     if (scope.user === undefined) return;
     const { name: entityName, entityId, ...owners } = summaryOf(this.kind, row);
@@ -218,8 +218,8 @@ export abstract class EntityService<Row extends Entity> extends EntityReader<Row
   }
 }
 
-function deedOf<Row>({ deed, target }: Write<Row>): Deed {
-  return deed ?? { type: target.id ? 'UPDATED' : 'ADDED' };
+function auditActionOf<Row>({ action, target }: Write<Row>): AuditAction {
+  return action ?? { type: target.id ? 'UPDATED' : 'ADDED' };
 }
 
 /** Turns the breach of a named constraint into the message for it. */

@@ -1,7 +1,7 @@
 import type { Transaction } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
 import type { EntityKind } from './entity-kind.js';
-import { takeTurns } from './locks.js';
+import { advisoryLock } from './locks.js';
 import { randomAlphanumerics } from './random-text.js';
 import type { TenantEntity } from './table.js';
 
@@ -21,7 +21,7 @@ export async function resolveName<Row extends TenantEntity>(
   { nameConflictPolicy, uniquifySeparator = '_', uniquifyStrategy }: NameConflictPolicy,
 ): Promise<string> {
   if (nameConflictPolicy !== 'UNIQUIFY') return name;
-  await takeTurns(transaction, type, tenantId, name);
+  await advisoryLock(transaction, type, tenantId, name);
   const rows = await transaction.query<{ name: string }>(
     `SELECT ${nameProperty} AS name FROM ${table.options.name}
      WHERE tenant_id = $1 AND starts_with(${nameProperty}, $2) AND id IS DISTINCT FROM $3`,

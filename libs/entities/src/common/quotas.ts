@@ -4,7 +4,7 @@ import type { Uuid } from '@thornbill/model';
 import { configurationCacheKey } from '../tenants/tenant.js';
 import type { EntityKind } from './entity-kind.js';
 import { QuotaError } from './errors.js';
-import { takeTurns } from './locks.js';
+import { advisoryLock } from './locks.js';
 import { Lookups } from './lookups.js';
 import type { Document, Entity } from './table.js';
 
@@ -28,7 +28,7 @@ export class Quotas {
     );
     const limit = Number(configuration?.[quota]);
     if (!(limit > 0)) return;
-    await takeTurns(transaction, 'quota', type, tenantId);
+    await advisoryLock(transaction, 'quota', type, tenantId);
     const [stored] = await transaction.query<{ count: number }>(
       `SELECT count(*) FROM ${table.options.name} WHERE tenant_id = $1`,
       [tenantId],

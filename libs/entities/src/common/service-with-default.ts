@@ -2,7 +2,7 @@ import type { Transaction } from '@thornbill/database';
 import { BadInputError, type Uuid } from '@thornbill/model';
 import type { FindOptionsWhere } from 'typeorm';
 import { EntityService } from './entity-service.js';
-import { takeTurns } from './locks.js';
+import { advisoryLock } from './locks.js';
 import type { Scope } from './scope.js';
 import type { Entity, Fields } from './table.js';
 
@@ -26,7 +26,7 @@ export abstract class ServiceWithDefault<Row extends MaybeDefault> extends Entit
     return this.database.transaction(async (transaction) => {
       this.attempt(transaction, scope, 'UPDATED', { id });
       const row = await this.within(transaction).get(scope, id, 'update');
-      await takeTurns(transaction, 'default', this.kind.type, this.kind.tenantOf(row) ?? '');
+      await advisoryLock(transaction, 'default', this.kind.type, this.kind.tenantOf(row) ?? '');
       const old = await this.getDefault(scope, transaction);
       if (old.id === id) return old;
       await this.amend(transaction, scope, { id: old.id }, flagged(false));

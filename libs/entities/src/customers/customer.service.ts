@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@thornbill/database';
 import { BadInputError, type Uuid } from '@thornbill/model';
 import { NO_CONTACT } from '../common/contact.js';
-import { type Deed, EntityService, Persistence } from '../common/entity-service.js';
-import { takeTurns } from '../common/locks.js';
+import { type AuditAction, EntityService, Persistence } from '../common/entity-service.js';
+import { advisoryLock } from '../common/locks.js';
 import { type NameConflictPolicy, resolveName } from '../common/name-conflicts.js';
 import { type Scope, tenantIdOf } from '../common/scope.js';
 import type { Fields, Target } from '../common/table.js';
@@ -52,7 +52,7 @@ export class CustomerService extends EntityService<Customer> {
     const reader = this.within(transaction);
     if (id !== null) return reader.hold(scope, id, 'read');
     const tenantId = tenantIdOf(scope);
-    await takeTurns(transaction, 'public customer', tenantId);
+    await advisoryLock(transaction, 'public customer', tenantId);
     const known = await reader.find(scope, { isPublic: true });
     if (known !== null) return reader.hold(scope, known.id, 'read');
     return this.write(transaction, scope, {}, () => ({
@@ -73,7 +73,10 @@ export class CustomerService extends EntityService<Customer> {
   }
 }
 
-export function assignmentDeed(verb: 'assigned' | 'unassigned', { id, title }: Customer): Deed {
+export function assignmentAction(
+  verb: 'assigned' | 'unassigned',
+  { id, title }: Customer,
+): AuditAction {
   const names = { [`${verb}CustomerId`]: id, [`${verb}CustomerName`]: title };
   const type = verb === 'assigned' ? 'ASSIGNED_TO_CUSTOMER' : 'UNASSIGNED_FROM_CUSTOMER';
   return { type, data: names, metadata: names };

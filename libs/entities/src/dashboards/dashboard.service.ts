@@ -5,7 +5,7 @@ import { EntityService, Persistence } from '../common/entity-service.js';
 import { type Scope, systemScope, tenantIdOf } from '../common/scope.js';
 import type { Fields, Target } from '../common/table.js';
 import type { Customer } from '../customers/customer.js';
-import { assignmentDeed, CustomerService } from '../customers/customer.service.js';
+import { assignmentAction, CustomerService } from '../customers/customer.service.js';
 import { type Dashboard, dashboardKind } from './dashboard.js';
 
 export interface DashboardDraft
@@ -85,7 +85,7 @@ export class DashboardService extends EntityService<Dashboard> {
     if (dashboard.customerIds.includes(customer.id) === isShown) return dashboard;
     const others = dashboard.customerIds.filter((id) => id !== customer.id);
     const customerIds = isShown ? [...others, customer.id] : others;
-    const deed = assignmentDeed(isShown ? 'assigned' : 'unassigned', customer);
-    return this.amend(transaction, scope, dashboard, { customerIds }, deed);
+    const action = assignmentAction(isShown ? 'assigned' : 'unassigned', customer);
+    return this.amend(transaction, scope, dashboard, { customerIds }, action);
   }
 }

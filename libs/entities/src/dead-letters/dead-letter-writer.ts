@@ -103,7 +103,7 @@ export class DeadLetterWriter {
       letters.map(({ message }) => message?.senderId),
       letters.map(({ message }) => message && Math.round(message.receivedUs)),
     ];
-    await this.database.patiently(() =>
+    await this.database.retryDuringOutage(() =>
       this.database.transaction(async (transaction) =>
         this.totals.add(transaction, await transaction.query<Counted>(INSERT, values)),
       ),

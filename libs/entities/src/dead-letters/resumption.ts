@@ -30,17 +30,17 @@ export function resumptionOf(
     failure: undefined,
   });
   if (cameFrom !== undefined && cameFrom.ruleNodeId === undefined) return resume(toNode(undefined));
-  const heirs = heirsOf(message, chain);
-  if (heirs.length === 0 || heirs.includes(ruleNodeId))
+  const successors = successorsOf(message, chain);
+  if (successors.length === 0 || successors.includes(ruleNodeId))
     return hasNode ? resume(message) : { kind: 'keep', reason: NODE_GONE };
-  if (heirs.length === 1) return resume(toNode(heirs[0]));
+  if (successors.length === 1) return resume(toNode(successors[0]));
   return resume(
-    ...heirs.map((id) => ({ ...toNode(id), branch: deriveId(message.branch ?? '', id) })),
+    ...successors.map((id) => ({ ...toNode(id), branch: deriveId(message.branch ?? '', id) })),
   );
 }
 
 /** The nodes that now follow the last one that succeeded, less those that have had the message. */
-function heirsOf({ cameFrom }: RuleMessage, { links }: RuleChainDefinition): Uuid[] {
+function successorsOf({ cameFrom }: RuleMessage, { links }: RuleChainDefinition): Uuid[] {
   if (cameFrom === undefined) return [];
   const labels = cameFrom.labels.map((label) => label.toLowerCase());
   const targets = links

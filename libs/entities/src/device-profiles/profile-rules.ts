@@ -104,7 +104,7 @@ export class ProfileRules {
 
   private async readRules(id: Uuid): Promise<Rules | null> {
     const { database } = this;
-    const profile = await database.patiently(() =>
+    const profile = await database.retryDuringOutage(() =>
       database.manager.findOneBy(deviceProfileKind.table, { id }),
     );
     if (profile === null) return null;
@@ -121,7 +121,7 @@ export class ProfileRules {
   }
 
   private async readAll(batch: Read[]): Promise<void> {
-    const rows = await this.database.patiently(() =>
+    const rows = await this.database.retryDuringOutage(() =>
       this.database.query<{ place: number; id: Uuid }>(
         `SELECT place, device_profile_id AS id
          FROM unnest($1::uuid[]) WITH ORDINALITY AS wanted (id, place) JOIN device USING (id)`,

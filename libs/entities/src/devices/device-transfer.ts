@@ -53,7 +53,7 @@ export class DeviceTransfer extends EntityService<Device> {
         updateRows(transaction, deviceKind.table, [device]),
         deviceKind.conflicts?.(old),
       );
-      await this.dropBelongings(transaction, old);
+      await this.deleteOwned(transaction, old);
       await transaction.query(
         `WITH calls AS (DELETE FROM rpc WHERE device_id = $2),
            claim AS (DELETE FROM device_claim WHERE device_id = $2)

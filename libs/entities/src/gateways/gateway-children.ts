@@ -6,7 +6,7 @@ import { GroupCommit, whenDone } from '@thornbill/runtime';
 import { Any } from 'typeorm';
 import { entityJson } from '../common/entity-json.js';
 import { QuotaError } from '../common/errors.js';
-import { takeTurns } from '../common/locks.js';
+import { advisoryLock } from '../common/locks.js';
 import { tenantScope } from '../common/scope.js';
 import { FULL_KINDS } from '../dead-letters/dead-letter-totals.js';
 import { type Device, deviceKind } from '../devices/device.js';
@@ -62,7 +62,7 @@ export class GatewayChildren {
 
     const named = queries.filter(({ deviceId }) => deviceId === '');
     // Two gateways, or one that asks again, may name the same new device.
-    await takeTurns(transaction, 'gateway children', tenantId);
+    await advisoryLock(transaction, 'gateway children', tenantId);
     const found = [
       ...(await reader.byIds(
         scope,

@@ -3,7 +3,7 @@ import { Database, type Sql, type Transaction } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
 import { Lifecycle, Settings } from '@thornbill/runtime';
 import { NO_CONTACT } from '../common/contact.js';
-import { takeTurns } from '../common/locks.js';
+import { advisoryLock } from '../common/locks.js';
 import { randomAlphanumerics } from '../common/random-text.js';
 import { systemScope, tenantScope } from '../common/scope.js';
 import { DeviceService } from '../devices/device.service.js';
@@ -59,7 +59,7 @@ export class Installation {
       newAccount(TENANT_EMAIL, this.settings.THORNBILL_TENANT_PASSWORD),
     ]);
     await this.database.transaction(async (transaction) => {
-      await takeTurns(transaction, 'installation');
+      await advisoryLock(transaction, 'installation');
       if (await isInstalled(transaction)) return;
       // Before the outbox's step, which may wait: a password that is not printed is lost.
       transaction.afterCommit(() => printPasswords([sysadmin, tenantAdmin]));

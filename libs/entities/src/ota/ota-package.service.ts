@@ -4,7 +4,7 @@ import type { OtaType } from '@thornbill/messages';
 import { BadInputError, type Uuid } from '@thornbill/model';
 import { IsNull, Raw } from 'typeorm';
 import { EntityService, Persistence } from '../common/entity-service.js';
-import { takeTurns } from '../common/locks.js';
+import { advisoryLock } from '../common/locks.js';
 import type { Page, PageLink } from '../common/paging.js';
 import { readConfiguration } from '../common/quotas.js';
 import { type Scope, tenantIdOf } from '../common/scope.js';
@@ -165,7 +165,7 @@ async function checkRoom(
 ): Promise<void> {
   const limit = Number((await readConfiguration(transaction, tenantId))?.maxOtaPackagesInBytes);
   if (!(limit > 0)) return;
-  await takeTurns(transaction, 'ota bytes', tenantId);
+  await advisoryLock(transaction, 'ota bytes', tenantId);
   const [used] = await transaction.query<{ bytes: number | null }>(
     'SELECT sum(data_size)::bigint AS bytes FROM ota_package WHERE tenant_id = $1',
     [tenantId],

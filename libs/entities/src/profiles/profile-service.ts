@@ -2,7 +2,7 @@ import type { Transaction } from '@thornbill/database';
 import { BadInputError, type Uuid } from '@thornbill/model';
 import { type FindOptionsWhere, Raw } from 'typeorm';
 import { EntityReader } from '../common/entity-reader.js';
-import { takeTurns } from '../common/locks.js';
+import { advisoryLock } from '../common/locks.js';
 import { type Scope, tenantIdOf } from '../common/scope.js';
 import { ServiceWithDefault } from '../common/service-with-default.js';
 import type { Fields, Target } from '../common/table.js';
@@ -39,7 +39,7 @@ export abstract class ProfileService<Row extends Profile> extends ServiceWithDef
     const named = { name } as FindOptionsWhere<Row>;
     const known = await reader.find(scope, named);
     if (known !== null) return known;
-    await takeTurns(transaction, this.kind.type, tenantIdOf(scope), name);
+    await advisoryLock(transaction, this.kind.type, tenantIdOf(scope), name);
     return (
       (await reader.find(scope, named)) ?? this.saveIn(transaction, scope, this.plain(name, false))
     );

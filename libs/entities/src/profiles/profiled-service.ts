@@ -8,7 +8,7 @@ import { type NameConflictPolicy, resolveName } from '../common/name-conflicts.j
 import { type Page, type PageLink, textMatch } from '../common/paging.js';
 import { homeTenantOf, type Scope } from '../common/scope.js';
 import type { Document, Fields, Target } from '../common/table.js';
-import { assignmentDeed, type CustomerService } from '../customers/customer.service.js';
+import { assignmentAction, type CustomerService } from '../customers/customer.service.js';
 import type { Profile, Profiled } from './profile.js';
 import type { ProfileService } from './profile-service.js';
 
@@ -88,8 +88,8 @@ export abstract class ProfiledService<
   ): Promise<Row> {
     this.attempt(transaction, scope, 'ASSIGNED_TO_CUSTOMER', { id });
     const customer = await this.customers.choose(transaction, scope, customerId);
-    const deed = assignmentDeed('assigned', customer);
-    return this.amend(transaction, scope, { id }, ownedBy<Row>(customer.id), deed);
+    const action = assignmentAction('assigned', customer);
+    return this.amend(transaction, scope, { id }, ownedBy<Row>(customer.id), action);
   }
 
   unassign(scope: Scope, id: Uuid): Promise<Row> {
@@ -100,8 +100,8 @@ export abstract class ProfiledService<
         throw new BadInputError(`${this.kind.label} isn't assigned to any customer!`);
       }
       const customer = await this.customers.within(transaction).get(scope, customerId);
-      const deed = assignmentDeed('unassigned', customer);
-      return this.amend(transaction, scope, { id }, ownedBy<Row>(null), deed);
+      const action = assignmentAction('unassigned', customer);
+      return this.amend(transaction, scope, { id }, ownedBy<Row>(null), action);
     });
   }
 

@@ -12,7 +12,7 @@ import { X509Certificate } from 'node:crypto';
 import { Any } from 'typeorm';
 import { entityJson } from '../common/entity-json.js';
 import { QuotaError } from '../common/errors.js';
-import { takeTurns } from '../common/locks.js';
+import { advisoryLock } from '../common/locks.js';
 import { randomAlphanumerics } from '../common/random-text.js';
 import { systemScope, tenantScope } from '../common/scope.js';
 import type { Document } from '../common/table.js';
@@ -31,7 +31,10 @@ import { certificateIdOf, deviceNameIn, signedPart } from './certificate-chains.
 const PROVISIONING = systemScope('provisioning');
 const NAME_LENGTH = 20;
 
-type Wish = Pick<ProvisionRequest, 'deviceName' | 'credentialsType' | 'credentials' | 'isGateway'>;
+type DeviceRequest = Pick<
+  ProvisionRequest,
+  'deviceName' | 'credentialsType' | 'credentials' | 'isGateway'
+>;
 
 /** Gives credentials to a device that knows its profile's secret, or holds a certificate that the profile trusts. */
 @Injectable()
@@ -60,14 +63,14 @@ export class Provisioning {
       return { ...refused, status: 'NOT_FOUND' };
 
     const { deviceName, credentialsType, credentials, isGateway } = request;
-    const wish = {
+    const wanted = {
       deviceName: deviceName === '' ? randomAlphanumerics(NAME_LENGTH) : deviceName.trim(),
       credentialsType,
       credentials,
       isGateway,
     };
-    const given = await this.attempt(profile, wish, async (transaction, known) => {
-      if (known === null) return mayCreate ? this.create(transaction, profile, wish) : undefined;
+    const given = await this.attempt(profile, wanted, async (transaction, known) => {
+      if (known === null) return mayCreate ? this.create(transaction, profile, wanted) : undefined;
       const isItsTurn =
         !mayCreate &&
         known.deviceProfileId === profile.id &&
@@ -77,7 +80,7 @@ export class Provisioning {
         transaction,
         known,
         isItsTurn ? 'PROVISION_SUCCESS' : 'PROVISION_FAILURE',
-        wish,
+        wanted,
       );
       return isItsTurn ? credentialsOf(transaction, known) : undefined;
     });
@@ -105,23 +108,23 @@ export class Provisioning {
     const deviceName = await deviceNameIn(leaf, configuration);
     if (!deviceName) return;
 
-    const wish = {
+    const wanted = {
       deviceName,
       credentialsType: 'X509_CERTIFICATE',
       credentials: leaf.raw.toString('base64'),
       isGateway: false,
     } as const;
-    await this.attempt(profile, wish, async (transaction, known) => {
+    await this.attempt(profile, wanted, async (transaction, known) => {
       if (known === null)
         return configuration.allowCreateNewDevicesByX509Certificate === true
-          ? this.create(transaction, profile, wish)
+          ? this.create(transaction, profile, wanted)
           : undefined;
       const old = await credentialsOf(transaction, known);
       const mayReplace =
         known.deviceProfileId === profile.id && old.credentialsType === 'X509_CERTIFICATE';
-      if (mayReplace && old.credentialsValue !== wish.credentials)
+      if (mayReplace && old.credentialsValue !== wanted.credentials)
         await this.devices.saveIn(transaction, tenantScope(known.tenantId), known, {
-          credentials: draftOf(wish),
+          credentials: draftOf(wanted),
         });
       return undefined;
     });
@@ -130,7 +133,7 @@ export class Provisioning {
   /** Undefined also if the name or the credentials are refused. */
   private async attempt(
     { tenantId }: DeviceProfile,
-    { deviceName: name }: Wish,
+    { deviceName: name }: DeviceRequest,
     work: (
       transaction: Transaction,
       known: Device | null,
@@ -138,7 +141,7 @@ export class Provisioning {
   ): Promise<DeviceCredentials | undefined> {
     try {
       return await this.database.transaction(async (transaction) => {
-        await takeTurns(transaction, 'provisioning', tenantId, name);
+        await advisoryLock(transaction, 'provisioning', tenantId, name);
         return work(
           transaction,
           await this.devices.within(transaction).find(tenantScope(tenantId), { name }),
@@ -154,14 +157,14 @@ export class Provisioning {
   private async create(
     transaction: Transaction,
     profile: DeviceProfile,
-    wish: Wish,
+    wanted: DeviceRequest,
   ): Promise<DeviceCredentials> {
     const draft = {
-      name: wish.deviceName,
+      name: wanted.deviceName,
       deviceProfileId: profile.id,
-      additionalInfo: wish.isGateway ? { gateway: true } : null,
+      additionalInfo: wanted.isGateway ? { gateway: true } : null,
     };
-    const options = wish.credentials === '' ? {} : { credentials: draftOf(wish) };
+    const options = wanted.credentials === '' ? {} : { credentials: draftOf(wanted) };
     const device = await this.devices.saveIn(
       transaction,
       tenantScope(profile.tenantId),
@@ -170,7 +173,7 @@ export class Provisioning {
     );
     await markProvisioned(transaction, device);
     await this.send(transaction, device, 'ENTITY_CREATED', entityJson(deviceKind, device));
-    await this.tell(transaction, device, 'PROVISION_SUCCESS', wish);
+    await this.tell(transaction, device, 'PROVISION_SUCCESS', wanted);
     return credentialsOf(transaction, device);
   }
 
@@ -179,7 +182,7 @@ export class Provisioning {
     transaction: Transaction,
     device: Device,
     type: string,
-    { deviceName, credentialsType, isGateway }: Wish,
+    { deviceName, credentialsType, isGateway }: DeviceRequest,
   ): Promise<void> {
     return this.send(transaction, device, type, {
       deviceName,
@@ -212,7 +215,7 @@ function configurationOf(profile: DeviceProfile | null): Document {
   return (profile?.profileData.provisionConfiguration ?? {}) as Document;
 }
 
-function draftOf({ credentialsType, credentials }: Wish): CredentialsDraft {
+function draftOf({ credentialsType, credentials }: DeviceRequest): CredentialsDraft {
   return { credentialsType, credentialsId: credentials, credentialsValue: credentials };
 }
 

@@ -6,7 +6,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { IsNull, MoreThan, Raw } from 'typeorm';
 import { EntityService, Persistence } from '../common/entity-service.js';
 import { AccessDeniedError, NotFoundError } from '../common/errors.js';
-import { takeTurns } from '../common/locks.js';
+import { advisoryLock } from '../common/locks.js';
 import type { Page, PageLink } from '../common/paging.js';
 import { requireSystem, type Scope, systemScope } from '../common/scope.js';
 import { tenantCacheKeys } from '../tenants/tenant.js';
@@ -24,7 +24,7 @@ const ASSIGNMENT = systemScope('queue assignment');
 
 /** A tenant's queues follow from the tenant and its profile. Whoever changes either takes this first. */
 export function lockQueueAssignment(transaction: Transaction): Promise<void> {
-  return takeTurns(transaction, 'queue assignment');
+  return advisoryLock(transaction, 'queue assignment');
 }
 
 @Injectable()

@@ -33,7 +33,7 @@ export class RpcRecords {
     maxWeight: 100,
     isItemFault: isDataFault,
     write: (writes) =>
-      this.database.patiently(() =>
+      this.database.retryDuringOutage(() =>
         this.database.transaction(async (transaction) => {
           for (const write of writes)
             for (const record of await write(transaction)) await this.announce(transaction, record);
@@ -43,7 +43,7 @@ export class RpcRecords {
   private readonly reads = new GroupCommit<{ deviceId: Uuid; found: RpcRecord[] }>({
     maxWeight: 2000,
     write: async (reads) => {
-      const rows = await this.database.patiently(() =>
+      const rows = await this.database.retryDuringOutage(() =>
         this.database.query<RpcRecord>(
           `SELECT ${RPC_FIELDS} FROM rpc WHERE device_id = ANY($1) AND NOT is_final ORDER BY position`,
           [reads.map(({ deviceId }) => deviceId)],

@@ -51,14 +51,15 @@ export function renamedLabels(
   after: readonly RuleNodeDraft[],
 ): Map<string, string> {
   const names = new Map(outputsIn(after).map(({ id, name }) => [id, name]));
-  const heirs = new Map<string, Set<string>>();
+  const successors = new Map<string, Set<string>>();
   for (const { id, name } of outputsIn(before)) {
-    const heir = names.get(id);
-    if (heir !== undefined) heirs.set(name, (heirs.get(name) ?? new Set<string>()).add(heir));
+    const successor = names.get(id);
+    if (successor !== undefined)
+      successors.set(name, (successors.get(name) ?? new Set<string>()).add(successor));
   }
   return new Map(
-    [...heirs].flatMap(([name, [heir = name, ...others]]) =>
-      heir !== name && others.length === 0 ? [[name, heir] as const] : [],
+    [...successors].flatMap(([name, [successor = name, ...others]]) =>
+      successor !== name && others.length === 0 ? [[name, successor] as const] : [],
     ),
   );
 }

@@ -19,7 +19,7 @@ export interface StateChange {
   readonly state: 'ENABLED' | 'WARNING' | 'DISABLED';
 }
 
-interface Standing {
+interface TenantUsage {
   readonly id: Uuid;
   readonly version: number;
   readonly tenantId: Uuid;
@@ -75,30 +75,27 @@ export class UsageStateService {
   async evaluate(scope: Scope, tenantIds?: readonly Uuid[]): Promise<StateChange[]> {
     requireSystem(scope);
     const now = new Date();
-    const standings = await this.database.query<Standing>(STANDINGS, [
+    const usages = await this.database.query<TenantUsage>(STANDINGS, [
       monthOf(now.getTime()),
       tenantIds,
     ]);
     const changes: StateChange[] = [];
-    if (tenantIds)
-      await Promise.all(standings.map((standing) => this.publishCounts(standing, now)));
-    for (const standing of standings) {
-      const totals = Object.fromEntries(
-        standing.counts.map(({ counter, total }) => [counter, total]),
-      );
-      const states = statesFor(totals, standing.configuration);
-      const changed = FEATURES.filter((feature) => states[feature] !== standing.states[feature]);
-      if (changed.length > 0 && !(await this.store(standing, states))) continue;
-      const { tenantId, email } = standing;
+    if (tenantIds) await Promise.all(usages.map((usage) => this.publishCounts(usage, now)));
+    for (const usage of usages) {
+      const totals = Object.fromEntries(usage.counts.map(({ counter, total }) => [counter, total]));
+      const states = statesFor(totals, usage.configuration);
+      const changed = FEATURES.filter((feature) => states[feature] !== usage.states[feature]);
+      if (changed.length > 0 && !(await this.store(usage, states))) continue;
+      const { tenantId, email } = usage;
       for (const feature of changed)
         changes.push({ tenantId, email, feature, state: states[feature] ?? 'ENABLED' });
-      if (!isDeepStrictEqual(states, standing.publishedStates))
-        await this.publishStates(standing, states);
+      if (!isDeepStrictEqual(states, usage.publishedStates))
+        await this.publishStates(usage, states);
     }
     return changes;
   }
 
-  private store({ id, version, tenantId }: Standing, states: UsageStates): Promise<boolean> {
+  private store({ id, version, tenantId }: TenantUsage, states: UsageStates): Promise<boolean> {
     return this.database.transaction(async (transaction) => {
       const updated = await transaction.query(
         'UPDATE api_usage_state SET states = $3, version = version + 1 WHERE id = $1 AND version = $2 RETURNING id',
@@ -116,31 +113,31 @@ export class UsageStateService {
     });
   }
 
-  private async publishStates(standing: Standing, states: UsageStates): Promise<void> {
+  private async publishStates(usage: TenantUsage, states: UsageStates): Promise<void> {
     await this.save(
-      standing,
+      usage,
       Date.now(),
       FEATURES.map((each) => [`${each}ApiState`, states[each] ?? 'ENABLED']),
     );
     await this.database.query('UPDATE api_usage_state SET published_states = $2 WHERE id = $1', [
-      standing.id,
+      usage.id,
       states,
     ]);
   }
 
-  private async publishCounts(standing: Standing, now: Date): Promise<void> {
+  private async publishCounts(usage: TenantUsage, now: Date): Promise<void> {
     const monthStart = Date.UTC(now.getUTCFullYear(), now.getUTCMonth());
-    const { counts } = standing;
+    const { counts } = usage;
     const hours = new Set(counts.map(({ hour }) => hour));
     await Promise.all([
       this.save(
-        standing,
+        usage,
         monthStart,
         counts.map(({ counter, total }) => [counter, BigInt(total)]),
       ),
       ...[...hours].map((hour) =>
         this.save(
-          standing,
+          usage,
           hour,
           counts
             .filter((count) => count.hour === hour)
@@ -151,7 +148,7 @@ export class UsageStateService {
   }
 
   private async save(
-    { id, tenantId }: Standing,
+    { id, tenantId }: TenantUsage,
     ts: number,
     values: [string, Value][],
   ): Promise<void> {

@@ -4,7 +4,7 @@ import { BadInputError, NULL_ID, type Uuid } from '@thornbill/model';
 import { Equal, IsNull, Or } from 'typeorm';
 import { EntityService, Persistence } from '../common/entity-service.js';
 import { AccessDeniedError } from '../common/errors.js';
-import { takeTurns } from '../common/locks.js';
+import { advisoryLock } from '../common/locks.js';
 import { type Page, type PageLink, textMatch } from '../common/paging.js';
 import type { Scope } from '../common/scope.js';
 import type { Fields, Target } from '../common/table.js';
@@ -48,7 +48,7 @@ export class UserService extends EntityService<User> {
       const tenantId = 'tenantId' in scope ? scope.tenantId : draft.tenantId;
       if (customerId !== null) await this.customers.choose(transaction, scope, customerId);
       const fields = { ...draft, tenantId, readOnly: draft.readOnly ?? old?.readOnly ?? false };
-      checkStanding(fields, old);
+      checkAuthority(fields, old);
       if (old && old.id === scope.user?.id && old.readOnly !== fields.readOnly) {
         throw new BadInputError(
           'Only another administrator can change whether a user is read-only',
@@ -83,14 +83,14 @@ export class UserService extends EntityService<User> {
   ): Promise<void> {
     if (scope.kind === 'sysadmin' && scope.user.id === id) throw new AccessDeniedError();
     if (scope.kind === 'system' || tenantId === null || authority !== 'TENANT_ADMIN') return;
-    await takeTurns(transaction, 'administrators', tenantId);
+    await advisoryLock(transaction, 'administrators', tenantId);
     if ((await this.within(transaction).count(scope, { tenantId, authority })) === 1) {
       throw new BadInputError('At least one tenant administrator must remain!');
     }
   }
 }
 
-function checkStanding(user: Fields<User>, old: User | undefined): void {
+function checkAuthority(user: Fields<User>, old: User | undefined): void {
   const { authority, tenantId, customerId } = user;
   if (
     old &&

@@ -98,7 +98,7 @@ export class HeldMessageTable {
     added: readonly HeldMessage[],
     removed: readonly HeldMessage[],
   ): Promise<void> {
-    return this.database.patiently(() =>
+    return this.database.retryDuringOutage(() =>
       this.database.transaction(async (transaction) => {
         await checkFence(transaction, fence);
         await insertHeld(
@@ -132,7 +132,7 @@ export class HeldMessageTable {
       now,
       taken,
     ];
-    const rows = await this.database.patiently(() =>
+    const rows = await this.database.retryDuringOutage(() =>
       this.database.query<Omit<HeldMessage, 'message'> & { record: Buffer | null }>(READ, values),
     );
     const lanes = new Map<string, LaneContents>();
@@ -145,7 +145,8 @@ export class HeldMessageTable {
         contents.messages.push({ ...held, message: ruleMessageCodec.decode(record) });
       } catch (error) {
         const isNewer = error instanceof NewerRecordError;
-        if (!isNewer) await this.database.patiently(() => this.database.query(REQUEUE, [held.id]));
+        if (!isNewer)
+          await this.database.retryDuringOutage(() => this.database.query(REQUEUE, [held.id]));
         // The rest of the lane waits with a message that is left for a newer service.
         contents.nextAt = isNewer ? now + NEWER_RECORD_PAUSE_MS : now;
       }
@@ -155,7 +156,7 @@ export class HeldMessageTable {
 
   /** What a lane of timers has that is due, counted no further than `limit`. Waits out an outage. */
   async dueIn({ name }: Fence, lane: string, limit: number): Promise<Backlog> {
-    const [due] = await this.database.patiently(() =>
+    const [due] = await this.database.retryDuringOutage(() =>
       this.database.query<Backlog>(
         `SELECT count(*), coalesce(sum(length(record)), 0) AS bytes FROM (
            SELECT record FROM held_message WHERE topic = $1 AND lane = $2 AND position <= $3 LIMIT $4) AS due`,

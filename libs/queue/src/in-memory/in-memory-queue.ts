@@ -9,7 +9,7 @@ import {
   rawCodec,
   reaches,
   type RecordSink,
-  type Subscription,
+  type Consumer,
   type Topic,
 } from '../queue.js';
 import type { Journal, JournalPosition } from './journal.js';
@@ -116,7 +116,7 @@ export class InMemoryQueue extends Queue {
   listen<Message>(
     { name }: Topic<Message>,
     listener: (message: Message) => void,
-  ): Promise<Subscription> {
+  ): Promise<Consumer> {
     this.listeners.set(name, [...(this.listeners.get(name) ?? []), listener]);
     const close = (): Promise<void> => {
       this.listeners.set(name, this.listeners.get(name)?.filter((each) => each !== listener) ?? []);

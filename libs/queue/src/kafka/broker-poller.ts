@@ -13,7 +13,7 @@ const SHORTEST_POLL_MS = 5;
 const ID_CHECK_MS = 2000;
 const LONG_ABSENCE_MS = 100;
 
-export interface Follower {
+export interface TopicReader {
   readonly topic: string;
   readonly signal: AbortSignal;
   /** Of the topic that its offsets belong to. */
@@ -24,8 +24,8 @@ export interface Follower {
   take(fetched: Fetched): Promise<void>;
 }
 
-interface Seat {
-  readonly follower: Follower;
+interface Registration {
+  readonly reader: TopicReader;
   readonly leave: (error?: Error) => void;
   busySince?: number | undefined;
   idCheckedAt: number;
@@ -34,7 +34,7 @@ interface Seat {
 /** One long poll for all the topics that a broker leads, so that its cost is paid once. */
 export class BrokerPoller {
   private readonly link: Link<Cluster>;
-  private readonly seats = new Set<Seat>();
+  private readonly registrations = new Set<Registration>();
   private isPolling = false;
 
   constructor(
@@ -44,23 +44,23 @@ export class BrokerPoller {
     this.link = new Link(connector, clusterOf);
   }
 
-  /** Resolves when the follower's signal aborts. Rejects if a poll fails, whichever topic caused it. */
-  follow(follower: Follower): Promise<void> {
-    if (follower.signal.aborted) return Promise.resolve();
+  /** Resolves when the reader's signal aborts. Rejects if a poll fails, whichever topic caused it. */
+  follow(reader: TopicReader): Promise<void> {
+    if (reader.signal.aborted) return Promise.resolve();
     return new Promise((resolve, reject) => {
-      const onAbort = (): void => seat.leave();
-      const seat: Seat = {
-        follower,
+      const onAbort = (): void => registration.leave();
+      const registration: Registration = {
+        reader,
         idCheckedAt: performance.now(),
         leave: (error) => {
-          this.seats.delete(seat);
-          follower.signal.removeEventListener('abort', onAbort);
+          this.registrations.delete(registration);
+          reader.signal.removeEventListener('abort', onAbort);
           if (error === undefined) resolve();
           else reject(error);
         },
       };
-      follower.signal.addEventListener('abort', onAbort);
-      this.seats.add(seat);
+      reader.signal.addEventListener('abort', onAbort);
+      this.registrations.add(registration);
       void this.pollWhileWanted();
     });
   }
@@ -75,18 +75,22 @@ export class BrokerPoller {
     for (;;) {
       // Followers that keep up have taken their records by then.
       await nextTurn();
-      const ready = [...this.seats].filter(({ busySince }) => busySince === undefined);
+      const ready = [...this.registrations].filter(({ busySince }) => busySince === undefined);
       if (ready.length === 0) break;
       await this.poll(ready).catch((error: unknown) => {
-        for (const seat of ready) seat.leave(toError(error));
+        for (const registration of ready) registration.leave(toError(error));
       });
     }
     this.isPolling = false;
   }
 
-  private async poll(ready: readonly Seat[]): Promise<void> {
-    const seats = new Map(ready.map((seat) => [seat.follower.topic, seat]));
-    const offsets = new Map(Array.from(seats, ([topic, seat]) => [topic, seat.follower.next()]));
+  private async poll(ready: readonly Registration[]): Promise<void> {
+    const registrations = new Map(
+      ready.map((registration) => [registration.reader.topic, registration]),
+    );
+    const offsets = new Map(
+      Array.from(registrations, ([topic, registration]) => [topic, registration.reader.next()]),
+    );
     const answers = await this.link.use(async (cluster) => {
       if (cluster.getNodeIds().length === 0)
         await cluster.addMultipleTargetTopics([...offsets.keys()]);
@@ -96,42 +100,43 @@ export class BrokerPoller {
       return fetched;
     });
     for (const [topic, fetched] of answers) {
-      const seat = seats.get(topic);
-      if (seat !== undefined && this.seats.has(seat)) this.deliver(seat, fetched);
+      const registration = registrations.get(topic);
+      if (registration !== undefined && this.registrations.has(registration))
+        this.deliver(registration, fetched);
     }
   }
 
-  private async checkIds(broker: Broker, seats: readonly Seat[]): Promise<void> {
+  private async checkIds(broker: Broker, registrations: readonly Registration[]): Promise<void> {
     const now = performance.now();
-    if (seats.every(({ idCheckedAt }) => now - idCheckedAt < ID_CHECK_MS)) return;
+    if (registrations.every(({ idCheckedAt }) => now - idCheckedAt < ID_CHECK_MS)) return;
     const ids = await fetchTopicIds(
       broker,
-      seats.map(({ follower }) => follower.topic),
+      registrations.map(({ reader }) => reader.topic),
     );
-    for (const seat of seats) {
-      const { follower } = seat;
-      seat.idCheckedAt = now;
-      if (ids.get(follower.topic) !== follower.topicId())
-        seat.leave(new Error('The topic was made anew'));
+    for (const registration of registrations) {
+      const { reader } = registration;
+      registration.idCheckedAt = now;
+      if (ids.get(reader.topic) !== reader.topicId())
+        registration.leave(new Error('The topic was made anew'));
     }
   }
 
-  /** A poll cannot be interrupted, so it is short while a follower may be about to want more. */
+  /** A poll cannot be interrupted, so it is short while a reader may be about to want more. */
   private pollMs(): number {
     const now = performance.now();
-    const waits = Array.from(this.seats, ({ busySince = -Infinity }) => now - busySince);
+    const waits = Array.from(this.registrations, ({ busySince = -Infinity }) => now - busySince);
     return Math.ceil(Math.max(SHORTEST_POLL_MS, Math.min(LONGEST_POLL_MS, ...waits)));
   }
 
-  private deliver(seat: Seat, fetched: Fetched): void {
-    const busySince = (seat.busySince = performance.now());
-    seat.follower.take(fetched).then(
+  private deliver(registration: Registration, fetched: Fetched): void {
+    const busySince = (registration.busySince = performance.now());
+    registration.reader.take(fetched).then(
       () => {
-        if (performance.now() - busySince > LONG_ABSENCE_MS) seat.idCheckedAt = -Infinity;
-        seat.busySince = undefined;
+        if (performance.now() - busySince > LONG_ABSENCE_MS) registration.idCheckedAt = -Infinity;
+        registration.busySince = undefined;
         void this.pollWhileWanted();
       },
-      (error: unknown) => seat.leave(toError(error)),
+      (error: unknown) => registration.leave(toError(error)),
     );
   }
 }

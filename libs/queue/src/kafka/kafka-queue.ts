@@ -20,7 +20,7 @@ import {
   Queue,
   type QueueRecord,
   type RecordSink,
-  type Subscription,
+  type Consumer,
   type Topic,
 } from '../queue.js';
 import { Backlogs } from './backlogs.js';
@@ -43,7 +43,7 @@ export interface KafkaQueueRuntime {
 }
 
 const DURABLE_REQUEST_TIMEOUT_MS = 15_000;
-/** A notification, request or response that Kafka has not taken by then fails. */
+/** A service event, request or response that Kafka has not taken by then fails. */
 const TRANSIENT_TIMEOUT_MS = 5000;
 const LATE_COMMIT_MS = 2000;
 
@@ -59,7 +59,7 @@ export class KafkaQueue extends Queue {
   /** Two producers, so that trouble with an inbox never holds a partition up. */
   private readonly durable: BatchProducer;
   private readonly transient: BatchProducer;
-  private readonly subscriptions = new Set<Subscription>();
+  private readonly subscriptions = new Set<Consumer>();
   private readonly untrimmed = new Map<string, TopicPosition>();
   private isClosed = false;
 
@@ -144,7 +144,7 @@ export class KafkaQueue extends Queue {
   async listen<Message>(
     topic: Topic<Message>,
     listener: (message: Message) => void,
-  ): Promise<Subscription> {
+  ): Promise<Consumer> {
     const source = this.onBroker(topic);
     const hear = (records: readonly QueueRecord<Message>[]): void => {
       for (const record of records) {
@@ -220,7 +220,7 @@ export class KafkaQueue extends Queue {
     source: Topic<Message>,
     cursor: Cursor,
     sink: RecordSink<Message>,
-  ): Subscription {
+  ): Consumer {
     const closed = new AbortController();
     void this.reader.read(source, cursor, sink, closed.signal);
     return this.track({
@@ -231,7 +231,7 @@ export class KafkaQueue extends Queue {
     });
   }
 
-  private track(subscription: Subscription): Subscription {
+  private track(subscription: Consumer): Consumer {
     this.subscriptions.add(subscription);
     return {
       close: () => {

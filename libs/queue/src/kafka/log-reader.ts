@@ -1,7 +1,7 @@
 import { type Log, retry } from '@thornbill/runtime';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RecordSink, Topic } from '../queue.js';
-import { BrokerPoller, type Follower } from './broker-poller.js';
+import { BrokerPoller, type TopicReader } from './broker-poller.js';
 import type { Connector } from './connector.js';
 import type { Cursor } from './cursor.js';
 import { isKafkaError } from './errors.js';
@@ -30,7 +30,7 @@ export class LogReader {
     signal: AbortSignal,
   ): Promise<void> {
     const isOpen = (): boolean => !signal.aborted;
-    const follower: Follower = {
+    const reader: TopicReader = {
       topic: topic.name,
       signal,
       topicId: () => cursor.topicId,
@@ -51,16 +51,16 @@ export class LogReader {
       }
       cursor.next ??= await this.logs.committed(topic.name);
       const { leader, fetched } = await this.logs
-        .peek(topic.name, follower.next())
+        .peek(topic.name, reader.next())
         .catch(async (error: unknown) => {
           if (!isKafkaError(error, 'OFFSET_OUT_OF_RANGE')) throw error;
           // What came before was settled and trimmed, or the log has become shorter.
           const start = (await this.logs.edge(topic.name, 'start')) * PACK_SIZE;
           if (start < (cursor.next ?? 0)) cursor.restart(topicId);
           cursor.next = start;
-          return this.logs.peek(topic.name, follower.next());
+          return this.logs.peek(topic.name, reader.next());
         });
-      if (fetched !== undefined) await follower.take(fetched);
+      if (fetched !== undefined) await reader.take(fetched);
       return leader;
     };
     const mayRetry = (err: unknown): boolean => {
@@ -73,7 +73,7 @@ export class LogReader {
           signal.throwIfAborted();
           return this.admin.withTopic(topic, catchUp);
         }, mayRetry);
-        if (isOpen()) await this.pollerOf(leader).follow(follower);
+        if (isOpen()) await this.pollerOf(leader).follow(reader);
       } catch (error) {
         if (mayRetry(error)) await sleep(RESUME_PAUSE_MS);
       }

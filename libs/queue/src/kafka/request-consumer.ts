@@ -1,7 +1,7 @@
 import { type Log, withTimeout } from '@thornbill/runtime';
 import type { KafkaMessage } from 'kafkajs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Subscription } from '../queue.js';
+import type { Consumer } from '../queue.js';
 import type { Connector } from './connector.js';
 import { type BrokerTopic, groupOf, type TopicAdmin } from './topic-admin.js';
 
@@ -18,7 +18,7 @@ const LEAVE_TIMEOUT_MS = 2000;
 const REJOIN_PAUSE_MS = 500;
 
 /** Shares a request topic's partitions with the other servers, in a consumer group. */
-export class RequestConsumer implements Subscription {
+export class RequestConsumer implements Consumer {
   private readonly closed = new AbortController();
   private readonly running: Promise<void>;
 

@@ -2,7 +2,7 @@ import { ClientProxy, type ReadPacket, type WritePacket } from '@nestjs/microser
 import type { Call } from '@thornbill/messages';
 import { randomUUID } from 'node:crypto';
 import { firstValueFrom } from 'rxjs';
-import type { Queue, Subscription } from '../queue.js';
+import type { Queue, Consumer } from '../queue.js';
 import { requestsTopic, responsesTopic } from '../topics.js';
 
 export interface QueueClientOptions {
@@ -16,7 +16,7 @@ export interface QueueClientOptions {
 
 /** Nest's client over a request topic and this process's response topic. */
 export class QueueClient extends ClientProxy {
-  private responses: Promise<Subscription> | undefined;
+  private responses: Promise<Consumer> | undefined;
   private readonly unrepeatable = new Set<string>();
 
   constructor(
@@ -34,7 +34,7 @@ export class QueueClient extends ClientProxy {
     );
   }
 
-  connect(): Promise<Subscription> {
+  connect(): Promise<Consumer> {
     const { api, serviceId } = this.options;
     this.responses ??= this.queue.listen(
       responsesTopic(api, serviceId),

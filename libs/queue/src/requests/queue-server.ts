@@ -7,7 +7,7 @@ import {
 import type { Call, Request, Response } from '@thornbill/messages';
 import { toError } from '@thornbill/model';
 import type { Log } from '@thornbill/runtime';
-import type { Queue, Subscription } from '../queue.js';
+import type { Queue, Consumer } from '../queue.js';
 import { requestsTopic, responsesTopic } from '../topics.js';
 
 /** Lets clocks differ a little before a request is taken for one that nobody waits for. */
@@ -15,7 +15,7 @@ const EXPIRY_MARGIN_MS = 30_000;
 
 /** Serves Nest's `@MessagePattern` handlers from a request topic. */
 export class QueueServer extends Server implements CustomTransportStrategy {
-  private subscription: Subscription | undefined;
+  private subscription: Consumer | undefined;
 
   constructor(
     private readonly queue: Queue,

@@ -11,7 +11,7 @@ import { nodeDeleted, Router } from './router.js';
 export class ChainActor implements Actor<ChainMail> {
   private readonly children: Children<NodeMail>;
   private readonly router: Router;
-  /** A node and its heir overlap for a moment, so their actors need different ids. */
+  /** A node and its successor overlap for a moment, so their actors need different ids. */
   private spawned = 0;
 
   constructor(
@@ -40,7 +40,7 @@ export class ChainActor implements Actor<ChainMail> {
     else failIfBranch(mail, cause);
   }
 
-  /** Only nodes that changed, or were not running, start again. Their waiting messages go to their heirs. */
+  /** Only nodes that changed, or were not running, start again. Their waiting messages go to their successors. */
   private update(chain: RuleChainDefinition): void {
     const { router } = this;
     const previous = router.nodes;
@@ -74,8 +74,8 @@ export class ChainActor implements Actor<ChainMail> {
         new NodeActor(definition, this.tenant, {
           chain: this.self,
           handBack: (branch, cause) => {
-            const heir = router.nodes.get(definition.id)?.actor;
-            if (heir !== undefined && heir !== actor) heir.tell(branch);
+            const successor = router.nodes.get(definition.id)?.actor;
+            if (successor !== undefined && successor !== actor) successor.tell(branch);
             else branch.fail(cause);
           },
         }),

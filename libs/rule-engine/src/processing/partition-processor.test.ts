@@ -237,11 +237,14 @@ test.each(['BURST', 'SEQUENTIAL_BY_ORIGINATOR'])(
     old.processor.close();
 
     const repeated = [];
-    const heir = await start((branch, { data }) => (repeated.push(Number(data)), branch.end()), {
-      submit,
-      topic: old.topic,
-    });
-    await heir.whenNoneHeld();
+    const successor = await start(
+      (branch, { data }) => (repeated.push(Number(data)), branch.end()),
+      {
+        submit,
+        topic: old.topic,
+      },
+    );
+    await successor.whenNoneHeld();
     const behind = Array.from({ length: submit === 'BURST' ? 0 : 99 }, (_, n) => 2 * n + 2);
     expect(repeated).toEqual([0, ...behind]);
   },
@@ -270,11 +273,11 @@ test('large messages that fall due together come out a few at a time', async () 
   old.processor.close();
 
   const node = hangingChain(() => true, 'writes');
-  const heir = await start(node.chain, { topic: old.topic });
-  await heir.processor.held.whenWritten();
+  const successor = await start(node.chain, { topic: old.topic });
+  await successor.processor.held.whenWritten();
   expect(node.hanging).toHaveLength(9);
   node.answer();
-  await heir.whenNoneHeld();
+  await successor.whenNoneHeld();
   expect(node.entered).toHaveLength(30);
 });
 
@@ -306,11 +309,15 @@ test('a held message of a newer release stays, and holds up no other lane', asyn
   );
 
   const returned = [];
-  const heir = await start((branch, { data }) => (returned.push(data), branch.end()), {
+  const successor = await start((branch, { data }) => (returned.push(data), branch.end()), {
     topic: old.topic,
   });
-  await heir.processor.held.whenWritten();
-  expect([returned, heir.restarts, await table.anyIn([old.topic])]).toEqual([['known'], 0, true]);
+  await successor.processor.held.whenWritten();
+  expect([returned, successor.restarts, await table.anyIn([old.topic])]).toEqual([
+    ['known'],
+    0,
+    true,
+  ]);
 });
 
 test('a delay that began while the clock ran ahead does not wait for it to catch up', async () => {
@@ -341,11 +348,11 @@ test('a deferred message comes back when due to the next owner, who has fenced o
   old.processor.close();
 
   const returns = [];
-  const heir = await start(
+  const successor = await start(
     (branch, { data }) => (returns.push([data, Date.now() >= dueAt]), branch.end()),
     { topic: old.topic },
   );
-  await heir.whenNoneHeld();
+  await successor.whenNoneHeld();
   expect(returns).toEqual([['later', true]]);
 
   const replaced = await start(defer);

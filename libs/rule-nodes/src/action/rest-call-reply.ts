@@ -1,5 +1,5 @@
 import type { RuleMessage } from '@thornbill/model';
-import { Notifications } from '@thornbill/queue';
+import { ServiceBus } from '@thornbill/queue';
 import { type Outcome, RuleNode, SUCCESS } from '@thornbill/rule-engine';
 import { z } from 'zod';
 import { EntityNode } from '../common/entity-node.js';
@@ -20,12 +20,12 @@ const configuration = z.object({
   defaults: configuration.parse({}),
 })
 export class RestCallReply extends EntityNode<typeof configuration> {
-  private readonly notifications = this.context.use(Notifications);
+  private readonly bus = this.context.use(ServiceBus);
 
   async onMessage(message: RuleMessage): Promise<Outcome> {
     const { serviceIdMetaDataAttribute, requestIdMetaDataAttribute } = this.settings;
     // The tenant is the chain's, whatever the metadata says, and tb-core holds the call to it.
-    await this.notifications.send(replyAddress(message, serviceIdMetaDataAttribute), {
+    await this.bus.send(replyAddress(message, serviceIdMetaDataAttribute), {
       kind: 'rpcOutcome',
       tenantId: this.context.tenantId,
       rpcId: replyAddress(message, requestIdMetaDataAttribute),

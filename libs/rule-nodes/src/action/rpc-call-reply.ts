@@ -1,5 +1,5 @@
 import { BadInputError, type RuleMessage } from '@thornbill/model';
-import { Notifications } from '@thornbill/queue';
+import { ServiceBus } from '@thornbill/queue';
 import {
   type NodeBehaviour,
   type NodeContext,
@@ -26,13 +26,13 @@ const configuration = z.object({
   defaults: configuration.parse({}),
 })
 export class RpcCallReply implements NodeBehaviour {
-  private readonly notifications: Notifications;
+  private readonly bus: ServiceBus;
 
   constructor(
     private readonly settings: z.output<typeof configuration>,
     private readonly context: NodeContext,
   ) {
-    this.notifications = context.use(Notifications);
+    this.bus = context.use(ServiceBus);
   }
 
   async onMessage(message: RuleMessage): Promise<Outcome> {
@@ -44,7 +44,7 @@ export class RpcCallReply implements NodeBehaviour {
     if (requestId !== (requestId | 0))
       throw new BadInputError('The request id is not a 32-bit integer');
     // The tenant is the chain's, whatever the metadata says, and the transport holds the session to it.
-    await this.notifications.send(read(this.settings.serviceIdMetaDataAttribute), {
+    await this.bus.send(read(this.settings.serviceIdMetaDataAttribute), {
       kind: 'toSession',
       tenantId: this.context.tenantId,
       deviceId: originator.id,

@@ -164,10 +164,10 @@ export class Entities {
     const messages = this.context.use(RuleMessages);
     await (transaction
       ? messages.sendIn(transaction, draft)
-      : this.database.patiently(() => messages.send(draft)));
+      : this.database.retryDuringOutage(() => messages.send(draft)));
   }
 
   private query<Result>(work: () => Promise<Result>): Promise<Result> {
-    return this.slots.run(this.tenant.id, () => this.database.patiently(work));
+    return this.slots.run(this.tenant.id, () => this.database.retryDuringOutage(work));
   }
 }

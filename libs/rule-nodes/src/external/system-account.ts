@@ -16,7 +16,7 @@ export async function systemAccount<Schema extends z.ZodType>(
   if (quota && context.tenant.disabledFeatures.includes(quota)) throw new QuotaSpentError(quota);
   const stored = await context
     .use(Database)
-    .patiently(() => context.use(AdminSettings).reveal(SENDING, key));
+    .retryDuringOutage(() => context.use(AdminSettings).reveal(SENDING, key));
   const { data, success } = schema.safeParse(stored);
   if (!success) throw new Error(`The system's ${key} settings are missing or incomplete`);
   return data;

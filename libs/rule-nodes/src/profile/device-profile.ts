@@ -19,7 +19,7 @@ import { Evaluation, type RuleStates } from './evaluation.js';
 import { type Plan, planOf } from './plan.js';
 import { ProfileNode } from './profile-node.js';
 import { INPUT_TYPES, Snapshot, type Update, updatesIn } from './snapshot.js';
-import { carryOut } from './verdicts.js';
+import { applyVerdicts } from './verdicts.js';
 
 const REMINDER = 'DEVICE_PROFILE_PERIODIC_SELF_MSG';
 const MAX_SNAPSHOTS = 100_000;
@@ -156,7 +156,7 @@ export class DeviceProfileNode extends ProfileNode {
     const endsIdling = before?.isIdle === true && !isIdle;
     if (verdicts.length === 0 && !endsIdling) return { ...change, result: null };
     const write = async (transaction: Transaction): Promise<null> => {
-      await carryOut(transaction, verdicts, message, this.alarms, this.context);
+      await applyVerdicts(transaction, verdicts, message, this.alarms, this.context);
       // Another queue may feed this node on another engine, which takes the device to be idle.
       if (endsIdling) this.profiles.renewStamp(transaction, this.context, snapshot.deviceId);
       return null;

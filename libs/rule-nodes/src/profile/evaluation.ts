@@ -16,7 +16,7 @@ export interface RuleStates {
    */
   readonly marks?: readonly (readonly [string, ReadingTime])[] | undefined;
   /** The alarm types that were last seen to have no active alarm. */
-  readonly calm?: readonly string[] | undefined;
+  readonly inactive?: readonly string[] | undefined;
 }
 
 /** A rule that has fired. Without a severity it clears. */
@@ -52,13 +52,14 @@ export class Evaluation {
   ) {
     const { ruleIds } = snapshot.plan;
     this.progress = new Map(before?.progress.filter(([id]) => ruleIds.has(id)));
-    if (snapshot.knowsAlarms) for (const type of before?.calm ?? []) this.active.set(type, false);
+    if (snapshot.knowsAlarms)
+      for (const type of before?.inactive ?? []) this.active.set(type, false);
     const marks = new Map(before?.marks);
     this.marks = new Map();
     for (const { creating, clearing } of snapshot.plan.alarms) {
       for (const type of ['TIME_SERIES', 'ATTRIBUTE'] as const) {
         for (const name of creating.map(({ id }) => markName(id, type)))
-          this.mark(name, newestOf(snapshot.lastCalm[type], marks.get(name)));
+          this.mark(name, newestOf(snapshot.lastNormal[type], marks.get(name)));
         for (const name of clearing?.triggers[type].map((key) =>
           markName(clearing.id, type, key),
         ) ?? [])
@@ -69,8 +70,8 @@ export class Evaluation {
   }
 
   get states(): RuleStates {
-    const calm = [...this.active].flatMap(([type, isActive]) => (isActive ? [] : type));
-    return { progress: [...this.progress], marks: [...this.marks], calm };
+    const inactive = [...this.active].flatMap(([type, isActive]) => (isActive ? [] : type));
+    return { progress: [...this.progress], marks: [...this.marks], inactive };
   }
 
   async onUpdate(update: Update): Promise<void> {

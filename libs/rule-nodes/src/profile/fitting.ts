@@ -9,7 +9,7 @@ import {
 } from '@thornbill/model';
 import { asText } from '@thornbill/scripting';
 
-export class Misfit {
+export class ModelViolation {
   constructor(readonly reason: string) {}
 }
 
@@ -46,16 +46,16 @@ const CONVERSIONS: Record<ModelProperty['type'], (json: Present) => Present | un
 export function fitted(
   json: Present,
   { type, min, max, allowedValues }: ModelProperty,
-): Json | Misfit {
+): Json | ModelViolation {
   const value = CONVERSIONS[type](json);
-  if (value === undefined) return new Misfit(`is no ${type}`);
+  if (value === undefined) return new ModelViolation(`is no ${type}`);
   const plain = value instanceof JsonNumber ? Number(value.literal) : value;
   if (typeof plain === 'number' && plain < (min ?? -Infinity))
-    return new Misfit(`is below ${String(min)}`);
+    return new ModelViolation(`is below ${String(min)}`);
   if (typeof plain === 'number' && plain > (max ?? Infinity))
-    return new Misfit(`is above ${String(max)}`);
+    return new ModelViolation(`is above ${String(max)}`);
   const text = typeof plain === 'object' ? stringifyJson(plain) : String(plain);
   if (allowedValues?.length && !allowedValues.some((allowed) => String(allowed) === text))
-    return new Misfit('is not an allowed value');
+    return new ModelViolation('is not an allowed value');
   return value;
 }

@@ -23,7 +23,7 @@ import {
   SUCCESS,
 } from '@thornbill/rule-engine';
 import { noConfiguration } from '../configuration-fields.js';
-import { fitted, Misfit } from './fitting.js';
+import { fitted, ModelViolation } from './fitting.js';
 import { ProfileNode } from './profile-node.js';
 
 @RuleNode({
@@ -55,7 +55,7 @@ export class ModelFilter extends ProfileNode {
     const parts: Sample[] = isTelemetry
       ? toSamples(body)
       : [{ ts: undefined, members: toObject(body, 'The body') }];
-    const misfits: Json[] = [];
+    const violations: Json[] = [];
     const reasons = new Set<string>();
     const removals: string[] = [];
     for (const { ts, members } of parts) {
@@ -63,8 +63,8 @@ export class ModelFilter extends ProfileNode {
       for (const [key, json] of members) {
         const property = properties.get(key);
         if (json === null || (property === undefined && model.allowUnknownKeys)) continue;
-        const value = property ? fitted(json, property) : new Misfit('is not in the model');
-        if (value instanceof Misfit) {
+        const value = property ? fitted(json, property) : new ModelViolation('is not in the model');
+        if (value instanceof ModelViolation) {
           members.delete(key);
           removed.set(key, json);
           reasons.add(`${key} ${value.reason}`);
@@ -72,7 +72,7 @@ export class ModelFilter extends ProfileNode {
         } else members.set(key, value);
       }
       if (removed.size === 0) continue;
-      misfits.push(
+      violations.push(
         ts === undefined
           ? removed
           : new Map<string, Json>([
@@ -82,7 +82,7 @@ export class ModelFilter extends ProfileNode {
       );
     }
     const fitting = success({ ...message, data: stringifyJson(body) });
-    const [only] = misfits;
+    const [only] = violations;
     if (only === undefined) return fitting;
     this.events.error(
       this.context.tenantId,
@@ -93,8 +93,8 @@ export class ModelFilter extends ProfileNode {
     // The cause names no value, so that the letters of one fault make one group.
     const refused = failure(
       new Error(`The thing model refuses a value: ${[...reasons].join('; ')}`),
-      derivedMessage(message, 'misfits', {
-        data: stringifyJson(misfits.length === 1 ? only : misfits),
+      derivedMessage(message, 'violations', {
+        data: stringifyJson(violations.length === 1 ? only : violations),
       }),
     );
     return parts.every(({ members }) => members.size === 0)

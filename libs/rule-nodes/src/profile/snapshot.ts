@@ -99,7 +99,7 @@ export class Snapshot implements Facts {
   /** False if somebody else may have made an alarm since they were last looked up. */
   knowsAlarms = false;
   /** The newest reading that left the device idle. It is stored with the next that does not. */
-  readonly lastCalm: Partial<Record<Update['type'], ReadingTime | undefined>> = {};
+  readonly lastNormal: Partial<Record<Update['type'], ReadingTime | undefined>> = {};
   /** From `ProfileRules.stampOf`, when the device was read. */
   stamp: object | undefined;
   private readonly values: Record<Update['type'], Known> = {
@@ -177,12 +177,13 @@ export class Snapshot implements Facts {
     const [update] = updates;
     if (update === undefined || updates.length > 1) return false;
     const restore = this.apply(update);
-    const isCalm = this.plan.alarms.every(({ creating }) =>
+    const isNormal = this.plan.alarms.every(({ creating }) =>
       creating.every((each) => !isTriggered(each, update) || !holds(each.rule, this, update.ts)),
     );
     restore?.();
-    if (isCalm) this.lastCalm[update.type] = newestOf(update.time, this.lastCalm[update.type]);
-    return isCalm;
+    if (isNormal)
+      this.lastNormal[update.type] = newestOf(update.time, this.lastNormal[update.type]);
+    return isNormal;
   }
 
   read({ type, key }: Key): Value | undefined {

@@ -6,7 +6,7 @@ import { type AlarmChange, alarmMessage, type Alarms } from '../alarms/alarms.js
 import type { Verdict } from './evaluation.js';
 
 /** Changes the alarms, and queues a message of each change, all in one transaction. */
-export async function carryOut(
+export async function applyVerdicts(
   transaction: Transaction,
   verdicts: readonly Verdict[],
   message: RuleMessage,

@@ -10,12 +10,12 @@ const DEMOTION_MS = 60_000;
 
 /**
  * Two workers. Calls start in the quick one, which gives each a few milliseconds. A tenant that
- * overruns them moves to the patient one for a minute. So its endless loop
+ * overruns them moves to the slow one for a minute. So its endless loop
  * delays other tenants only briefly.
  */
 export class LocalJsEngine extends JsEngine {
   private readonly quick: WorkerLane;
-  private readonly patient: WorkerLane;
+  private readonly slow: WorkerLane;
   private readonly breaches = new LRUCache<string, number>({ max: 1000, ttl: BLOCK_MS });
   private readonly warned = new LRUCache<string, true>({ max: 10_000, ttl: DEMOTION_MS });
   private readonly demotedUntil = new Map<string, number>();
@@ -26,7 +26,7 @@ export class LocalJsEngine extends JsEngine {
       { workerFile, timeLimitMs: 25, tenantLimitMs: 25, watchdogMs: 30, keepsSpare: true },
       (pending) => this.overrun(pending),
     );
-    this.patient = new WorkerLane(
+    this.slow = new WorkerLane(
       { workerFile, timeLimitMs: 2000, tenantLimitMs: 100, watchdogMs: 2500 },
       (pending, result) => this.breach(pending, result),
     );
@@ -35,14 +35,14 @@ export class LocalJsEngine extends JsEngine {
   run(call: JsCall): Promise<JsResult> {
     return new Promise((resolve) => {
       const until = this.demotedUntil.get(call.tenantId);
-      if (until !== undefined && Date.now() < until) return this.patient.add({ call, resolve });
+      if (until !== undefined && Date.now() < until) return this.slow.add({ call, resolve });
       this.demotedUntil.delete(call.tenantId);
       this.quick.add({ call, resolve });
     });
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.quick.close(), this.patient.close()]);
+    await Promise.all([this.quick.close(), this.slow.close()]);
   }
 
   /** The same script's waiting calls would each take as long, so they fail with it. */
@@ -52,9 +52,9 @@ export class LocalJsEngine extends JsEngine {
     this.breaches.set(key, count);
     resolve(result);
     if (count < MAX_BREACHES) return;
-    for (const waiting of this.patient.evict(call.tenantId)) {
+    for (const waiting of this.slow.evict(call.tenantId)) {
       if (waiting.call.source === call.source) waiting.resolve(result);
-      else this.patient.add(waiting);
+      else this.slow.add(waiting);
     }
   }
 
@@ -66,6 +66,6 @@ export class LocalJsEngine extends JsEngine {
       return this.quick.repeat(pending);
     }
     this.demotedUntil.set(tenantId, Date.now() + DEMOTION_MS);
-    for (const each of [pending, ...this.quick.evict(tenantId)]) this.patient.add(each);
+    for (const each of [pending, ...this.quick.evict(tenantId)]) this.slow.add(each);
   }
 }

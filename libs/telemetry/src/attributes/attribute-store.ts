@@ -243,7 +243,7 @@ export class AttributeStore {
       arrayLiteral(wanted.map(({ name }) => name.scope)),
       wanted.map(({ name }) => name.key),
     ];
-    const rows = await this.database.patiently(() =>
+    const rows = await this.database.retryDuringOutage(() =>
       queryBounded<{ place: number; lastUpdateTs: number; receivedUs: number; stored: string }>(
         this.database,
         READ,
@@ -281,7 +281,7 @@ export class AttributeStore {
       onlyOnChange,
       arrayLiteral(rows.map(({ write }) => write.receivedAt ?? now)),
     ];
-    const written = await this.database.patiently(() =>
+    const written = await this.database.retryDuringOutage(() =>
       this.database.query<{ changed: string | null }>(WRITE, values),
     );
     this.cache.invalidate(newest.keys());

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Discovery } from '@thornbill/discovery';
 import type { LiveUpdate, LiveUpdates, WatchList } from '@thornbill/messages';
 import type { ServiceInfo, Uuid } from '@thornbill/model';
-import { Notifications } from '@thornbill/queue';
+import { ServiceBus } from '@thornbill/queue';
 import {
   GroupCommit,
   Lifecycle,
@@ -64,16 +64,16 @@ export class LiveFeed {
   });
 
   constructor(
-    private readonly notifications: Notifications,
+    private readonly bus: ServiceBus,
     private readonly discovery: Discovery,
     private readonly self: Self,
     lifecycle: Lifecycle,
   ) {
-    notifications.on('liveUpdates', (message) => this.receive(message));
-    notifications.on('entityChanged', ({ entityId: { id } }) => {
+    bus.on('liveUpdates', (message) => this.receive(message));
+    bus.on('entityChanged', ({ entityId: { id } }) => {
       for (const listener of this.watched.get(id)?.listeners ?? []) listener.onEntityChanged(id);
     });
-    notifications.missed.on(() => this.reportGap());
+    bus.missed.on(() => this.reportGap());
     onDeparture(discovery, (serviceId) => this.forget(serviceId));
     lifecycle.repeat('watch lists', HEARTBEAT_MS, () => {
       this.tell(discovery.members, []);
@@ -148,7 +148,7 @@ export class LiveFeed {
 
   private send(writer: Writer, fields: Partial<WatchList>): void {
     const { serviceId } = writer;
-    this.notifications
+    this.bus
       .send(serviceId, {
         kind: 'watchList',
         from: this.self.serviceId,

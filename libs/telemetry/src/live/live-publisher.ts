@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Discovery } from '@thornbill/discovery';
 import { type LiveUpdate, MAX_MESSAGE_BYTES, type WatchList } from '@thornbill/messages';
 import type { Uuid } from '@thornbill/model';
-import { Notifications } from '@thornbill/queue';
+import { ServiceBus } from '@thornbill/queue';
 import { afterAll, type Done, GroupCommit, Self } from '@thornbill/runtime';
 import { onDeparture } from './on-departure.js';
 
@@ -29,12 +29,12 @@ export class LivePublisher {
   private readonly unlisted = new Set<Watcher>();
 
   constructor(
-    private readonly notifications: Notifications,
+    private readonly bus: ServiceBus,
     private readonly self: Self,
     discovery: Discovery,
   ) {
-    notifications.on('watchList', (list) => this.hear(list));
-    notifications.missed.on(() => {
+    bus.on('watchList', (list) => this.hear(list));
+    bus.missed.on(() => {
       for (const { serviceId, roles } of discovery.members)
         if (roles.includes('tb-core')) this.askForList(this.watcher(serviceId));
     });
@@ -102,7 +102,7 @@ export class LivePublisher {
     watcher: Watcher,
     batch: readonly (LiveUpdate | undefined)[],
   ): Promise<void> {
-    const isMember = await this.notifications.send(serviceId, {
+    const isMember = await this.bus.send(serviceId, {
       kind: 'liveUpdates',
       from: this.self.serviceId,
       sequence: ++watcher.sent,

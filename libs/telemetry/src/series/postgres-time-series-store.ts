@@ -247,7 +247,7 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
 
   private async write(batch: readonly SeriesWrite[]): Promise<void> {
     this.metrics.recordBatch('time_series', batch.length);
-    const left = await this.database.patiently(async () =>
+    const left = await this.database.retryDuringOutage(async () =>
       writeBatch(this.database, batch, await this.keys.ensure(batch)),
     );
     for (const [write, parts] of left)
@@ -266,12 +266,12 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
       order: 'DESC',
       limit: 1,
     };
-    const [heir] =
+    const [successor] =
       latest === 'rewrite'
         ? await ReadBudget.run((budget) => this.read(owner, keyId, before, budget))
         : [];
-    const cell = heir
-      ? `{"${keyId}":[${heir.ts},${heir.receivedUs},${toStored(heir.value)}]}`
+    const cell = successor
+      ? `{"${keyId}":[${successor.ts},${successor.receivedUs},${toStored(successor.value)}]}`
       : '{}';
     await this.database.query(REPLACE_LATEST, [
       owner.entityId,
@@ -280,7 +280,7 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
       startTs,
       endTs,
       cell,
-      heir?.ts,
+      successor?.ts,
     ]);
   }
 }

@@ -7,7 +7,7 @@ import {
   payloadTooLarge,
   Refusal,
   type RefusalReason,
-  type Session,
+  type DeviceSession,
   type SessionOwner,
   toRefusal,
   TransportService,
@@ -211,7 +211,7 @@ export class DeviceResources {
 
   private call(token: string, request: CoapRequest, body: Json): Promise<CoapResponse> {
     const { sessions, requests } = this.service;
-    let session: Session | undefined;
+    let session: DeviceSession | undefined;
     let close: (refusal: Refusal) => void;
     return new Promise<CoapResponse>((resolve, reject) => {
       this.waitingCalls.add((close = reject));

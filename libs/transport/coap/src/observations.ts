@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { whenDone } from '@thornbill/runtime';
-import { type Device, type Subscription, TransportService } from '@thornbill/transport-common';
+import { type Device, type PushKind, TransportService } from '@thornbill/transport-common';
 import type { CoapRequest } from './coap-request.js';
 import { BlockDownloads, type CoapResponse, content, unsigned } from './coap-response.js';
 import { Notifier } from './notifier.js';
@@ -25,7 +25,7 @@ export class Observations implements ObserverParts {
   async observe(
     device: Device,
     token: string,
-    kind: Subscription,
+    kind: PushKind,
     request: CoapRequest,
   ): Promise<CoapResponse> {
     const observer =

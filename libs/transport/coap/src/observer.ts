@@ -2,9 +2,9 @@ import { Fifo } from '@thornbill/runtime';
 import type {
   Downlink,
   Refusal,
-  Session,
+  DeviceSession,
   SessionOwner,
-  Subscription,
+  PushKind,
   TransportService,
 } from '@thornbill/transport-common';
 import type { CoapRequest } from './coap-request.js';
@@ -37,9 +37,9 @@ export interface ObserverParts {
 
 /** A device's observations (RFC 7641): one of each kind, sharing a session. */
 export class Observer implements SessionOwner {
-  readonly opened: Promise<Session>;
-  private session: Session | undefined;
-  private readonly observations = new Map<Subscription, Observation>();
+  readonly opened: Promise<DeviceSession>;
+  private session: DeviceSession | undefined;
+  private readonly observations = new Map<PushKind, Observation>();
   private failOpening: ((refusal: Refusal) => void) | undefined;
   private sleepTimer: NodeJS.Timeout | undefined;
   private isAsleep = false;
@@ -60,15 +60,15 @@ export class Observer implements SessionOwner {
   }
 
   /** Notifications are held until `release`, so that none overtakes the first response. */
-  add(kind: Subscription, request: CoapRequest): { release(): void } {
+  add(kind: PushKind, request: CoapRequest): { release(): void } {
     const old = this.observations.get(kind);
-    if (old !== undefined && !isSame(old.request, request)) this.sayGoodbye(old);
+    if (old !== undefined && !isSame(old.request, request)) this.sendFinalResponse(old);
     const observation: Observation = { request, held: new Fifo(), sequence: 0, isBusy: true };
     this.observations.set(kind, observation);
     return { release: () => this.sendNext(kind, observation) };
   }
 
-  remove(kind: Subscription, request: CoapRequest): void {
+  remove(kind: PushKind, request: CoapRequest): void {
     const observation = this.observations.get(kind);
     if (observation === undefined || !isSame(observation.request, request)) return;
     this.observations.delete(kind);
@@ -92,7 +92,7 @@ export class Observer implements SessionOwner {
   close(refusal?: Refusal): void {
     if (refusal !== undefined) this.failOpening?.(refusal);
     clearTimeout(this.sleepTimer);
-    for (const observation of this.observations.values()) this.sayGoodbye(observation);
+    for (const observation of this.observations.values()) this.sendFinalResponse(observation);
     this.observations.clear();
     if (this.session) this.parts.service.sessions.close(this.session);
     this.parts.forget(this);
@@ -115,7 +115,7 @@ export class Observer implements SessionOwner {
   }
 
   /** One at a time: each is a change and not the whole state, so none may overtake another. */
-  private sendNext(kind: Subscription, observation: Observation): void {
+  private sendNext(kind: PushKind, observation: Observation): void {
     clearTimeout(observation.afterBlocks);
     observation.afterBlocks = undefined;
     const { request, held } = observation;
@@ -160,7 +160,7 @@ export class Observer implements SessionOwner {
       if (!observation.isBusy) this.sendNext(kind, observation);
   }
 
-  private sayGoodbye({ request }: Observation): void {
+  private sendFinalResponse({ request }: Observation): void {
     this.parts.notifier.send(request, { code: '2.02' }, () => undefined);
   }
 }

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Notifications, Queue } from '@thornbill/queue';
+import { ServiceBus, Queue } from '@thornbill/queue';
 import { BodyBudget, Fifo, Lifecycle, Metrics, Settings } from '@thornbill/runtime';
 import { CoreLink } from './core-link.js';
 import type { Device } from './device.js';
@@ -33,14 +33,14 @@ export class Admission {
   constructor(
     private readonly queue: Queue,
     private readonly core: CoreLink,
-    notifications: Notifications,
+    bus: ServiceBus,
     lifecycle: Lifecycle,
     settings: Settings,
     metrics: Metrics,
   ) {
     this.bodies = new BodyBudget(settings.THORNBILL_TRANSPORT_MAX_RECEIVING_BYTES);
     this.maxPendingBytes = settings.THORNBILL_TRANSPORT_MAX_PENDING_BYTES;
-    notifications.on('intakePaused', ({ ids }) => {
+    bus.on('intakePaused', ({ ids }) => {
       for (const id of ids) this.pauses.renew(id);
     });
     lifecycle.repeat('waiting devices', settings.TB_TRANSPORT_SESSIONS_REPORT_TIMEOUT, () => {

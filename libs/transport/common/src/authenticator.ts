@@ -10,7 +10,7 @@ import { Settings } from '@thornbill/runtime';
 import { X509Certificate } from 'node:crypto';
 import type { Device, Protocol } from './device.js';
 import { Devices } from './devices.js';
-import { GuessBrake } from './guess-brake.js';
+import { FailedLoginThrottle } from './failed-login-throttle.js';
 import { Refusal, toRefusal } from './refusals.js';
 import { TransportApi } from './transport-api.js';
 
@@ -32,7 +32,7 @@ export class Authenticator {
   constructor(
     private readonly api: TransportApi,
     private readonly devices: Devices,
-    private readonly brake: GuessBrake,
+    private readonly throttle: FailedLoginThrottle,
     private readonly settings: Settings,
   ) {}
 
@@ -45,7 +45,7 @@ export class Authenticator {
     const found = await this.check(protocol, credentials, true);
     const isRefused = found instanceof Refusal;
     if (isRefused ? found.reason === 'unavailable' : found.lastAddress === address) return found;
-    const refusal = await this.brake.pass(address, isRefused);
+    const refusal = await this.throttle.pass(address, isRefused);
     if (refusal === undefined && !isRefused) found.lastAddress = address;
     return refusal ?? found;
   }

@@ -14,14 +14,14 @@ import { randomUUID } from 'node:crypto';
 import { Admission } from './admission.js';
 import { CoreLink } from './core-link.js';
 import type { Device } from './device.js';
-import { GuessBrake } from './guess-brake.js';
+import { FailedLoginThrottle } from './failed-login-throttle.js';
 import { optionalText, requiredText } from './payloads/fields.js';
 import { JSON_FORMAT } from './payloads/json-format.js';
 import type { PayloadFormat } from './payloads/payload-format.js';
 import { FIXED_PROTOBUF } from './payloads/profile-formats.js';
 import { Refusal } from './refusals.js';
 import { answer } from './sessions/pushes.js';
-import type { Session } from './sessions/session.js';
+import type { DeviceSession } from './sessions/session.js';
 import { TrafficLimits } from './traffic-limits.js';
 import { TransportApi } from './transport-api.js';
 
@@ -37,7 +37,7 @@ export class DeviceRequests {
     private readonly core: CoreLink,
     private readonly admission: Admission,
     private readonly limits: TrafficLimits,
-    private readonly brake: GuessBrake,
+    private readonly throttle: FailedLoginThrottle,
     private readonly self: Self,
     private readonly settings: Settings,
   ) {}
@@ -91,7 +91,7 @@ export class DeviceRequests {
   }
 
   /** The device's own call. Resolves once it is durable. The answer, or a timeout, is pushed to the session. */
-  async call(session: Session, requestId: number, body: Json): Promise<void> {
+  async call(session: DeviceSession, requestId: number, body: Json): Promise<void> {
     const { device } = session;
     const fields = toObject(body, 'An RPC request');
     const method = requiredText(fields, 'method');
@@ -146,7 +146,7 @@ export class DeviceRequests {
     const { format, body } = readProvisioning(payload);
     const response = await this.api.call(provisionDevice, toProvisionRequest(body));
     // Once a device has been made, its credentials must reach it.
-    const refusal = await this.brake.pass(address, response.status === 'NOT_FOUND');
+    const refusal = await this.throttle.pass(address, response.status === 'NOT_FOUND');
     const isSuccess = response.status === 'SUCCESS';
     if (refusal !== undefined && !isSuccess) throw refusal;
     return { isSuccess, format, payload: format.write({ kind: 'provisioned', response }) };

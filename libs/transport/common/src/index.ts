@@ -6,7 +6,7 @@ export type { Downlink, GatewayUplink, PayloadFormat } from './payloads/payload-
 export { JSON_FORMAT } from './payloads/json-format.js';
 export { keysIn } from './payloads/fields.js';
 export * from './refusals.js';
-export type { Session, SessionOwner, Subscription } from './sessions/session.js';
+export type { DeviceSession, SessionOwner, PushKind } from './sessions/session.js';
 export type { Upload, UploadKind } from './to-rule-messages.js';
 export * from './transport.module.js';
 export * from './transport-service.js';

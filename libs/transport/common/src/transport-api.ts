@@ -50,7 +50,7 @@ export class TransportApi {
 
   /** Not cached. */
   async call<Input, Output>(call: Call<Input, Output>, input: Input): Promise<Output> {
-    await this.takeTurn();
+    await this.awaitSlot();
     try {
       const found = await this.client.call(call, input);
       this.lastAnswerAt = Date.now();
@@ -66,7 +66,7 @@ export class TransportApi {
     }
   }
 
-  private async takeTurn(): Promise<void> {
+  private async awaitSlot(): Promise<void> {
     if (this.waiting.length >= MAX_WAITING) throw new Error('Too many lookups are waiting');
     if (this.inFlight < MAX_IN_FLIGHT) this.inFlight++;
     else await whenDone((done) => this.waiting.push(done));

@@ -9,7 +9,7 @@ import { Gateway, type GatewayOwner } from './gateway/gateway.js';
 import { OtaFiles } from './ota-files.js';
 import { Refusals } from './refusals.js';
 import { RefusedPayloads } from './refused-payloads.js';
-import type { Session } from './sessions/session.js';
+import type { DeviceSession } from './sessions/session.js';
 import { Sessions } from './sessions/sessions.js';
 import { TrafficLimits } from './traffic-limits.js';
 import { TransportApi } from './transport-api.js';
@@ -37,7 +37,7 @@ export class TransportService {
   ) {}
 
   /** Its owner closes it. */
-  openGateway(session: Session, owner: GatewayOwner): Gateway {
+  openGateway(session: DeviceSession, owner: GatewayOwner): Gateway {
     return new Gateway(this, session, owner);
   }
 }

@@ -4,7 +4,7 @@ import { Authenticator } from './authenticator.js';
 import { CoreLink } from './core-link.js';
 import { DeviceRequests } from './device-requests.js';
 import { Devices } from './devices.js';
-import { GuessBrake } from './guess-brake.js';
+import { FailedLoginThrottle } from './failed-login-throttle.js';
 import { OtaFiles } from './ota-files.js';
 import { Refusals } from './refusals.js';
 import { RefusedPayloads } from './refused-payloads.js';
@@ -23,7 +23,7 @@ import { Uploads } from './uploads.js';
     CoreLink,
     DeviceRequests,
     Devices,
-    GuessBrake,
+    FailedLoginThrottle,
     OtaFiles,
     Pushes,
     Refusals,

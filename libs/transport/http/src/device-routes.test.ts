@@ -148,7 +148,7 @@ test('HTTP_ENABLED=false serves no device route', async () => {
 
 test('a device that the rule engine has paused gets 503', async () => {
   await start();
-  await transport.core.notifications.broadcast([{ kind: 'intakePaused', ids: [device.id] }]);
+  await transport.core.bus.broadcast([{ kind: 'intakePaused', ids: [device.id] }]);
   expect((await post('{}'))[0]).toBe(503);
   expect((await post('{}', { token: transport.core.addDevice().token }))[0]).toBe(200);
 });

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import {
   JSON_FORMAT,
-  type Session,
+  type DeviceSession,
   type SessionOwner,
   toRefusal,
   TransportService,
@@ -20,10 +20,10 @@ export class LongPolls {
     token: string,
     reply: FastifyReply,
     waitMs: number,
-    begin: (session: Session) => unknown,
+    begin: (session: DeviceSession) => unknown,
   ): void {
     const { service } = this;
-    let session: Session | undefined;
+    let session: DeviceSession | undefined;
     const end = (answer?: () => unknown): boolean => {
       if (!this.timeOuts.delete(timeOut)) return false;
       clearTimeout(timer);

@@ -4,7 +4,7 @@ import {
   type Downlink,
   type Receipt,
   Refusal,
-  type Session,
+  type DeviceSession,
   type SessionOwner,
   type TransportService,
 } from '@thornbill/transport-common';
@@ -15,11 +15,11 @@ import { InboundPublishes, type PublishOwner } from './inbound-publishes.js';
 import { OutboundPublishes } from './outbound-publishes.js';
 import { DeviceTopics, MAX_IN_FLIGHT } from './topics/device-topics.js';
 import { ProvisioningTopics } from './topics/provisioning-topics.js';
-import type { Outlet, Reply, TopicHandler } from './topics/topic-handler.js';
+import type { ConnectionPort, Reply, TopicHandler } from './topics/topic-handler.js';
 import { chooseWire } from './wire/choose-wire.js';
 import { PacketReader } from './wire/packet-reader.js';
 import { Header, isPublish, messageIdOf, type Publish, readPublish } from './wire/packets.js';
-import type { Connect, Farewell, Wire, WirePeer } from './wire/wire.js';
+import type { Connect, CloseReason, Wire, WirePeer } from './wire/wire.js';
 
 /** A client that leaves this much unread is sent no more. */
 const MAX_UNREAD_BYTES = 16 * 1024 * 1024;
@@ -37,7 +37,7 @@ export interface MqttContext {
 }
 
 /** One socket, in any MQTT version: when to read it, when to pause it, and when to close it. */
-export class MqttConnection implements WirePeer, PublishOwner, SessionOwner, Outlet {
+export class MqttConnection implements WirePeer, PublishOwner, SessionOwner, ConnectionPort {
   /** While `closing` it reads no more, and answers what it has taken. */
   private state: 'new' | 'connecting' | 'open' | 'closing' | 'closed' = 'new';
   private readonly reader: PacketReader;
@@ -46,8 +46,8 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner, Out
   private outbound: OutboundPublishes | undefined;
   private wire: Wire | undefined;
   private publishes: InboundPublishes | undefined;
-  private session: Session | undefined;
-  private farewell: Farewell;
+  private session: DeviceSession | undefined;
+  private closeReason: CloseReason;
   private isReading = false;
   private isPaused = false;
   private awaitsAdmission = false;
@@ -91,11 +91,11 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner, Out
     this.proceed();
   }
 
-  close(farewell: Farewell): void {
+  close(closeReason: CloseReason): void {
     if (this.isOver) return;
     this.state = 'closing';
-    this.farewell = farewell;
-    if (farewell instanceof Refusal) this.record(farewell);
+    this.closeReason = closeReason;
+    if (closeReason instanceof Refusal) this.record(closeReason);
     this.proceed();
   }
 
@@ -311,7 +311,7 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner, Out
     this.endReservation();
     if (this.session !== undefined) context.service.sessions.close(this.session);
     this.topics?.close?.();
-    this.wire?.close(this.farewell);
+    this.wire?.close(this.closeReason);
     context.onClosed(this);
     if (socket.destroyed) return;
     // Closing with input unread resets the connection, which can cost the client the last answers.

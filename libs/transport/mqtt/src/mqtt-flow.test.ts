@@ -151,10 +151,10 @@ describe.each(VERSIONS)('MQTT protocol level %i', (version) => {
         () => transport.core.changeDevice(device, { id: transport.core.addDevice().id }),
       ],
       [
-        'its token changed while notifications were missed',
+        'its token changed while service events were missed',
         () => {
           transport.core.set(deviceByToken, device.token, null);
-          transport.core.notifications.missed.emit();
+          transport.core.bus.missed.emit();
         },
       ],
     ])('closes when %s', async (_name, change) => {

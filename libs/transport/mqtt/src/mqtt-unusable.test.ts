@@ -99,7 +99,7 @@ test('what the rule engine has paused waits until the pause ends, and others do 
   const child = transport.core.addChild(gateway, 'paused');
   const clients = await Promise.all([ofTenant, alone, gateway].map((device) => open(device)));
   const free = await open(other);
-  await transport.core.notifications.broadcast([
+  await transport.core.bus.broadcast([
     { kind: 'intakePaused', ids: [ofTenant.tenantId, alone.id, child.id] },
   ]);
   clients[0].send(publish(1, '{"a":1}'));
@@ -117,8 +117,7 @@ test('what the rule engine has paused waits until the pause ends, and others do 
 test('a device that is kept waiting counts as active all the while', async () => {
   const device = newDevice();
   const client = await open(device);
-  const pause = () =>
-    transport.core.notifications.broadcast([{ kind: 'intakePaused', ids: [device.id] }]);
+  const pause = () => transport.core.bus.broadcast([{ kind: 'intakePaused', ids: [device.id] }]);
   await pause();
   client.send(publish(1, '{"a":1}'));
   await eventually(async () => {

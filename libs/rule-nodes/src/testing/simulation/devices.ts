@@ -87,7 +87,7 @@ function alarmsOf(readings) {
     const arrived = distinct.slice(0, at + 1).sort((a, b) => a.ts - b.ts);
     return (isWet ||= at >= 2 && arrived.slice(-3).every(({ body }) => body.h > 50));
   });
-  // To the alarm nodes, a hot reading that is sent again is one more, and a calm one clears unless a hot one was newer.
+  // To the alarm nodes, a hot reading that is sent again is one more, and a normal one clears unless a hot one was newer.
   let [newest, isActive] = [-Infinity, false];
   const byNodes = readings.map(({ ts, body }) => {
     isActive = body.t > 50 || (isActive && ts < newest);

@@ -68,7 +68,7 @@ export class Engine {
     const services = new Map([
       [Engine, this],
       [Settings, settings],
-      [Database, { patiently: (work) => work(), retrying: (work) => work() }],
+      [Database, { retryDuringOutage: (work) => work(), retrying: (work) => work() }],
       [UsageCounter, usage],
       [Scripts, { compile: async ({ body }) => scripts.get(body) }],
       [EventRecorder, {}],

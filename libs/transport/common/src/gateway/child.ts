@@ -2,10 +2,10 @@ import { Fifo } from '@thornbill/runtime';
 import type { Admission, Waiter } from '../admission.js';
 import type { Downlink } from '../payloads/payload-format.js';
 import type { Refusal } from '../refusals.js';
-import type { Session, SessionOwner } from '../sessions/session.js';
+import type { DeviceSession, SessionOwner } from '../sessions/session.js';
 
 export interface Step {
-  run(session: Session): void;
+  run(session: DeviceSession): void;
   fail(refusal: Refusal): void;
 }
 
@@ -21,7 +21,7 @@ export interface Parent {
 
 /** One device behind a gateway. What the gateway sends for it waits, in order, until it can be taken. */
 export class Child implements SessionOwner, Waiter {
-  session: Session | undefined;
+  session: DeviceSession | undefined;
   heardAt = Date.now();
   private readonly steps = new Fifo<Step>();
   private awaitsAdmission = false;

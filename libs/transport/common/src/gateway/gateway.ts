@@ -12,7 +12,7 @@ import type { Device } from '../device.js';
 import { keysIn, optionalText, requiredInteger, requiredText } from '../payloads/fields.js';
 import { type Downlink, type GatewayUplink, SharedAttributes } from '../payloads/payload-format.js';
 import { Refusal, toRefusal } from '../refusals.js';
-import type { Session, SessionOwner } from '../sessions/session.js';
+import type { DeviceSession, SessionOwner } from '../sessions/session.js';
 import type { TransportService } from '../transport-service.js';
 import type { Receipt } from '../uploads.js';
 import { Child, type Parent } from './child.js';
@@ -30,7 +30,7 @@ export interface GatewayOwner {
   ): ReturnType<SessionOwner['push']>;
 }
 
-type Work = (session: Session, done: Done) => void;
+type Work = (session: DeviceSession, done: Done) => void;
 
 /** The devices that one gateway connection speaks for. */
 export class Gateway implements Parent {
@@ -44,7 +44,7 @@ export class Gateway implements Parent {
 
   constructor(
     private readonly service: TransportService,
-    private readonly session: Session,
+    private readonly session: DeviceSession,
     private readonly owner: GatewayOwner,
   ) {
     this.admission = service.admission;
@@ -175,7 +175,7 @@ export class Gateway implements Parent {
     let gravest: Error | undefined;
     const allDone = afterAll(parts.length, () => done(gravest));
     const partDone: Done = (error) => {
-      if (gravityOf(error) > gravityOf(gravest)) gravest = error;
+      if (priorityOf(error) > priorityOf(gravest)) gravest = error;
       allDone();
     };
     for (const [name, work] of parts) this.forChild(name, work, partDone);
@@ -260,20 +260,20 @@ export class Gateway implements Parent {
       if (heardAt < oldest) this.disconnect(name, () => undefined);
   }
 
-  private sessions(): Session[] {
+  private sessions(): DeviceSession[] {
     return [...this.children.values()].flatMap(({ session }) => session ?? []);
   }
 }
 
 /** A part that is worth sending again decides the answer, so that a faulty one cannot have it dropped. */
-function gravityOf(error: Error | undefined): number {
+function priorityOf(error: Error | undefined): number {
   if (error === undefined) return 0;
   const { reason } = toRefusal(error);
   if (reason === 'badPayload' || reason === 'tooLarge') return 1;
   return reason === 'forbidden' || reason === 'deadLettersFull' ? 2 : 3;
 }
 
-function awaiting(work: (session: Session) => Promise<void>): Work {
+function awaiting(work: (session: DeviceSession) => Promise<void>): Work {
   return (session, done) =>
     void work(session).then(
       () => done(),

@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { RpcAnswer, RpcProgress, RpcPush, ToSession } from '@thornbill/messages';
 import { toError } from '@thornbill/model';
-import { Notifications, Topics } from '@thornbill/queue';
+import { ServiceBus, Topics } from '@thornbill/queue';
 import { CoreLink } from '../core-link.js';
 import { Refusal } from '../refusals.js';
-import type { Session } from './session.js';
+import type { DeviceSession } from './session.js';
 import { Sessions } from './sessions.js';
 
 /** Hands what actors and rule nodes send to the session that it is for. */
@@ -14,13 +14,13 @@ export class Pushes {
     private readonly sessions: Sessions,
     private readonly core: CoreLink,
     private readonly topics: Topics,
-    notifications: Notifications,
+    bus: ServiceBus,
   ) {
-    notifications.on('toSession', (notification) => this.deliver(notification));
+    bus.on('toSession', (event) => this.deliver(event));
   }
 
-  private deliver(notification: ToSession): void {
-    const { tenantId, deviceId, sessionId, push } = notification;
+  private deliver(event: ToSession): void {
+    const { tenantId, deviceId, sessionId, push } = event;
     const session = this.sessions.find(sessionId);
     if (session === undefined) {
       // A session of this service's last life, which nobody closed.
@@ -54,7 +54,7 @@ export class Pushes {
     }
   }
 
-  private call(session: Session, push: RpcPush): void {
+  private call(session: DeviceSession, push: RpcPush): void {
     const { number, wantsProgress } = push;
     const report = (step: RpcProgress['step'], text = ''): void =>
       this.core.send(session.device, { kind: 'rpcProgress', number, step, text });
@@ -76,7 +76,7 @@ export class Pushes {
 }
 
 /** A call is answered once, and only while it waits. */
-export function answer(session: Session, push: RpcAnswer): void {
+export function answer(session: DeviceSession, push: RpcAnswer): void {
   const timer = session.calls?.get(push.requestId);
   if (timer === undefined) return;
   clearTimeout(timer);

@@ -4,7 +4,7 @@ import type { Device, Protocol } from '../device.js';
 import type { Downlink } from '../payloads/payload-format.js';
 import type { Refusal } from '../refusals.js';
 
-export type Subscription = 'attributes' | 'rpc';
+export type PushKind = 'attributes' | 'rpc';
 
 /** The connection, observation or waiting request that holds a session. */
 export interface SessionOwner {
@@ -28,7 +28,7 @@ export interface Access {
   find(known?: Device): Promise<Device | Refusal>;
 }
 
-export class Session {
+export class DeviceSession {
   // Node builds the text from some twenty pieces, which stay in memory until something flattens it.
   readonly id: Uuid = randomUUID().toLowerCase();
   readonly openedAt = Date.now();

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { type EntityChanged, SESSION_RENEWAL_MS } from '@thornbill/messages';
 import type { Uuid } from '@thornbill/model';
-import { Notifications } from '@thornbill/queue';
+import { ServiceBus } from '@thornbill/queue';
 import { type Done, Lifecycle, Metrics, Self } from '@thornbill/runtime';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Admission } from '../admission.js';
@@ -11,7 +11,7 @@ import type { Device, Protocol } from '../device.js';
 import { Refusal } from '../refusals.js';
 import { TrafficLimits } from '../traffic-limits.js';
 import { ANYTHING, RecentChanges } from './recent-changes.js';
-import { type Access, Session, type SessionOwner, type Subscription } from './session.js';
+import { type Access, DeviceSession, type SessionOwner, type PushKind } from './session.js';
 
 const RETRY_PAUSE_MS = 1000;
 /** A paused device may give up and connect again, each time leaving a connection with unread data. */
@@ -23,8 +23,8 @@ const RENEWAL_SHARES = 60;
 /** The sessions of this process, kept in step with their devices, and their actors with them. */
 @Injectable()
 export class Sessions {
-  private readonly byDevice = new Map<Uuid, Session[]>();
-  private readonly byId = new Map<Uuid, Session>();
+  private readonly byDevice = new Map<Uuid, DeviceSession[]>();
+  private readonly byId = new Map<Uuid, DeviceSession>();
   private readonly counts = new Map<Protocol, number>();
   private readonly changes = new RecentChanges();
   private renewals = 0;
@@ -35,15 +35,15 @@ export class Sessions {
     private readonly limits: TrafficLimits,
     private readonly core: CoreLink,
     private readonly self: Self,
-    notifications: Notifications,
+    bus: ServiceBus,
     lifecycle: Lifecycle,
     metrics: Metrics,
   ) {
-    notifications.on('entityChanged', (change) => this.follow(change));
-    notifications.on('sessionsWanted', ({ topics }) =>
+    bus.on('entityChanged', (change) => this.follow(change));
+    bus.on('sessionsWanted', ({ topics }) =>
       this.repeat(({ device }) => topics.includes(device.coreTopic.name)),
     );
-    notifications.missed.on(() => {
+    bus.missed.on(() => {
       this.changes.add(ANYTHING);
       this.repeat(() => true);
       // Not marked stale: most likely nothing changed, and tb-core may be away for long.
@@ -77,14 +77,14 @@ export class Sessions {
   }
 
   /** Calls either `opened` or the owner's `close`. */
-  open(access: Access, owner: SessionOwner, opened: (session: Session) => void): void {
+  open(access: Access, owner: SessionOwner, opened: (session: DeviceSession) => void): void {
     void this.resolve(access, undefined, (found) => {
       const device = found instanceof Refusal ? found : (this.refusalFor(found) ?? found);
       if (device instanceof Refusal) {
         owner.close(device);
         return;
       }
-      const session = new Session(device, access, owner);
+      const session = new DeviceSession(device, access, owner);
       this.byDevice.set(device.id, this.ofDevice(device.id).concat(session));
       this.byId.set(session.id, session);
       this.count(access, 1);
@@ -95,13 +95,13 @@ export class Sessions {
   }
 
   /** `done` is called once whatever is pushed from then on will reach the session. */
-  subscribe(session: Session, wanted: Partial<Record<Subscription, boolean>>, done?: Done): void {
+  subscribe(session: DeviceSession, wanted: Partial<Record<PushKind, boolean>>, done?: Done): void {
     session.wantsAttributes = wanted.attributes ?? session.wantsAttributes;
     session.wantsRpc = wanted.rpc ?? session.wantsRpc;
     this.report(session, false, done);
   }
 
-  close(session: Session): void {
+  close(session: DeviceSession): void {
     if (!session.isOpen) return;
     session.isOpen = false;
     const { device, access, id: sessionId } = session;
@@ -116,20 +116,20 @@ export class Sessions {
       this.core.send(device, { kind: 'sessionClosed', sessionId, at: Date.now(), isConnection });
   }
 
-  end(session: Session, refusal: Refusal): void {
+  end(session: DeviceSession, refusal: Refusal): void {
     this.close(session);
     session.owner.close(refusal);
   }
 
-  find(id: string): Session | undefined {
+  find(id: string): DeviceSession | undefined {
     return this.byId.get(id);
   }
 
-  private ofDevice(id: Uuid): readonly Session[] {
+  private ofDevice(id: Uuid): readonly DeviceSession[] {
     return this.byDevice.get(id) ?? [];
   }
 
-  private report(session: Session, isRepeat: boolean, done?: Done): void {
+  private report(session: DeviceSession, isRepeat: boolean, done?: Done): void {
     if (!session.isOpen) {
       done?.();
       return;
@@ -154,7 +154,7 @@ export class Sessions {
     );
   }
 
-  private repeat(isWanted: (session: Session) => boolean): void {
+  private repeat(isWanted: (session: DeviceSession) => boolean): void {
     for (const session of this.byId.values())
       if (session.isReported && isWanted(session)) this.report(session, true);
   }
@@ -184,7 +184,7 @@ export class Sessions {
   }
 
   private follow({ entityId: { entityType, id }, deleted }: EntityChanged): void {
-    let affected: readonly Session[];
+    let affected: readonly DeviceSession[];
     switch (entityType) {
       case 'DEVICE':
         affected = this.ofDevice(id);
@@ -213,12 +213,12 @@ export class Sessions {
   }
 
   /** Holds the session until its device has been looked up again, and ends it if access has. */
-  recheck(session: Session): void {
+  recheck(session: DeviceSession): void {
     session.isStale = true;
     void this.refresh(session);
   }
 
-  private async refresh(session: Session): Promise<void> {
+  private async refresh(session: DeviceSession): Promise<void> {
     if (session.isRefreshing) return;
     session.isRefreshing = true;
     const isUndecided = (): boolean => session.isRefreshing && session.isOpen;
@@ -228,7 +228,7 @@ export class Sessions {
     }
   }
 
-  private update(session: Session, found: Device | Refusal): void {
+  private update(session: DeviceSession, found: Device | Refusal): void {
     if (!session.isOpen || (found instanceof Refusal && found.reason === 'unavailable')) return;
     session.isRefreshing = false;
     if (
@@ -249,7 +249,7 @@ export class Sessions {
     }
   }
 
-  private all(): Session[] {
+  private all(): DeviceSession[] {
     return [...this.byId.values()];
   }
 

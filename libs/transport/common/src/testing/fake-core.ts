@@ -10,7 +10,7 @@ import {
 } from '@thornbill/messages';
 import type { EntityType } from '@thornbill/model';
 import {
-  type Notifications,
+  type ServiceBus,
   type Queue,
   requestsTopic,
   responsesTopic,
@@ -36,7 +36,7 @@ export class FakeCore {
 
   constructor(
     private readonly queue: Queue,
-    readonly notifications: Notifications,
+    readonly bus: ServiceBus,
   ) {
     void queue.listen(requestsTopic(TRANSPORT_API), (request) => void this.serve(request));
   }
@@ -105,7 +105,7 @@ export class FakeCore {
     deleted = false,
   ) {
     const entityId = { entityType, id };
-    return this.notifications.broadcast([
+    return this.bus.broadcast([
       { kind: 'entityChanged', tenantId, entityId, deleted, staleCacheKeys: [key] },
     ]);
   }

@@ -3,7 +3,7 @@ import { Module, type Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { coreMessageCodec, ruleMessageCodec, usageReportCodec } from '@thornbill/messages';
-import { Journal, Notifications, Queue, QueueModule } from '@thornbill/queue';
+import { Journal, ServiceBus, Queue, QueueModule } from '@thornbill/queue';
 import {
   Addresses,
   Lifecycle,
@@ -62,7 +62,7 @@ export async function startTransport(module: Type, environment: NodeJS.ProcessEn
   await app.listen(0, '127.0.0.1');
   addresses.add('http', app.getHttpServer().address() as AddressInfo);
   const queue = app.get(Queue);
-  const core = new FakeCore(queue, app.get(Notifications));
+  const core = new FakeCore(queue, app.get(ServiceBus));
   const stop = async () => {
     await lifecycle.stop();
     await app.close();

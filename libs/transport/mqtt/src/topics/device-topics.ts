@@ -6,7 +6,7 @@ import {
   type GatewayOwner,
   keysIn,
   Refusal,
-  type Session,
+  type DeviceSession,
   type SessionOwner,
   toRefusal,
   type TransportService,
@@ -15,7 +15,7 @@ import {
 import { OTA_REQUEST, OtaDownloads } from './ota-downloads.js';
 import { filterFor, Subscriptions } from './subscriptions.js';
 import {
-  type Outlet,
+  type ConnectionPort,
   type PublishReceipt,
   type Reply,
   settleWith,
@@ -65,8 +65,8 @@ export class DeviceTopics implements TopicHandler, GatewayOwner {
 
   constructor(
     private readonly service: TransportService,
-    private readonly session: Session,
-    private readonly outlet: Outlet,
+    private readonly session: DeviceSession,
+    private readonly outlet: ConnectionPort,
     private readonly isMqtt5: boolean,
   ) {}
 

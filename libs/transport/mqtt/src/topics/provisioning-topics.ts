@@ -1,6 +1,6 @@
 import { Refusal, type TransportService } from '@thornbill/transport-common';
 import {
-  type Outlet,
+  type ConnectionPort,
   type PublishReceipt,
   settleWith,
   type TopicHandler,
@@ -20,7 +20,7 @@ export class ProvisioningTopics implements TopicHandler {
 
   constructor(
     private readonly service: TransportService,
-    private readonly outlet: Outlet,
+    private readonly outlet: ConnectionPort,
   ) {}
 
   publish(topic: string, request: Buffer, receipt: PublishReceipt): void {

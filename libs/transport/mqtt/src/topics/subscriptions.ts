@@ -1,10 +1,10 @@
-import type { Device, Subscription } from '@thornbill/transport-common';
+import type { Device, PushKind } from '@thornbill/transport-common';
 import { FAMILIES, type Family, GATEWAY, matchesFilter, V1 } from './topic-names.js';
 
 /** What subscribing to a filter turns on. Replies need no subscription, so theirs only set the QoS. */
 export interface Filter {
   readonly text: string;
-  readonly pushes?: Subscription;
+  readonly pushes?: PushKind;
   readonly family?: Family;
 }
 
@@ -48,7 +48,7 @@ export class Subscriptions {
   }
 
   /** Pushes use the spelling of the latest subscription to them. */
-  familyOf(pushes: Subscription): Family | undefined {
+  familyOf(pushes: PushKind): Family | undefined {
     return this.granted.findLast(({ filter }) => filter.pushes === pushes)?.filter.family;
   }
 

@@ -22,7 +22,7 @@ export interface TopicHandler {
 }
 
 /** The connection, as its topics see it. */
-export interface Outlet {
+export interface ConnectionPort {
   readonly address: string | undefined;
   /** False if the client cannot be sent it. At QoS 1, `acknowledged` is called on its PUBACK. */
   send(reply: Reply, acknowledged?: () => void): boolean;

@@ -2,7 +2,13 @@ import { Refusal, type RefusalReason } from '@thornbill/transport-common';
 import { Aedes, type AuthenticateError, type Client, type Connection } from 'aedes';
 import { generate, type IPublishPacket, type Packet, type Parser } from 'mqtt-packet';
 import { EventEmitter } from 'node:events';
-import { type Connect, type Farewell, MAX_GRANTED_QOS, type Wire, type WirePeer } from './wire.js';
+import {
+  type Connect,
+  type CloseReason,
+  MAX_GRANTED_QOS,
+  type Wire,
+  type WirePeer,
+} from './wire.js';
 
 const SERVER_UNAVAILABLE = 3;
 const RETURN_CODES: Partial<Record<RefusalReason, number>> = {
@@ -89,9 +95,9 @@ export class AedesWire implements Wire {
     return true;
   }
 
-  close(farewell: Farewell): void {
+  close(closeReason: CloseReason): void {
     if (this.pipe.verdict !== undefined) {
-      const code = farewell instanceof Refusal ? RETURN_CODES[farewell.reason] : undefined;
+      const code = closeReason instanceof Refusal ? RETURN_CODES[closeReason.reason] : undefined;
       const error = Object.assign(new Error('Refused'), { returnCode: code ?? SERVER_UNAVAILABLE });
       this.pipe.decide(error);
     }

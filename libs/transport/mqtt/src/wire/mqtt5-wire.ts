@@ -6,7 +6,7 @@ import {
   type Packet,
   parser,
 } from 'mqtt-packet';
-import type { Farewell, Wire, WirePeer } from './wire.js';
+import type { CloseReason, Wire, WirePeer } from './wire.js';
 
 const VERSION = { protocolVersion: 5 };
 const SUCCESS = 0x00;
@@ -82,19 +82,19 @@ export class Mqtt5Wire implements Wire {
     return this.send(packet);
   }
 
-  close(farewell: Farewell): void {
-    const isRefusal = farewell instanceof Refusal;
-    const message = isRefusal ? farewell.message : 'The server is stopping';
+  close(closeReason: CloseReason): void {
+    const isRefusal = closeReason instanceof Refusal;
+    const message = isRefusal ? closeReason.message : 'The server is stopping';
     if (this.state !== 'accepted') {
       // No DISCONNECT may follow it [MQTT-3.14.0-1].
-      const reasonCode = isRefusal ? CONNACK_CODES[farewell.reason] : SERVER_UNAVAILABLE;
+      const reasonCode = isRefusal ? CONNACK_CODES[closeReason.reason] : SERVER_UNAVAILABLE;
       this.peer.write(
         this.explained({ cmd: 'connack', reasonCode, sessionPresent: false }, message),
       );
-    } else if (farewell === undefined) {
+    } else if (closeReason === undefined) {
       this.send({ cmd: 'disconnect', reasonCode: SUCCESS });
     } else {
-      const reasonCode = isRefusal ? REASON_CODES[farewell.reason] : SERVER_SHUTTING_DOWN;
+      const reasonCode = isRefusal ? REASON_CODES[closeReason.reason] : SERVER_SHUTTING_DOWN;
       this.peer.write(this.explained({ cmd: 'disconnect', reasonCode }, message));
     }
   }

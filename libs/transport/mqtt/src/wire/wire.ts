@@ -11,7 +11,7 @@ export interface Connect {
 }
 
 /** Why the server ends a connection. Undefined when the client asked for it. */
-export type Farewell = Refusal | 'stopping' | undefined;
+export type CloseReason = Refusal | 'stopping' | undefined;
 
 /** What differs between MQTT versions: reading packets, and what a client can be told. */
 export interface Wire {
@@ -25,7 +25,7 @@ export interface Wire {
   /** False if the client has said that it takes no packet so large. */
   publish(packet: IPublishPacket): boolean;
   /** Writes the last packet, if this version has one for the occasion. */
-  close(farewell: Farewell): void;
+  close(closeReason: CloseReason): void;
 }
 
 /** The connection, as its wire sees it. */

@@ -20,7 +20,7 @@ interface Address {
  * guesser learns nothing from the delay.
  */
 @Injectable()
-export class GuessBrake {
+export class FailedLoginThrottle {
   private readonly addresses = new LRUCache<string, Address>({
     maxSize: MAX_ADDRESSES,
     sizeCalculation: () => 1,

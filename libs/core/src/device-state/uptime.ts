@@ -32,7 +32,7 @@ const RECORD = {
  * a tb-core through the broker. Any other time is an outage, and so is a step of the system clock.
  */
 @Injectable()
-export class Listening {
+export class Uptime {
   /** Nothing is known yet of the time after this. */
   until = 0;
   /** The latest few, oldest first. */
@@ -52,7 +52,7 @@ export class Listening {
   ) {
     this.wasInterrupted = !settings.ZOOKEEPER_ENABLED;
     heartbeats.heard.on(({ transports, isClockSet }) => isClockSet && this.hear(transports));
-    lifecycle.repeat('listening', PAUSE_MS, () => this.record());
+    lifecycle.repeat('uptime', PAUSE_MS, () => this.record());
   }
 
   async record(): Promise<void> {

@@ -1,20 +1,20 @@
 import { Injectable } from '@nestjs/common';
 import { Cache } from '@thornbill/cache';
 import { Discovery } from '@thornbill/discovery';
-import type { Notification } from '@thornbill/messages';
+import type { ServiceEvent } from '@thornbill/messages';
 import type { ServiceInfo } from '@thornbill/model';
 import { Lifecycle, Logger, Self, Signal, whenDone } from '@thornbill/runtime';
-import { Queue, type Subscription } from './queue.js';
-import { notificationsTopic } from './topics.js';
+import { Queue, type Consumer } from './queue.js';
+import { serviceEventsTopic } from './topics.js';
 
-type OfKind<Kind> = Extract<Notification, { kind: Kind }>;
+type OfKind<Kind> = Extract<ServiceEvent, { kind: Kind }>;
 
 /** This process's inbox, and the way to every other's. */
 @Injectable()
-export class Notifications {
+export class ServiceBus {
   /** Whatever we hold may be stale: we have just joined the cluster, or the database went back. */
   readonly missed = new Signal();
-  private readonly received = new Signal<Notification>();
+  private readonly received = new Signal<ServiceEvent>();
 
   constructor(
     private readonly queue: Queue,
@@ -36,24 +36,21 @@ export class Notifications {
       wasMember = isMember;
     });
 
-    let inbox: Subscription;
+    let inbox: Consumer;
     lifecycle.add('services', {
       start: async () => {
-        inbox = await queue.listen(notificationsTopic(self), (each) => this.received.emit(each));
+        inbox = await queue.listen(serviceEventsTopic(self), (each) => this.received.emit(each));
       },
       stop: () => inbox.close(),
     });
   }
 
-  on<Kind extends Notification['kind']>(
-    kind: Kind,
-    listener: (notification: OfKind<Kind>) => void,
-  ): void {
-    this.received.on((notification) => {
+  on<Kind extends ServiceEvent['kind']>(kind: Kind, listener: (event: OfKind<Kind>) => void): void {
+    this.received.on((event) => {
       try {
-        if (notification.kind === kind) listener(notification as OfKind<Kind>);
+        if (event.kind === kind) listener(event as OfKind<Kind>);
       } catch (err) {
-        this.logger.error({ err, kind }, 'A notification listener failed');
+        this.logger.error({ err, kind }, 'A service event listener failed');
       }
     });
   }
@@ -62,31 +59,31 @@ export class Notifications {
    * To one service, which may be this one. Resolves once it is on its way, or with false if there is
    * no such service. Calls for a known member keep their order.
    */
-  async send(serviceId: string, notification: Notification): Promise<boolean> {
+  async send(serviceId: string, event: ServiceEvent): Promise<boolean> {
     if (serviceId === this.self.serviceId) {
-      this.received.emit(notification);
+      this.received.emit(event);
       return true;
     }
-    const isAddressee = (member: ServiceInfo): boolean => member.serviceId === serviceId;
+    const isRecipient = (member: ServiceInfo): boolean => member.serviceId === serviceId;
     const member =
-      this.discovery.members.find(isAddressee) ??
-      (await this.discovery.freshMembers()).find(isAddressee);
+      this.discovery.members.find(isRecipient) ??
+      (await this.discovery.freshMembers()).find(isRecipient);
     if (member === undefined) return false;
-    await whenDone((done) => this.queue.send(notificationsTopic(member), notification, done));
+    await whenDone((done) => this.queue.send(serviceEventsTopic(member), event, done));
     return true;
   }
 
   /** This process hears them before the call returns. Resolves once they are on their way to all others. */
-  async broadcast(notifications: readonly Notification[]): Promise<void> {
-    if (notifications.length === 0) return;
-    for (const notification of notifications) this.received.emit(notification);
+  async broadcast(events: readonly ServiceEvent[]): Promise<void> {
+    if (events.length === 0) return;
+    for (const event of events) this.received.emit(event);
     const members = await this.discovery.freshMembers();
     const inboxes = members
       .filter(({ serviceId }) => serviceId !== this.self.serviceId)
-      .map(notificationsTopic);
+      .map(serviceEventsTopic);
     await Promise.all(
       inboxes.flatMap((inbox) =>
-        notifications.map((each) => whenDone((done) => this.queue.send(inbox, each, done))),
+        events.map((each) => whenDone((done) => this.queue.send(inbox, each, done))),
       ),
     );
   }

@@ -32,7 +32,7 @@ export interface Heartbeat {
 
 /** A message for a process, not for the owner of a partition. `kind` is its field in the schema. */
 // prettier-ignore
-export type Notification =
+export type ServiceEvent =
   | Heartbeat
   | WatchList
   | LiveUpdates
@@ -43,15 +43,15 @@ export type Notification =
   | { readonly kind: 'cachesStale' }
   | EntityChanged;
 
-type Kind = Notification['kind'];
-type Fields = Parameters<typeof thornbill.Notification.encode>[0];
-type Decoded = ReturnType<typeof thornbill.Notification.decode>;
+type Kind = ServiceEvent['kind'];
+type Fields = Parameters<typeof thornbill.ServiceEvent.encode>[0];
+type Decoded = ReturnType<typeof thornbill.ServiceEvent.decode>;
 
 interface Conversion<Each extends Kind> {
-  toFields(notification: Extract<Notification, { kind: Each }>): NonNullable<Fields[Each]>;
+  toFields(event: Extract<ServiceEvent, { kind: Each }>): NonNullable<Fields[Each]>;
   fromDecoded(
     decoded: NonNullable<Decoded[Each]>,
-  ): Omit<Extract<Notification, { kind: Each }>, 'kind'>;
+  ): Omit<Extract<ServiceEvent, { kind: Each }>, 'kind'>;
 }
 
 const KINDS: { readonly [Each in Kind]: Conversion<Each> } = {
@@ -102,15 +102,15 @@ const KINDS: { readonly [Each in Kind]: Conversion<Each> } = {
   },
 };
 
-export const notificationCodec: Codec<Notification> = codecOf(
-  thornbill.Notification,
-  (notification: Notification) => ({
-    [notification.kind]: KINDS[notification.kind].toFields(notification as never),
+export const serviceEventCodec: Codec<ServiceEvent> = codecOf(
+  thornbill.ServiceEvent,
+  (event: ServiceEvent) => ({
+    [event.kind]: KINDS[event.kind].toFields(event as never),
   }),
   (decoded, bytes) => {
     const kind = decoded.event;
-    if (kind === undefined) throw missingKindError(thornbill.Notification, bytes);
+    if (kind === undefined) throw missingKindError(thornbill.ServiceEvent, bytes);
     // Not spread: a decoded message has its default values from its prototype.
-    return Object.assign(KINDS[kind].fromDecoded(decoded[kind] as never), { kind }) as Notification;
+    return Object.assign(KINDS[kind].fromDecoded(decoded[kind] as never), { kind }) as ServiceEvent;
   },
 );

@@ -1,16 +1,16 @@
 import { jest } from '@jest/globals';
 import { testRuntime } from '@thornbill/runtime/testing';
-import { GuessBrake } from './guess-brake.js';
+import { FailedLoginThrottle } from './failed-login-throttle.js';
 
 beforeEach(() => jest.useFakeTimers());
 afterEach(() => jest.useRealTimers());
 
 test('an address gets twenty wrong guesses a second, while right ones and other addresses cost nothing', async () => {
-  const brake = new GuessBrake(testRuntime().settings);
+  const throttle = new FailedLoginThrottle(testRuntime().settings);
   const passed = { wrong: 0, right: 0, elsewhere: 0 };
   const attempt = (count, kind, address = 'shared') => {
     for (let index = 0; index < count; index++)
-      void brake.pass(address, kind === 'wrong').then(() => passed[kind]++);
+      void throttle.pass(address, kind === 'wrong').then(() => passed[kind]++);
   };
   attempt(45, 'wrong');
   attempt(100, 'right');
@@ -21,5 +21,5 @@ test('an address gets twenty wrong guesses a second, while right ones and other 
   expect(passed).toEqual({ wrong: 45, right: 100, elsewhere: 1 });
 
   attempt(300, 'wrong');
-  expect(await brake.pass('shared', true)).toMatchObject({ reason: 'rateLimited' });
+  expect(await throttle.pass('shared', true)).toMatchObject({ reason: 'rateLimited' });
 });
