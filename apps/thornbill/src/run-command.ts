@@ -1,6 +1,14 @@
 import { type Database, type DatabaseContext, openDatabase } from '@thornbill/database';
 import { entitiesSchema, NotFoundError } from '@thornbill/entities';
-import { createLogger, Lifecycle, Outages, readSettings, StartupError } from '@thornbill/runtime';
+import {
+  createLogger,
+  Jobs,
+  Lifecycle,
+  Metrics,
+  Outages,
+  readSettings,
+  StartupError,
+} from '@thornbill/runtime';
 import { telemetrySchema } from '@thornbill/telemetry';
 
 /** Runs a command that ends by itself, and turns its failure into a message and an exit code. */
@@ -17,7 +25,8 @@ export async function runCommand(
       console.error(message);
       process.exit(1);
     });
-    await work({ settings, lifecycle, logger, outages: new Outages(logger) });
+    const jobs = new Jobs(lifecycle, new Metrics(), logger);
+    await work({ settings, lifecycle, jobs, logger, outages: new Outages(logger) });
   } catch (error) {
     const isExplained = error instanceof StartupError || error instanceof NotFoundError;
     console.error(isExplained ? error.message : error);

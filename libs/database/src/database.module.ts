@@ -1,5 +1,5 @@
 import { type DynamicModule, Module } from '@nestjs/common';
-import { Lifecycle, Logger, Outages, Settings } from '@thornbill/runtime';
+import { Jobs, Lifecycle, Logger, Outages, Settings } from '@thornbill/runtime';
 import { Database } from './database.js';
 import { claimDatabase, openDatabase } from './open-database.js';
 import { Outbox } from './outbox.js';
@@ -11,10 +11,11 @@ export class DatabaseModule {
     const open = async (
       settings: Settings,
       lifecycle: Lifecycle,
+      jobs: Jobs,
       logger: Logger,
       outages: Outages,
     ): Promise<Database> => {
-      const context = { settings, lifecycle, logger, outages };
+      const context = { settings, lifecycle, jobs, logger, outages };
       const database = await openDatabase(schemas, context);
       await claimDatabase(database, context);
       return database;
@@ -23,7 +24,11 @@ export class DatabaseModule {
       module: DatabaseModule,
       global: true,
       providers: [
-        { provide: Database, useFactory: open, inject: [Settings, Lifecycle, Logger, Outages] },
+        {
+          provide: Database,
+          useFactory: open,
+          inject: [Settings, Lifecycle, Jobs, Logger, Outages],
+        },
         Outbox,
       ],
       exports: [Database, Outbox],

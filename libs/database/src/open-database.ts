@@ -1,4 +1,5 @@
 import {
+  type Jobs,
   type Lifecycle,
   type Logger,
   type Outages,
@@ -10,7 +11,7 @@ import { DataSource } from 'typeorm';
 import { MIGRATIONS_TABLE } from './database-format.js';
 import { Database, poolOf } from './database.js';
 import { startEmbeddedServer } from './embedded/embedded-server.js';
-import { maintain, MAINTENANCE_PAUSE_MS } from './embedded/maintenance.js';
+import { maintain, MAINTENANCE_PERIOD_MS } from './embedded/maintenance.js';
 import { connectionError, DISK_FULL } from './errors.js';
 import { migrate } from './migrate.js';
 import { platformSchema } from './platform-schema.js';
@@ -21,6 +22,7 @@ import { holdPresenceLock } from './server/presence-lock.js';
 export interface DatabaseContext {
   readonly settings: Settings;
   readonly lifecycle: Lifecycle;
+  readonly jobs: Jobs;
   readonly logger: Logger;
   readonly outages: Outages;
   /** The embedded database's worker, where it is not beside the bundle. */
@@ -40,7 +42,7 @@ export async function openDatabase(
   schemas: readonly Schema[],
   context: DatabaseContext,
 ): Promise<Database> {
-  const { settings, lifecycle, logger, outages } = context;
+  const { settings, lifecycle, jobs, logger, outages } = context;
   const url = settings.DATABASE_URL;
   const config = url === undefined ? await startEmbedded(context) : serverConfig(url, settings);
   const heartbeat = url === undefined ? undefined : new DatabaseHeartbeat(config, context);
@@ -76,7 +78,12 @@ export async function openDatabase(
   if (migrations.length > 0) logger.info({ migrations }, 'Migrated the database');
   const database = new Database(dataSource, outages, heartbeat);
   if (url === undefined)
-    lifecycle.repeat('database maintenance', MAINTENANCE_PAUSE_MS, () => maintain(database));
+    jobs.add({
+      name: 'database maintenance',
+      periodMs: MAINTENANCE_PERIOD_MS,
+      scope: 'process',
+      run: (signal) => maintain(database, signal),
+    });
   return database;
 }
 

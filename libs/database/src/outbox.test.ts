@@ -1,6 +1,5 @@
 import { coreMessageCodec } from '@thornbill/messages';
-import { Lifecycle } from '@thornbill/runtime';
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually, testRuntime } from '@thornbill/runtime/testing';
 import { randomUUID } from 'node:crypto';
 import { Outbox } from './outbox.js';
 import { openTestDatabase } from './testing/test-database.js';
@@ -22,13 +21,13 @@ const whenEmpty = () =>
 
 function newOutbox(sendError?) {
   const sent = [];
-  const lifecycle = new Lifecycle(context.logger);
+  const { lifecycle, jobs } = testRuntime();
   const queue = { send: ({ name }, each, done) => (sent.push([name, each]), done(sendError)) };
   const outbox = new Outbox(
     context.database,
     queue,
     { broadcast: async () => undefined },
-    lifecycle,
+    jobs,
     context.logger,
   );
   return { outbox, sent, lifecycle };

@@ -9,7 +9,7 @@ import {
 } from '@thornbill/messages';
 import { encodeMessage, ServiceBus, Queue, rawCodec, type Topic } from '@thornbill/queue';
 import {
-  Lifecycle,
+  Jobs,
   type Log,
   Logger,
   throttledWarning,
@@ -28,7 +28,7 @@ const CODEC_NAMES = new Map([...CODECS].map(([name, codec]) => [codec, name]));
 
 /** How long a row is left to whoever wrote or last took it. */
 const LEASE = `now() + interval '3 seconds'`;
-const SWEEP_PAUSE_MS = 2000;
+const SWEEP_PERIOD_MS = 2000;
 const SWEEP_ROWS = 1000;
 const SWEEP_BYTES = 4 * 1024 * 1024;
 /** A caller waits this long for its change to be on its way, and no longer: it is durable already. */
@@ -59,11 +59,16 @@ export class Outbox {
     private readonly database: Database,
     private readonly queue: Queue,
     private readonly bus: ServiceBus,
-    lifecycle: Lifecycle,
+    jobs: Jobs,
     logger: Logger,
   ) {
     this.warn = throttledWarning(logger);
-    lifecycle.repeat('outbox', SWEEP_PAUSE_MS, () => this.sweep());
+    jobs.add({
+      name: 'outbox',
+      periodMs: SWEEP_PERIOD_MS,
+      scope: 'process',
+      run: (signal) => this.sweep(signal),
+    });
   }
 
   send<Message>(transaction: Transaction, { name, codec }: Topic<Message>, message: Message): void {
@@ -123,8 +128,8 @@ export class Outbox {
   }
 
   /** Publishes what a process that died, or could not reach the others, left behind. */
-  private async sweep(): Promise<void> {
-    for (;;) {
+  private async sweep(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
       const rows = await this.database.query<Row>(
         `WITH due AS (
            SELECT id, octet_length(payload) AS size FROM outbox WHERE due_at < now() AND codec = ANY($1)

@@ -2,10 +2,10 @@ import { Injectable } from '@nestjs/common';
 import { Discovery } from '@thornbill/discovery';
 import type { Heartbeat } from '@thornbill/messages';
 import type { ServiceInfo } from '@thornbill/model';
-import { Lifecycle, receiveClock, Self, Settings, Signal, withTimeout } from '@thornbill/runtime';
+import { Jobs, receiveClock, Self, Settings, Signal, withTimeout } from '@thornbill/runtime';
 import { ServiceBus } from './service-bus.js';
 
-const PAUSE_MS = 1000;
+const PERIOD_MS = 1000;
 /** Makes up for a heartbeat that was lost. */
 const BEATS_PER_BROADCAST = 30;
 
@@ -28,11 +28,11 @@ export class Heartbeats {
     private readonly discovery: Discovery,
     private readonly self: Self,
     private readonly settings: Settings,
-    lifecycle: Lifecycle,
+    jobs: Jobs,
   ) {
     bus.on('heartbeat', (heartbeat) => this.hear(heartbeat));
     discovery.changed.on(() => (this.beatsToBroadcast = 0));
-    lifecycle.repeat('heartbeats', PAUSE_MS, () => this.beat());
+    jobs.add({ name: 'heartbeats', periodMs: PERIOD_MS, scope: 'process', run: () => this.beat() });
   }
 
   /** True for a process that has just joined a cluster: what it stamps could lose to older writes. */

@@ -1,7 +1,7 @@
 import { Global, Module } from '@nestjs/common';
 import { CacheModule } from '@thornbill/cache';
-import { Discovery, DiscoveryModule } from '@thornbill/discovery';
-import { Lifecycle, Logger, Metrics, Outages, Self, Settings } from '@thornbill/runtime';
+import { Discovery, DiscoveryModule, PartitionService } from '@thornbill/discovery';
+import { Jobs, Lifecycle, Logger, Metrics, Outages, Self, Settings } from '@thornbill/runtime';
 import { OwnedPartitions } from './consuming/owned-partitions.js';
 import { Heartbeats } from './heartbeats.js';
 import { InMemoryQueue } from './in-memory/in-memory-queue.js';
@@ -16,6 +16,7 @@ const IN_MEMORY_BACKLOG_BYTES = 16 * 1024 * 1024;
 async function createQueue(
   settings: Settings,
   lifecycle: Lifecycle,
+  jobs: Jobs,
   metrics: Metrics,
   self: Self,
   logger: Logger,
@@ -25,7 +26,7 @@ async function createQueue(
 ): Promise<Queue> {
   if (settings.TB_QUEUE_TYPE === 'kafka') {
     const { addKafkaQueue } = await import('./kafka/add-kafka-queue.js');
-    return addKafkaQueue({ settings, self, logger, metrics, outages }, lifecycle, discovery);
+    return addKafkaQueue({ settings, self, logger, metrics, outages }, lifecycle, jobs, discovery);
   }
   if (journal === undefined)
     throw new Error('This app supplies no journal for the in-memory queue');
@@ -48,6 +49,7 @@ async function createQueue(
       inject: [
         Settings,
         Lifecycle,
+        Jobs,
         Metrics,
         Self,
         Logger,
@@ -64,4 +66,11 @@ async function createQueue(
   ],
   exports: [Queue, Heartbeats, ServiceBus, OwnedPartitions, Topics, UsageCounter],
 })
-export class QueueModule {}
+export class QueueModule {
+  constructor(jobs: Jobs, partitions: PartitionService, topics: Topics) {
+    jobs.useOwnership({
+      clusterQueue: topics.coreQueue,
+      watch: (queue, listener) => partitions.watch(queue, listener),
+    });
+  }
+}

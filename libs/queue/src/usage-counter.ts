@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { USAGE_FEATURES, type UsageKey, type Uuid } from '@thornbill/model';
-import { Lifecycle, Settings, whenDone } from '@thornbill/runtime';
+import { Jobs, Lifecycle, Settings, whenDone } from '@thornbill/runtime';
 import { Queue } from './queue.js';
 import { Topics } from './topics.js';
 
@@ -20,10 +20,14 @@ export class UsageCounter {
     private readonly topics: Topics,
     settings: Settings,
     lifecycle: Lifecycle,
+    jobs: Jobs,
   ) {
-    lifecycle.repeat('usage reports', settings.USAGE_STATS_REPORT_INTERVAL * 1000, () =>
-      this.report(),
-    );
+    jobs.add({
+      name: 'usage reports',
+      periodMs: settings.USAGE_STATS_REPORT_INTERVAL * 1000,
+      scope: 'process',
+      run: () => this.report(),
+    });
     lifecycle.add('services', { stop: () => this.report() });
   }
 

@@ -2,10 +2,10 @@ import { Injectable } from '@nestjs/common';
 import type { Backlog, HeldLanes } from '@thornbill/entity-state';
 import type { Uuid } from '@thornbill/model';
 import { ServiceBus, Queue } from '@thornbill/queue';
-import { Lifecycle, Metrics, Settings } from '@thornbill/runtime';
+import { Jobs, Metrics, Settings } from '@thornbill/runtime';
 import { entityOf } from './processing/lanes.js';
 
-const CHECK_PAUSE_MS = 250;
+const CHECK_PERIOD_MS = 250;
 /** Transports forget a pause after three seconds. */
 const REPEAT_MS = 1000;
 /** Counting a long backlog takes time, and gets no more than a twentieth of it. */
@@ -31,7 +31,7 @@ export class Backpressure {
     private readonly bus: ServiceBus,
     settings: Settings,
     metrics: Metrics,
-    lifecycle: Lifecycle,
+    jobs: Jobs,
   ) {
     this.bound = {
       count: settings.THORNBILL_QUEUE_MAX_BACKLOG,
@@ -43,7 +43,12 @@ export class Backpressure {
       ['topic'],
       () => [...this.due].map(([topic, count]) => [{ topic }, count] as const),
     );
-    lifecycle.repeat('backpressure', CHECK_PAUSE_MS, () => this.check());
+    jobs.add({
+      name: 'backpressure',
+      periodMs: CHECK_PERIOD_MS,
+      scope: 'process',
+      run: () => this.check(),
+    });
   }
 
   /** Replaces the partition's earlier lanes. Closed ones count as empty. */
@@ -64,7 +69,7 @@ export class Backpressure {
       ...this.heldOver,
       ...[...this.senders.values()].flatMap((each) => [...each]),
     ]);
-    if (ids.size === 0 || performance.now() - this.toldAt < REPEAT_MS - CHECK_PAUSE_MS) return;
+    if (ids.size === 0 || performance.now() - this.toldAt < REPEAT_MS - CHECK_PERIOD_MS) return;
     this.toldAt = performance.now();
     await this.bus.broadcast([{ kind: 'intakePaused', ids: [...ids] }]);
   }

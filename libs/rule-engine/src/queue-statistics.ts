@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { QueueStatsService, systemScope } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
-import { Lifecycle, Metrics, Self, Settings } from '@thornbill/runtime';
+import { Jobs, Lifecycle, Metrics, Self, Settings } from '@thornbill/runtime';
 
 /** ThingsBoard's keys. Those that start with `tmp` count attempts that will be retried. */
 const NONE = { successfulMsgs: 0, failedMsgs: 0, timeoutMsgs: 0, tmpFailed: 0, tmpTimeout: 0 };
@@ -19,10 +19,11 @@ export class QueueStatistics {
     private readonly stats: QueueStatsService,
     private readonly metrics: Metrics,
     private readonly self: Self,
-    { TB_QUEUE_RULE_ENGINE_STATS_PRINT_INTERVAL_MS: pauseMs }: Settings,
+    { TB_QUEUE_RULE_ENGINE_STATS_PRINT_INTERVAL_MS: periodMs }: Settings,
     lifecycle: Lifecycle,
+    jobs: Jobs,
   ) {
-    lifecycle.repeat('queue statistics', pauseMs, () => this.report());
+    jobs.add({ name: 'queue statistics', periodMs, scope: 'process', run: () => this.report() });
     // Once the consumers have drained.
     lifecycle.add('membership', { stop: () => this.report() });
   }

@@ -13,7 +13,7 @@ import {
 import type { EntityChanged } from '@thornbill/messages';
 import { NULL_ID, type Uuid } from '@thornbill/model';
 import { ServiceBus, UsageCounter } from '@thornbill/queue';
-import { Lifecycle, Logger, Metrics, Self } from '@thornbill/runtime';
+import { Jobs, Lifecycle, Logger, Metrics, Self } from '@thornbill/runtime';
 import { AppActor } from './actors/app-actor.js';
 import type { EngineServices, TenantDefinition } from './actors/engine-services.js';
 import type { AppMail, NodeStats } from './actors/mail.js';
@@ -24,7 +24,7 @@ import { Requeue } from './requeue.js';
 
 /** Unless the tenant profile sets one. No chain that ends by itself runs this many for one message. */
 const MAX_NODE_EXECUTIONS = 10_000;
-const STATS_PAUSE_MS = 15_000;
+const STATS_PERIOD_MS = 15_000;
 
 /** Starts the actors and the consumers, and tells them what changes in the database. */
 @Injectable()
@@ -49,13 +49,16 @@ export class RuleEngine {
     private readonly logger: Logger,
     bus: ServiceBus,
     lifecycle: Lifecycle,
+    jobs: Jobs,
   ) {
     lifecycle.add('consumers', { start: () => this.start() });
     // Only once the consumers have drained.
     lifecycle.add('membership', { stop: () => this.stop() });
-    lifecycle.repeat('rule node statistics', STATS_PAUSE_MS, () => {
-      this.app?.tellFirst({ kind: 'reportStats' });
-      return Promise.resolve();
+    jobs.add({
+      name: 'rule node statistics',
+      periodMs: STATS_PERIOD_MS,
+      scope: 'process',
+      run: () => this.app?.tellFirst({ kind: 'reportStats' }),
     });
     bus.on('entityChanged', (change) => this.onChange(change));
     bus.missed.on(() => {

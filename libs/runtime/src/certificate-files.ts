@@ -2,7 +2,7 @@ import { toError } from '@thornbill/model';
 import { readFileSync } from 'node:fs';
 import { createSecureContext, type SecureContext, type SecureContextOptions } from 'node:tls';
 import { Signal } from './async/signal.js';
-import type { Lifecycle } from './lifecycle.js';
+import type { Jobs } from './jobs.js';
 import type { Settings } from './settings/settings.js';
 import { StartupError } from './startup-error.js';
 
@@ -15,7 +15,7 @@ export class CertificateFiles {
   constructor(
     private readonly prefix: 'SSL' | 'MQTT_SSL',
     private readonly settings: Settings,
-    lifecycle: Lifecycle,
+    jobs: Jobs,
   ) {
     try {
       this.options = this.read();
@@ -25,10 +25,12 @@ export class CertificateFiles {
         `Cannot use ${prefix}_PEM_CERT and ${prefix}_PEM_KEY: ${toError(error).message}`,
       );
     }
-    const pauseMs = settings.TB_TRANSPORT_SSL_CERTIFICATE_RELOAD_CHECK_INTERVAL_SECONDS * 1000;
-    lifecycle.repeat('certificate reload', pauseMs, () =>
-      Promise.resolve().then(() => this.reload()),
-    );
+    jobs.add({
+      name: `${prefix} certificate reload`,
+      periodMs: settings.TB_TRANSPORT_SSL_CERTIFICATE_RELOAD_CHECK_INTERVAL_SECONDS * 1000,
+      scope: 'process',
+      run: () => this.reload(),
+    });
   }
 
   private reload(): void {

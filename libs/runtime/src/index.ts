@@ -10,6 +10,7 @@ export * from './body-budget.js';
 export * from './certificate-files.js';
 export * from './client-tls.js';
 export * from './clock.js';
+export * from './jobs.js';
 export * from './lifecycle.js';
 export * from './logger.js';
 export * from './metrics.js';

@@ -31,22 +31,6 @@ export class Lifecycle {
     this.parts.push({ phase, part, running: part.start === undefined });
   }
 
-  /** Runs a job at start, and then that long after each run has ended. */
-  repeat(name: string, pauseMs: number, job: () => Promise<unknown>): void {
-    let timer: NodeJS.Timeout | undefined;
-    const run = (): void => {
-      void job()
-        .catch((err: unknown) => {
-          if (this.state !== 'stopping')
-            this.logger.warn({ err, job: name }, 'Background job failed');
-        })
-        .then(() => {
-          if (this.state !== 'stopping') timer = setTimeout(run, pauseMs);
-        });
-    };
-    this.add('consumers', { start: run, stop: () => clearTimeout(timer) });
-  }
-
   async start(): Promise<void> {
     for (const entry of this.inOrder()) {
       await entry.part.start?.();

@@ -1,4 +1,3 @@
-import { Injectable } from '@nestjs/common';
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 
 type Labels = Record<string, string>;
@@ -12,7 +11,6 @@ export interface Tally {
 const PREFIX = 'thornbill_';
 const BATCH_SIZES = [1, 4, 16, 64, 256, 1024, 4096];
 
-@Injectable()
 export class Metrics {
   readonly registry = new Registry();
   private readonly tallies = new Map<string, Map<string, Tally & { labels: Labels }>>();

@@ -22,13 +22,13 @@ test('a new write wins over what version 0.1.0 stored with a clock that was a da
   );
   await old.close();
 
-  const { database, metrics, lifecycle, logger, close } = await openTestDatabase(
+  const { database, metrics, lifecycle, jobs, logger, close } = await openTestDatabase(
     [telemetrySchema],
     folder,
   );
   try {
     const alone = { askForClock: async () => false, announceClock: () => undefined };
-    new StoredClocks(database, alone, logger, lifecycle);
+    new StoredClocks(database, alone, logger, lifecycle, jobs);
     await lifecycle.start();
     const attributes = new AttributeStore(database, metrics, lifecycle, new AttributeCache(true));
     const { store, save } = openStore(database);

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
 import { Heartbeats } from '@thornbill/queue';
-import { expiryClock, Lifecycle, Logger, receiveClock } from '@thornbill/runtime';
+import { expiryClock, Jobs, Lifecycle, Logger, receiveClock } from '@thornbill/runtime';
 
-const SAVE_PAUSE_MS = 3000;
+const SAVE_PERIOD_MS = 3000;
 /** Stored ahead of use, so that it is above every receive time given out before a crash. */
 const RESERVED_US = 10_000_000;
 const PEER_TIMEOUT_MS = 3000;
@@ -23,9 +23,15 @@ export class StoredClocks {
     private readonly heartbeats: Heartbeats,
     private readonly logger: Logger,
     lifecycle: Lifecycle,
+    jobs: Jobs,
   ) {
     lifecycle.add('membership', { start: () => this.restore() });
-    lifecycle.repeat('clocks', SAVE_PAUSE_MS, () => this.save());
+    jobs.add({
+      name: 'clocks',
+      periodMs: SAVE_PERIOD_MS,
+      scope: 'process',
+      run: () => this.save(),
+    });
   }
 
   /** The operator's word that the system clock is right, so that expiry may catch up with it. */

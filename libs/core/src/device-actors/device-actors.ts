@@ -7,6 +7,7 @@ import { toError } from '@thornbill/model';
 import { ServiceBus, Topics } from '@thornbill/queue';
 import {
   type Done,
+  Jobs,
   Lifecycle,
   Logger,
   Metrics,
@@ -20,8 +21,8 @@ import { AppActor } from './app-actor.js';
 import type { DeviceServices, TaskMail, TreeMail } from './mail.js';
 import { StatsActor } from './stats-actor.js';
 
-const REVIEW_PAUSE_MS = 15_000;
-const CLEAN_UP_PAUSE_MS = 3_600_000;
+const REVIEW_PERIOD_MS = 15_000;
+const CLEAN_UP_PERIOD_MS = 3_600_000;
 const DEVICE_ACTORS = systemScope('device actors');
 
 /** The tree of device actors, and what it must be told of partitions and of the cluster. */
@@ -42,6 +43,7 @@ export class DeviceActors {
     discovery: Discovery,
     settings: Settings,
     lifecycle: Lifecycle,
+    jobs: Jobs,
     metrics: Metrics,
     logger: Logger,
   ) {
@@ -63,13 +65,18 @@ export class DeviceActors {
       const goneServices = before.filter((id) => !serviceIds.includes(id));
       if (goneServices.length > 0) this.app.tell({ kind: 'review', goneServices });
     });
-    lifecycle.repeat('device actors', REVIEW_PAUSE_MS, () => {
-      this.app.tell({ kind: 'review', goneServices: [] });
-      return Promise.resolve();
+    jobs.add({
+      name: 'device actors',
+      periodMs: REVIEW_PERIOD_MS,
+      scope: 'process',
+      run: () => this.app.tell({ kind: 'review', goneServices: [] }),
     });
-    lifecycle.repeat('old persistent RPCs', CLEAN_UP_PAUSE_MS, () =>
-      records.removeExpired(DEVICE_ACTORS),
-    );
+    jobs.add({
+      name: 'old persistent RPCs',
+      periodMs: CLEAN_UP_PERIOD_MS,
+      scope: 'cluster',
+      run: () => records.removeExpired(DEVICE_ACTORS),
+    });
     // Only once the consumers have drained.
     lifecycle.add('membership', { stop: () => this.app.stop() });
   }

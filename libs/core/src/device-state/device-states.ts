@@ -6,6 +6,7 @@ import {
   afterAll,
   type Done,
   GroupCommit,
+  Jobs,
   Lifecycle,
   type Log,
   Logger,
@@ -23,13 +24,13 @@ import {
 import { Uptime } from './uptime.js';
 import { StateStore } from './state-store.js';
 
-const FLUSH_PAUSE_MS = 1000;
+const FLUSH_PERIOD_MS = 1000;
 /** A small fleet has its activity written at once. In a large one, devices take turns. */
 const ACTIVITY_WRITES_PER_FLUSH = 200;
 /** For a report to arrive, once its transport has sent it. */
 const REPORT_TRAVEL_MS = 250;
 const CATCH_UP_MS = 2000;
-const ORPHAN_PAUSE_MS = 15_000;
+const ORPHAN_PERIOD_MS = 15_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const ACTIVITY: StateChange = { keys: ['lastActivityTime'] };
 
@@ -69,6 +70,7 @@ export class DeviceStates {
     private readonly settings: Settings,
     bus: ServiceBus,
     lifecycle: Lifecycle,
+    jobs: Jobs,
     logger: Logger,
   ) {
     this.warn = throttledWarning(logger);
@@ -82,10 +84,17 @@ export class DeviceStates {
     uptime.advanced.on(() => {
       for (const state of [...this.overdue]) this.watch(state);
     });
-    lifecycle.repeat('device activity', FLUSH_PAUSE_MS, () => this.flush());
-    lifecycle.repeat('lost connections', ORPHAN_PAUSE_MS, () => {
-      this.disconnectOrphans();
-      return Promise.resolve();
+    jobs.add({
+      name: 'device activity',
+      periodMs: FLUSH_PERIOD_MS,
+      scope: 'process',
+      run: () => this.flush(),
+    });
+    jobs.add({
+      name: 'lost connections',
+      periodMs: ORPHAN_PERIOD_MS,
+      scope: 'process',
+      run: () => this.disconnectOrphans(),
     });
     lifecycle.add('membership', { stop: () => this.whenSaved() });
   }

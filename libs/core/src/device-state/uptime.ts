@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
 import { Heartbeats } from '@thornbill/queue';
-import { Lifecycle, Self, Settings, Signal } from '@thornbill/runtime';
+import { Jobs, Self, Settings, Signal } from '@thornbill/runtime';
 import type { Outage } from './device-state.js';
 
-const PAUSE_MS = 1000;
+const PERIOD_MS = 1000;
 /** Heartbeats and this job each come once a second. */
 const SHORTEST_OUTAGE_MS = 4000;
 /** The clocks of two tb-cores may differ by less. */
@@ -48,11 +48,11 @@ export class Uptime {
     private readonly self: Self,
     private readonly settings: Settings,
     heartbeats: Heartbeats,
-    lifecycle: Lifecycle,
+    jobs: Jobs,
   ) {
     this.wasInterrupted = !settings.ZOOKEEPER_ENABLED;
     heartbeats.heard.on(({ transports, isClockSet }) => isClockSet && this.hear(transports));
-    lifecycle.repeat('uptime', PAUSE_MS, () => this.record());
+    jobs.add({ name: 'uptime', periodMs: PERIOD_MS, scope: 'process', run: () => this.record() });
   }
 
   async record(): Promise<void> {

@@ -1,14 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
-import { PartitionService } from '@thornbill/discovery';
 import { type OtaPackage, OtaPackageService, systemScope } from '@thornbill/entities';
 import type { OtaType } from '@thornbill/messages';
 import type { Uuid, Value } from '@thornbill/model';
-import { ServiceBus, Topics } from '@thornbill/queue';
-import { Lifecycle, nextReceiveTimeUs, RateLimits, Settings, whenDone } from '@thornbill/runtime';
+import { ServiceBus } from '@thornbill/queue';
+import { Jobs, nextReceiveTimeUs, RateLimits, Settings, whenDone } from '@thornbill/runtime';
 import { AttributeStore, TelemetryWriter } from '@thornbill/telemetry';
 
-const PAUSE_MS = 250;
+const PERIOD_MS = 250;
 const BATCH = 1000;
 const ROLLOUT = systemScope('OTA rollout');
 const ATTRIBUTES = [
@@ -39,7 +38,7 @@ const NEXT_UPDATES = `
     FROM ota_update JOIN device ON device.id = device_id JOIN device_profile profile ON profile.id = device_profile_id
   ) waiting ORDER BY "isAnnounced", place LIMIT ${BATCH}`;
 
-/** Tells devices of their new packages, at a pace for each tenant that spares the network. One tb-core does it. */
+/** Tells devices of their new packages, at a pace for each tenant that spares the network. */
 @Injectable()
 export class OtaRollout {
   private readonly paces = new RateLimits();
@@ -52,24 +51,20 @@ export class OtaRollout {
     private readonly attributes: AttributeStore,
     private readonly writer: TelemetryWriter,
     private readonly settings: Settings,
-    partitions: PartitionService,
-    topics: Topics,
     bus: ServiceBus,
-    lifecycle: Lifecycle,
+    jobs: Jobs,
   ) {
     bus.on('entityChanged', ({ entityId: { entityType } }) => {
       if (entityType === 'DEVICE' || entityType === 'DEVICE_PROFILE') this.lookAt = 0;
     });
-    let isOurs = false;
-    lifecycle.add('consumers', {
-      start: () =>
-        partitions.watch(topics.coreQueue, (owned) => {
-          isOurs = owned.has(0);
-          this.lookAt = 0;
-        }),
-    });
-    lifecycle.repeat('OTA rollout', PAUSE_MS, async () => {
-      if (isOurs && Date.now() >= this.lookAt) await this.advance();
+    jobs.add({
+      name: 'OTA rollout',
+      periodMs: PERIOD_MS,
+      scope: 'cluster',
+      onAcquired: () => (this.lookAt = 0),
+      run: async () => {
+        if (Date.now() >= this.lookAt) await this.advance();
+      },
     });
   }
 

@@ -1,13 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { CACHE_TTL_MS } from '@thornbill/cache';
-import { PartitionService } from '@thornbill/discovery';
 import { fullTopicOf, QueueService, type StoredQueue, systemScope } from '@thornbill/entities';
 import { HeldMessageTable } from '@thornbill/entity-state';
-import { partitionNames, Queue, Topics } from '@thornbill/queue';
-import { expiryTime, Lifecycle } from '@thornbill/runtime';
+import { partitionNames, Queue } from '@thornbill/queue';
+import { expiryTime, Jobs } from '@thornbill/runtime';
 
 const RETIREMENT = systemScope('queue retirement');
-const PAUSE_MS = 30_000;
+const PERIOD_MS = 30_000;
 /** By then no producer has the old route, even one that missed the change. */
 const QUIET_MS = CACHE_TTL_MS + 60_000;
 
@@ -17,26 +16,23 @@ const QUIET_MS = CACHE_TTL_MS + 60_000;
  */
 @Injectable()
 export class QueueRetirement {
-  private isInCharge = false;
-
   constructor(
     private readonly queues: QueueService,
     private readonly broker: Queue,
     private readonly held: HeldMessageTable,
-    partitions: PartitionService,
-    topics: Topics,
-    lifecycle: Lifecycle,
+    jobs: Jobs,
   ) {
-    lifecycle.add('consumers', {
-      start: () => partitions.watch(topics.coreQueue, (owned) => (this.isInCharge = owned.has(0))),
-    });
-    lifecycle.repeat('queue retirement', PAUSE_MS, async () => {
-      if (this.isInCharge) await this.run(expiryTime());
+    jobs.add({
+      name: 'queue retirement',
+      periodMs: PERIOD_MS,
+      scope: 'cluster',
+      run: (signal) => this.run(expiryTime(), signal),
     });
   }
 
-  async run(now: number): Promise<void> {
+  async run(now: number, signal?: AbortSignal): Promise<void> {
     for (const queue of await this.queues.shrunk(RETIREMENT)) {
+      signal?.throwIfAborted();
       const { partitions, consumedPartitions, existingPartitions } = queue;
       if (existingPartitions > consumedPartitions) {
         await this.broker.remove(namesBetween(queue, consumedPartitions, existingPartitions));

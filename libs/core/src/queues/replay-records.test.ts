@@ -82,9 +82,7 @@ test('a replay record lasts while a queue is behind or a table has a copy, and t
     { offsets: async () => new Map([['main.0', { ...offsets }]]) },
     world.get(Outbox),
     { onRoundEnded() {} },
-    undefined,
-    undefined,
-    { add() {}, repeat() {} },
+    { add() {} },
   );
   const run = async (count) => {
     for (let n = 0; n < count; n++) await rounds.run();

@@ -1,13 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { Outbox } from '@thornbill/database';
-import { PartitionService } from '@thornbill/discovery';
 import { ReplayRetention } from '@thornbill/entity-state';
-import { partitionNames, type PartitionOffsets, Queue, Topics } from '@thornbill/queue';
-import { Lifecycle } from '@thornbill/runtime';
+import { partitionNames, type PartitionOffsets, Queue } from '@thornbill/queue';
+import { Jobs } from '@thornbill/runtime';
 import { ClusterQueues } from '../cluster/cluster-queues.js';
 import { TombstoneRetention } from '../storage/tombstone-retention.js';
 
-const PAUSE_MS = 30_000;
+const PERIOD_MS = 30_000;
 
 interface RoundStart {
   readonly round: number;
@@ -18,7 +17,6 @@ interface RoundStart {
 /** Ends a round of `ReplayRetention` once every queue, and the outbox, has passed on all that it held at its start. */
 @Injectable()
 export class ReplayRounds {
-  private isInCharge = false;
   private start: RoundStart | undefined;
 
   constructor(
@@ -27,15 +25,13 @@ export class ReplayRounds {
     private readonly broker: Queue,
     private readonly outbox: Outbox,
     private readonly tombstones: TombstoneRetention,
-    partitions: PartitionService,
-    topics: Topics,
-    lifecycle: Lifecycle,
+    jobs: Jobs,
   ) {
-    lifecycle.add('consumers', {
-      start: () => partitions.watch(topics.coreQueue, (owned) => (this.isInCharge = owned.has(0))),
-    });
-    lifecycle.repeat('replay rounds', PAUSE_MS, async () => {
-      if (this.isInCharge) await this.run();
+    jobs.add({
+      name: 'replay rounds',
+      periodMs: PERIOD_MS,
+      scope: 'cluster',
+      run: () => this.run(),
     });
   }
 

@@ -1,16 +1,19 @@
 import { Injectable } from '@nestjs/common';
 import { systemScope, TenantService } from '@thornbill/entities';
-import { Lifecycle } from '@thornbill/runtime';
+import { Jobs } from '@thornbill/runtime';
 
-const PAUSE_MS = 60_000;
+const PERIOD_MS = 60_000;
 
 /** Takes up the deletions of tenants that a crash or an outage cut short. */
 @Injectable()
 export class TenantDeletions {
-  constructor(tenants: TenantService, lifecycle: Lifecycle) {
+  constructor(tenants: TenantService, jobs: Jobs) {
     const scope = systemScope('tenant deletion');
-    lifecycle.repeat('tenant deletion', PAUSE_MS, () =>
-      tenants.finishDeletions(scope, Date.now() - PAUSE_MS),
-    );
+    jobs.add({
+      name: 'tenant deletion',
+      periodMs: PERIOD_MS,
+      scope: 'cluster',
+      run: (signal) => tenants.finishDeletions(scope, Date.now() - PERIOD_MS, signal),
+    });
   }
 }

@@ -2,11 +2,11 @@ import { Injectable } from '@nestjs/common';
 import { systemScope, UsageStateService } from '@thornbill/entities';
 import { USAGE_FEATURE_LABELS, type Uuid } from '@thornbill/model';
 import { ServiceBus } from '@thornbill/queue';
-import { GroupCommit, Lifecycle, Logger, whenDone } from '@thornbill/runtime';
+import { GroupCommit, Jobs, Lifecycle, Logger, whenDone } from '@thornbill/runtime';
 import { AccountMail } from '../mail/account-mail.js';
 
 const USAGE = systemScope('usage states');
-const SWEEP_PAUSE_MS = 60_000;
+const SWEEP_PERIOD_MS = 60_000;
 const TENANTS_PER_QUERY = 1000;
 
 const STATE_MAILS = {
@@ -34,10 +34,14 @@ export class UsageWatch {
     private readonly logger: Logger,
     bus: ServiceBus,
     private readonly lifecycle: Lifecycle,
+    jobs: Jobs,
   ) {
-    lifecycle.repeat('usage states', SWEEP_PAUSE_MS, () =>
-      whenDone((done) => this.due.add(undefined, done)),
-    );
+    jobs.add({
+      name: 'usage states',
+      periodMs: SWEEP_PERIOD_MS,
+      scope: 'cluster',
+      run: () => whenDone((done) => this.due.add(undefined, done)),
+    });
     bus.on('entityChanged', ({ entityId: { entityType, id }, deleted }) => {
       if (entityType === 'TENANT' && !deleted) this.check(id);
       if (entityType === 'TENANT_PROFILE' && !deleted) this.check(undefined);

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { EntityChanged } from '@thornbill/messages';
 import { NULL_ID, type Uuid } from '@thornbill/model';
 import { ServiceBus } from '@thornbill/queue';
-import { Lifecycle, Metrics, NestHost } from '@thornbill/runtime';
+import { Jobs, Metrics, NestHost } from '@thornbill/runtime';
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
@@ -13,8 +13,8 @@ import { SocketServices } from './socket-services.js';
 
 /** 32,768 characters of up to three bytes. */
 const MAX_MESSAGE_BYTES = 3 * 32_768;
-const PING_PAUSE_MS = 10_000;
-const RECHECK_PAUSE_MS = 60_000;
+const PING_PERIOD_MS = 10_000;
+const RECHECK_PERIOD_MS = 60_000;
 const CLOSE_GRACE_MS = 1000;
 
 /** Serves WebSockets on the REST API's port, and tells sessions of the changes that concern them. */
@@ -28,7 +28,7 @@ export class SocketServer {
     private readonly services: SocketServices,
     host: NestHost,
     bus: ServiceBus,
-    lifecycle: Lifecycle,
+    jobs: Jobs,
     metrics: Metrics,
   ) {
     host.extend((app) => {
@@ -46,11 +46,20 @@ export class SocketServer {
       for (const session of this.sessions) session.onAlarmsChanged();
       void recheck(this.sessions);
     });
-    lifecycle.repeat('WebSocket pings', PING_PAUSE_MS, () => {
-      for (const { connection } of this.sessions) connection.ping();
-      return Promise.resolve();
+    jobs.add({
+      name: 'WebSocket pings',
+      periodMs: PING_PERIOD_MS,
+      scope: 'process',
+      run: () => {
+        for (const { connection } of this.sessions) connection.ping();
+      },
     });
-    lifecycle.repeat('WebSocket tokens', RECHECK_PAUSE_MS, () => recheck(this.sessions));
+    jobs.add({
+      name: 'WebSocket tokens',
+      periodMs: RECHECK_PERIOD_MS,
+      scope: 'process',
+      run: () => recheck(this.sessions),
+    });
     metrics.gauge('websocket_sessions', 'Open WebSocket connections.', [], () => [
       [{}, this.sessions.size],
     ]);

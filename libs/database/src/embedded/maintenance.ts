@@ -1,7 +1,7 @@
 import pg from 'pg';
 import type { Sql } from '../database.js';
 
-export const MAINTENANCE_PAUSE_MS = 15_000;
+export const MAINTENANCE_PERIOD_MS = 15_000;
 
 // Autovacuum's own rules, applied by hand: the embedded database runs no background workers.
 const TABLES_DUE = `
@@ -16,13 +16,14 @@ const TABLES_DUE = `
   ) AS tables WHERE vacuum OR "analyze"`;
 
 /** A table at a time, so that ingest gets the one connection in between. */
-export async function maintain(sql: Sql): Promise<void> {
+export async function maintain(sql: Sql, signal?: AbortSignal): Promise<void> {
   await sql.query('SELECT pg_stat_force_next_flush()');
   for (const { name, vacuum, analyze } of await sql.query<{
     name: string;
     vacuum: boolean;
     analyze: boolean;
   }>(TABLES_DUE)) {
+    signal?.throwIfAborted();
     const command = vacuum ? `VACUUM (ANALYZE ${String(analyze)})` : 'ANALYZE';
     await sql.query(`${command} ${pg.escapeIdentifier(name)}`);
   }

@@ -1,6 +1,7 @@
 import { serviceEventCodec } from '@thornbill/messages';
 import {
   GroupCommit,
+  type Jobs,
   type Lifecycle,
   type Logger,
   type Outages,
@@ -12,7 +13,7 @@ import { DATABASE_FORMAT } from '../database-format.js';
 import { DISK_FULL, isOutage, outageError, serverErrorOf } from '../errors.js';
 import { PoolWatch } from './pool-watch.js';
 
-const BEAT_PAUSE_MS = 1000;
+const BEAT_PERIOD_MS = 1000;
 const ANSWER_TIMEOUT_MS = 5000;
 const DISK_FULL_STATE = '53100';
 
@@ -61,7 +62,12 @@ export class DatabaseHeartbeat {
 
   constructor(
     private readonly config: pg.ClientConfig,
-    private readonly runtime: { lifecycle: Lifecycle; logger: Logger; outages: Outages },
+    private readonly runtime: {
+      lifecycle: Lifecycle;
+      jobs: Jobs;
+      logger: Logger;
+      outages: Outages;
+    },
   ) {}
 
   /** Runs on each new connection of the pool, before anything else does. */
@@ -70,7 +76,7 @@ export class DatabaseHeartbeat {
   }
 
   async start(): Promise<void> {
-    const { lifecycle } = this.runtime;
+    const { lifecycle, jobs } = this.runtime;
     lifecycle.add('connections', { stop: () => this.stop() });
     await this.use(async (client) => {
       const { rows } = await client.query<{ isBeforeFailover: boolean }>(REMOVE_LEFTOVERS);
@@ -79,7 +85,12 @@ export class DatabaseHeartbeat {
     await this.write();
     // A newer release may have migrated just before this process took its lock.
     await this.use((client) => this.verify(client));
-    lifecycle.repeat('database heartbeat', BEAT_PAUSE_MS, () => this.check());
+    jobs.add({
+      name: 'database heartbeat',
+      periodMs: BEAT_PERIOD_MS,
+      scope: 'process',
+      run: () => this.check(),
+    });
   }
 
   /** Once this resolves, the loss of anything that was committed before the call will be noticed. */

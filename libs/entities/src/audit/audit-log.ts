@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
-import { expiryTime, Lifecycle, Settings } from '@thornbill/runtime';
+import { expiryTime, Jobs, Settings } from '@thornbill/runtime';
 import { Any, type FindOptionsWhere, IsNull } from 'typeorm';
 import { deleteInSlices } from '../common/delete-in-slices.js';
 import { both, type Page, type PageLink, readPage, within } from '../common/paging.js';
@@ -17,7 +17,7 @@ export interface AuditFilter {
   readonly customerId?: Uuid;
 }
 
-const EXPIRY_PAUSE_MS = 3_600_000;
+const EXPIRY_PERIOD_MS = 3_600_000;
 const LISTING = {
   table: auditTable,
   searched: ['entityType', 'entityName', 'userName', 'actionType', 'actionStatus'],
@@ -28,14 +28,22 @@ export class AuditLog {
   constructor(
     private readonly database: Database,
     { SQL_TTL_AUDIT_LOGS_SECS: ttlSeconds }: Settings,
-    lifecycle: Lifecycle,
+    jobs: Jobs,
   ) {
     if (ttlSeconds === 0) return;
-    lifecycle.repeat('audit expiry', EXPIRY_PAUSE_MS, () =>
-      deleteInSlices(database, 'audit_log', 'created_time < $1', [
-        expiryTime() - ttlSeconds * 1000,
-      ]),
-    );
+    jobs.add({
+      name: 'audit expiry',
+      periodMs: EXPIRY_PERIOD_MS,
+      scope: 'cluster',
+      run: (signal) =>
+        deleteInSlices(
+          database,
+          'audit_log',
+          'created_time < $1',
+          [expiryTime() - ttlSeconds * 1000],
+          signal,
+        ),
+    });
   }
 
   /** What the tenant's users did, or the system's administrators. Entries outlive their entity. */

@@ -8,7 +8,11 @@ export async function deleteInSlices(
   table: string,
   condition: string,
   values: unknown[],
+  signal?: AbortSignal,
 ): Promise<void> {
   const slice = `DELETE FROM ${table} WHERE ctid = ANY (ARRAY(SELECT ctid FROM ${table} WHERE ${condition} LIMIT ${SLICE_ROWS})) RETURNING 1`;
-  for (let more = true; more;) more = (await sql.query(slice, values)).length === SLICE_ROWS;
+  for (let more = true; more;) {
+    signal?.throwIfAborted();
+    more = (await sql.query(slice, values)).length === SLICE_ROWS;
+  }
 }

@@ -2,12 +2,12 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
 import { ruleMessageCodec } from '@thornbill/messages';
 import type { Uuid } from '@thornbill/model';
-import { expiryTime, Lifecycle, Settings } from '@thornbill/runtime';
+import { expiryTime, Jobs, Settings } from '@thornbill/runtime';
 import { DeadLetterSlices, type SliceUser } from './dead-letter-slices.js';
 import { DeadLetterTotals } from './dead-letter-totals.js';
 
 const DAY_MS = 86_400_000;
-const PAUSE_MS = 3_600_000;
+const PERIOD_MS = 3_600_000;
 
 // Skips through the index from tenant to tenant, since letters of readings may be many.
 const DELETED_TENANTS = `
@@ -26,20 +26,28 @@ export class DeadLetterExpiry {
     private readonly slices: DeadLetterSlices,
     private readonly totals: DeadLetterTotals,
     private readonly settings: Settings,
-    lifecycle: Lifecycle,
+    jobs: Jobs,
   ) {
-    lifecycle.repeat('dead letter expiry', PAUSE_MS, () => this.run(expiryTime()));
+    jobs.add({
+      name: 'dead letter expiry',
+      periodMs: PERIOD_MS,
+      scope: 'cluster',
+      run: (signal) => this.run(expiryTime(), signal),
+    });
   }
 
-  async run(now: number): Promise<void> {
+  async run(now: number, signal?: AbortSignal): Promise<void> {
     await this.totals.reconcile();
     for (const { id } of await this.database.query<{ id: Uuid }>(DELETED_TENANTS))
-      await this.slices.take({ condition: 'tenant_id = $1', values: [id] });
+      await this.slices.take({ condition: 'tenant_id = $1', values: [id] }, { signal });
     const values = [now - this.settings.THORNBILL_DEAD_LETTER_TTL_DAYS * DAY_MS];
     const isDue = "kind <> 'readings' AND created_time < $1";
     const isUnknown = "kind = 'unknown' AND tenant_id IS NOT NULL";
-    await this.slices.take({ condition: `${isDue} AND NOT (${isUnknown})`, values });
-    await this.slices.take({ condition: `${isDue} AND ${isUnknown}`, values }, keepReadings);
+    await this.slices.take({ condition: `${isDue} AND NOT (${isUnknown})`, values }, { signal });
+    await this.slices.take(
+      { condition: `${isDue} AND ${isUnknown}`, values },
+      { use: keepReadings, signal },
+    );
   }
 }
 

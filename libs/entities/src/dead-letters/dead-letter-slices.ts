@@ -41,9 +41,13 @@ export class DeadLetterSlices {
   ) {}
 
   /** Oldest first. Gives the number removed. */
-  async take(selection: Selection, use?: SliceUser): Promise<number> {
+  async take(
+    selection: Selection,
+    { use, signal }: { use?: SliceUser; signal?: AbortSignal | undefined } = {},
+  ): Promise<number> {
     let count = 0;
     for (let after: Position | undefined; ;) {
+      signal?.throwIfAborted();
       const { last, removed, transaction } = await this.database.transaction(
         async (transaction) => {
           const slice = await lockSlice(transaction, selection, after);

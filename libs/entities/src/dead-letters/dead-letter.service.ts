@@ -219,7 +219,7 @@ export class DeadLetterService {
       [filter.ruleNodeId, values[0]],
     );
     if (foreign.length > 0) throw new AccessDeniedError();
-    return this.slices.take({ condition: `${MATCHING} AND created_time <= $5`, values }, use);
+    return this.slices.take({ condition: `${MATCHING} AND created_time <= $5`, values }, { use });
   }
 }
 

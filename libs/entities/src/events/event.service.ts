@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
 import { type EntityId, NULL_ID, type Uuid } from '@thornbill/model';
-import { expiryTime, Lifecycle } from '@thornbill/runtime';
+import { expiryTime, Jobs } from '@thornbill/runtime';
 import type { Operation } from '../common/access.js';
 import { deleteInSlices } from '../common/delete-in-slices.js';
 import { NotFoundError } from '../common/errors.js';
@@ -11,7 +11,7 @@ import type { Scope } from '../common/scope.js';
 import { EntityDirectory } from '../entity-directory.js';
 import type { EventFilter, StoredEvent } from './event.js';
 
-const EXPIRY_PAUSE_MS = 3_600_000;
+const EXPIRY_PERIOD_MS = 3_600_000;
 
 const MATCHING = `
   tenant_id = $1 AND entity_id = $2 AND type = $3 AND body @> $6 AND (NOT $10 OR body ? 'error')
@@ -26,11 +26,14 @@ export class EventService {
   constructor(
     private readonly database: Database,
     private readonly directory: EntityDirectory,
-    lifecycle: Lifecycle,
+    jobs: Jobs,
   ) {
-    lifecycle.repeat('event expiry', EXPIRY_PAUSE_MS, () =>
-      this.deleteWhere('expires_at < $1', [expiryTime()]),
-    );
+    jobs.add({
+      name: 'event expiry',
+      periodMs: EXPIRY_PERIOD_MS,
+      scope: 'cluster',
+      run: (signal) => this.deleteWhere('expires_at < $1', [expiryTime()], signal),
+    });
   }
 
   /** In order of time: oldest first, unless the link says `DESC`. */
@@ -113,7 +116,7 @@ export class EventService {
     return { entityType: 'RULE_CHAIN', id: chain.id };
   }
 
-  private deleteWhere(condition: string, values: unknown[]): Promise<void> {
-    return deleteInSlices(this.database, 'event', condition, values);
+  private deleteWhere(condition: string, values: unknown[], signal?: AbortSignal): Promise<void> {
+    return deleteInSlices(this.database, 'event', condition, values, signal);
   }
 }

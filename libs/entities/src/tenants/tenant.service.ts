@@ -143,13 +143,13 @@ export class TenantService extends EntityService<Tenant> {
     await this.erase(id);
   }
 
-  async finishDeletions(scope: Scope, begunBefore: number): Promise<void> {
+  async finishDeletions(scope: Scope, begunBefore: number, signal?: AbortSignal): Promise<void> {
     requireSystem(scope);
     const unfinished = await this.database.query<{ id: Uuid }>(
       'SELECT id FROM tenant WHERE deleting_since < $1',
       [begunBefore],
     );
-    for (const { id } of unfinished) await this.erase(id);
+    for (const { id } of unfinished) await this.erase(id, signal);
   }
 
   protected override async beforeDelete(
@@ -177,10 +177,11 @@ export class TenantService extends EntityService<Tenant> {
   }
 
   /** The purge of the tenant removes the time series and attributes of all that it owned. */
-  private async erase(tenantId: Uuid): Promise<void> {
+  private async erase(tenantId: Uuid, signal?: AbortSignal): Promise<void> {
     const entityId = { entityType: 'TENANT', id: tenantId } as const;
     for (const table of LARGE_TABLES) {
       for (let more = true; more;) {
+        signal?.throwIfAborted();
         more = await this.database.transaction(async (transaction) => {
           const staleCacheKeys = await deleteSlice(transaction, table, tenantId);
           if (staleCacheKeys?.length) {

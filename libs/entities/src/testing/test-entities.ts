@@ -4,7 +4,7 @@ import { Database, JournalModule, Outbox } from '@thornbill/database';
 import { openTestDatabase } from '@thornbill/database/testing';
 import { EntityStateModule } from '@thornbill/entity-state';
 import { QueueModule } from '@thornbill/queue';
-import { Lifecycle, Logger, Metrics, Outages, Self, Settings } from '@thornbill/runtime';
+import { Jobs, Lifecycle, Logger, Metrics, Outages, Self, Settings } from '@thornbill/runtime';
 import { TelemetryModule, telemetrySchema } from '@thornbill/telemetry';
 import { entitiesSchema } from '../entities-schema.js';
 import { EntitiesModule } from '../entities.module.js';
@@ -22,6 +22,7 @@ export async function openTestEntities(extraProviders = []) {
     { provide: Self, useValue: context.self },
     { provide: Logger, useValue: context.logger },
     { provide: Lifecycle, useValue: context.lifecycle },
+    { provide: Jobs, useValue: context.jobs },
     { provide: Metrics, useValue: context.metrics },
     { provide: Outages, useValue: context.outages },
     { provide: Database, useValue: context.database },

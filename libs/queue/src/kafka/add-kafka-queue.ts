@@ -1,9 +1,9 @@
 import type { Discovery } from '@thornbill/discovery';
-import { type Lifecycle, withTimeout } from '@thornbill/runtime';
+import { type Jobs, type Lifecycle, withTimeout } from '@thornbill/runtime';
 import { InboxSweeper } from './inbox-sweeper.js';
 import { KafkaQueue, type KafkaQueueRuntime } from './kafka-queue.js';
 
-const HOUSEKEEPING_PAUSE_MS = 60_000;
+const HOUSEKEEPING_PERIOD_MS = 60_000;
 const INBOX_GRACE_MS = 10 * 60_000;
 const TIDY_TIMEOUT_MS = 3000;
 
@@ -11,6 +11,7 @@ const TIDY_TIMEOUT_MS = 3000;
 export function addKafkaQueue(
   runtime: KafkaQueueRuntime,
   lifecycle: Lifecycle,
+  jobs: Jobs,
   discovery: Discovery,
 ): KafkaQueue {
   const queue = new KafkaQueue(runtime);
@@ -31,7 +32,18 @@ export function addKafkaQueue(
       await queue.close();
     },
   });
-  lifecycle.repeat('trim partitions', HOUSEKEEPING_PAUSE_MS, () => queue.trim());
-  lifecycle.repeat('sweep inboxes', HOUSEKEEPING_PAUSE_MS, () => sweeper.sweep());
+  jobs.add({
+    name: 'trim partitions',
+    periodMs: HOUSEKEEPING_PERIOD_MS,
+    scope: 'process',
+    run: () => queue.trim(),
+  });
+  jobs.add({
+    name: 'sweep inboxes',
+    periodMs: HOUSEKEEPING_PERIOD_MS,
+    scope: 'cluster',
+    onAcquired: () => sweeper.reset(),
+    run: () => sweeper.sweep(),
+  });
   return queue;
 }

@@ -16,11 +16,14 @@ export class InboxSweeper {
     private readonly graceMs: number,
   ) {}
 
-  /** Only the member with the lowest id sweeps. */
+  /** Starts every grace anew: a service may have come and gone while another process swept. */
+  reset(): void {
+    this.orphanedAt.clear();
+  }
+
   async sweep(): Promise<void> {
-    const alive = this.discovery.members.map(({ serviceId }) => serviceId).sort();
-    const orphans =
-      alive[0] === this.serviceId ? await this.inboxesOf((id) => !alive.includes(id)) : [];
+    const alive = this.discovery.members.map(({ serviceId }) => serviceId);
+    const orphans = await this.inboxesOf((id) => !alive.includes(id));
     const now = performance.now();
     this.orphanedAt = new Map(orphans.map((name) => [name, this.orphanedAt.get(name) ?? now]));
     const due = [...this.orphanedAt].filter(([, since]) => now - since >= this.graceMs);

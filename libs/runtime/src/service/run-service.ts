@@ -6,8 +6,10 @@ import type { Role } from '@thornbill/model';
 import { hostname } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
 import { CertificateFiles } from '../certificate-files.js';
+import { Jobs } from '../jobs.js';
 import { Lifecycle } from '../lifecycle.js';
 import { createLogger, type Logger } from '../logger.js';
+import { Metrics } from '../metrics.js';
 import { checkShape } from '../settings/check-shape.js';
 import { readSettings, type Settings } from '../settings/settings.js';
 import { StartupError } from '../startup-error.js';
@@ -69,11 +71,12 @@ function createProcess(settings: Settings, { roles, transports = [] }: ServiceDe
   const serviceId = settings.TB_SERVICE_ID ?? hostname();
   const logger = createLogger(settings.THORNBILL_LOG_LEVEL, serviceId);
   const self = { serviceId, roles, transports, tenantId: settings.TB_SERVICE_TENANT_ID };
-  return { settings, self, logger, lifecycle: new Lifecycle(logger) };
+  const [lifecycle, metrics] = [new Lifecycle(logger), new Metrics()];
+  return { settings, self, logger, lifecycle, metrics, jobs: new Jobs(lifecycle, metrics, logger) };
 }
 
 async function start(running: Process, definition: ServiceDefinition): Promise<void> {
-  const { settings, logger, lifecycle } = running;
+  const { settings, logger, lifecycle, jobs } = running;
   // Without a drain, which would act on the very state that can no longer be trusted.
   lifecycle.failed.on((err) => {
     logger.error({ err }, 'Cannot go on');
@@ -83,7 +86,7 @@ async function start(running: Process, definition: ServiceDefinition): Promise<v
     { module: ServiceModule, imports: [RuntimeModule.of(running), ...definition.modules] },
     createHttpAdapter(
       settings,
-      settings.SSL_ENABLED ? new CertificateFiles('SSL', settings, lifecycle) : undefined,
+      settings.SSL_ENABLED ? new CertificateFiles('SSL', settings, jobs) : undefined,
     ),
     // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- Nest declares its options as a class.
     { logger: false, abortOnError: false, bodyParser: false },

@@ -1,6 +1,7 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import type { ServiceInfo } from '@thornbill/model';
 import { Addresses } from '../addresses.js';
+import { Jobs } from '../jobs.js';
 import { Lifecycle } from '../lifecycle.js';
 import { Logger } from '../logger.js';
 import { MetricsServer } from '../metrics-server.js';
@@ -16,17 +17,21 @@ export interface Process {
   readonly self: ServiceInfo;
   readonly logger: Logger;
   readonly lifecycle: Lifecycle;
+  readonly metrics: Metrics;
+  readonly jobs: Jobs;
 }
 
 @Module({})
 export class RuntimeModule {
-  static of({ settings, self, logger, lifecycle }: Process): DynamicModule {
+  static of({ settings, self, logger, lifecycle, metrics, jobs }: Process): DynamicModule {
     const providers = [
       { provide: Settings, useValue: settings },
       { provide: Self, useValue: self },
       { provide: Logger, useValue: logger },
       { provide: Lifecycle, useValue: lifecycle },
-      ...[Addresses, Metrics, MetricsServer, NestHost, Outages],
+      { provide: Metrics, useValue: metrics },
+      { provide: Jobs, useValue: jobs },
+      ...[Addresses, MetricsServer, NestHost, Outages],
     ];
     return { module: RuntimeModule, global: true, providers, exports: providers };
   }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Addresses } from '../addresses.js';
+import { Jobs } from '../jobs.js';
 import { Lifecycle } from '../lifecycle.js';
 import { createLogger } from '../logger.js';
 import { Metrics } from '../metrics.js';
@@ -19,12 +20,14 @@ export function testRuntime(environment: NodeJS.ProcessEnv = {}, identity: Parti
     ...identity,
   };
   const logger = createLogger(settings.THORNBILL_LOG_LEVEL, self.serviceId);
+  const [lifecycle, metrics] = [new Lifecycle(logger), new Metrics()];
   return {
     settings,
     self,
     logger,
-    lifecycle: new Lifecycle(logger),
-    metrics: new Metrics(),
+    lifecycle,
+    metrics,
+    jobs: new Jobs(lifecycle, metrics, logger),
     outages: new Outages(logger),
     addresses: new Addresses(logger),
   };

@@ -45,11 +45,11 @@ export class Compactor {
     this.compactedRows = metrics.counter('samples_compacted_total', 'Samples moved into chunks.');
   }
 
-  async compactIfDue(): Promise<void> {
+  async compactIfDue(signal?: AbortSignal): Promise<void> {
     const generations = await readGenerations(this.database);
     const seals = generations.sealed_is === 'gone';
     if (seals && !(await isDue(this.database, generations))) return;
-    await this.work(seals ? generations.open : generations.open - 1);
+    await this.work(seals ? generations.open : generations.open - 1, signal);
   }
 
   /** Everything written so far. False if a backup or a long query holds that up. */
@@ -86,9 +86,12 @@ export class Compactor {
     return sizes as StorageSizes;
   }
 
-  private async work(last: number): Promise<Progress> {
+  private async work(last: number, signal?: AbortSignal): Promise<Progress> {
     let progress: Progress = 'working';
-    while (progress === 'working') progress = await this.step(last);
+    while (progress === 'working') {
+      signal?.throwIfAborted();
+      progress = await this.step(last);
+    }
     return progress;
   }
 

@@ -64,28 +64,37 @@ export async function deleteEntity(database: Database, entityId: Uuid): Promise<
 export async function deleteBefore(
   database: Database,
   horizons: readonly Horizon[],
+  signal?: AbortSignal,
 ): Promise<void> {
   const values = [
     arrayLiteral(horizons.map(({ entityId }) => entityId)),
     arrayLiteral(horizons.map(({ keptSince }) => keptSince)),
   ];
-  await whileMore(database, async (sql) => {
-    const [slice] = await sql.query<{ has_more: boolean }>(DELETE_BEFORE_HORIZONS, values);
-    return slice?.has_more === true;
-  });
+  await whileMore(
+    database,
+    async (sql) => {
+      const [slice] = await sql.query<{ has_more: boolean }>(DELETE_BEFORE_HORIZONS, values);
+      return slice?.has_more === true;
+    },
+    signal,
+  );
 }
 
 /** Clears the chunks in which every point that has a TTL has outlived it. */
-export function deleteExpired(database: Database): Promise<void> {
+export function deleteExpired(database: Database, signal?: AbortSignal): Promise<void> {
   const now = expiryTime();
-  return whileMore(database, async (sql) => {
-    const chunks = await sql.query<SizedChunk>(
-      `SELECT ${CHUNK_COLUMNS} FROM ts_chunk WHERE last_expiry <= $1 ORDER BY last_expiry LIMIT ${SLICE_DECODED_CHUNKS}`,
-      [now],
-    );
-    await thinChunks(sql, chunks, (point) => expiryOf(point) > now);
-    return chunks.length === SLICE_DECODED_CHUNKS;
-  });
+  return whileMore(
+    database,
+    async (sql) => {
+      const chunks = await sql.query<SizedChunk>(
+        `SELECT ${CHUNK_COLUMNS} FROM ts_chunk WHERE last_expiry <= $1 ORDER BY last_expiry LIMIT ${SLICE_DECODED_CHUNKS}`,
+        [now],
+      );
+      await thinChunks(sql, chunks, (point) => expiryOf(point) > now);
+      return chunks.length === SLICE_DECODED_CHUNKS;
+    },
+    signal,
+  );
 }
 
 function inHeadSlices(
@@ -103,6 +112,13 @@ function inHeadSlices(
   });
 }
 
-async function whileMore(database: Database, slice: (sql: Sql) => Promise<boolean>): Promise<void> {
-  for (let hasMore = true; hasMore;) hasMore = await rewritingHistory(database, slice);
+async function whileMore(
+  database: Database,
+  slice: (sql: Sql) => Promise<boolean>,
+  signal?: AbortSignal,
+): Promise<void> {
+  for (let hasMore = true; hasMore;) {
+    signal?.throwIfAborted();
+    hasMore = await rewritingHistory(database, slice);
+  }
 }

@@ -3,14 +3,7 @@ import { Discovery } from '@thornbill/discovery';
 import type { LiveUpdate, LiveUpdates, WatchList } from '@thornbill/messages';
 import type { ServiceInfo, Uuid } from '@thornbill/model';
 import { ServiceBus } from '@thornbill/queue';
-import {
-  GroupCommit,
-  Lifecycle,
-  nextReceiveTimeUs,
-  Self,
-  Signal,
-  whenDone,
-} from '@thornbill/runtime';
+import { GroupCommit, Jobs, nextReceiveTimeUs, Self, Signal, whenDone } from '@thornbill/runtime';
 import { LRUCache } from 'lru-cache';
 import { onDeparture } from './on-departure.js';
 
@@ -67,7 +60,7 @@ export class LiveFeed {
     private readonly bus: ServiceBus,
     private readonly discovery: Discovery,
     private readonly self: Self,
-    lifecycle: Lifecycle,
+    jobs: Jobs,
   ) {
     bus.on('liveUpdates', (message) => this.receive(message));
     bus.on('entityChanged', ({ entityId: { id } }) => {
@@ -75,9 +68,11 @@ export class LiveFeed {
     });
     bus.missed.on(() => this.reportGap());
     onDeparture(discovery, (serviceId) => this.forget(serviceId));
-    lifecycle.repeat('watch lists', HEARTBEAT_MS, () => {
-      this.tell(discovery.members, []);
-      return Promise.resolve();
+    jobs.add({
+      name: 'watch lists',
+      periodMs: HEARTBEAT_MS,
+      scope: 'process',
+      run: () => this.tell(discovery.members, []),
     });
   }
 

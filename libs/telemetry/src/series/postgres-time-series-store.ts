@@ -207,10 +207,10 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
     await this.database.query('DELETE FROM ts_key WHERE tenant_id = $1', [tenantId]);
   }
 
-  async removeExpired(): Promise<void> {
-    await deleteExpired(this.database);
+  async removeExpired(signal?: AbortSignal): Promise<void> {
+    await deleteExpired(this.database, signal);
     for await (const horizons of this.retention.horizons())
-      await deleteBefore(this.database, horizons);
+      await deleteBefore(this.database, horizons, signal);
   }
 
   private async deleteAll(entityId: Uuid): Promise<void> {

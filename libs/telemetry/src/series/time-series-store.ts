@@ -113,5 +113,5 @@ export abstract class TimeSeriesStore {
   abstract purgeTenant(tenantId: Uuid): Promise<void>;
 
   /** Frees the space of expired points, which reads already leave out. */
-  abstract removeExpired(): Promise<void>;
+  abstract removeExpired(signal?: AbortSignal): Promise<void>;
 }

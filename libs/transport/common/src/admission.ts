@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { ServiceBus, Queue } from '@thornbill/queue';
-import { BodyBudget, Fifo, Lifecycle, Metrics, Settings } from '@thornbill/runtime';
+import { BodyBudget, Fifo, Jobs, Metrics, Settings } from '@thornbill/runtime';
 import { CoreLink } from './core-link.js';
 import type { Device } from './device.js';
 import { IntakePauses } from './intake-pauses.js';
@@ -34,7 +34,7 @@ export class Admission {
     private readonly queue: Queue,
     private readonly core: CoreLink,
     bus: ServiceBus,
-    lifecycle: Lifecycle,
+    jobs: Jobs,
     settings: Settings,
     metrics: Metrics,
   ) {
@@ -43,9 +43,11 @@ export class Admission {
     bus.on('intakePaused', ({ ids }) => {
       for (const id of ids) this.pauses.renew(id);
     });
-    lifecycle.repeat('waiting devices', settings.TB_TRANSPORT_SESSIONS_REPORT_TIMEOUT, () => {
-      this.noteWaiting();
-      return Promise.resolve();
+    jobs.add({
+      name: 'waiting devices',
+      periodMs: settings.TB_TRANSPORT_SESSIONS_REPORT_TIMEOUT,
+      scope: 'process',
+      run: () => this.noteWaiting(),
     });
     metrics.gauge('transport_pending_bytes', 'Memory held by uploads not yet durable.', [], () => [
       [{}, this.pendingBytes],

@@ -3,6 +3,7 @@ import type { CoreMessage, CoreTask } from '@thornbill/messages';
 import { Queue, type Topic } from '@thornbill/queue';
 import {
   type Done,
+  Jobs,
   Lifecycle,
   type Log,
   Logger,
@@ -24,12 +25,16 @@ export class CoreLink {
     private readonly queue: Queue,
     settings: Settings,
     lifecycle: Lifecycle,
+    jobs: Jobs,
     logger: Logger,
   ) {
     this.warn = throttledWarning(logger);
-    lifecycle.repeat('device activity', settings.TB_TRANSPORT_SESSIONS_REPORT_TIMEOUT, () =>
-      this.report(),
-    );
+    jobs.add({
+      name: 'activity reports',
+      periodMs: settings.TB_TRANSPORT_SESSIONS_REPORT_TIMEOUT,
+      scope: 'process',
+      run: () => this.report(),
+    });
     lifecycle.add('services', { stop: () => this.report() });
   }
 

@@ -3,6 +3,7 @@ import {
   Addresses,
   bindError,
   CertificateFiles,
+  Jobs,
   Lifecycle,
   Logger,
   Settings,
@@ -34,10 +35,11 @@ export class MqttServer {
     private readonly addresses: Addresses,
     private readonly logger: Logger,
     lifecycle: Lifecycle,
+    jobs: Jobs,
   ) {
     if (!settings.MQTT_ENABLED) return;
     if (settings.MQTT_SSL_ENABLED)
-      this.certificate = new CertificateFiles('MQTT_SSL', settings, lifecycle);
+      this.certificate = new CertificateFiles('MQTT_SSL', settings, jobs);
     lifecycle.add('listeners', { start: () => this.start(), stop: () => this.stop() });
   }
 

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { type EntityChanged, SESSION_RENEWAL_MS } from '@thornbill/messages';
 import type { Uuid } from '@thornbill/model';
 import { ServiceBus } from '@thornbill/queue';
-import { type Done, Lifecycle, Metrics, Self } from '@thornbill/runtime';
+import { type Done, Jobs, Metrics, Self } from '@thornbill/runtime';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Admission } from '../admission.js';
 import { Authenticator, type Credentials } from '../authenticator.js';
@@ -36,7 +36,7 @@ export class Sessions {
     private readonly core: CoreLink,
     private readonly self: Self,
     bus: ServiceBus,
-    lifecycle: Lifecycle,
+    jobs: Jobs,
     metrics: Metrics,
   ) {
     bus.on('entityChanged', (change) => this.follow(change));
@@ -49,10 +49,14 @@ export class Sessions {
       // Not marked stale: most likely nothing changed, and tb-core may be away for long.
       for (const session of this.all()) void this.refresh(session);
     });
-    lifecycle.repeat('session renewal', SESSION_RENEWAL_MS / RENEWAL_SHARES, () => {
-      const share = this.renewals++ % RENEWAL_SHARES;
-      this.repeat(({ openedAt }) => openedAt % RENEWAL_SHARES === share);
-      return Promise.resolve();
+    jobs.add({
+      name: 'session renewal',
+      periodMs: SESSION_RENEWAL_MS / RENEWAL_SHARES,
+      scope: 'process',
+      run: () => {
+        const share = this.renewals++ % RENEWAL_SHARES;
+        this.repeat(({ openedAt }) => openedAt % RENEWAL_SHARES === share);
+      },
     });
     metrics.gauge('transport_connections', 'Devices connected.', ['protocol'], () =>
       Array.from(this.counts, ([protocol, count]) => [{ protocol }, count] as const),

@@ -6,6 +6,7 @@ import { coreMessageCodec, ruleMessageCodec, usageReportCodec } from '@thornbill
 import { Journal, ServiceBus, Queue, QueueModule } from '@thornbill/queue';
 import {
   Addresses,
+  Jobs,
   Lifecycle,
   Logger,
   Metrics,
@@ -26,7 +27,7 @@ class TestModule {}
 
 /** A protocol's real module on loopback, over a journal that can stall and a tb-core that can fail. */
 export async function startTransport(module: Type, environment: NodeJS.ProcessEnv = {}) {
-  const { settings, self, lifecycle, metrics, addresses } = testRuntime({
+  const { settings, self, lifecycle, jobs, metrics, addresses } = testRuntime({
     MQTT_BIND_ADDRESS: '127.0.0.1',
     MQTT_BIND_PORT: '0',
     COAP_BIND_ADDRESS: '127.0.0.1',
@@ -41,6 +42,7 @@ export async function startTransport(module: Type, environment: NodeJS.ProcessEn
     { provide: Self, useValue: self },
     { provide: Logger, useValue: { debug: log, info: log, warn: log, error: log } },
     { provide: Lifecycle, useValue: lifecycle },
+    { provide: Jobs, useValue: jobs },
     { provide: Metrics, useValue: metrics },
     { provide: Addresses, useValue: addresses },
     { provide: Journal, useValue: journal },
