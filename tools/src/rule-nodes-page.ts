@@ -1,4 +1,4 @@
-import type { NodeType } from '@thornbill/entities';
+import type { NodeType } from '@thornbill/rules';
 
 export function ruleNodesPage(nodes: readonly NodeType[]): string {
   const intro =

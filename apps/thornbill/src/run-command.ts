@@ -1,5 +1,6 @@
 import { type Database, type DatabaseContext, openDatabase } from '@thornbill/database';
-import { entitiesSchema, NotFoundError } from '@thornbill/entities';
+import { NotFoundError, schemasOf } from '@thornbill/entities';
+import { FEATURES } from '@thornbill/rules';
 import {
   createLogger,
   Jobs,
@@ -9,7 +10,6 @@ import {
   readSettings,
   StartupError,
 } from '@thornbill/runtime';
-import { telemetrySchema } from '@thornbill/telemetry';
 
 /** Runs a command that ends by itself, and turns its failure into a message and an exit code. */
 export async function runCommand(
@@ -36,5 +36,5 @@ export async function runCommand(
 }
 
 export function openMigratedDatabase(context: DatabaseContext): Promise<Database> {
-  return openDatabase([telemetrySchema, entitiesSchema], context);
+  return openDatabase(schemasOf(FEATURES), context);
 }

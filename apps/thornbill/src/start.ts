@@ -13,11 +13,12 @@ async function queue(): Modules {
 }
 
 async function storage(): Modules {
-  const [{ EntitiesModule }, { JournalModule }] = await Promise.all([
+  const [{ EntitiesModule }, { FEATURES }, { JournalModule }] = await Promise.all([
     import('@thornbill/entities'),
+    import('@thornbill/rules'),
     import('@thornbill/database'),
   ]);
-  return [EntitiesModule, JournalModule];
+  return [EntitiesModule.of(FEATURES), JournalModule];
 }
 
 async function core(): Modules {

@@ -4,17 +4,17 @@ import { claimFence, isFencedOut } from '@thornbill/database';
 import {
   DeviceService,
   Installation,
-  QueueService,
-  RuleChainService,
+  QueueRoutes,
   systemScope,
   TenantProfileService,
   tenantScope,
   TenantService,
   UsageService,
 } from '@thornbill/entities';
-import { openTestEntities } from '@thornbill/entities/testing';
 import { deviceByToken, ruleMessageCodec, tenantById } from '@thornbill/messages';
 import { ServiceBus, Queue, Topics } from '@thornbill/queue';
+import { QueueService, RuleChainService } from '@thornbill/rules';
+import { openTestDomain } from '@thornbill/rules/testing';
 import { Outages, whenDone } from '@thornbill/runtime';
 import { eventually } from '@thornbill/runtime/testing';
 import { AttributeStore, TimeSeriesStore } from '@thornbill/telemetry';
@@ -34,7 +34,7 @@ let context, get;
 const heard = [];
 
 beforeAll(async () => {
-  context = await openTestEntities([
+  context = await openTestDomain([
     ...Reflect.getMetadata('providers', ActorsModule),
     CoreConsumer,
     DeviceActors,
@@ -220,7 +220,7 @@ describe('queue retirement', () => {
     staleKeys();
     await profileWith(1, 'shrinking', profile.id);
     expect(staleKeys()).toContain(tenantById.cacheKey(tenant.id));
-    expect((await get(QueueService).routes(tenant.scope))[0]).toEqual({
+    expect((await get(QueueRoutes).read(context.database, tenant.scope))[0]).toEqual({
       name: 'Main',
       topic,
       partitions: 1,
@@ -251,7 +251,7 @@ describe('queue retirement', () => {
     await get(TenantService).delete(system, deleted.id);
     await profileWith(0, 'ending', profile.id);
     expect([await consumedBy(staying), await consumedBy(deleted)]).toEqual([[2], [2]]);
-    expect(await get(QueueService).routes(staying.scope)).toHaveLength(3);
+    expect(await get(QueueRoutes).read(context.database, staying.scope)).toHaveLength(3);
 
     await get(QueueRetirement).run(later());
     await get(QueueRetirement).run(later());

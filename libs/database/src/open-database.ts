@@ -15,7 +15,7 @@ import { maintain, MAINTENANCE_PERIOD_MS } from './embedded/maintenance.js';
 import { connectionError, DISK_FULL } from './errors.js';
 import { migrate } from './migrate.js';
 import { platformSchema } from './platform-schema.js';
-import type { Schema } from './schema.js';
+import { inRunningOrder, type Schema } from './schema.js';
 import { DatabaseHeartbeat } from './server/database-heartbeat.js';
 import { holdPresenceLock } from './server/presence-lock.js';
 
@@ -51,7 +51,6 @@ export async function openDatabase(
     driver: pg,
     installExtensions: false,
     entities: schemas.flatMap(({ entities }) => entities),
-    migrations: [platformSchema, ...schemas].flatMap(({ migrations }) => migrations),
     migrationsTableName: MIGRATIONS_TABLE,
     extra: {
       ...config,
@@ -74,7 +73,8 @@ export async function openDatabase(
     })
     .on('release', (_error, client) => heartbeat?.pool.setInUse(client, false));
 
-  const migrations = await migrate(dataSource);
+  const lists = [platformSchema, ...schemas].map(({ migrations }) => migrations);
+  const migrations = await migrate(dataSource, inRunningOrder(lists));
   if (migrations.length > 0) logger.info({ migrations }, 'Migrated the database');
   const database = new Database(dataSource, outages, heartbeat);
   if (url === undefined)

@@ -1,21 +1,23 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@thornbill/database';
-import { BadInputError, type EntityId, type EntityType, type Uuid } from '@thornbill/model';
+import type { EntityId, EntityType, Uuid } from '@thornbill/model';
 import { Any } from 'typeorm';
 import type { Operation } from './common/access.js';
 import { entityJson, type EntitySummary, summaryOf } from './common/entity-json.js';
-import type { EntityKind } from './common/entity-kind.js';
 import { EntityReader } from './common/entity-reader.js';
+import { FeatureRegistry } from './common/feature-registry.js';
 import type { Scope } from './common/scope.js';
-import type { Document, Entity } from './common/table.js';
-import { ENTITY_KINDS } from './entity-kinds.js';
+import type { Document } from './common/table.js';
 
 const IDS_PER_READ = 5000;
 
 /** For calls that take an entity of any type. */
 @Injectable()
 export class EntityDirectory {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly features: FeatureRegistry,
+  ) {}
 
   /**
    * Throws unless the entity exists and the scope may do that to it.
@@ -27,19 +29,19 @@ export class EntityDirectory {
     operation: Operation,
     transaction?: Transaction,
   ): Promise<EntitySummary> {
-    const kind = kindOf(entityType);
+    const kind = this.features.kindOf(entityType);
     const reader = new EntityReader(kind, transaction ?? this.database);
     return summaryOf(kind, await reader[transaction ? 'hold' : 'get'](scope, id, operation));
   }
 
   /** The entity as rule engine messages hold it. */
   async json(scope: Scope, { entityType, id }: EntityId): Promise<Document> {
-    const kind = kindOf(entityType);
+    const kind = this.features.kindOf(entityType);
     return entityJson(kind, await new EntityReader(kind, this.database).get(scope, id));
   }
 
   async named(scope: Scope, entityType: EntityType, name: string): Promise<EntityId | undefined> {
-    const kind = kindOf(entityType);
+    const kind = this.features.kindOf(entityType);
     const row = await new EntityReader(kind, this.database).find(scope, {
       [kind.nameProperty]: name,
     });
@@ -49,7 +51,7 @@ export class EntityDirectory {
   /** Those of the entities that exist and that the scope may read, by id. */
   async readable(scope: Scope, entities: readonly EntityId[]): Promise<Map<Uuid, EntitySummary>> {
     const found = new Map<Uuid, EntitySummary>();
-    for (const kind of ENTITY_KINDS) {
+    for (const kind of this.features.kinds) {
       const ofKind = entities.filter(({ entityType }) => entityType === kind.type);
       const ids = [...new Set(ofKind.map(({ id }) => id))];
       if (ids.length === 0) continue;
@@ -62,10 +64,4 @@ export class EntityDirectory {
     }
     return found;
   }
-}
-
-function kindOf(entityType: EntityType): EntityKind<Entity> {
-  const kind = ENTITY_KINDS.find(({ type }) => type === entityType);
-  if (kind === undefined) throw new BadInputError(`Entity type ${entityType} is not supported`);
-  return kind;
 }

@@ -1,5 +1,5 @@
-import type { FailedMessage } from '@thornbill/entities';
 import type { RuleMessage, Uuid } from '@thornbill/model';
+import type { FailedMessage } from '@thornbill/rules';
 import { Branch } from './branch.js';
 import type { Origin } from './nodes/rule-node.js';
 import type { Job } from './processing/job.js';

@@ -1,15 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import type { ActorRef } from '@thornbill/actors';
 import { Database } from '@thornbill/database';
-import {
-  DeadLetterService,
-  type QueueDefinition,
-  QueueService,
-  systemScope,
-} from '@thornbill/entities';
+import { systemScope } from '@thornbill/entities';
 import { HeldMessageTable } from '@thornbill/entity-state';
 import { ruleMessageCodec } from '@thornbill/messages';
 import { OwnedPartitions } from '@thornbill/queue';
+import { DeadLetterService, type QueueDefinition, QueueService } from '@thornbill/rules';
 import { Logger, Outages } from '@thornbill/runtime';
 import { Backpressure } from './backpressure.js';
 import type { Branch } from './branch.js';

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { QueueStatsService, systemScope } from '@thornbill/entities';
+import { systemScope } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
+import { QueueStatsService } from '@thornbill/rules';
 import { Jobs, Lifecycle, Metrics, Self, Settings } from '@thornbill/runtime';
 
 /** ThingsBoard's keys. Those that start with `tmp` count attempts that will be retried. */

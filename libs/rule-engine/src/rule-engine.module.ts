@@ -1,7 +1,7 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { ActorsModule } from '@thornbill/actors';
-import { NodeTypes } from '@thornbill/entities';
 import { OutboundGuard } from '@thornbill/outbound';
+import { NodeTypes } from '@thornbill/rules';
 import { ScriptingModule } from '@thornbill/scripting';
 import { Backpressure } from './backpressure.js';
 import { NodeCatalogue } from './nodes/node-catalogue.js';

@@ -2,17 +2,11 @@ import { Injectable } from '@nestjs/common';
 import { ModuleRef } from '@nestjs/core';
 import { type ActorRef, ActorSystem } from '@thornbill/actors';
 import { Database } from '@thornbill/database';
-import {
-  EventRecorder,
-  RuleChainService,
-  systemScope,
-  TenantService,
-  tenantScope,
-  UsageStateService,
-} from '@thornbill/entities';
+import { systemScope, tenantScope, TenantService, UsageStateService } from '@thornbill/entities';
 import type { EntityChanged } from '@thornbill/messages';
 import { NULL_ID, type Uuid } from '@thornbill/model';
 import { ServiceBus, UsageCounter } from '@thornbill/queue';
+import { EventRecorder, RuleChainService } from '@thornbill/rules';
 import { Jobs, Lifecycle, Logger, Metrics, Self } from '@thornbill/runtime';
 import { AppActor } from './actors/app-actor.js';
 import type { EngineServices, TenantDefinition } from './actors/engine-services.js';

@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { QueueService, systemScope } from '@thornbill/entities';
+import { systemScope } from '@thornbill/entities';
 import type { PartitionedQueue } from '@thornbill/model';
 import { Topics } from '@thornbill/queue';
+import { QueueService } from '@thornbill/rules';
 import { Metrics, withTimeout } from '@thornbill/runtime';
 
 const SCRAPE_TIMEOUT_MS = 2000;

@@ -1,10 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import {
-  DeadLetterService,
-  type DeadLetterWriter,
-  EventRecorder,
-  EventService,
-} from '@thornbill/entities';
 import { EntityStateTable } from '@thornbill/entity-state';
 import { type CoreMessage, coreMessageCodec } from '@thornbill/messages';
 import {
@@ -13,6 +7,12 @@ import {
   type PartitionHandler,
   Topics,
 } from '@thornbill/queue';
+import {
+  DeadLetterService,
+  type DeadLetterWriter,
+  EventRecorder,
+  EventService,
+} from '@thornbill/rules';
 import { Lifecycle, type Log, Logger, retry, throttledWarning } from '@thornbill/runtime';
 import { AttributeStore, TimeSeriesStore } from '@thornbill/telemetry';
 import { DeviceActors } from '../device-actors/device-actors.js';

@@ -1,5 +1,5 @@
-import type { FailedMessage } from '@thornbill/entities';
 import type { CoreMessage, RefusedPayload } from '@thornbill/messages';
+import type { FailedMessage } from '@thornbill/rules';
 import { isUtf8 } from 'node:buffer';
 
 /** The dead letter in which a tenant reads what a device published in vain. */

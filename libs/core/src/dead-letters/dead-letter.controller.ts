@@ -1,13 +1,11 @@
 import { Controller, Delete, Get, Post, Query } from '@nestjs/common';
+import { mapPage, type Page, type Scope } from '@thornbill/entities';
 import {
   type DeadLetter,
   type DeadLetterFilter,
   type DeadLetterGroup,
   DeadLetterService,
-  mapPage,
-  type Page,
-  type Scope,
-} from '@thornbill/entities';
+} from '@thornbill/rules';
 import { z } from 'zod';
 import { Allow, Returns, Scoped } from '../rest/decorators.js';
 import { pageOf, pageQuery } from '../rest/paging.js';

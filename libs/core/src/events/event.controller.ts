@@ -1,13 +1,7 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
-import {
-  EVENT_TYPES,
-  type EventFilter,
-  EventService,
-  mapPage,
-  type Page,
-  type Scope,
-} from '@thornbill/entities';
+import { mapPage, type Page, type Scope } from '@thornbill/entities';
 import { ENTITY_TYPES } from '@thornbill/model';
+import { EVENT_TYPES, type EventFilter, EventService } from '@thornbill/rules';
 import { z } from 'zod';
 import { Allow, EVERYONE, ForReaders, Returns, Scoped } from '../rest/decorators.js';
 import { pageOf, pageQuery } from '../rest/paging.js';

@@ -1,5 +1,5 @@
-import { EVENT_TYPES, type EventFilter, type StoredEvent } from '@thornbill/entities';
 import type { EntityId } from '@thornbill/model';
+import { EVENT_TYPES, type EventFilter, type StoredEvent } from '@thornbill/rules';
 import { z } from 'zod';
 import { idOf } from '../rest/schemas.js';
 

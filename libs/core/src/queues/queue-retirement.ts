@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { CACHE_TTL_MS } from '@thornbill/cache';
-import { fullTopicOf, QueueService, type StoredQueue, systemScope } from '@thornbill/entities';
+import { systemScope } from '@thornbill/entities';
 import { HeldMessageTable } from '@thornbill/entity-state';
 import { partitionNames, Queue } from '@thornbill/queue';
+import { fullTopicOf, QueueService, type StoredQueue } from '@thornbill/rules';
 import { expiryTime, Jobs } from '@thornbill/runtime';
 
 const RETIREMENT = systemScope('queue retirement');

@@ -1,12 +1,7 @@
 import { Controller, Get, Query } from '@nestjs/common';
-import {
-  mapPage,
-  type Page,
-  type QueueStats,
-  QueueStatsService,
-  type Scope,
-} from '@thornbill/entities';
+import { mapPage, type Page, type Scope } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
+import { type QueueStats, QueueStatsService } from '@thornbill/rules';
 import { z } from 'zod';
 import { Allow, IdParam, Returns, Scoped } from '../rest/decorators.js';
 import { optionalPageQuery, pageOf, requirePage } from '../rest/paging.js';

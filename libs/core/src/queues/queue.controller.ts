@@ -1,6 +1,7 @@
 import { Body, Controller, Delete, Get, Param, Post, Query } from '@nestjs/common';
-import { mapPage, NotFoundError, type Page, QueueService, type Scope } from '@thornbill/entities';
+import { mapPage, NotFoundError, type Page, type Scope } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
+import { QueueService } from '@thornbill/rules';
 import { z } from 'zod';
 import { Allow, IdParam, Returns, Scoped } from '../rest/decorators.js';
 import { pageOf, pageQuery } from '../rest/paging.js';

@@ -1,5 +1,6 @@
-import { PROCESSING_STRATEGIES, type StoredQueue, SUBMIT_STRATEGIES } from '@thornbill/entities';
+import { PROCESSING_STRATEGIES, SUBMIT_STRATEGIES } from '@thornbill/entities';
 import { MAX_NAME_LENGTH } from '@thornbill/model';
+import type { StoredQueue } from '@thornbill/rules';
 import { z } from 'zod';
 import { document, flag, orElse, tenantEntityFields, withIds } from '../rest/schemas.js';
 

@@ -1,5 +1,4 @@
 import { claimFence, Outbox } from '@thornbill/database';
-import { openTestEntities } from '@thornbill/entities/testing';
 import {
   EntityStates,
   EntityStateTable,
@@ -7,13 +6,14 @@ import {
   ReplayRetention,
   toTimer,
 } from '@thornbill/entity-state';
+import { openTestDomain } from '@thornbill/rules/testing';
 import { nextReceiveTimeUs } from '@thornbill/runtime';
 import { randomUUID } from 'node:crypto';
 import { ReplayRounds } from './replay-rounds.js';
 
 let world;
 beforeAll(async () => {
-  world = await openTestEntities();
+  world = await openTestDomain();
 }, 60_000);
 afterAll(() => world.close());
 

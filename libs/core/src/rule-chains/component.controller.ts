@@ -1,6 +1,7 @@
 import { Controller, Get, Param, Query } from '@nestjs/common';
-import { NODE_CATEGORIES, type NodeType, NodeTypes, NotFoundError } from '@thornbill/entities';
+import { NotFoundError } from '@thornbill/entities';
 import { CHAIN_INPUT_NODE, deriveId } from '@thornbill/model';
+import { NODE_CATEGORIES, type NodeType, NodeTypes } from '@thornbill/rules';
 import { z } from 'zod';
 import { Allow, Returns } from '../rest/decorators.js';
 import { queryList } from '../rest/schemas.js';

@@ -1,14 +1,12 @@
-import {
-  type DebugSettings,
-  type Document,
-  limitIn,
-  type NodeTypes,
-  type RuleChainMetadata,
-  type RuleGraph,
-  type RuleNodeDraft,
-  type User,
-} from '@thornbill/entities';
+import { type Document, limitIn, type User } from '@thornbill/entities';
 import { CHAIN_INPUT_NODE, type Uuid } from '@thornbill/model';
+import type {
+  DebugSettings,
+  NodeTypes,
+  RuleChainMetadata,
+  RuleGraph,
+  RuleNodeDraft,
+} from '@thornbill/rules';
 import { z } from 'zod';
 import {
   document,

@@ -1,16 +1,7 @@
 import { Body, Controller, Delete, Get, Post, Query } from '@nestjs/common';
-import {
-  EventService,
-  mapPage,
-  NodeTypes,
-  type Page,
-  type RuleChainDraft,
-  RuleChainService,
-  type Scope,
-  TenantService,
-  type User,
-} from '@thornbill/entities';
+import { mapPage, type Page, type Scope, TenantService, type User } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
+import { EventService, NodeTypes, type RuleChainDraft, RuleChainService } from '@thornbill/rules';
 import { z } from 'zod';
 import { Allow, CurrentUser, IdParam, Returns, Scoped } from '../rest/decorators.js';
 import { optionalPageQuery, pageOf, requirePage } from '../rest/paging.js';

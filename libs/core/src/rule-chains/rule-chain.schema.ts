@@ -1,4 +1,4 @@
-import type { RuleChain } from '@thornbill/entities';
+import type { RuleChain } from '@thornbill/rules';
 import { z } from 'zod';
 import {
   document,

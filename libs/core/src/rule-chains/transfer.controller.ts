@@ -1,12 +1,7 @@
 import { Body, Controller, Get, Post, Query } from '@nestjs/common';
-import {
-  NodeTypes,
-  RuleChainService,
-  type Scope,
-  TenantService,
-  type User,
-} from '@thornbill/entities';
+import { type Scope, TenantService, type User } from '@thornbill/entities';
 import { BadInputError, CHAIN_INPUT_NODE, deriveId, type Uuid } from '@thornbill/model';
+import { NodeTypes, RuleChainService } from '@thornbill/rules';
 import { z } from 'zod';
 import { Allow, CurrentUser, Returns, Scoped } from '../rest/decorators.js';
 import { idAndName, idOf, queryFlag, queryInteger } from '../rest/schemas.js';

@@ -1,7 +1,8 @@
 import { claimFence } from '@thornbill/database';
-import { DeadLetterService, systemScope, TenantService, tenantScope } from '@thornbill/entities';
-import { openTestEntities } from '@thornbill/entities/testing';
+import { systemScope, tenantScope, TenantService } from '@thornbill/entities';
 import { HeldMessageTable, toTimer } from '@thornbill/entity-state';
+import { DeadLetterService } from '@thornbill/rules';
+import { openTestDomain } from '@thornbill/rules/testing';
 import { nextReceiveTimeUs } from '@thornbill/runtime';
 import { TimeSeriesStore } from '@thornbill/telemetry';
 import { randomUUID } from 'node:crypto';
@@ -10,7 +11,7 @@ import { TombstoneRetention } from './tombstone-retention.js';
 let world;
 let round = 0;
 beforeAll(async () => {
-  world = await openTestEntities([TombstoneRetention]);
+  world = await openTestDomain([TombstoneRetention]);
 }, 60_000);
 afterAll(() => world.close());
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { DeadLetterService } from '@thornbill/entities';
 import { HeldMessageTable } from '@thornbill/entity-state';
+import { DeadLetterService } from '@thornbill/rules';
 import { nextReceiveTimeUs } from '@thornbill/runtime';
 import { type OldestPending, TimeSeriesStore } from '@thornbill/telemetry';
 

@@ -1,11 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database, isDataFault, isFencedOut } from '@thornbill/database';
-import {
-  DeadLetterService,
-  type QueuedReport,
-  systemScope,
-  UsageService,
-} from '@thornbill/entities';
+import { type QueuedReport, systemScope, UsageService } from '@thornbill/entities';
 import { type UsageReport, usageReportCodec } from '@thornbill/messages';
 import {
   type OwnedPartition,
@@ -13,6 +8,7 @@ import {
   type PartitionHandler,
   Topics,
 } from '@thornbill/queue';
+import { DeadLetterService } from '@thornbill/rules';
 import { GroupCommit, Lifecycle, Logger } from '@thornbill/runtime';
 import { UsageWatch } from './usage-watch.js';
 

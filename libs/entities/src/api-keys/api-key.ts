@@ -30,6 +30,7 @@ export const apiKeyKind: EntityKind<ApiKey> = {
     permits: (scope, _, { tenantId }) => scope.kind === 'sysadmin' || scope.tenantId === tenantId,
     listable: (scope) => [scope.kind === 'sysadmin' ? {} : { tenantId: scope.tenantId }],
   },
+  isPrivate: true,
   nameProperty: 'description',
   searched: ['description'],
   tenantOf: ({ tenantId }) => tenantId,

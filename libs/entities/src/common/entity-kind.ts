@@ -13,6 +13,8 @@ export interface EntityKind<Row extends Entity> {
   readonly access: AccessRule<Row>;
   /** Who may read its "info", where that is more than may read the whole. */
   readonly infoAccess?: AccessRule<Row>;
+  /** Keeps it from the calls that take any type, since its service checks more than `access` does. */
+  readonly isPrivate?: true;
   /** The tenant profile's setting that limits how many a tenant may have. */
   readonly quota?: string;
   /** The property that must not be blank. */

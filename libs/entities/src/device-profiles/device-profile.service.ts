@@ -5,10 +5,13 @@ import { Persistence } from '../common/entity-service.js';
 import { type Scope, tenantIdOf } from '../common/scope.js';
 import type { Document } from '../common/table.js';
 import { deviceKind } from '../devices/device.js';
+import { EntityDirectory } from '../entity-directory.js';
 import { checkPackages } from '../ota/ota-package.js';
 import type { Profile } from '../profiles/profile.js';
 import { type ProfileDraft, ProfileService } from '../profiles/profile-service.js';
 import { provisionKeyOf } from '../provisioning/certificate-chains.js';
+import { QueueRoutes } from '../queues/tenant-queues.js';
+import { TenantService } from '../tenants/tenant.service.js';
 import { type DeviceProfile, deviceProfileKind } from './device-profile.js';
 import { checkRules } from './profile-rules.js';
 import { checkTransportConfiguration } from './transport-profile.js';
@@ -29,8 +32,13 @@ export class DeviceProfileService extends ProfileService<DeviceProfile> {
   protected readonly defaultIsKept = 'Deletion of Default Device Profile is prohibited!';
   protected readonly memberTable = 'device';
 
-  constructor(persistence: Persistence) {
-    super(deviceProfileKind, persistence);
+  constructor(
+    persistence: Persistence,
+    tenants: TenantService,
+    directory: EntityDirectory,
+    routes: QueueRoutes,
+  ) {
+    super(deviceProfileKind, persistence, tenants, directory, routes);
   }
 
   /** A profile that trusts a certificate is found by that certificate, whatever key it was given. */

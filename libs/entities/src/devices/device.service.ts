@@ -24,6 +24,7 @@ import {
   ProfiledService,
   type Save,
 } from '../profiles/profiled-service.js';
+import { DeadLetterLimits } from './dead-letter-limits.js';
 import {
   type CredentialsDraft,
   credentialsTable,
@@ -74,6 +75,7 @@ export class DeviceService extends ProfiledService<
     persistence: Persistence,
     profiles: DeviceProfileService,
     customers: CustomerService,
+    private readonly deadLetters: DeadLetterLimits,
   ) {
     super(deviceKind, persistence, profiles, customers);
   }
@@ -127,7 +129,7 @@ export class DeviceService extends ProfiledService<
   /** The devices of those credentials that are known, by the credentials' ids. */
   byTokens(scope: Scope, ids: readonly string[]): Promise<Map<string, TransportDevice>> {
     requireSystem(scope);
-    return devicesByCredentials(this.database, ids);
+    return devicesByCredentials(this.database, this.deadLetters, ids);
   }
 
   protected async ownFields(

@@ -2,8 +2,8 @@ import type { Sql } from '@thornbill/database';
 import { passwordHashOf, type TransportDevice } from '@thornbill/messages';
 import type { Uuid } from '@thornbill/model';
 import type { Document } from '../common/table.js';
-import { FULL_KINDS } from '../dead-letters/dead-letter-totals.js';
 import { awakeMsOf } from '../device-profiles/transport-profile.js';
+import type { DeadLetterLimits } from './dead-letter-limits.js';
 import { basicCredentialsOf } from './device-credentials.js';
 import type { Device } from './device.js';
 
@@ -41,6 +41,7 @@ export function transportDeviceOf(device: Known, fullLetterKinds?: string[]): Tr
 
 export async function devicesByCredentials(
   sql: Sql,
+  { fullKindsSql }: DeadLetterLimits,
   ids: readonly string[],
 ): Promise<Map<string, TransportDevice>> {
   const rows = await sql.query<Row>(
@@ -51,7 +52,7 @@ export async function devicesByCredentials(
        (SELECT true FROM device_credentials other
         WHERE other.credentials_type = 'MQTT_BASIC' AND other.id <> own.id
           AND other.credentials_value::json ->> 'userName' = own.credentials_id COLLATE "default"
-        LIMIT 1) IS NOT NULL AS "isAlsoUserName", ${FULL_KINDS} AS "fullLetterKinds"
+        LIMIT 1) IS NOT NULL AS "isAlsoUserName", ${fullKindsSql} AS "fullLetterKinds"
      FROM device_credentials own JOIN device ON device.id = device_id WHERE credentials_id = ANY($1)`,
     // PostgreSQL refuses a NUL, which would fail the look-up of all the others.
     [ids.filter((id) => !id.includes('\0'))],

@@ -8,7 +8,7 @@ import { entityJson } from '../common/entity-json.js';
 import { QuotaError } from '../common/errors.js';
 import { advisoryLock } from '../common/locks.js';
 import { tenantScope } from '../common/scope.js';
-import { FULL_KINDS } from '../dead-letters/dead-letter-totals.js';
+import { DeadLetterLimits } from '../devices/dead-letter-limits.js';
 import { type Device, deviceKind } from '../devices/device.js';
 import { DeviceService } from '../devices/device.service.js';
 import { transportDeviceOf } from '../devices/transport-devices.js';
@@ -39,6 +39,7 @@ export class GatewayChildren {
     private readonly database: Database,
     private readonly devices: DeviceService,
     private readonly messages: RuleMessages,
+    private readonly deadLetters: DeadLetterLimits,
   ) {}
 
   async connect(query: ChildQuery): Promise<ChildAnswer> {
@@ -75,7 +76,7 @@ export class GatewayChildren {
     found.push(...(await this.create(transaction, gateway, [...missing.values()])));
 
     const related = await relatedIds(transaction, gateway, found);
-    const fullKinds = await fullLetterKinds(transaction, found);
+    const fullKinds = await fullLetterKinds(transaction, this.deadLetters, found);
     const reached: Uuid[] = [];
     for (const connect of connects) {
       const { deviceId, name } = connect.query;
@@ -153,10 +154,11 @@ function answerFor(
 
 async function fullLetterKinds(
   transaction: Transaction,
+  { fullKindsSql }: DeadLetterLimits,
   devices: Device[],
 ): Promise<Map<Uuid, string[]>> {
   const rows = await transaction.query<{ id: Uuid; kinds: string[] }>(
-    `SELECT id, ${FULL_KINDS} AS kinds FROM device WHERE id = ANY($1)`,
+    `SELECT id, ${fullKindsSql} AS kinds FROM device WHERE id = ANY($1)`,
     [devices.map(({ id }) => id)],
   );
   return new Map(rows.map(({ id, kinds }) => [id, kinds]));

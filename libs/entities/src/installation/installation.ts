@@ -7,8 +7,7 @@ import { advisoryLock } from '../common/locks.js';
 import { randomAlphanumerics } from '../common/random-text.js';
 import { systemScope, tenantScope } from '../common/scope.js';
 import { DeviceService } from '../devices/device.service.js';
-import { QueueService } from '../queues/queue.service.js';
-import { STOCK_QUEUES } from '../queues/stock-queues.js';
+import { QueueAssignment } from '../queues/tenant-queues.js';
 import { TenantProfileService } from '../tenant-profiles/tenant-profile.service.js';
 import { TenantService } from '../tenants/tenant.service.js';
 import { GENERATED_PASSWORD_LENGTH } from '../users/credentials.js';
@@ -32,7 +31,7 @@ export class Installation {
   constructor(
     private readonly database: Database,
     private readonly settings: Settings,
-    private readonly queues: QueueService,
+    private readonly queues: QueueAssignment,
     private readonly tenantProfiles: TenantProfileService,
     private readonly tenants: TenantService,
     private readonly users: UserService,
@@ -72,7 +71,7 @@ export class Installation {
     sysadmin: Account,
     tenantAdmin: Account,
   ): Promise<void> {
-    await this.queues.assign(transaction, null, STOCK_QUEUES);
+    await this.queues.installDefaults(transaction);
     await this.tenantProfiles.saveIn(transaction, INSTALLATION, {
       name: 'Default',
       description: 'Default tenant profile',

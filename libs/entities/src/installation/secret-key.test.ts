@@ -2,12 +2,12 @@ import { openTestDatabase } from '@thornbill/database/testing';
 import { StartupError } from '@thornbill/runtime';
 import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { entitiesSchema } from '../entities-schema.js';
+import { schemasOf } from '../entities-schema.js';
 import { loadSecretKey } from './secret-key.js';
 
 let context, file, key;
 beforeAll(async () => {
-  context = await openTestDatabase([entitiesSchema]);
+  context = await openTestDatabase(schemasOf([]));
   file = join(context.settings.THORNBILL_DATA_DIR, 'secret-key');
   key = await load();
 }, 60_000);

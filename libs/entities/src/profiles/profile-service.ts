@@ -1,14 +1,17 @@
 import type { Transaction } from '@thornbill/database';
 import { BadInputError, type Uuid } from '@thornbill/model';
 import { type FindOptionsWhere, Raw } from 'typeorm';
+import type { EntityKind } from '../common/entity-kind.js';
 import { EntityReader } from '../common/entity-reader.js';
+import type { Persistence } from '../common/entity-service.js';
 import { advisoryLock } from '../common/locks.js';
 import { type Scope, tenantIdOf } from '../common/scope.js';
 import { ServiceWithDefault } from '../common/service-with-default.js';
 import type { Fields, Target } from '../common/table.js';
 import { dashboardKind } from '../dashboards/dashboard.js';
-import { queuesInUse } from '../queues/queue-routes.js';
-import { ruleChainKind } from '../rule-chains/rule-chain.js';
+import type { EntityDirectory } from '../entity-directory.js';
+import type { QueueRoutes } from '../queues/tenant-queues.js';
+import type { TenantService } from '../tenants/tenant.service.js';
 import type { Profile } from './profile.js';
 
 export type ProfileDraft<Row> = Target & Omit<Fields<Row>, 'tenantId'>;
@@ -18,12 +21,21 @@ export abstract class ProfileService<Row extends Profile> extends ServiceWithDef
   /** The table of the entities that have such a profile. */
   protected abstract readonly memberTable: string;
 
-  save(scope: Scope, draft: ProfileDraft<Row>): Promise<Row> {
-    return this.database.transaction((transaction) => this.saveIn(transaction, scope, draft));
+  protected constructor(
+    kind: EntityKind<Row>,
+    persistence: Persistence,
+    tenants: TenantService,
+    private readonly directory: EntityDirectory,
+    private readonly routes: QueueRoutes,
+  ) {
+    super(kind, persistence);
+    tenants.onCreate((transaction, scope) =>
+      this.saveIn(transaction, scope, this.plain('default', true)),
+    );
   }
 
-  createDefault(transaction: Transaction, scope: Scope): Promise<Row> {
-    return this.saveIn(transaction, scope, this.plain('default', true));
+  save(scope: Scope, draft: ProfileDraft<Row>): Promise<Row> {
+    return this.database.transaction((transaction) => this.saveIn(transaction, scope, draft));
   }
 
   /** By id if there is one; otherwise by name, made if missing; otherwise the default. */
@@ -68,11 +80,20 @@ export abstract class ProfileService<Row extends Profile> extends ServiceWithDef
     const { defaultRuleChainId: chainId, defaultDashboardId, defaultQueueName: queue } = given;
     return this.write(transaction, scope, draft, async (old) => {
       const tenantId = tenantIdOf(scope);
-      if (chainId) await new EntityReader(ruleChainKind, transaction).get(scope, chainId);
+      if (chainId)
+        await this.directory.authorize(
+          scope,
+          { entityType: 'RULE_CHAIN', id: chainId },
+          'read',
+          transaction,
+        );
       if (defaultDashboardId) {
         await new EntityReader(dashboardKind, transaction).get(scope, defaultDashboardId);
       }
-      if (queue && !(await queuesInUse(transaction, scope)).some(({ name }) => name === queue)) {
+      if (
+        queue &&
+        !(await this.routes.read(transaction, scope)).some(({ name }) => name === queue)
+      ) {
         const { label } = this.kind;
         throw new BadInputError(`${label} is referencing to non-existent queue ${queue}!`);
       }

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
 import { type EntityType, type Uuid, valueToText } from '@thornbill/model';
 import { CurrentValues, type ReadBudget } from '@thornbill/telemetry';
+import { FeatureRegistry } from '../common/feature-registry.js';
 import { type Page, pageOf } from '../common/paging.js';
 import type { Scope } from '../common/scope.js';
 import { FilterResolver } from './filter-resolver.js';
@@ -32,6 +33,7 @@ export class EntityQueryService {
     private readonly resolver: FilterResolver,
     private readonly values: CurrentValues,
     private readonly runner: SearchRunner,
+    private readonly features: FeatureRegistry,
   ) {}
 
   async count(scope: Scope, query: CountQuery): Promise<number> {
@@ -103,6 +105,7 @@ export class EntityQueryService {
     const selection = new Selection(
       statement,
       scope,
+      this.features.kinds,
       entityFilter,
       await this.resolver.candidates(scope, entityFilter),
     );

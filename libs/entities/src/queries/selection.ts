@@ -6,9 +6,9 @@ import {
   type ValueKey,
   valuesText,
 } from '@thornbill/telemetry';
+import type { FeatureRegistry } from '../common/feature-registry.js';
 import { containsPattern } from '../common/paging.js';
 import type { Scope } from '../common/scope.js';
-import { ENTITY_KINDS } from '../entity-kinds.js';
 import { fieldSql, tenantIdSql } from './entity-fields.js';
 import { type EntityFilter, isValueKey, type Key } from './query.js';
 import type { Search } from './search-runner.js';
@@ -38,14 +38,17 @@ export class Selection {
   constructor(
     readonly statement: Statement,
     private readonly scope: Scope,
+    kinds: FeatureRegistry['kinds'],
     filter: EntityFilter,
     candidates: ReadonlyMap<EntityType, Uuid[] | null>,
   ) {
-    this.sources = ENTITY_KINDS.filter(({ type }) => candidates.has(type)).map((kind) => {
-      const ids = candidates.get(kind.type);
-      const where = ids ? `WHERE entity.id = ANY(${statement.add(ids, 'uuid[]')})` : '';
-      return { kind, rows: `${statement.visibleRows(scope, kind)} entity ${where}` };
-    });
+    this.sources = kinds
+      .filter(({ type }) => candidates.has(type))
+      .map((kind) => {
+        const ids = candidates.get(kind.type);
+        const where = ids ? `WHERE entity.id = ANY(${statement.add(ids, 'uuid[]')})` : '';
+        return { kind, rows: `${statement.visibleRows(scope, kind)} entity ${where}` };
+      });
     const field = (key: string): string => this.operand({ type: 'ENTITY_FIELD', key }).text;
     if (filter.profileNames)
       this.cheapConditions.push(

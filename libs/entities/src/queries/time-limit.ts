@@ -1,15 +1,6 @@
 // The embedded database has one connection and no `statement_timeout`. So a statement whose cost a
 // tenant chooses looks at the clock as it goes, and ends itself.
-import { serverErrorOf, sqlMigration } from '@thornbill/database';
-
-export const createQueryTimeLimit = sqlMigration(
-  'CreateQueryTimeLimit1798900300001',
-  `
-  CREATE FUNCTION end_slow_query() RETURNS boolean LANGUAGE plpgsql PARALLEL SAFE COST 1 AS $$
-    BEGIN RAISE EXCEPTION 'The query is too slow' USING ERRCODE = 'TB030'; END
-  $$;
-  `,
-);
+import { serverErrorOf } from '@thornbill/database';
 
 export function isTooSlow(error: unknown): boolean {
   return serverErrorOf(error)?.code === 'TB030';

@@ -13,7 +13,7 @@ import { nextReceiveTimeUs, whenDone } from '@thornbill/runtime';
 import { randomUUID } from 'node:crypto';
 import { Lookups } from '../common/lookups.js';
 import { tenantScope } from '../common/scope.js';
-import { readRoutes } from '../queues/queue-routes.js';
+import { QueueRoutes } from '../queues/tenant-queues.js';
 import { originatorCacheKey, profileRouteCacheKey, queueRoutesCacheKey } from './cache-keys.js';
 
 export interface MessageDraft {
@@ -56,6 +56,7 @@ export class RuleMessages {
     private readonly topics: Topics,
     private readonly outbox: Outbox,
     private readonly queue: Queue,
+    private readonly routes: QueueRoutes,
   ) {}
 
   /** Resolves once the message is durable. Not for use inside a transaction. */
@@ -87,7 +88,7 @@ export class RuleMessages {
     const profile = await this.profileRoute(draft, transaction);
     const routes = await this.lookups.get(
       queueRoutesCacheKey(tenantId),
-      (sql) => readRoutes(sql, tenantScope(tenantId)),
+      (sql) => this.routes.read(sql, tenantScope(tenantId)),
       transaction,
     );
     const route = routeFor(routes ?? [], draft.queueName ?? profile?.queueName ?? undefined);

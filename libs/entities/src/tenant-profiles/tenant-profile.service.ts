@@ -5,8 +5,8 @@ import { Persistence } from '../common/entity-service.js';
 import type { Scope } from '../common/scope.js';
 import { ServiceWithDefault } from '../common/service-with-default.js';
 import type { Fields, Target } from '../common/table.js';
-import type { QueueSettings } from '../queues/queue.js';
-import { lockQueueAssignment, QueueService } from '../queues/queue.service.js';
+import type { QueueSettings } from '../queues/queue-settings.js';
+import { lockQueueAssignment, QueueAssignment } from '../queues/tenant-queues.js';
 import { tenantCacheKeys } from '../tenants/tenant.js';
 import { ownQueuesOf, type TenantProfile, tenantProfileKind } from './tenant-profile.js';
 
@@ -18,7 +18,7 @@ export class TenantProfileService extends ServiceWithDefault<TenantProfile> {
 
   constructor(
     persistence: Persistence,
-    private readonly queues: QueueService,
+    private readonly queues: QueueAssignment,
   ) {
     super(tenantProfileKind, persistence);
   }

@@ -1,7 +1,7 @@
 import type { EntityKind } from '../common/entity-kind.js';
 import type { MaybeDefault } from '../common/service-with-default.js';
 import { type Document, entityTable } from '../common/table.js';
-import type { QueueSettings } from '../queues/queue.js';
+import type { QueueSettings } from '../queues/queue-settings.js';
 
 export interface TenantProfile extends MaybeDefault {
   readonly name: string;

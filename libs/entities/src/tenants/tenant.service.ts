@@ -4,7 +4,6 @@ import type { Transaction } from '@thornbill/database';
 import { profileById, type TransportTenant } from '@thornbill/messages';
 import type { Uuid } from '@thornbill/model';
 import { Settings } from '@thornbill/runtime';
-import { AssetProfileService } from '../asset-profiles/asset-profile.service.js';
 import { EntityService, Persistence } from '../common/entity-service.js';
 import { readConfiguration } from '../common/quotas.js';
 import {
@@ -15,10 +14,8 @@ import {
   tenantScope,
 } from '../common/scope.js';
 import type { Document, Fields, Target } from '../common/table.js';
-import { DeviceProfileService } from '../device-profiles/device-profile.service.js';
 import { credentialsCacheKeys } from '../devices/device-credentials.js';
-import { lockQueueAssignment, QueueService } from '../queues/queue.service.js';
-import { RuleChainService } from '../rule-chains/rule-chain.service.js';
+import { lockQueueAssignment, QueueAssignment, QueueRoutes } from '../queues/tenant-queues.js';
 import { ownQueuesOf } from '../tenant-profiles/tenant-profile.js';
 import { TenantProfileService } from '../tenant-profiles/tenant-profile.service.js';
 import { createUsageState, disabledFeaturesOf } from '../usage/usage-state.js';
@@ -30,21 +27,29 @@ export interface TenantDraft extends Target, Omit<Fields<Tenant>, 'tenantProfile
   readonly tenantProfileId: Uuid | null;
 }
 
+/** Makes something for a new tenant, under its scope. */
+type Setup = (transaction: Transaction, scope: Scope) => Promise<unknown>;
+
 const DELETION = systemScope('tenant deletion');
 
 @Injectable()
 export class TenantService extends EntityService<Tenant> {
+  private readonly setups: Setup[] = [];
+
   constructor(
     persistence: Persistence,
     private readonly tenantProfiles: TenantProfileService,
-    private readonly deviceProfiles: DeviceProfileService,
-    private readonly assetProfiles: AssetProfileService,
-    private readonly ruleChains: RuleChainService,
-    private readonly queues: QueueService,
+    private readonly queues: QueueAssignment,
+    private readonly routes: QueueRoutes,
     private readonly cache: Cache,
     private readonly settings: Settings,
   ) {
     super(tenantKind, persistence);
+  }
+
+  /** For the services of what every tenant starts with. */
+  onCreate(setup: Setup): void {
+    this.setups.push(setup);
   }
 
   save(scope: Scope, draft: TenantDraft): Promise<Tenant> {
@@ -64,9 +69,7 @@ export class TenantService extends EntityService<Tenant> {
     await this.queues.assign(transaction, tenant.id, ownQueuesOf(profile));
     if (!draft.id) {
       await createUsageState(transaction, tenant.id);
-      await this.ruleChains.createRoot(transaction, tenantScope(tenant.id));
-      await this.deviceProfiles.createDefault(transaction, tenantScope(tenant.id));
-      await this.assetProfiles.createDefault(transaction, tenantScope(tenant.id));
+      for (const setup of this.setups) await setup(transaction, tenantScope(tenant.id));
     }
     return tenant;
   }
@@ -103,7 +106,7 @@ export class TenantService extends EntityService<Tenant> {
   async forTransport(scope: Scope): Promise<TransportTenant | null> {
     const configuration = await this.configuration(scope);
     if (configuration === null) return null;
-    const queues = await this.queues.routes(scope);
+    const queues = await this.routes.read(this.database, scope);
     const id = tenantIdOf(scope);
     const isQuotaSpent = (await disabledFeaturesOf(this.database, id)).includes('transport');
     const rates = Object.entries(configuration).filter(

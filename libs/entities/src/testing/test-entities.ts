@@ -5,13 +5,37 @@ import { openTestDatabase } from '@thornbill/database/testing';
 import { EntityStateModule } from '@thornbill/entity-state';
 import { QueueModule } from '@thornbill/queue';
 import { Jobs, Lifecycle, Logger, Metrics, Outages, Self, Settings } from '@thornbill/runtime';
-import { TelemetryModule, telemetrySchema } from '@thornbill/telemetry';
-import { entitiesSchema } from '../entities-schema.js';
-import { EntitiesModule } from '../entities.module.js';
+import { TelemetryModule } from '@thornbill/telemetry';
+import { schemasOf } from '../entities-schema.js';
+import { providersOf } from '../entities.module.js';
+import {
+  DeadLetterLimits,
+  ENTITY_FEATURES,
+  Feature,
+  QueueAssignment,
+  QueueRoutes,
+} from '../index.js';
+
+/** Stands in for the library `rules`, which this one cannot import: one queue, and no dead letters. */
+const withoutRules = new Feature({
+  services: [
+    {
+      provide: QueueRoutes,
+      useValue: {
+        read: async () => [{ name: 'Main', topic: 'tb_rule_engine.main', partitions: 10 }],
+      },
+    },
+    { provide: QueueAssignment, useValue: { installDefaults() {}, assign() {} } },
+    { provide: DeadLetterLimits, useValue: { fullKindsSql: `'{}'::text[]` } },
+  ],
+});
 
 /** The entity services and the in-memory queue, installed on a new embedded database. */
-export async function openTestEntities(extraProviders = []) {
-  const context = await openTestDatabase([telemetrySchema, entitiesSchema]);
+export async function openTestEntities(
+  extraProviders = [],
+  features = [...ENTITY_FEATURES, withoutRules],
+) {
+  const context = await openTestDatabase(schemasOf(features));
   const settings = {
     ...context.settings,
     THORNBILL_SYSADMIN_PASSWORD: 'sysadmin password',
@@ -27,7 +51,7 @@ export async function openTestEntities(extraProviders = []) {
     { provide: Outages, useValue: context.outages },
     { provide: Database, useValue: context.database },
     Outbox,
-    ...Reflect.getMetadata('providers', EntitiesModule),
+    ...providersOf(features),
     ...extraProviders,
   ];
   const testModule = { module: class TestModule {}, global: true, providers, exports: providers };

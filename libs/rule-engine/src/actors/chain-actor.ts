@@ -1,5 +1,5 @@
 import type { Actor, ActorRef, ActorSelf, Children } from '@thornbill/actors';
-import type { RuleChainDefinition, RuleNodeDefinition } from '@thornbill/entities';
+import type { RuleChainDefinition, RuleNodeDefinition } from '@thornbill/rules';
 import { isDeepStrictEqual } from 'node:util';
 import type { TenantContext } from './engine-services.js';
 import { Links } from './links.js';

@@ -1,7 +1,7 @@
 import type { ActorRef } from '@thornbill/actors';
-import type { EventRecorder, RuleChainDefinition } from '@thornbill/entities';
 import type { QueueRoute, Uuid } from '@thornbill/model';
 import type { UsageCounter } from '@thornbill/queue';
+import type { EventRecorder, RuleChainDefinition } from '@thornbill/rules';
 import type { NodeCatalogue } from '../nodes/node-catalogue.js';
 import type { NodeContext, TenantOptions } from '../nodes/rule-node.js';
 import type { Requeue } from '../requeue.js';

@@ -1,5 +1,5 @@
-import type { RuleChainDefinition } from '@thornbill/entities';
 import { CHAIN_OUTPUT_NODE, type Uuid } from '@thornbill/model';
+import type { RuleChainDefinition } from '@thornbill/rules';
 
 const NONE: readonly Uuid[] = [];
 /** Where all of a chain's output nodes lead. */

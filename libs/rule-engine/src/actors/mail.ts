@@ -1,5 +1,5 @@
-import type { RuleChainDefinition, RuleNodeDefinition } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
+import type { RuleChainDefinition, RuleNodeDefinition } from '@thornbill/rules';
 import type { Branch } from '../branch.js';
 import type { Outcome } from '../nodes/outcome.js';
 

@@ -1,6 +1,7 @@
 import type { Actor, ActorRef } from '@thornbill/actors';
-import { type RuleNodeDefinition, tenantScope } from '@thornbill/entities';
+import { tenantScope } from '@thornbill/entities';
 import { type QueueRoute, routeFor, type RuleMessage, toError } from '@thornbill/model';
+import type { RuleNodeDefinition } from '@thornbill/rules';
 import { whenDone } from '@thornbill/runtime';
 import { NodeDefinitionError } from '../nodes/node-catalogue.js';
 import { failure, type Outcome } from '../nodes/outcome.js';

@@ -1,5 +1,5 @@
-import type { RuleNodeDefinition } from '@thornbill/entities';
 import type { RuleMessage, Uuid } from '@thornbill/model';
+import type { RuleNodeDefinition } from '@thornbill/rules';
 import type { Outcome } from '../nodes/outcome.js';
 import type { TenantContext } from './engine-services.js';
 

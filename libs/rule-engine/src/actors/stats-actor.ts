@@ -1,6 +1,6 @@
 import type { Actor } from '@thornbill/actors';
-import type { EventRecorder } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
+import type { EventRecorder } from '@thornbill/rules';
 import type { Metrics } from '@thornbill/runtime';
 import type { NodeStats } from './mail.js';
 

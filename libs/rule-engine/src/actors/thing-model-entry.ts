@@ -1,5 +1,5 @@
-import type { RuleChainDefinition } from '@thornbill/entities';
 import { CHAIN_INPUT_NODE, MODEL_FILTER_NODE, type Uuid } from '@thornbill/model';
+import type { RuleChainDefinition } from '@thornbill/rules';
 import { SUCCESS_LABEL } from '../nodes/outcome.js';
 
 /**

@@ -1,4 +1,4 @@
-import { type ConfiguredNode, type NodeType, NodeTypes } from '@thornbill/entities';
+import { type ConfiguredNode, type NodeType, NodeTypes } from '@thornbill/rules';
 import { z } from 'zod';
 import { FAILURE_LABEL } from './outcome.js';
 import {

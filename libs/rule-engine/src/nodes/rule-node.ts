@@ -1,8 +1,9 @@
 import type { Abstract, Type } from '@nestjs/common';
 import type { Transaction } from '@thornbill/database';
-import type { NodeType, Scope } from '@thornbill/entities';
+import type { Scope } from '@thornbill/entities';
 import type { Partition } from '@thornbill/entity-state';
 import type { RuleMessage, UsageFeature, Uuid } from '@thornbill/model';
+import type { NodeType } from '@thornbill/rules';
 import type { z } from 'zod';
 import type { Outcome } from './outcome.js';
 

@@ -1,10 +1,9 @@
 import { jest } from '@jest/globals';
 import { claimFence } from '@thornbill/database';
 import { openTestDatabase } from '@thornbill/database/testing';
-import { entitiesSchema } from '@thornbill/entities';
+import { schemasOf } from '@thornbill/entities';
 import { HeldMessageTable } from '@thornbill/entity-state';
 import { eventually } from '@thornbill/runtime/testing';
-import { telemetrySchema } from '@thornbill/telemetry';
 import fc from 'fast-check';
 import { randomUUID } from 'node:crypto';
 import { PartitionProcessor } from './partition-processor.js';
@@ -13,7 +12,7 @@ import { retryPauseMs } from './strategies.js';
 let context, table;
 const open = [];
 beforeAll(async () => {
-  context = await openTestDatabase([telemetrySchema, entitiesSchema]);
+  context = await openTestDatabase(schemasOf([]));
   table = new HeldMessageTable(context.database);
 }, 60_000);
 afterEach(() => open.splice(0).forEach((processor) => processor.close()));

@@ -1,6 +1,5 @@
 import type { ActorRef } from '@thornbill/actors';
 import { type Fence, isFencedOut } from '@thornbill/database';
-import type { DeadLetterWriter } from '@thornbill/entities';
 import {
   HeldLanes,
   type HeldMessage,
@@ -11,6 +10,7 @@ import {
 } from '@thornbill/entity-state';
 import type { RuleMessage, Uuid } from '@thornbill/model';
 import type { PartitionHandler, QueueRecord } from '@thornbill/queue';
+import type { DeadLetterWriter } from '@thornbill/rules';
 import { nextReceiveTimeUs, type Outages, Signal, withTimeout } from '@thornbill/runtime';
 import type { Branch } from '../branch.js';
 import { Delivery, type DeliveryHost } from '../delivery.js';

@@ -1,5 +1,5 @@
-import type { QueueDefinition } from '@thornbill/entities';
 import type { RuleMessage } from '@thornbill/model';
+import type { QueueDefinition } from '@thornbill/rules';
 
 export type QueuePolicy = Pick<
   QueueDefinition,

@@ -1,4 +1,4 @@
-import { EntityDirectory, EventRecorder } from '@thornbill/entities';
+import { EntityDirectory } from '@thornbill/entities';
 import { ENTITY_TYPES, type EntityId, toError } from '@thornbill/model';
 import {
   END,
@@ -10,6 +10,7 @@ import {
   RuleNode,
   SUCCESS,
 } from '@thornbill/rule-engine';
+import { EventRecorder } from '@thornbill/rules';
 import { asMessages, type ScriptInput } from '@thornbill/scripting';
 import { z } from 'zod';
 import { NodeScript, scriptConfiguration, scriptDefaults } from '../common/node-script.js';

@@ -1,4 +1,4 @@
-import { RuleChainService, RuleMessages } from '@thornbill/entities';
+import { RuleMessages } from '@thornbill/entities';
 import { CHAIN_INPUT_NODE, CHAIN_OUTPUT_NODE, type RuleMessage, type Uuid } from '@thornbill/model';
 import {
   type NodeBehaviour,
@@ -7,6 +7,7 @@ import {
   type Outcome,
   RuleNode,
 } from '@thornbill/rule-engine';
+import { RuleChainService } from '@thornbill/rules';
 import { z } from 'zod';
 import { booleanField, noConfiguration } from '../configuration-fields.js';
 

@@ -1,4 +1,4 @@
-import { EventRecorder, type ModelProperty, type Rules } from '@thornbill/entities';
+import type { ModelProperty, Rules } from '@thornbill/entities';
 import {
   type JsonObject,
   MODEL_FILTER_NODE,
@@ -22,6 +22,7 @@ import {
   success,
   SUCCESS,
 } from '@thornbill/rule-engine';
+import { EventRecorder } from '@thornbill/rules';
 import { noConfiguration } from '../configuration-fields.js';
 import { fitted, ModelViolation } from './fitting.js';
 import { ProfileNode } from './profile-node.js';

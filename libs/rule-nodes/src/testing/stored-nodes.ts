@@ -1,20 +1,15 @@
 import { claimFence } from '@thornbill/database';
-import {
-  DeviceService,
-  RuleChainService,
-  systemScope,
-  tenantScope,
-  TenantService,
-} from '@thornbill/entities';
-import { openTestEntities } from '@thornbill/entities/testing';
+import { DeviceService, systemScope, tenantScope, TenantService } from '@thornbill/entities';
 import { UsageCounter } from '@thornbill/queue';
+import { RuleChainService } from '@thornbill/rules';
+import { openTestDomain } from '@thornbill/rules/testing';
 import { Scripts } from '@thornbill/scripting';
 import { randomUUID } from 'node:crypto';
 import { message, nodeType, startNode } from './test-node.js';
 
 /** Nodes of one tenant, on the real entity services and database. Scripts are TBEL. */
 export async function openStoredNodes() {
-  const entities = await openTestEntities();
+  const entities = await openTestDomain();
   const { get, database } = entities;
   const { id: tenantId } = await get(TenantService).save(systemScope('test'), {
     title: 'Tenant',

@@ -1,18 +1,12 @@
 // A rule engine process: the real consumers, actors, nodes and entity state, over simulated storage.
 import { ActorSystem } from '@thornbill/actors';
 import { Database } from '@thornbill/database';
-import {
-  AlarmService,
-  DeviceService,
-  EventRecorder,
-  ProfileRules,
-  RuleChainService,
-  RuleMessages,
-} from '@thornbill/entities';
+import { AlarmService, DeviceService, ProfileRules, RuleMessages } from '@thornbill/entities';
 import { EntityStates } from '@thornbill/entity-state';
 import { PartitionConsumer, UsageCounter } from '@thornbill/queue';
 import { NodeCatalogue, RuleNode, SUCCESS } from '@thornbill/rule-engine';
 import { AppActor, PartitionProcessor } from '@thornbill/rule-engine/testing';
+import { EventRecorder, RuleChainService } from '@thornbill/rules';
 import { Metrics, Settings } from '@thornbill/runtime';
 import { testRuntime } from '@thornbill/runtime/testing';
 import { Scripts } from '@thornbill/scripting';

@@ -1,6 +1,6 @@
 import { jest } from '@jest/globals';
-import { resumptionOf } from '@thornbill/entities';
 import { deriveId } from '@thornbill/model';
+import { resumptionOf } from '@thornbill/rules';
 import { nextReceiveTimeUs } from '@thornbill/runtime';
 import { setImmediate as promisesSettled } from 'node:timers/promises';
 import { actualOf, devicesOf, expectedOf } from './devices.js';

@@ -1,0 +1,4 @@
+import type { CoreFeature } from '../core-feature.js';
+import { AuditController } from './audit.controller.js';
+
+export const auditFeature: CoreFeature = { controllers: [AuditController] };

@@ -1,0 +1,4 @@
+import type { CoreFeature } from '../core-feature.js';
+import { DeviceProfileController } from './device-profile.controller.js';
+
+export const deviceProfilesFeature: CoreFeature = { controllers: [DeviceProfileController] };

@@ -1,0 +1,6 @@
+import type { CoreFeature } from '../core-feature.js';
+import { DeviceStates } from './device-states.js';
+import { StateStore } from './state-store.js';
+import { Uptime } from './uptime.js';
+
+export const deviceStateFeature: CoreFeature = { services: [DeviceStates, StateStore, Uptime] };

@@ -1,0 +1,21 @@
+import { Feature } from '../common/feature.js';
+import { commentTable } from './alarm-comment.js';
+import { AlarmCommentService } from './alarm-comment.service.js';
+import { AlarmLists } from './alarm-lists.js';
+import { alarmKind } from './alarm.js';
+import { AlarmService } from './alarm.service.js';
+
+export type { AlarmComment } from './alarm-comment.js';
+export * from './alarm-comment.service.js';
+export * from './alarm-lists.js';
+export * from './alarm.js';
+export * from './alarm.service.js';
+
+export const alarmsFeature = new Feature({
+  kinds: [alarmKind],
+  tables: [
+    { table: commentTable, deletion: 'cascade' },
+    { table: 'entity_alarm', deletion: 'cascade', onTransfer: 'manual' },
+  ],
+  services: [AlarmCommentService, AlarmLists, AlarmService],
+});

@@ -1,0 +1,11 @@
+import { Feature } from '../common/feature.js';
+import { dashboardKind } from './dashboard.js';
+import { DashboardService } from './dashboard.service.js';
+
+export * from './dashboard.js';
+export * from './dashboard.service.js';
+
+export const dashboardsFeature = new Feature({
+  kinds: [dashboardKind],
+  services: [DashboardService],
+});

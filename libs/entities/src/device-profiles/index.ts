@@ -1,0 +1,16 @@
+import { Feature } from '../common/feature.js';
+import { deviceProfileKind } from './device-profile.js';
+import { DeviceProfileService } from './device-profile.service.js';
+import { ProfileRules } from './profile-rules.js';
+
+export * from './alarm-rules.js';
+export * from './device-profile.js';
+export * from './device-profile.service.js';
+export * from './profile-rules.js';
+export * from './thing-model.js';
+export { transportProfileOf } from './transport-profile.js';
+
+export const deviceProfilesFeature = new Feature({
+  kinds: [deviceProfileKind],
+  services: [DeviceProfileService, ProfileRules],
+});

@@ -1,0 +1,8 @@
+import { Feature } from '../common/feature.js';
+import { GatewayChildren } from './gateway-children.js';
+
+export * from './gateway-children.js';
+
+export const gatewaysFeature = new Feature({
+  services: [GatewayChildren],
+});

@@ -1,0 +1,17 @@
+import { Database } from '@thornbill/database';
+import { Settings } from '@thornbill/runtime';
+import { Feature } from '../common/feature.js';
+import { Installation } from './installation.js';
+import { loadSecretKey, SecretKey } from './secret-key.js';
+
+export * from './installation.js';
+export { SecretBox } from './secret-box.js';
+export { SecretKey, secretKeyFile } from './secret-key.js';
+
+export const installationFeature = new Feature({
+  tables: [{ table: 'installation', deletion: 'manual', onTransfer: 'keep' }],
+  services: [
+    Installation,
+    { provide: SecretKey, useFactory: loadSecretKey, inject: [Settings, Database] },
+  ],
+});

@@ -1,0 +1,11 @@
+import { Feature } from '../common/feature.js';
+import { tenantProfileKind } from './tenant-profile.js';
+import { TenantProfileService } from './tenant-profile.service.js';
+
+export type { TenantProfile } from './tenant-profile.js';
+export * from './tenant-profile.service.js';
+
+export const tenantProfilesFeature = new Feature({
+  kinds: [tenantProfileKind],
+  services: [TenantProfileService],
+});

@@ -1,0 +1,29 @@
+import { DeadLetterLimits, Feature } from '@thornbill/entities';
+import { DeadLetterExpiry } from './dead-letter-expiry.js';
+import { DeadLetterSlices } from './dead-letter-slices.js';
+import { DeadLetterTotals, FULL_KINDS } from './dead-letter-totals.js';
+import { DeadLetterService } from './dead-letter.service.js';
+import { countDeadLetters } from './migrations/count-dead-letters.js';
+import { createDeadLetters } from './migrations/create-dead-letters.js';
+
+export * from './dead-letter-writer.js';
+export * from './dead-letter.service.js';
+export * from './resumption.js';
+
+export const deadLettersFeature = new Feature({
+  tables: [
+    { table: 'dead_letter', deletion: 'manual', onTransfer: 'keep' },
+    { table: 'dead_letter_total', deletion: 'manual', onTransfer: 'keep' },
+  ],
+  migrations: [createDeadLetters, countDeadLetters],
+  services: [
+    DeadLetterService,
+    DeadLetterSlices,
+    DeadLetterTotals,
+    {
+      provide: DeadLetterLimits,
+      useValue: { fullKindsSql: FULL_KINDS } satisfies DeadLetterLimits,
+    },
+  ],
+  jobs: [DeadLetterExpiry],
+});

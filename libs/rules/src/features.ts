@@ -1,0 +1,5 @@
+// One line for each feature. The line exports its services, and registers its descriptor.
+export * from './dead-letters/index.js';
+export * from './events/index.js';
+export * from './queues/index.js';
+export * from './rule-chains/index.js';

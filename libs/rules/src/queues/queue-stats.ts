@@ -1,0 +1,26 @@
+import {
+  type EntityKind,
+  entityTable,
+  keptForTenant,
+  type TenantEntity,
+} from '@thornbill/entities';
+
+/** Its time series count what one rule engine made of a tenant's messages from one queue. */
+export interface QueueStats extends TenantEntity {
+  readonly queueName: string;
+  readonly serviceId: string;
+}
+
+export const queueStatsKind: EntityKind<QueueStats> = {
+  type: 'QUEUE_STATS',
+  label: 'Queue statistics',
+  table: entityTable<QueueStats>('queue_stats', {
+    tenantId: 'uuid',
+    queueName: 'text',
+    serviceId: 'text',
+  }),
+  access: keptForTenant(),
+  nameProperty: 'queueName',
+  searched: ['queueName'],
+  tenantOf: ({ tenantId }) => tenantId,
+};

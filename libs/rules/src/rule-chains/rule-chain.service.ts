@@ -1,0 +1,176 @@
+import { Injectable } from '@nestjs/common';
+import type { Transaction } from '@thornbill/database';
+import {
+  type Fields,
+  Persistence,
+  type Scope,
+  SecretKey,
+  ServiceWithDefault,
+  type Target,
+  tenantIdOf,
+  TenantService,
+} from '@thornbill/entities';
+import type { Uuid } from '@thornbill/model';
+import { ConfigurationBox } from './configuration-box.js';
+import {
+  callersOf,
+  type ChainCaller,
+  outputLabelsOf,
+  relabelLinks,
+  renamedLabels,
+} from './output-labels.js';
+import template from './root-rule-chain.json' with { type: 'json' };
+import { type RuleChain, type RuleChainDefinition, ruleChainKind } from './rule-chain.js';
+import { readGraph, type RuleGraph, type RuleNodeDraft, writeGraph } from './rule-graph.js';
+
+export type RuleChainDraft = Target & Omit<Fields<RuleChain>, 'tenantId' | 'firstRuleNodeId'>;
+
+export interface RuleChainMetadata extends RuleGraph {
+  readonly chain: RuleChain;
+}
+
+/** One statement, so that chains, nodes and links come from one snapshot. */
+const DEFINITIONS = `
+  SELECT id, name, is_default AS root, first_rule_node_id AS "firstNodeId",
+    (SELECT coalesce(json_agg(json_build_object(
+        'id', id, 'type', type, 'name', name, 'configuration', configuration,
+        'configurationVersion', configuration_version, 'debugSettings', debug_settings,
+        'singletonMode', singleton_mode, 'queueName', queue_name) ORDER BY position), '[]')
+      FROM rule_node WHERE rule_chain_id = chain.id) AS nodes,
+    (SELECT coalesce(json_agg(json_build_object('from', from_id, 'to', to_id, 'label', label)
+        ORDER BY from_id, to_id, label), '[]')
+      FROM rule_link WHERE rule_chain_id = chain.id) AS links
+  FROM rule_chain chain WHERE tenant_id = $1 AND type = 'CORE' ORDER BY id`;
+
+@Injectable()
+export class RuleChainService extends ServiceWithDefault<RuleChain> {
+  protected readonly defaultIsKept = 'Deletion of Root Tenant Rule Chain is prohibited!';
+  private readonly box: ConfigurationBox;
+
+  constructor(persistence: Persistence, secretKey: SecretKey, tenants: TenantService) {
+    super(ruleChainKind, persistence);
+    this.box = new ConfigurationBox(secretKey);
+    tenants.onCreate((transaction, scope) =>
+      this.createStock(transaction, scope, template.ruleChain.name, true),
+    );
+  }
+
+  save(scope: Scope, draft: RuleChainDraft): Promise<RuleChain> {
+    return this.database.transaction((transaction) => this.saveIn(transaction, scope, draft));
+  }
+
+  /** A chain like a new tenant's root, for a profile to use. */
+  createFromTemplate(scope: Scope, name: string): Promise<RuleChain> {
+    return this.database.transaction((transaction) =>
+      this.createStock(transaction, scope, name, false),
+    );
+  }
+
+  metadata(scope: Scope, id: Uuid): Promise<RuleChainMetadata> {
+    return this.database.transaction(async (transaction) =>
+      this.metadataOf(transaction, await this.within(transaction).lock(scope, id, 'read')),
+    );
+  }
+
+  async outputLabels(scope: Scope, id: Uuid): Promise<string[]> {
+    return outputLabelsOf((await this.metadata(scope, id)).nodes);
+  }
+
+  async callers(scope: Scope, id: Uuid): Promise<ChainCaller[]> {
+    return callersOf(this.database, this.box, await this.get(scope, id));
+  }
+
+  /** With `updateRelated`, the links that follow a renamed output node in calling chains get its new name. */
+  saveMetadata(
+    scope: Scope,
+    target: Target & { readonly id: Uuid },
+    graph: RuleGraph<RuleNodeDraft>,
+    updateRelated = true,
+  ): Promise<RuleChainMetadata> {
+    return this.database.transaction(async (transaction) => {
+      this.attempt(transaction, scope, 'UPDATED', target);
+      await this.within(transaction).lock(scope, target.id, 'update');
+      const before = await readGraph(transaction, target.id, null);
+      // An export holds the version that its chain had elsewhere, and an empty chain has nothing to lose.
+      const version = before.nodes.length === 0 ? null : target.version;
+      const chain = await this.saveGraph(transaction, scope, { ...target, version }, graph);
+      const renamed = renamedLabels(before.nodes, graph.nodes);
+      if (updateRelated && renamed.size > 0) await this.relabel(transaction, scope, chain, renamed);
+      return this.metadataOf(transaction, chain);
+    });
+  }
+
+  /** All that the tenant runs. Null if it is gone: while it exists it has a root chain. */
+  async definitions(scope: Scope): Promise<RuleChainDefinition[] | null> {
+    const rows = await this.database.query<
+      Omit<RuleChainDefinition, 'firstNodeId'> & { firstNodeId: Uuid | null }
+    >(DEFINITIONS, [tenantIdOf(scope)]);
+    if (rows.length === 0) return null;
+    return rows.map((row) => ({
+      ...row,
+      firstNodeId: row.firstNodeId ?? undefined,
+      nodes: row.nodes.map((node) => this.box.opened(node)),
+    }));
+  }
+
+  private async createStock(
+    transaction: Transaction,
+    scope: Scope,
+    name: string,
+    isDefault: boolean,
+  ): Promise<RuleChain> {
+    const draft = { ...template.ruleChain, name, type: 'CORE', isDefault } as const;
+    const chain = await this.saveIn(transaction, scope, draft);
+    return this.saveGraph(transaction, scope, chain, template.metadata);
+  }
+
+  private async relabel(
+    transaction: Transaction,
+    scope: Scope,
+    chain: RuleChain,
+    renamed: ReadonlyMap<string, string>,
+  ): Promise<void> {
+    const old = new Set([...renamed.keys()].map((label) => label.toLowerCase()));
+    const callers = (await callersOf(transaction, this.box, chain)).filter(
+      ({ ruleChainId, labels }) =>
+        ruleChainId !== chain.id && labels.some((label) => old.has(label.toLowerCase())),
+    );
+    // Their versions rise, so that an editor that still shows the old labels cannot save them back.
+    for (const id of [...new Set(callers.map(({ ruleChainId }) => ruleChainId))].sort())
+      await this.amend(transaction, scope, { id }, {});
+    await relabelLinks(transaction, callers, renamed);
+  }
+
+  private async metadataOf(transaction: Transaction, chain: RuleChain): Promise<RuleChainMetadata> {
+    const graph = await readGraph(transaction, chain.id, chain.firstRuleNodeId);
+    return { chain, ...graph, nodes: graph.nodes.map((node) => this.box.opened(node)) };
+  }
+
+  private saveIn(
+    transaction: Transaction,
+    scope: Scope,
+    draft: RuleChainDraft,
+  ): Promise<RuleChain> {
+    return this.write(transaction, scope, draft, (old) => ({
+      ...draft,
+      tenantId: tenantIdOf(scope),
+      isDefault: this.staysDefault(old, draft.isDefault),
+      firstRuleNodeId: old?.firstRuleNodeId ?? null,
+    }));
+  }
+
+  private saveGraph(
+    transaction: Transaction,
+    scope: Scope,
+    target: Target & { readonly id: Uuid },
+    graph: RuleGraph<RuleNodeDraft>,
+  ): Promise<RuleChain> {
+    return this.write(transaction, scope, target, async (old) => ({
+      ...(old as RuleChain),
+      firstRuleNodeId: await writeGraph(transaction, target.id, {
+        ...graph,
+        nodes: graph.nodes.map((node) => this.box.sealed(node)),
+      }),
+    }));
+  }
+}

@@ -1,0 +1,5 @@
+import { openTestEntities } from '@thornbill/entities/testing';
+import { FEATURES } from '../index.js';
+
+/** The services of all features and the in-memory queue, installed on a new embedded database. */
+export const openTestDomain = (extraProviders = []) => openTestEntities(extraProviders, FEATURES);
