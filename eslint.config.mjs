@@ -29,6 +29,9 @@ const depConstraints = [
   },
 ];
 
+// One program for the whole workspace is much quicker than one for each project, unless Nx runs only one.
+const project = process.env.NX_TASK_TARGET_PROJECT ? true : './tsconfig.json';
+
 const tests = ['**/*.test.ts', '**/testing/**', 'e2e/**'];
 
 export default defineConfig(
@@ -51,7 +54,7 @@ export default defineConfig(
     files: ['**/*.{ts,tsx}'],
     ignores: tests,
     extends: [ts.configs.strictTypeChecked],
-    languageOptions: { parserOptions: { project: './tsconfig.json' } },
+    languageOptions: { parserOptions: { project } },
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-confusing-void-expression': [

@@ -25,6 +25,16 @@ const common = {
 /** These folders test a running deployment, of the shape in THORNBILL_E2E_SHAPE. The rest start what they need. */
 const PLATFORM_TESTS = '/e2e/src/(api|devices|rules)/';
 
+/**
+ * The cluster's run covers the server's SQL, and `npm test` the monolith's wiring. What is left for
+ * a monolith on a server is the journal and the attribute cache under several connections. The
+ * real clients meet a monolith there too.
+ */
+const ON_POSTGRES =
+  '(telemetry|attributes|uploads|state|rpc|queues|replay|saving|ownership|\\.servers)';
+
+const PLATFORM_FILES = { postgres: ON_POSTGRES, cluster: '', embedded: '(?<!\\.servers)' };
+
 /** A `*.servers.test.ts` needs more than Node, so `npm test` leaves it to `npm run test:cluster`. */
 const withServers = process.env.THORNBILL_E2E_SHAPE !== undefined;
 
@@ -34,6 +44,7 @@ const nodeOnly = process.env.THORNBILL_SLOW_TESTS ? '\\.slow' : '(?<!\\.servers|
 export default {
   testTimeout: 30_000,
   maxWorkers: 2,
+  testSequencer: './tools/longest-first.mjs',
   projects: [
     {
       ...common,
@@ -44,7 +55,7 @@ export default {
     {
       ...common,
       displayName: 'platform',
-      testRegex: `${PLATFORM_TESTS}.*${withServers ? '' : '(?<!\\.servers)'}\\.test\\.ts$`,
+      testRegex: `${PLATFORM_TESTS}.*${PLATFORM_FILES[process.env.THORNBILL_E2E_SHAPE ?? 'embedded']}\\.test\\.ts$`,
       globalSetup: '<rootDir>/e2e/global-setup.mjs',
       globalTeardown: '<rootDir>/e2e/global-teardown.mjs',
     },

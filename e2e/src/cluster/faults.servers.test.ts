@@ -1,5 +1,6 @@
 // Two of each role under steady traffic. After each fault, storing must resume; at the end, nothing may be missing.
 import { eventually } from '@thornbill/runtime/testing';
+import { portAboveShared } from '@thornbill/runtime/testing/servers';
 import { servers, withClient } from '@thornbill/tools';
 import { Kafka, logLevel, Partitioners } from 'kafkajs';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -28,6 +29,11 @@ async function recovered() {
 }
 
 beforeAll(async () => {
+  // Servers of its own, since it stops them.
+  process.env.THORNBILL_SERVERS_PORT = String(portAboveShared(30));
+  delete process.env.THORNBILL_SERVERS_DIR;
+  await servers('clean');
+  await servers('start');
   // They all start at once on an empty database, so they also race to migrate and fill it.
   deployment = await (await ownDeployment('cluster')).start([...ROLES, ...ROLES, 'transport-http']);
   admin = await tenantOf(deployment);
@@ -43,9 +49,9 @@ beforeAll(async () => {
 }, SLOW_MS);
 
 afterAll(async () => {
-  await deployment.destroy();
+  await deployment?.destroy().catch(() => undefined);
   await traffic?.stop();
-  await servers('start');
+  await servers('clean');
 }, SLOW_MS);
 
 test.each(ROLES)(

@@ -50,7 +50,9 @@ const CHANGES_PER_WRITE = 1000;
 const BYTES_PER_WRITE = 4 * 1024 * 1024;
 const LANES_PER_READ = 200;
 const LONGEST_SLEEP_MS = 30_000;
-const SHORTEST_TURN_MS = 100;
+/** After a burst of so many turns, the loop takes one in each interval. */
+const BURST_TURNS = 50;
+const TURN_INTERVAL_MS = 100;
 
 /**
  * One partition's held messages, in lanes. A single loop writes and then reads, so a read never
@@ -67,7 +69,7 @@ export class HeldLanes {
   private state: 'idle' | 'working' | 'closed' = 'idle';
   private releases = true;
   private lastNow = Date.now();
-  private lastTurnAt = -Infinity;
+  private nextTurnAt = -Infinity;
 
   constructor(
     private readonly table: Pick<HeldMessageTable, 'change' | 'read' | 'dueIn'>,
@@ -173,13 +175,16 @@ export class HeldLanes {
 
   /** A transaction and a read for every few messages would take the database from other tenants. */
   private async gather(): Promise<void> {
-    const pauseMs = this.lastTurnAt + SHORTEST_TURN_MS - performance.now();
     const isUrgent =
       !this.releases ||
       this.changes.length >= CHANGES_PER_WRITE ||
       [...this.lanes.keys()].some((lane) => this.owner.isSequential(lane));
-    if (pauseMs > 0 && !isUrgent) await new Promise((resolve) => setTimeout(resolve, pauseMs));
-    this.lastTurnAt = performance.now();
+    if (isUrgent) return;
+    const now = performance.now();
+    this.nextTurnAt =
+      Math.max(this.nextTurnAt, now - BURST_TURNS * TURN_INTERVAL_MS) + TURN_INTERVAL_MS;
+    if (this.nextTurnAt > now)
+      await new Promise((resolve) => setTimeout(resolve, this.nextTurnAt - now));
   }
 
   private sleepUntil(time: number): void {

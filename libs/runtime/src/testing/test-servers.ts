@@ -14,9 +14,12 @@ export function serverVariable(name: string): string {
   return value;
 }
 
-/** A port above those of the servers that the tests share. */
+const PORTS_PER_WORKER = 250;
+
+/** A port above those of the servers that the tests share, which no other Jest worker gets. */
 export function portAboveShared(offset: number): number {
-  return Number(process.env.THORNBILL_SERVERS_PORT ?? 24000) + offset;
+  const { THORNBILL_SERVERS_PORT = 24000, JEST_WORKER_ID = 1 } = process.env;
+  return Number(THORNBILL_SERVERS_PORT) + (Number(JEST_WORKER_ID) - 1) * PORTS_PER_WORKER + offset;
 }
 
 /** A server for one test file, which may stop, kill or wipe it. It has ten ports from `basePort`. */

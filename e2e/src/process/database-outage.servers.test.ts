@@ -1,5 +1,6 @@
+import { eventually } from '@thornbill/runtime/testing';
 import { withClient } from '@thornbill/tools';
-import { eventually, unique } from '../harness/index.js';
+import { unique } from '../harness/tenant.js';
 import { ownDeployment, tenantOf } from '../harness/own-deployment.js';
 
 test('while the database is away, calls answer 503 and nothing else, and then work again', async () => {
