@@ -8,7 +8,7 @@ import { OwnedPartitions } from '@thornbill/queue';
 import { DeadLetterService, type QueueDefinition, QueueService } from '@thornbill/rules';
 import { Logger, Outages } from '@thornbill/runtime';
 import { Backpressure } from './backpressure.js';
-import type { Branch } from './branch.js';
+import type { Branch } from './delivery.js';
 import { PartitionProcessor } from './processing/partition-processor.js';
 import { QueueStatistics } from './queue-statistics.js';
 

@@ -5,7 +5,7 @@ import type { EventRecorder, RuleChainDefinition } from '@thornbill/rules';
 import type { NodeCatalogue } from '../nodes/node-catalogue.js';
 import type { NodeContext, TenantOptions } from '../nodes/rule-node.js';
 import type { Requeue } from '../requeue.js';
-import type { Branch } from '../branch.js';
+import type { Branch } from '../delivery.js';
 import type { NodeStats } from './mail.js';
 
 export interface EngineOptions extends TenantOptions {

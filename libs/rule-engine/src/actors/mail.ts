@@ -1,6 +1,6 @@
 import type { Uuid } from '@thornbill/model';
 import type { RuleChainDefinition, RuleNodeDefinition } from '@thornbill/rules';
-import type { Branch } from '../branch.js';
+import type { Branch } from '../delivery.js';
 import type { Outcome } from '../nodes/outcome.js';
 
 export interface NodeResult {

@@ -7,7 +7,7 @@ import { NodeDefinitionError } from '../nodes/node-catalogue.js';
 import { failure, type Outcome } from '../nodes/outcome.js';
 import type { NodeBehaviour, NodeContext } from '../nodes/rule-node.js';
 import type { TenantContext } from './engine-services.js';
-import type { Branch } from '../branch.js';
+import type { Branch } from '../delivery.js';
 import type { ChainMail, NodeMail } from './mail.js';
 import { NodeEvents } from './node-events.js';
 

@@ -7,8 +7,7 @@ import {
   type RuleMessage,
   type Uuid,
 } from '@thornbill/model';
-import { type Branch, type ChainView, DeletedError } from '../branch.js';
-import type { Delivery } from '../delivery.js';
+import { type Branch, type ChainView, DeletedError, type Delivery } from '../delivery.js';
 import { failure, type Detour, type Outcome } from '../nodes/outcome.js';
 import type { TenantContext } from './engine-services.js';
 import { Links } from './links.js';

@@ -2,7 +2,7 @@ import type { Actor, ActorSelf, Children } from '@thornbill/actors';
 import { QuotaSpentError, type Uuid } from '@thornbill/model';
 import { ChainActor } from './chain-actor.js';
 import type { EngineServices, TenantContext } from './engine-services.js';
-import { type Branch, DeletedError } from '../branch.js';
+import { type Branch, DeletedError } from '../delivery.js';
 import { type ChainMail, failIfBranch, type TenantMail } from './mail.js';
 import { withModelFilters } from './thing-model-entry.js';
 

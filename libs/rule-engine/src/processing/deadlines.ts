@@ -1,6 +1,5 @@
 import type { Outages } from '@thornbill/runtime';
-import type { Branch } from '../branch.js';
-import type { Delivery } from '../delivery.js';
+import type { Branch, Delivery } from '../delivery.js';
 
 const TICK_MS = 250;
 /** A branch that this many ticks find at one node is slow. */

@@ -1,6 +1,5 @@
-import { type HeldMessage, toHeld, toTimer, withOwnId } from '@thornbill/entity-state';
+import { type HeldMessage, toHeld } from '@thornbill/entity-state';
 import type { RuleMessage } from '@thornbill/model';
-import type { Delivery } from '../delivery.js';
 import { isSlowLane } from './lanes.js';
 
 /** A message from the partition, or one that was held. */
@@ -26,24 +25,4 @@ export function isParked({ rows }: Job): boolean {
 /** A row that keeps the job's place, and is due at once. */
 export function heldIn(lane: string, job: Job, message = job.message): HeldMessage {
   return toHeld(message, { lane, position: job.position, dueAt: 0, attempts: job.attempts });
-}
-
-export function takeDeferrals({ job, deferrals }: Delivery): readonly HeldMessage[] {
-  if (deferrals.length === 0) return NO_ROWS;
-  return deferrals
-    .splice(0)
-    .map((each) =>
-      each.lane === undefined
-        ? toTimer(each.message, each.dueAt)
-        : heldIn(each.lane, job, each.message),
-    );
-}
-
-/** Rows from which another owner could finish a delivery: its open branches, and those that failed. */
-export function restOf(delivery: Delivery, lane: string): HeldMessage[] {
-  const { job, failures, openBranches, executions } = delivery;
-  return [
-    ...openBranches.map((branch) => branch.addressed()),
-    ...failures.map(({ message }) => message),
-  ].map((message) => withOwnId(heldIn(lane, job, { ...message, executions })));
 }

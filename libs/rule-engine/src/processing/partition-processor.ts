@@ -12,16 +12,16 @@ import type { RuleMessage, Uuid } from '@thornbill/model';
 import type { PartitionHandler, QueueRecord } from '@thornbill/queue';
 import type { DeadLetterWriter } from '@thornbill/rules';
 import { nextReceiveTimeUs, type Outages, Signal, withTimeout } from '@thornbill/runtime';
-import type { Branch } from '../branch.js';
-import { Delivery, type DeliveryHost } from '../delivery.js';
+import { type Branch, Delivery, type DeliveryHost } from '../delivery.js';
 import type { Origin } from '../nodes/rule-node.js';
 import type { AttemptResult, CountAttempt } from '../queue-statistics.js';
 import { Deadlines } from './deadlines.js';
 import { Gate } from './gate.js';
-import { heldIn, isParked, type Job, NO_ROWS, restOf, takeDeferrals } from './job.js';
+import { heldIn, isParked, type Job, NO_ROWS } from './job.js';
 import { isSlowLane, orderLane, overflowLane, slowLane, turnKeyIn } from './lanes.js';
 import { SlowNodes } from './slow-nodes.js';
 import { type QueuePolicy, retryPauseMs, turnKeyOf, turnWidthOf } from './strategies.js';
+import { restOf, takeDeferrals } from './unfinished-work.js';
 
 export interface ProcessorParts {
   readonly queueName: string;

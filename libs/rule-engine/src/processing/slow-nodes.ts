@@ -1,6 +1,6 @@
 import type { HeldLanes } from '@thornbill/entity-state';
 import type { RuleMessage, Uuid } from '@thornbill/model';
-import type { Branch } from '../branch.js';
+import type { Branch } from '../delivery.js';
 import { slowLane } from './lanes.js';
 
 /** So many of one originator's messages that wait for the database at one node are a backlog of its own. */

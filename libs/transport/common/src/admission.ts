@@ -3,15 +3,8 @@ import { ServiceBus, Queue } from '@thornbill/queue';
 import { BodyBudget, Fifo, Jobs, Metrics, Settings } from '@thornbill/runtime';
 import { CoreLink } from './core-link.js';
 import type { Device } from './device.js';
-import { IntakePauses } from './intake-pauses.js';
+import { IntakePauses, type Waiter } from './intake-pauses.js';
 import { Refusal } from './refusals.js';
-
-export interface Waiter {
-  /** It has closed, and need not be called. */
-  readonly isOver: boolean;
-  /** There may be room now. */
-  retry(): void;
-}
 
 export function serverBusy(): Refusal {
   return new Refusal('busy', 'The server has too much unprocessed data. Try again later');

@@ -1,6 +1,12 @@
 import type { Uuid } from '@thornbill/model';
-import type { Waiter } from './admission.js';
 import type { Device } from './device.js';
+
+export interface Waiter {
+  /** It has closed, and need not be called. */
+  readonly isOver: boolean;
+  /** There may be room now. */
+  retry(): void;
+}
 
 /** The rule engine renews a pause every second, so one ends by itself if the engine dies. */
 const PAUSE_MS = 3000;

@@ -1,5 +1,6 @@
 import { Fifo } from '@thornbill/runtime';
-import type { Admission, Waiter } from '../admission.js';
+import type { Admission } from '../admission.js';
+import type { Waiter } from '../intake-pauses.js';
 import type { Downlink } from '../payloads/payload-format.js';
 import type { Refusal } from '../refusals.js';
 import type { DeviceSession, SessionOwner } from '../sessions/session.js';
