@@ -4,11 +4,13 @@ import { RULE_NODES } from '@thornbill/rule-nodes';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { ruleNodesPage } from './rule-nodes-page.js';
 import { settingsPage } from './settings-page.js';
+import { tenantProfilesPage } from './tenant-profiles-page.js';
 import { valuesSchema } from './values-schema.js';
 
 const pages = {
   'k8s/helm/thornbill/values.schema.json': valuesSchema(),
   'docs/settings.md': settingsPage(),
+  'docs/tenant-profiles.md': tenantProfilesPage(),
   'docs/rule-nodes.md': ruleNodesPage(new NodeCatalogue(RULE_NODES).all()),
 };
 

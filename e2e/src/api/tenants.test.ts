@@ -77,12 +77,16 @@ test("a deleted tenant's logins and devices stop working", async () => {
 });
 
 test('a tenant profile is kept while it is the default or in use', async () => {
-  const saved = await sysadmin.post(
-    '/api/tenantProfile',
-    profile({}, { configuration: { type: 'DEFAULT', maxDevices: 5 } }),
-  );
+  const configuration = {
+    type: 'DEFAULT',
+    maxDevices: 5,
+    maxUsers: '7',
+    maxEdges: 2,
+    ours: { a: [1] },
+  };
+  const saved = await sysadmin.post('/api/tenantProfile', profile({}, { configuration }));
   expect(await sysadmin.get(`/api/tenantProfile/${saved.id.id}`)).toEqual(saved);
-  expect(saved.profileData.configuration.maxDevices).toBe(5);
+  expect(saved.profileData.configuration).toEqual(configuration);
   const tenant = await sysadmin.post('/api/tenant', { title: 'On it', tenantProfileId: saved.id });
   const remove = async ({ id }) =>
     (await send(sysadmin, 'DELETE', `/api/tenantProfile/${id.id}`)).status;
@@ -112,6 +116,16 @@ test.each([
     'a repeated period',
     profile({}, { configuration: { type: 'DEFAULT', transportTenantMsgRateLimit: '1:1,2:1' } }),
     /periods/,
+  ],
+  [
+    'a bad rate that would be ignored',
+    profile({}, { configuration: { type: 'DEFAULT', edgeEventRateLimits: '1' } }),
+    /periods/,
+  ],
+  [
+    'a quota that is no number',
+    profile({}, { configuration: { type: 'DEFAULT', maxDevices: 'five' } }),
+    /maxDevices.*Expected a number/,
   ],
 ])('a tenant profile with %s is refused', async (_, body, message) => {
   expect((await send(sysadmin, 'POST', '/api/tenantProfile', body)).body).toMatchObject({

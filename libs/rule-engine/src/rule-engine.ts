@@ -97,14 +97,13 @@ export class RuleEngine {
     const chains = await this.chains.definitions(scope);
     const tenant = await this.tenants.forTransport(scope);
     if (chains === null || tenant === null) return null;
-    const configuration = await this.tenants.configuration(scope);
+    const limits = await this.tenants.limits(scope);
     return {
       chains,
       queues: tenant.queues,
       castNumericStrings: tenant.castNumericStrings,
-      defaultTtlSeconds: await this.tenants.defaultTtlSeconds(scope, configuration),
-      maxNodeExecutions:
-        Number(configuration?.maxRuleNodeExecutionsPerMessage) || MAX_NODE_EXECUTIONS,
+      defaultTtlSeconds: await this.tenants.defaultTtlSeconds(scope, limits),
+      maxNodeExecutions: limits.maxRuleNodeExecutionsPerMessage || MAX_NODE_EXECUTIONS,
       disabledFeatures: await this.usageStates.disabledFeatures(tenantId),
     };
   }

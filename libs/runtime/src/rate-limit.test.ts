@@ -37,5 +37,5 @@ test('subjects have limits of their own, which follow the rate string', () => {
 
 test('tells rate strings from other text', () => {
   expect(['', '10:1', '10:1, 300:60'].filter((text) => !isRateString(text))).toEqual([]);
-  expect(['10', '0:1', '1:0', '1:1,', 'a:b'].filter(isRateString)).toEqual([]);
+  expect(['10', '0:1', '1:0', '1:1,', '1:1,2:1', 'a:b'].filter(isRateString)).toEqual([]);
 });

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 
-const RULE = /^\s*([1-9]\d{0,14})\s*:\s*([1-9]\d{0,8})\s*$/;
+const RULE = /^\s*([1-9]\d*)\s*:\s*([1-9]\d*)\s*$/;
 
 interface Bucket {
   readonly capacity: number;
@@ -8,9 +8,11 @@ interface Bucket {
   tokens: number;
 }
 
-/** Whether the text is `capacity:seconds`, or several such with commas. Empty means no limit. */
+/** Whether the text is `capacity:seconds`, or several with distinct periods. Empty means no limit. */
 export function isRateString(text: string): boolean {
-  return text.trim() === '' || text.split(',').every((rule) => RULE.test(rule));
+  if (text.trim() === '') return true;
+  const periods = text.split(',').map((rule) => RULE.exec(rule)?.[2]);
+  return !periods.includes(undefined) && new Set(periods).size === periods.length;
 }
 
 /** Token buckets from a rate string such as `100:1,2000:60`. They start full and refill evenly. */

@@ -1,125 +1,208 @@
 import type { ReactNode } from 'react';
-import { type Binding, NumberField, TextField } from '../forms/index.js';
+import { type Binding, NumberField, SwitchField, TextField } from '../forms/index.js';
 import { Panel } from '../ui/index.js';
+import type { TenantProfile } from './profiles.js';
 
-type Configuration = Binding<Record<string, unknown>>;
+type Configuration = TenantProfile['profileData']['configuration'];
+
+/** The API's document gives a type to the limits that work, and none to those that are ignored. */
+type Limit = Exclude<
+  keyof {
+    [Name in keyof Configuration as unknown extends Configuration[Name] ? never : Name]: true;
+  },
+  'type'
+>;
 
 interface Section {
   title: string;
   description?: string;
-  fields: Record<string, string>;
+  fields: Partial<Record<Limit, string>>;
 }
 
+const PROCESSING = {
+  maxRuleNodeExecutionsPerMessage: 'Rule nodes per message',
+  maxDebugModeDurationMinutes: 'Minutes of debugging',
+  warnThreshold: 'Warn at this share of a monthly limit',
+  jsonTypeCastEnabled: 'Turn numeric strings into numbers',
+};
+const ENTITIES = {
+  maxDevices: 'Devices',
+  maxAssets: 'Assets',
+  maxCustomers: 'Customers',
+  maxUsers: 'Users',
+  maxDashboards: 'Dashboards',
+  maxRuleChains: 'Rule chains',
+  maxOtaPackagesInBytes: 'OTA packages, in bytes',
+};
+const MONTHLY = {
+  maxTransportMessages: 'Messages',
+  maxTransportDataPoints: 'Data points sent',
+  maxDPStorageDays: 'Data points stored',
+  maxREExecutions: 'Rule node runs',
+  maxJSExecutions: 'JavaScript runs',
+  maxTbelExecutions: 'TBEL runs',
+  maxCreatedAlarms: 'Alarms created',
+  maxEmails: 'Mails',
+  maxSms: 'Text messages',
+};
+const RETENTION = {
+  defaultStorageTtlDays: 'Time series',
+  alarmsTtlDays: 'Alarms, active ones too',
+  rpcTtlDays: 'Persistent calls',
+};
+const SOCKETS = {
+  maxWsSessionsPerTenant: 'Sessions per tenant',
+  maxWsSessionsPerCustomer: 'Sessions per customer',
+  maxWsSessionsPerRegularUser: 'Sessions per user',
+  maxWsSessionsPerPublicUser: 'Sessions of visitors',
+  maxWsSubscriptionsPerTenant: 'Subscriptions per tenant',
+  maxWsSubscriptionsPerCustomer: 'Subscriptions per customer',
+  maxWsSubscriptionsPerRegularUser: 'Subscriptions per user',
+  maxWsSubscriptionsPerPublicUser: 'Subscriptions of visitors',
+  wsMsgQueueLimitPerSession: 'Waiting messages per session',
+};
+const USER_RATES = {
+  tenantServerRestLimitsConfiguration: 'REST calls per tenant',
+  customerServerRestLimitsConfiguration: 'REST calls per customer',
+  wsUpdatesPerSessionRateLimit: 'Updates per WebSocket',
+};
+
+type DeviceRate<Sender extends string> =
+  `transport${Sender}${'TelemetryMsg' | 'TelemetryDataPoints' | 'Msg'}RateLimit`;
+
+function ratesOf<Sender extends string>(sender: Sender): Record<DeviceRate<Sender>, string> {
+  return {
+    [`transport${sender}TelemetryMsgRateLimit`]: 'Uploads',
+    [`transport${sender}TelemetryDataPointsRateLimit`]: 'Data points',
+    [`transport${sender}MsgRateLimit`]: 'Other messages',
+  } as Record<DeviceRate<Sender>, string>;
+}
+
+/** Its type has the compiler ask for a field whenever a limit starts to work. */
+const LABELS: Record<Limit, string> = {
+  ...PROCESSING,
+  ...ENTITIES,
+  ...MONTHLY,
+  ...RETENTION,
+  ...SOCKETS,
+  ...USER_RATES,
+  ...ratesOf('Tenant'),
+  ...ratesOf('Device'),
+  ...ratesOf('Gateway'),
+  ...ratesOf('GatewayDevice'),
+};
+
 const QUOTAS: Section[] = [
-  {
-    title: 'Entities',
-    fields: {
-      maxDevices: 'Devices',
-      maxAssets: 'Assets',
-      maxCustomers: 'Customers',
-      maxUsers: 'Users',
-      maxDashboards: 'Dashboards',
-      maxRuleChains: 'Rule chains',
-      maxOtaPackagesInBytes: 'OTA packages, in bytes',
-    },
-  },
+  { title: 'Entities', fields: ENTITIES },
   {
     title: 'Use in a month',
     description: 'At a limit, that feature stops until the next UTC month.',
-    fields: {
-      maxTransportMessages: 'Messages',
-      maxTransportDataPoints: 'Data points sent',
-      maxDPStorageDays: 'Data points stored',
-      maxREExecutions: 'Rule node runs',
-      maxJSExecutions: 'JavaScript runs',
-      maxTbelExecutions: 'TBEL runs',
-      maxCreatedAlarms: 'Alarms created',
-      maxEmails: 'Mails',
-      maxSms: 'Text messages',
-    },
+    fields: MONTHLY,
   },
-  {
-    title: 'Days to keep',
-    fields: { defaultStorageTtlDays: 'Time series', rpcTtlDays: 'Persistent calls' },
-  },
-  {
-    title: 'WebSockets',
-    description: 'Counted in each core service.',
-    fields: Object.fromEntries(
-      ['Sessions', 'Subscriptions'].flatMap((what) =>
-        Object.entries({ Tenant: 'tenant', Customer: 'customer', RegularUser: 'user' }).map(
-          ([owner, word]) => [`maxWs${what}Per${owner}`, `${what} per ${word}`],
-        ),
-      ),
-    ),
-  },
+  { title: 'Days to keep', fields: RETENTION },
+  { title: 'WebSockets', description: 'Counted in each core service.', fields: SOCKETS },
 ];
 
-const SENDERS = {
-  Tenant: 'The whole tenant',
-  Device: 'Each device',
-  Gateway: 'Each gateway, with its devices',
-  GatewayDevice: 'Each gateway’s own',
-};
 const RATES: Section[] = [
-  ...Object.entries(SENDERS).map(([level, title]) => ({
-    title,
-    fields: {
-      [`transport${level}TelemetryMsgRateLimit`]: 'Uploads',
-      [`transport${level}TelemetryDataPointsRateLimit`]: 'Data points',
-      [`transport${level}MsgRateLimit`]: 'Other messages',
-    },
-  })),
-  {
-    title: 'Users',
-    fields: {
-      tenantServerRestLimitsConfiguration: 'REST calls per tenant',
-      customerServerRestLimitsConfiguration: 'REST calls per customer',
-      wsUpdatesPerSessionRateLimit: 'Updates per WebSocket',
-    },
-  },
+  { title: 'The whole tenant', fields: ratesOf('Tenant') },
+  { title: 'Each device', fields: ratesOf('Device') },
+  { title: 'Each gateway, with its devices', fields: ratesOf('Gateway') },
+  { title: 'Each gateway’s own', fields: ratesOf('GatewayDevice') },
+  { title: 'Users', fields: USER_RATES },
 ];
+
+interface Props {
+  of: Binding<Configuration>;
+}
 
 function Sections({
   sections,
   field,
 }: {
   sections: Section[];
-  field: (key: string, label: string) => ReactNode;
+  field: (limit: Limit) => ReactNode;
 }): ReactNode {
   return sections.map(({ title, description, fields }) => (
     <Panel key={title} title={title} description={description}>
-      <div className="field-grid">
-        {Object.entries(fields).map(([key, label]) => field(key, label))}
-      </div>
+      <div className="field-grid">{(Object.keys(fields) as Limit[]).map(field)}</div>
     </Panel>
   ));
 }
 
-export function Quotas({ of }: { of: Configuration }): ReactNode {
-  // The API spells "no limit" as 0.
-  const limit = (key: string): Parameters<typeof NumberField>[0]['of'] => ({
-    value: Number(of.value[key]) || null,
-    set: (value) => of.at(key).set(value || 0),
-  });
+/** The API spells "not set" as 0. */
+function amountOf(of: Props['of'], limit: Limit): Parameters<typeof NumberField>[0]['of'] {
+  return { value: Number(of.value[limit]) || null, set: (value) => of.at(limit).set(value || 0) };
+}
+
+export function ProcessingFields({ of }: Props): ReactNode {
+  return (
+    <>
+      <NumberField
+        label={LABELS.maxRuleNodeExecutionsPerMessage}
+        description="A message that passes more is taken for a loop, and fails."
+        placeholder="10,000"
+        integer
+        min={0}
+        of={amountOf(of, 'maxRuleNodeExecutionsPerMessage')}
+      />
+      <NumberField
+        label={LABELS.maxDebugModeDurationMinutes}
+        description="How long a rule node may record every message."
+        placeholder="15"
+        integer
+        min={0}
+        of={amountOf(of, 'maxDebugModeDurationMinutes')}
+      />
+      <NumberField
+        label={LABELS.warnThreshold}
+        placeholder="0.8"
+        min={0}
+        of={of.at('warnThreshold').as<number>()}
+      />
+      <SwitchField
+        label={LABELS.jsonTypeCastEnabled}
+        description="A device’s “21.5” is then stored as 21.5."
+        of={of.at('jsonTypeCastEnabled')}
+      />
+    </>
+  );
+}
+
+/** What a profile that was written for ThingsBoard sets in vain. */
+export function IgnoredLimits({ of }: Props): ReactNode {
+  const names = Object.entries(of.value)
+    .filter(([name, value]) => name !== 'type' && !(name in LABELS) && (value || value === false))
+    .map(([name]) => name);
+  if (names.length === 0) return null;
+  return (
+    <Panel
+      title="Ignored"
+      description="This profile sets these too. They are kept, and have no effect."
+    >
+      <code>{names.join(', ')}</code>
+    </Panel>
+  );
+}
+
+export function Quotas({ of }: Props): ReactNode {
   return (
     <Sections
       sections={QUOTAS}
-      field={(key, label) => (
+      field={(limit) => (
         <NumberField
-          key={key}
-          label={label}
+          key={limit}
+          label={LABELS[limit]}
           placeholder="No limit"
           integer
           min={0}
-          of={limit(key)}
+          of={amountOf(of, limit)}
         />
       )}
     />
   );
 }
 
-export function RateLimits({ of }: { of: Configuration }): ReactNode {
+export function RateLimits({ of }: Props): ReactNode {
   return (
     <>
       <span className="faint">
@@ -128,8 +211,13 @@ export function RateLimits({ of }: { of: Configuration }): ReactNode {
       </span>
       <Sections
         sections={RATES}
-        field={(key, label) => (
-          <TextField key={key} label={label} placeholder="No limit" of={of.at(key).as<string>()} />
+        field={(limit) => (
+          <TextField
+            key={limit}
+            label={LABELS[limit]}
+            placeholder="No limit"
+            of={of.at(limit).as<string>()}
+          />
         )}
       />
     </>

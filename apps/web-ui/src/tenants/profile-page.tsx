@@ -5,7 +5,6 @@ import {
   type Binding,
   ListField,
   LongTextField,
-  NumberField,
   PageForm,
   SwitchField,
   TextField,
@@ -14,7 +13,7 @@ import { navigate } from '../shell/leave-guard.js';
 import { useUser } from '../shell/user.js';
 import { newQueue, QueueFields } from '../system/queue-fields.js';
 import { ActionMenu, Loaded, Page, PageTabs, Panel, Tag, useIdParam } from '../ui/index.js';
-import { Quotas, RateLimits } from './limits.js';
+import { IgnoredLimits, ProcessingFields, Quotas, RateLimits } from './limits.js';
 import { profileActions, type TenantProfile } from './profiles.js';
 
 export default function ProfilePage(): ReactNode {
@@ -46,10 +45,7 @@ export default function ProfilePage(): ReactNode {
             save={(draft) => api.post('/api/tenantProfile', {}, draft)}
           >
             {(form) => {
-              const configuration = form
-                .at('profileData')
-                .at('configuration')
-                .as<Record<string, unknown>>();
+              const configuration = form.at('profileData').at('configuration');
               return (
                 <PageTabs
                   base={base}
@@ -57,7 +53,7 @@ export default function ProfilePage(): ReactNode {
                     {
                       path: 'general',
                       label: 'General',
-                      content: <General form={form} configuration={configuration} />,
+                      content: <General form={form} />,
                     },
                     { path: 'quotas', label: 'Quotas', content: <Quotas of={configuration} /> },
                     {
@@ -77,31 +73,17 @@ export default function ProfilePage(): ReactNode {
   );
 }
 
-function General({
-  form,
-  configuration,
-}: {
-  form: Binding<TenantProfile>;
-  configuration: Binding<Record<string, unknown>>;
-}): ReactNode {
+function General({ form }: { form: Binding<TenantProfile> }): ReactNode {
+  const configuration = form.at('profileData').at('configuration');
   return (
-    <Panel>
-      <TextField label="Name" required of={form.at('name')} />
-      <LongTextField label="Description" of={form.at('description')} />
-      <NumberField
-        label="Rule nodes per message"
-        description="A message that passes more is taken for a loop, and fails."
-        placeholder="10,000"
-        integer
-        min={0}
-        of={configuration.at('maxRuleNodeExecutionsPerMessage').as<number>()}
-      />
-      <SwitchField
-        label="Turn numeric strings into numbers"
-        description="A device’s “21.5” is then stored as 21.5."
-        of={configuration.at('jsonTypeCastEnabled').as<boolean>()}
-      />
-    </Panel>
+    <>
+      <Panel>
+        <TextField label="Name" required of={form.at('name')} />
+        <LongTextField label="Description" of={form.at('description')} />
+        <ProcessingFields of={configuration} />
+      </Panel>
+      <IgnoredLimits of={configuration} />
+    </>
   );
 }
 

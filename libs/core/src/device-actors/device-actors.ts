@@ -75,7 +75,7 @@ export class DeviceActors {
       name: 'old persistent RPCs',
       periodMs: CLEAN_UP_PERIOD_MS,
       scope: 'cluster',
-      run: () => records.removeExpired(DEVICE_ACTORS),
+      run: (signal) => records.removeExpired(DEVICE_ACTORS, signal),
     });
     // Only once the consumers have drained.
     lifecycle.add('membership', { stop: () => this.app.stop() });

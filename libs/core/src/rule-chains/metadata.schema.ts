@@ -1,4 +1,4 @@
-import { type Document, limitIn, type User } from '@thornbill/entities';
+import type { TenantLimits, User } from '@thornbill/entities';
 import { CHAIN_INPUT_NODE, type Uuid } from '@thornbill/model';
 import type {
   DebugSettings,
@@ -76,9 +76,9 @@ export function toGraph(
   { firstNodeIndex, nodes, connections, ruleChainConnections }: Metadata,
   chainNames: ReadonlyMap<Uuid, string>,
   types: NodeTypes,
-  tenantLimits: Document | null,
+  limits: TenantLimits,
 ): RuleGraph<RuleNodeDraft> {
-  const debugMinutes = limitIn(tenantLimits, 'maxDebugModeDurationMinutes') || USUAL_DEBUG_MINUTES;
+  const debugMinutes = limits.maxDebugModeDurationMinutes || USUAL_DEBUG_MINUTES;
   const drafts = nodes.map((each) => toNodeDraft(each, Date.now() + debugMinutes * 60_000));
   const inputNodes = ruleChainConnections.map(({ targetRuleChainId, additionalInfo }) => ({
     type: CHAIN_INPUT_NODE,

@@ -171,7 +171,7 @@ export class RuleChainController {
       metadata,
       new Map(targets.map((chain) => [chain.id, chain.name])),
       this.types,
-      await this.tenants.configuration(scope),
+      await this.tenants.limits(scope),
     );
     return metadataJson(
       await this.chains.saveMetadata(scope, { id, version }, graph, updateRelated),

@@ -113,7 +113,7 @@ export class TransferController {
         });
       });
     }
-    const limits = await this.tenants.configuration(scope);
+    const limits = await this.tenants.limits(scope);
     for (const [index, result] of results.entries()) {
       const given = metadata.find(({ ruleChainId }) => ruleChainId === ruleChains[index]?.id);
       const id = result.ruleChainId?.id;

@@ -1,28 +1,9 @@
-import type { TenantProfile } from '@thornbill/entities';
+import { limitsSchema, type TenantProfile } from '@thornbill/entities';
 import { z } from 'zod';
 import { queueSettingsSchema } from '../queues/queue.schema.js';
 import { entityFields, flag, idOf, name, nullable, text, without } from '../rest/schemas.js';
 
 const MAX_QUEUES = 20;
-const RATE_FIELD = /(RateLimits?|LimitsConfiguration)$/;
-
-/** `capacity:seconds` pairs, each with a period of its own. */
-function isRate(value: unknown): boolean {
-  if (value === null || value === '') return true;
-  if (typeof value !== 'string') return false;
-  const periods = value.split(',').map((pair) => /^[1-9]\d*:([1-9]\d*)$/.exec(pair)?.[1]);
-  return !periods.includes(undefined) && new Set(periods).size === periods.length;
-}
-
-const configuration = z
-  .looseObject({ type: z.literal('DEFAULT'), jsonTypeCastEnabled: z.boolean().nullish() })
-  .superRefine((fields, context) => {
-    for (const [field, value] of Object.entries(fields)) {
-      if (!RATE_FIELD.test(field) || isRate(value)) continue;
-      const message = 'Expected capacity:seconds pairs with distinct periods, as in 100:1,2000:60';
-      context.addIssue({ code: 'custom', path: [field], message });
-    }
-  });
 
 export const tenantProfileSchema = z
   .object({
@@ -33,7 +14,7 @@ export const tenantProfileSchema = z
     default: flag,
     isolatedTbRuleEngine: flag,
     profileData: z.object({
-      configuration,
+      configuration: limitsSchema,
       queueConfiguration: nullable(z.array(queueSettingsSchema).max(MAX_QUEUES)),
     }),
   })

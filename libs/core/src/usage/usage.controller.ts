@@ -1,7 +1,7 @@
 import { Controller, Get } from '@nestjs/common';
 import {
   EntityQueryService,
-  limitIn,
+  type NumericLimit,
   type Scope,
   tenantIdOf,
   TenantService,
@@ -11,7 +11,8 @@ import type { EntityType, UsageKey } from '@thornbill/model';
 import { z } from 'zod';
 import { Allow, Returns, Scoped } from '../rest/decorators.js';
 
-type Figure = readonly [name: string, maxName: string, limitField?: string];
+/** A limit is reported under its own name, unless another follows. */
+type Figure = readonly [name: string, limit: NumericLimit, maxName?: string];
 
 const ENTITIES: Partial<Record<EntityType, Figure>> = {
   DEVICE: ['devices', 'maxDevices'],
@@ -25,11 +26,11 @@ const ENTITIES: Partial<Record<EntityType, Figure>> = {
 const COUNTERS: Partial<Record<UsageKey, Figure>> = {
   transportMsgCount: ['transportMessages', 'maxTransportMessages'],
   transportDataPointsCount: ['transportDataPoints', 'maxTransportDataPoints'],
-  jsExecutionCount: ['jsExecutions', 'maxJsExecutions', 'maxJSExecutions'],
+  jsExecutionCount: ['jsExecutions', 'maxJSExecutions', 'maxJsExecutions'],
   tbelExecutionCount: ['tbelExecutions', 'maxTbelExecutions'],
   emailCount: ['emails', 'maxEmails'],
   smsCount: ['sms', 'maxSms'],
-  createdAlarmsCount: ['alarms', 'maxAlarms', 'maxCreatedAlarms'],
+  createdAlarmsCount: ['alarms', 'maxCreatedAlarms', 'maxAlarms'],
 };
 
 const usageSchema = z
@@ -62,11 +63,11 @@ export class UsageController {
   @Allow('TENANT_ADMIN')
   @Returns(usageSchema)
   async get(@Scoped() scope: Scope): Promise<z.input<typeof usageSchema>> {
-    const configuration = await this.tenants.cachedConfiguration(tenantIdOf(scope));
-    const result: z.input<typeof usageSchema> = { smsEnabled: configuration?.smsEnabled !== false };
-    const put = ([name, maxName, limitField = maxName]: Figure, count: number): void => {
+    const limits = await this.tenants.cachedLimits(tenantIdOf(scope));
+    const result: z.input<typeof usageSchema> = { smsEnabled: limits.smsEnabled };
+    const put = ([name, limit, maxName = limit]: Figure, count: number): void => {
       result[name] = count;
-      result[maxName] = limitIn(configuration, limitField);
+      result[maxName] = limits[limit];
     };
     for (const [type, figure] of Object.entries(ENTITIES)) {
       const entityFilter = { kind: 'ofType', entityType: type as EntityType } as const;

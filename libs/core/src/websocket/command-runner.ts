@@ -1,4 +1,4 @@
-import { type Document, type Scope, type User, userScope } from '@thornbill/entities';
+import { type Scope, type TenantLimits, type User, userScope } from '@thornbill/entities';
 import { Signal } from '@thornbill/runtime';
 import { toApiError } from '../rest/api-error.js';
 import type { Connection } from './connection.js';
@@ -24,7 +24,7 @@ export class CommandRunner implements SessionContext {
   constructor(
     readonly user: User,
     /** The tenant profile's. */
-    public configuration: Document | null,
+    public limits: TenantLimits,
     readonly connection: Connection,
     readonly services: SocketServices,
   ) {
@@ -90,7 +90,7 @@ export class CommandRunner implements SessionContext {
 
   private admit(subscription: Subscription): boolean {
     if (this.subscriptions.size >= MAX_SUBSCRIPTIONS) return false;
-    const release = this.services.quotas.take('Subscriptions', this.user, this.configuration);
+    const release = this.services.quotas.take('Subscriptions', this.user, this.limits);
     if (release === undefined) return false;
     this.subscriptions.set(subscription.cmdId, subscription);
     subscription.ended.on(() => {

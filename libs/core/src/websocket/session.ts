@@ -1,4 +1,4 @@
-import { type Document, limitIn, type User } from '@thornbill/entities';
+import { NO_LIMITS, type TenantLimits, type User } from '@thornbill/entities';
 import { Signal } from '@thornbill/runtime';
 import type { WebSocket } from 'ws';
 import { toApiError } from '../rest/api-error.js';
@@ -62,7 +62,7 @@ export class SocketSession {
     if (runner === undefined || token === undefined) return;
     try {
       await this.services.tokens.requireUnrevoked(token);
-      runner.configuration = await this.applyLimits(runner.user);
+      runner.limits = await this.applyLimits(runner.user);
     } catch (err) {
       if (toApiError(err).status === 401)
         this.connection.close(CloseCode.policy, 'The token was revoked');
@@ -93,15 +93,15 @@ export class SocketSession {
     const { services, connection } = this;
     try {
       const user = await services.tokens.userOf(token, 'access');
-      const configuration = await this.applyLimits(user);
+      const limits = await this.applyLimits(user);
       if (!connection.isOpen) return;
-      const release = services.quotas.take('Sessions', user, configuration);
+      const release = services.quotas.take('Sessions', user, limits);
       if (release === undefined) {
         connection.close(CloseCode.policy, 'Max sessions limit reached!');
         return;
       }
       this.closed.on(release);
-      this.runner = new CommandRunner(user, configuration, connection, services);
+      this.runner = new CommandRunner(user, limits, connection, services);
       this.authenticated.emit(user);
       for (const envelope of this.early.splice(0)) this.receive(envelope);
     } catch (error) {
@@ -112,11 +112,10 @@ export class SocketSession {
     }
   }
 
-  private async applyLimits({ tenantId }: User): Promise<Document | null> {
-    const configuration =
-      tenantId === null ? null : await this.services.tenants.cachedConfiguration(tenantId);
-    const rates = configuration?.wsUpdatesPerSessionRateLimit as string | null | undefined;
-    this.connection.limit(rates ?? '', limitIn(configuration, 'wsMsgQueueLimitPerSession'));
-    return configuration;
+  private async applyLimits({ tenantId }: User): Promise<TenantLimits> {
+    const limits =
+      tenantId === null ? NO_LIMITS : await this.services.tenants.cachedLimits(tenantId);
+    this.connection.limit(limits.wsUpdatesPerSessionRateLimit, limits.wsMsgQueueLimitPerSession);
+    return limits;
   }
 }

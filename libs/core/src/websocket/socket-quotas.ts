@@ -1,4 +1,4 @@
-import { type Document, limitIn, type User } from '@thornbill/entities';
+import type { TenantLimits, User } from '@thornbill/entities';
 import { NULL_ID } from '@thornbill/model';
 
 /** The tenant profile's limits on sessions and subscriptions, counted in this process. */
@@ -9,20 +9,20 @@ export class SocketQuotas {
   take(
     what: 'Sessions' | 'Subscriptions',
     user: User,
-    configuration: Document | null,
+    limits: TenantLimits,
   ): (() => void) | undefined {
     const isPublic = user.id === NULL_ID;
-    const owners = {
-      Tenant: user.tenantId,
-      Customer: user.customerId,
-      RegularUser: isPublic ? null : user.id,
-      PublicUser: isPublic ? user.customerId : null,
-    };
-    const shares = Object.entries(owners)
+    const owners = [
+      ['Tenant', user.tenantId],
+      ['Customer', user.customerId],
+      ['RegularUser', isPublic ? null : user.id],
+      ['PublicUser', isPublic ? user.customerId : null],
+    ] as const;
+    const shares = owners
       .filter(([, id]) => id !== null)
       .map(([owner, id]) => ({
         key: `${what} ${owner} ${String(id)}`,
-        limit: limitIn(configuration, `maxWs${what}Per${owner}`) || Infinity,
+        limit: limits[`maxWs${what}Per${owner}`] || Infinity,
       }));
     if (shares.some(({ key, limit }) => (this.counts.get(key) ?? 0) >= limit)) return undefined;
     const count = (change: number): void => {

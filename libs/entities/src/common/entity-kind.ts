@@ -1,6 +1,7 @@
 import type { Sql } from '@thornbill/database';
 import type { EntityId, EntityType, Uuid } from '@thornbill/model';
 import type { EntitySchema } from 'typeorm';
+import type { NumericLimit } from '../tenant-profiles/tenant-limits.js';
 import type { AccessRule } from './access.js';
 import type { Document, Entity } from './table.js';
 
@@ -16,7 +17,7 @@ export interface EntityKind<Row extends Entity> {
   /** Keeps it from the calls that take any type, since its service checks more than `access` does. */
   readonly isPrivate?: true;
   /** The tenant profile's setting that limits how many a tenant may have. */
-  readonly quota?: string;
+  readonly quota?: NumericLimit;
   /** The property that must not be blank. */
   readonly nameProperty: string;
   /** Properties that `textSearch` looks in. */

@@ -6,11 +6,11 @@ import { IsNull, Raw } from 'typeorm';
 import { EntityService, Persistence } from '../common/entity-service.js';
 import { advisoryLock } from '../common/locks.js';
 import type { Page, PageLink } from '../common/paging.js';
-import { readConfiguration } from '../common/quotas.js';
 import { type Scope, tenantIdOf } from '../common/scope.js';
 import type { Fields } from '../common/table.js';
 import { DeviceProfileService } from '../device-profiles/device-profile.service.js';
 import { DeviceService } from '../devices/device.service.js';
+import { readLimits } from '../tenant-profiles/read-limits.js';
 import { type ChecksumAlgorithm, checksumOf } from './checksums.js';
 import { hasData, type OtaPackage, otaPackageKind } from './ota-package.js';
 
@@ -163,8 +163,8 @@ async function checkRoom(
   tenantId: Uuid,
   addedBytes: number,
 ): Promise<void> {
-  const limit = Number((await readConfiguration(transaction, tenantId))?.maxOtaPackagesInBytes);
-  if (!(limit > 0)) return;
+  const limit = (await readLimits(transaction, tenantId))?.maxOtaPackagesInBytes;
+  if (!limit) return;
   await advisoryLock(transaction, 'ota bytes', tenantId);
   const [used] = await transaction.query<{ bytes: number | null }>(
     'SELECT sum(data_size)::bigint AS bytes FROM ota_package WHERE tenant_id = $1',

@@ -4,12 +4,14 @@ import type { RpcRequest } from '@thornbill/messages';
 import { BadInputError, type Uuid } from '@thornbill/model';
 import { type Done, expiryTime, GroupCommit, Lifecycle, whenDone } from '@thornbill/runtime';
 import { Changes } from '../common/changes.js';
+import { deleteInSlices } from '../common/delete-in-slices.js';
 import { AccessDeniedError, NotFoundError } from '../common/errors.js';
 import { type Page, type PageLink, pageOf } from '../common/paging.js';
 import { readBounded } from '../common/read-bounded.js';
 import { homeTenantOf, requireSystem, type Scope } from '../common/scope.js';
 import { DeviceService } from '../devices/device.service.js';
 import { RuleMessages } from '../rule-messages/rule-messages.js';
+import { expiredBefore, readAllLimits } from '../tenant-profiles/read-limits.js';
 import { RPC_FIELDS, rpcJson, type RpcRecord, type RpcStatus } from './rpc-record.js';
 
 export interface RpcChange extends Pick<RpcRecord, 'id' | 'number' | 'retriesUsed' | 'response'> {
@@ -181,15 +183,14 @@ export class RpcRecords {
   }
 
   /** Removes finished calls that are older than their tenant profile's `rpcTtlDays`. */
-  async removeExpired(scope: Scope): Promise<void> {
+  async removeExpired(scope: Scope, signal?: AbortSignal): Promise<void> {
     requireSystem(scope);
-    await this.database.query(
-      `DELETE FROM rpc USING (
-         SELECT tenant.id, substring(profile_data #>> '{configuration,rpcTtlDays}' FROM '^[1-9]\\d{0,5}$')::bigint AS days
-         FROM tenant JOIN tenant_profile ON tenant_profile.id = tenant_profile_id
-       ) kept WHERE kept.id = tenant_id AND is_final AND created_time < $1 - days * 86400000`,
-      [expiryTime()],
-    );
+    for (const { limits, tenantIds } of await readAllLimits(this.database)) {
+      const before = expiredBefore(limits.rpcTtlDays, expiryTime());
+      if (before === undefined) continue;
+      const isExpired = 'tenant_id = ANY($1) AND is_final AND created_time < $2';
+      await deleteInSlices(this.database, 'rpc', isExpired, [tenantIds, before], signal);
+    }
   }
 
   private async announce(transaction: Transaction, record: RpcRecord): Promise<void> {

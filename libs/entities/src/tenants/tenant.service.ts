@@ -5,7 +5,6 @@ import { profileById, type TransportTenant } from '@thornbill/messages';
 import type { Uuid } from '@thornbill/model';
 import { Settings } from '@thornbill/runtime';
 import { EntityService, Persistence } from '../common/entity-service.js';
-import { readConfiguration } from '../common/quotas.js';
 import {
   requireSystem,
   type Scope,
@@ -13,13 +12,15 @@ import {
   tenantIdOf,
   tenantScope,
 } from '../common/scope.js';
-import type { Document, Fields, Target } from '../common/table.js';
+import type { Fields, Target } from '../common/table.js';
 import { credentialsCacheKeys } from '../devices/device-credentials.js';
 import { lockQueueAssignment, QueueAssignment, QueueRoutes } from '../queues/tenant-queues.js';
+import { readLimits } from '../tenant-profiles/read-limits.js';
+import { deviceRatesOf, NO_LIMITS, type TenantLimits } from '../tenant-profiles/tenant-limits.js';
 import { ownQueuesOf } from '../tenant-profiles/tenant-profile.js';
 import { TenantProfileService } from '../tenant-profiles/tenant-profile.service.js';
 import { createUsageState, disabledFeaturesOf } from '../usage/usage-state.js';
-import { configurationCacheKey, type Tenant, tenantKind } from './tenant.js';
+import { limitsCacheKey, type Tenant, tenantKind } from './tenant.js';
 import { deleteSlice, LARGE_TABLES } from './tenant-slices.js';
 
 export interface TenantDraft extends Target, Omit<Fields<Tenant>, 'tenantProfileId'> {
@@ -80,41 +81,35 @@ export class TenantService extends EntityService<Tenant> {
     return rows.map(({ id }) => id);
   }
 
-  /** The `configuration` of the tenant's profile. Null if the tenant is gone. */
-  async configuration(scope: Scope): Promise<Document | null> {
-    return readConfiguration(this.database, tenantIdOf(scope));
+  /** Those of the tenant's profile. A tenant that is gone has none. */
+  async limits(scope: Scope): Promise<TenantLimits> {
+    return (await readLimits(this.database, tenantIdOf(scope))) ?? NO_LIMITS;
   }
 
-  /** From the cache. */
-  cachedConfiguration(tenantId: Uuid): Promise<Document | null> {
-    return this.cache.get(configurationCacheKey(tenantId), () =>
-      this.configuration(tenantScope(tenantId)),
-    );
+  async cachedLimits(tenantId: Uuid): Promise<TenantLimits> {
+    const load = (): Promise<TenantLimits | null> => readLimits(this.database, tenantId);
+    return (await this.cache.get(limitsCacheKey(tenantId), load)) ?? NO_LIMITS;
   }
 
   async castsNumericStrings(scope: Scope): Promise<boolean> {
-    return this.casts(await this.cachedConfiguration(tenantIdOf(scope)));
+    return this.casts(await this.cachedLimits(tenantIdOf(scope)));
   }
 
-  /** The life of a point whose writer names none. From the cache, unless given the configuration. */
-  async defaultTtlSeconds(scope: Scope, configuration?: Document | null): Promise<number> {
-    const current = configuration ?? (await this.cachedConfiguration(tenantIdOf(scope)));
-    return Math.max(0, Math.ceil(Number(current?.defaultStorageTtlDays) * 86_400) || 0);
+  /** The life of a point whose writer names none. From the cache, unless given the limits. */
+  async defaultTtlSeconds(scope: Scope, limits?: TenantLimits): Promise<number> {
+    const { defaultStorageTtlDays } = limits ?? (await this.cachedLimits(tenantIdOf(scope)));
+    return Math.ceil(defaultStorageTtlDays * 86_400);
   }
 
   /** Never from the cache: a transport may hear of a change, and ask, before this process has. */
   async forTransport(scope: Scope): Promise<TransportTenant | null> {
-    const configuration = await this.configuration(scope);
-    if (configuration === null) return null;
-    const queues = await this.routes.read(this.database, scope);
     const id = tenantIdOf(scope);
+    const limits = await readLimits(this.database, id);
+    if (limits === null) return null;
+    const queues = await this.routes.read(this.database, scope);
     const isQuotaSpent = (await disabledFeaturesOf(this.database, id)).includes('transport');
-    const rates = Object.entries(configuration).filter(
-      (entry): entry is [string, string] =>
-        /^transport\w+RateLimit$/.test(entry[0]) && typeof entry[1] === 'string' && entry[1] !== '',
-    );
-    const rateLimits = Object.fromEntries(rates);
-    return { id, castNumericStrings: this.casts(configuration), isQuotaSpent, queues, rateLimits };
+    const rateLimits = deviceRatesOf(limits);
+    return { id, castNumericStrings: this.casts(limits), isQuotaSpent, queues, rateLimits };
   }
 
   async profileNames(
@@ -206,8 +201,8 @@ export class TenantService extends EntityService<Tenant> {
     });
   }
 
-  private casts(configuration: Document | null): boolean {
-    return this.settings.JSON_TYPE_CAST_ENABLED || configuration?.jsonTypeCastEnabled === true;
+  private casts(limits: TenantLimits): boolean {
+    return this.settings.JSON_TYPE_CAST_ENABLED || limits.jsonTypeCastEnabled;
   }
 }
 

@@ -37,15 +37,11 @@ export const tenantKind: EntityKind<Tenant> = {
   cacheKeys: (_, { id }) => tenantCacheKeys(id),
 };
 
-export function configurationCacheKey(tenantId: Uuid): string {
-  return `tenantConfiguration:${tenantId}`;
+export function limitsCacheKey(tenantId: Uuid): string {
+  return `tenantLimits:${tenantId}`;
 }
 
 /** What is cached of a tenant, its profile and its queues. */
 export function tenantCacheKeys(tenantId: Uuid): string[] {
-  return [
-    tenantById.cacheKey(tenantId),
-    configurationCacheKey(tenantId),
-    queueRoutesCacheKey(tenantId),
-  ];
+  return [tenantById.cacheKey(tenantId), limitsCacheKey(tenantId), queueRoutesCacheKey(tenantId)];
 }

@@ -8,6 +8,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Changes } from '../common/changes.js';
 import { requireSystem, type Scope } from '../common/scope.js';
 import type { Document } from '../common/table.js';
+import { limitsIn } from '../tenant-profiles/tenant-limits.js';
 import { tenantCacheKeys } from '../tenants/tenant.js';
 import { disabledFeaturesOf, FEATURES, statesFor, type UsageStates } from './usage-state.js';
 import { monthOf } from './usage.service.js';
@@ -83,7 +84,7 @@ export class UsageStateService {
     if (tenantIds) await Promise.all(usages.map((usage) => this.publishCounts(usage, now)));
     for (const usage of usages) {
       const totals = Object.fromEntries(usage.counts.map(({ counter, total }) => [counter, total]));
-      const states = statesFor(totals, usage.configuration);
+      const states = statesFor(totals, limitsIn(usage.configuration));
       const changed = FEATURES.filter((feature) => states[feature] !== usage.states[feature]);
       if (changed.length > 0 && !(await this.store(usage, states))) continue;
       const { tenantId, email } = usage;

@@ -2,7 +2,8 @@ import type { Sql } from '@thornbill/database';
 import { USAGE_FEATURES, type UsageFeature, type Uuid } from '@thornbill/model';
 import { keptForTenant } from '../common/access.js';
 import type { EntityKind } from '../common/entity-kind.js';
-import { type Document, entityTable, type TenantEntity } from '../common/table.js';
+import { entityTable, type TenantEntity } from '../common/table.js';
+import type { NumericLimit, TenantLimits } from '../tenant-profiles/tenant-limits.js';
 
 /** A feature that is left out is `ENABLED`. */
 export type UsageStates = Readonly<Partial<Record<UsageFeature, 'WARNING' | 'DISABLED'>>>;
@@ -46,20 +47,15 @@ export async function disabledFeaturesOf(sql: Sql, tenantId: Uuid): Promise<Usag
   return FEATURES.filter((feature) => row?.states[feature] === 'DISABLED');
 }
 
-/** A number of a tenant profile's configuration. 0 is no limit. */
-export function limitIn(configuration: Document | null, field: string): number {
-  return Math.max(Number(configuration?.[field]) || 0, 0);
-}
-
 export function statesFor(
   totals: Readonly<Record<string, number>>,
-  configuration: Document,
+  limits: TenantLimits,
 ): UsageStates {
-  const threshold = limitIn(configuration, 'warnThreshold') || DEFAULT_WARN_THRESHOLD;
+  const threshold = limits.warnThreshold || DEFAULT_WARN_THRESHOLD;
   return Object.fromEntries(
     FEATURES.flatMap((feature): [UsageFeature, string][] => {
-      const shares = Object.entries<string>(USAGE_FEATURES[feature]).map(
-        ([counter, field]) => (totals[counter] ?? 0) / (limitIn(configuration, field) || Infinity),
+      const shares = Object.entries<NumericLimit>(USAGE_FEATURES[feature]).map(
+        ([counter, field]) => (totals[counter] ?? 0) / (limits[field] || Infinity),
       );
       const worst = Math.max(...shares);
       if (worst >= 1) return [[feature, 'DISABLED']];
