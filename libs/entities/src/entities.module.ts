@@ -8,6 +8,7 @@ import { FeatureRegistry } from './common/feature-registry.js';
 import type { Feature } from './common/feature.js';
 import { Lookups } from './common/lookups.js';
 import { Quotas } from './common/quotas.js';
+import { TableCleaner } from './common/table-cleaner.js';
 import { schemasOf } from './entities-schema.js';
 import { EntityDirectory } from './entity-directory.js';
 
@@ -19,6 +20,7 @@ export function providersOf(features: readonly Feature[]): Provider[] {
     Lookups,
     Persistence,
     Quotas,
+    TableCleaner,
     ...features.flatMap(({ services, jobs }) => [...services, ...jobs]),
   ];
 }

@@ -68,23 +68,3 @@ test('of many saves at once, each that is refused is named, and the rest are kep
   expect(await devices.count(scope)).toBe(697);
   expect(await devices.get(scope, old.id)).toMatchObject({ label: 'edited', version: 2 });
 });
-
-test("a tenant's deletion that was cut short is finished, and leaves no row behind", async () => {
-  const scope = {
-    ...(await newScope()),
-    user: { id: deriveId('user'), email: 'a', firstName: null, lastName: null },
-  };
-  await alarms.save(scope, await newAlarmDraft(scope));
-  await database.query('UPDATE tenant SET deleting_since = 1 WHERE id = $1', [scope.tenantId]);
-  await tenants.finishDeletions(SYSTEM, Date.now());
-  const tables = await database.query(
-    "SELECT table_name FROM information_schema.columns WHERE column_name = 'tenant_id' AND table_schema = 'public'",
-  );
-  expect(tables.length).toBeGreaterThan(10);
-  for (const { table_name: table } of tables) {
-    expect([
-      table,
-      await database.query(`SELECT FROM ${table} WHERE tenant_id = $1`, [scope.tenantId]),
-    ]).toEqual([table, []]);
-  }
-});

@@ -4,7 +4,7 @@ import {
   type AlarmFilter,
   type AlarmInfo,
   alarmKind,
-  entityJson,
+  apiJson,
   SEVERITIES,
 } from '@thornbill/entities';
 import { BadInputError } from '@thornbill/model';
@@ -63,7 +63,8 @@ export type AlarmJson = z.input<typeof alarmSchema>;
 export type AlarmInfoJson = z.input<typeof alarmInfoSchema>;
 
 export function alarmJson(alarm: Alarm): AlarmJson {
-  return entityJson(alarmKind, alarm) as AlarmJson;
+  const json = apiJson(alarmKind, alarm);
+  return { ...json, propagateRelationTypes: [...json.propagateRelationTypes] };
 }
 
 export function alarmInfoJson({

@@ -1,20 +1,26 @@
 import { Body, Controller, Delete, Get, Param, Post, Put, Query } from '@nestjs/common';
-import { type ApiKey, ApiKeyService, mapPage, type Page, type Scope } from '@thornbill/entities';
+import {
+  apiJson,
+  type ApiKey,
+  apiKeyKind,
+  ApiKeyService,
+  mapPage,
+  type Page,
+  type Scope,
+} from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
 import { z } from 'zod';
 import { Allow, EVERYONE, IdParam, Returns, Scoped } from '../rest/decorators.js';
 import { pageOf, type PageQuery, pageQuery } from '../rest/paging.js';
 import {
   flag,
-  idOf,
+  name,
   orElse,
   queryFlag,
   readOnly,
   reference,
   requiredReference,
-  withIds,
   without,
-  name,
 } from '../rest/schemas.js';
 
 const keySchema = z
@@ -34,8 +40,7 @@ const keySchema = z
 type KeyJson = z.input<typeof keySchema>;
 
 function keyJson(key: ApiKey): KeyJson {
-  const { valueHash, version, ...json } = withIds('API_KEY', key);
-  return { ...json, userId: idOf('USER', key.userId) };
+  return apiJson(apiKeyKind, key);
 }
 
 /** Clients send the text bare, or as a JSON string. */

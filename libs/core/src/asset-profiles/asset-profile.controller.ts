@@ -2,6 +2,8 @@ import { Body, Controller, Delete, Get, Post, Query } from '@nestjs/common';
 import {
   type AssetProfileDraft,
   AssetProfileService,
+  getDefault,
+  makeDefault,
   mapPage,
   type Page,
   type Scope,
@@ -51,7 +53,7 @@ export class AssetProfileController {
     @Scoped() scope: Scope,
     @IdParam('assetProfileId') id: Uuid,
   ): Promise<ProfileJson> {
-    return profileJson(await this.profiles.makeDefault(scope, id));
+    return profileJson(await makeDefault(this.profiles, scope, id));
   }
 
   @Get('assetProfile/names')
@@ -92,7 +94,7 @@ export class AssetProfileController {
   @Allow(...MEMBERS)
   @Returns(infoSchema)
   async defaultInfo(@Scoped() scope: Scope): Promise<InfoJson> {
-    return infoJson(await this.profiles.getDefault(scope));
+    return infoJson(await getDefault(this.profiles, scope));
   }
 
   @Get('assetProfileInfo/:assetProfileId')

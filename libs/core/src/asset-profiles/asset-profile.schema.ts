@@ -1,14 +1,12 @@
-import type { AssetProfile } from '@thornbill/entities';
+import { apiJson, type AssetProfile, assetProfileKind } from '@thornbill/entities';
 import { z } from 'zod';
 import {
   flag,
   name,
   noReference,
-  optionalIdOf,
   reference,
   tenantEntityFields,
   text,
-  withIds,
   without,
 } from '../rest/schemas.js';
 
@@ -41,15 +39,7 @@ export type ProfileJson = z.input<typeof profileSchema>;
 export type InfoJson = z.input<typeof infoSchema>;
 
 export function profileJson(profile: AssetProfile): ProfileJson {
-  const { isDefault, ...rest } = withIds('ASSET_PROFILE', profile);
-  return {
-    ...rest,
-    default: isDefault,
-    defaultRuleChainId: optionalIdOf('RULE_CHAIN', profile.defaultRuleChainId),
-    defaultDashboardId: optionalIdOf('DASHBOARD', profile.defaultDashboardId),
-    defaultEdgeRuleChainId: null,
-    externalId: null,
-  };
+  return apiJson(assetProfileKind, profile);
 }
 
 export function infoJson(profile: AssetProfile): InfoJson {

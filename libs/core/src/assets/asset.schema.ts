@@ -1,16 +1,7 @@
-import type { Asset, CustomerInfo } from '@thornbill/entities';
+import { apiJson, type Asset, assetKind, type CustomerInfo } from '@thornbill/entities';
 import { z } from 'zod';
 import { pageQuery } from '../rest/paging.js';
-import {
-  document,
-  idOf,
-  name,
-  reference,
-  tenantEntityFields,
-  text,
-  uuid,
-  withIds,
-} from '../rest/schemas.js';
+import { document, name, reference, tenantEntityFields, text, uuid } from '../rest/schemas.js';
 
 export const assetSchema = z.object({
   ...tenantEntityFields,
@@ -45,12 +36,7 @@ export function assetFilterOf({
 }
 
 export function assetJson(asset: Asset): AssetJson {
-  return {
-    ...withIds('ASSET', asset),
-    customerId: idOf('CUSTOMER', asset.customerId),
-    assetProfileId: idOf('ASSET_PROFILE', asset.assetProfileId),
-    externalId: null,
-  };
+  return apiJson(assetKind, asset);
 }
 
 export function assetInfoJson(asset: Asset & CustomerInfo): AssetInfoJson {

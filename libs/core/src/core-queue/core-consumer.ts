@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { TableCleaner } from '@thornbill/entities';
 import { EntityStateTable } from '@thornbill/entity-state';
 import { type CoreMessage, coreMessageCodec } from '@thornbill/messages';
 import {
@@ -7,12 +8,7 @@ import {
   type PartitionHandler,
   Topics,
 } from '@thornbill/queue';
-import {
-  DeadLetterService,
-  type DeadLetterWriter,
-  EventRecorder,
-  EventService,
-} from '@thornbill/rules';
+import { DeadLetterService, type DeadLetterWriter, EventRecorder } from '@thornbill/rules';
 import { Lifecycle, type Log, Logger, retry, throttledWarning } from '@thornbill/runtime';
 import { AttributeStore, TimeSeriesStore } from '@thornbill/telemetry';
 import { DeviceActors } from '../device-actors/device-actors.js';
@@ -30,7 +26,7 @@ export class CoreConsumer {
   constructor(
     private readonly series: TimeSeriesStore,
     private readonly attributes: AttributeStore,
-    private readonly events: EventService,
+    private readonly tables: TableCleaner,
     private readonly nodeStates: EntityStateTable,
     private readonly deadLetters: DeadLetterService,
     private readonly recorder: EventRecorder,
@@ -125,7 +121,7 @@ export class CoreConsumer {
   private async purge({ tenantId, entityId }: CoreMessage): Promise<void> {
     await this.states.whenSaved();
     await this.nodeStates.purge(entityId.id);
-    for (const store of [this.series, this.attributes, this.events]) {
+    for (const store of [this.series, this.attributes, this.tables]) {
       await store.purge({ tenantId, entityId: entityId.id });
       if (entityId.entityType === 'TENANT') await store.purgeTenant(tenantId);
     }

@@ -1,4 +1,4 @@
-import type { Customer } from '@thornbill/entities';
+import { apiJson, type Customer, customerKind } from '@thornbill/entities';
 import { z } from 'zod';
 import {
   contactFields,
@@ -6,7 +6,6 @@ import {
   name,
   readOnly,
   tenantEntityFields,
-  withIds,
   without,
 } from '../rest/schemas.js';
 
@@ -23,6 +22,5 @@ export const customerSchema = z
 export type CustomerJson = z.input<typeof customerSchema>;
 
 export function customerJson(customer: Customer): CustomerJson {
-  const { isPublic, ...json } = withIds('CUSTOMER', customer);
-  return { ...json, name: customer.title, externalId: null };
+  return apiJson(customerKind, customer);
 }

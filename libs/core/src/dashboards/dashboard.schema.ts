@@ -1,4 +1,4 @@
-import type { Customer, Dashboard } from '@thornbill/entities';
+import { apiJson, type Customer, type Dashboard, dashboardKind } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
 import { z } from 'zod';
 import {
@@ -11,7 +11,6 @@ import {
   requiredReference,
   tenantEntityFields,
   text,
-  withIds,
   without,
 } from '../rest/schemas.js';
 
@@ -35,13 +34,12 @@ export const dashboardSchema = z
 
 export type DashboardJson = z.input<typeof dashboardSchema>;
 
-/** An info, if the dashboard comes without its configuration. */
+/** With the titles of the customers that the caller may see. An info, if it comes without its configuration. */
 export function dashboardJson(
   dashboard: Dashboard,
   customers: ReadonlyMap<Uuid, Customer>,
 ): DashboardJson {
-  const { customerIds, ...json } = withIds('DASHBOARD', dashboard);
-  const assigned = customerIds
+  const assigned = dashboard.customerIds
     .flatMap((id) => customers.get(id) ?? [])
     .map(({ id, title, isPublic }) => ({
       customerId: idOf('CUSTOMER', id),
@@ -49,9 +47,7 @@ export function dashboardJson(
       public: isPublic,
     }));
   return {
-    ...json,
-    name: dashboard.title,
+    ...apiJson(dashboardKind, dashboard),
     assignedCustomers: assigned.length > 0 ? assigned : null,
-    ...(dashboard.configuration !== undefined && { externalId: null, resources: null }),
   };
 }

@@ -3,6 +3,8 @@ import {
   type DeviceProfile,
   type DeviceProfileDraft,
   DeviceProfileService,
+  getDefault,
+  makeDefault,
   mapPage,
   type Page,
   type Scope,
@@ -59,7 +61,7 @@ export class DeviceProfileController {
     @Scoped() scope: Scope,
     @IdParam('deviceProfileId') id: Uuid,
   ): Promise<DeviceProfileJson> {
-    return deviceProfileJson(await this.profiles.makeDefault(scope, id));
+    return deviceProfileJson(await makeDefault(this.profiles, scope, id));
   }
 
   @Get('deviceProfile/names')
@@ -127,7 +129,7 @@ export class DeviceProfileController {
   @Allow(...MEMBERS)
   @Returns(deviceProfileInfoSchema)
   async defaultInfo(@Scoped() scope: Scope): Promise<DeviceProfileInfoJson> {
-    return deviceProfileInfoJson(await this.profiles.getDefault(scope));
+    return deviceProfileInfoJson(await getDefault(this.profiles, scope));
   }
 
   @Get('deviceProfileInfo/:deviceProfileId')

@@ -1,5 +1,7 @@
 import {
+  apiJson,
   type DeviceProfile,
+  deviceProfileKind,
   PROVISION_TYPES,
   thingModel,
   TRANSPORT_TYPES,
@@ -16,7 +18,6 @@ import {
   reference,
   tenantEntityFields,
   text,
-  withIds,
   without,
 } from '../rest/schemas.js';
 
@@ -92,19 +93,8 @@ export type DeviceProfileJson = z.input<typeof deviceProfileSchema>;
 export type DeviceProfileInfoJson = z.input<typeof deviceProfileInfoSchema>;
 
 export function deviceProfileJson(profile: DeviceProfile): DeviceProfileJson {
-  const { isDefault, profileData, ...rest } = withIds('DEVICE_PROFILE', profile);
-  return {
-    ...rest,
-    defaultEdgeRuleChainId: null,
-    firmwareId: optionalIdOf('OTA_PACKAGE', profile.firmwareId),
-    softwareId: optionalIdOf('OTA_PACKAGE', profile.softwareId),
-    default: isDefault,
-    type: 'DEFAULT',
-    profileData: profileData as DeviceProfileJson['profileData'],
-    defaultRuleChainId: optionalIdOf('RULE_CHAIN', profile.defaultRuleChainId),
-    defaultDashboardId: optionalIdOf('DASHBOARD', profile.defaultDashboardId),
-    externalId: null,
-  };
+  const { profileData, ...json } = apiJson(deviceProfileKind, profile);
+  return { ...json, profileData: profileData as DeviceProfileJson['profileData'] };
 }
 
 export function deviceProfileInfoJson(profile: DeviceProfile): DeviceProfileInfoJson {

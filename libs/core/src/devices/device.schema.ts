@@ -1,7 +1,9 @@
 import {
+  apiJson,
   CREDENTIALS_TYPES,
   type Device,
   type DeviceCredentials,
+  deviceKind,
   type DeviceWithState,
 } from '@thornbill/entities';
 import { z } from 'zod';
@@ -11,14 +13,12 @@ import {
   entityFields,
   idOf,
   name,
-  optionalIdOf,
   queryFlag,
   reference,
   requiredReference,
   tenantEntityFields,
   text,
   uuid,
-  withIds,
 } from '../rest/schemas.js';
 
 export const deviceSchema = z.object({
@@ -79,14 +79,7 @@ export type DeviceInfoJson = z.input<typeof deviceInfoSchema>;
 export type CredentialsJson = z.input<typeof credentialsSchema>;
 
 export function deviceJson(device: Device): DeviceJson {
-  return {
-    ...withIds('DEVICE', device),
-    customerId: idOf('CUSTOMER', device.customerId),
-    deviceProfileId: idOf('DEVICE_PROFILE', device.deviceProfileId),
-    firmwareId: optionalIdOf('OTA_PACKAGE', device.firmwareId),
-    softwareId: optionalIdOf('OTA_PACKAGE', device.softwareId),
-    externalId: null,
-  };
+  return apiJson(deviceKind, device);
 }
 
 export function deviceInfoJson(device: DeviceWithState): DeviceInfoJson {

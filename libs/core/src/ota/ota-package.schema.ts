@@ -1,15 +1,13 @@
-import { hasData, OTA_TYPES, type OtaPackage } from '@thornbill/entities';
+import { apiJson, hasData, OTA_TYPES, type OtaPackage, otaPackageKind } from '@thornbill/entities';
 import { z } from 'zod';
 import {
   document,
   flag,
   name,
-  optionalIdOf,
   readOnly,
   reference,
   tenantEntityFields,
   text,
-  withIds,
 } from '../rest/schemas.js';
 
 const blankAsNone = text.transform((value) => value?.trim() || null);
@@ -49,13 +47,5 @@ export const otaPackageSchema = z
 export type OtaPackageJson = z.input<typeof otaPackageSchema>;
 
 export function otaPackageJson(otaPackage: OtaPackage): OtaPackageJson {
-  const { versionLabel, ...fields } = withIds('OTA_PACKAGE', otaPackage);
-  return {
-    ...fields,
-    name: otaPackage.title,
-    version: versionLabel,
-    deviceProfileId: optionalIdOf('DEVICE_PROFILE', otaPackage.deviceProfileId),
-    hasData: hasData(otaPackage),
-    externalId: null,
-  };
+  return apiJson(otaPackageKind, otaPackage);
 }

@@ -1,11 +1,11 @@
 import { Controller, Get, Query } from '@nestjs/common';
-import { mapPage, type Page, type Scope } from '@thornbill/entities';
+import { apiJson, mapPage, type Page, type Scope } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
-import { type QueueStats, QueueStatsService } from '@thornbill/rules';
+import { type QueueStats, queueStatsKind, QueueStatsService } from '@thornbill/rules';
 import { z } from 'zod';
 import { Allow, IdParam, Returns, Scoped } from '../rest/decorators.js';
 import { optionalPageQuery, pageOf, requirePage } from '../rest/paging.js';
-import { idList, tenantEntityFields, withIds } from '../rest/schemas.js';
+import { idList, tenantEntityFields } from '../rest/schemas.js';
 
 const { id, createdTime, tenantId } = tenantEntityFields;
 const statsSchema = z.object({
@@ -21,8 +21,7 @@ const pageOrIds = optionalPageQuery.extend(byIds.partial().shape);
 type StatsJson = z.input<typeof statsSchema>;
 
 function statsJson(stats: QueueStats): StatsJson {
-  const { version, ...json } = withIds('QUEUE_STATS', stats);
-  return json;
+  return apiJson(queueStatsKind, stats);
 }
 
 @Controller('api/queueStats')

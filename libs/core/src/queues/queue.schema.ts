@@ -1,8 +1,8 @@
-import { PROCESSING_STRATEGIES, SUBMIT_STRATEGIES } from '@thornbill/entities';
+import { apiJson, PROCESSING_STRATEGIES, SUBMIT_STRATEGIES } from '@thornbill/entities';
 import { MAX_NAME_LENGTH } from '@thornbill/model';
-import type { StoredQueue } from '@thornbill/rules';
+import { queueKind, type StoredQueue } from '@thornbill/rules';
 import { z } from 'zod';
-import { document, flag, orElse, tenantEntityFields, withIds } from '../rest/schemas.js';
+import { document, flag, orElse, tenantEntityFields } from '../rest/schemas.js';
 
 const MAX_PARTITIONS = 100;
 
@@ -41,9 +41,5 @@ export const queueSchema = queueSettingsSchema.extend({ id, createdTime, tenantI
 export type QueueJson = z.input<typeof queueSchema>;
 
 export function queueJson(queue: StoredQueue): QueueJson {
-  const { version, consumedPartitions, existingPartitions, shrunkTime, ...json } = withIds(
-    'QUEUE',
-    queue,
-  );
-  return json;
+  return apiJson(queueKind, queue);
 }

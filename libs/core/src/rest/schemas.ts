@@ -1,4 +1,4 @@
-import { type Entity, homeTenantOf, type Scope } from '@thornbill/entities';
+import { homeTenantOf, type Scope } from '@thornbill/entities';
 import { ENTITY_TYPES, type EntityId, type EntityType, NULL_ID, type Uuid } from '@thornbill/model';
 import { z } from 'zod';
 
@@ -71,14 +71,6 @@ export function optionalIdOf<Type extends EntityType>(
   id: Uuid | null,
 ): EntityId<Type> | null {
   return id === null ? null : { entityType, id };
-}
-
-/** An entity with its id and its tenant's as the API writes them. */
-export function withIds<Row extends Entity & { readonly tenantId: Uuid | null }>(
-  entityType: EntityType,
-  row: Row,
-): Omit<Row, 'id' | 'tenantId'> & { id: EntityId; tenantId: EntityId } {
-  return { ...row, id: idOf(entityType, row.id), tenantId: idOf('TENANT', row.tenantId) };
 }
 
 export const queryFlag = z.stringbool({ truthy: ['true'], falsy: ['false'] });

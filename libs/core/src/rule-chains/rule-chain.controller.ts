@@ -1,5 +1,12 @@
 import { Body, Controller, Delete, Get, Post, Query } from '@nestjs/common';
-import { mapPage, type Page, type Scope, TenantService, type User } from '@thornbill/entities';
+import {
+  makeDefault,
+  mapPage,
+  type Page,
+  type Scope,
+  TenantService,
+  type User,
+} from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
 import { EventService, NodeTypes, type RuleChainDraft, RuleChainService } from '@thornbill/rules';
 import { z } from 'zod';
@@ -79,7 +86,7 @@ export class RuleChainController {
   @Allow('TENANT_ADMIN')
   @Returns(ruleChainSchema)
   async makeRoot(@Scoped() scope: Scope, @IdParam('ruleChainId') id: Uuid): Promise<RuleChainJson> {
-    return ruleChainJson(await this.chains.makeDefault(scope, id));
+    return ruleChainJson(await makeDefault(this.chains, scope, id));
   }
 
   @Get('ruleChains')

@@ -1,15 +1,14 @@
-import type { RuleChain } from '@thornbill/rules';
+import { apiJson } from '@thornbill/entities';
+import { type RuleChain, ruleChainKind } from '@thornbill/rules';
 import { z } from 'zod';
 import {
   document,
   flag,
   name,
-  optionalIdOf,
   orElse,
   readOnly,
   reference,
   tenantEntityFields,
-  withIds,
   without,
 } from '../rest/schemas.js';
 
@@ -34,7 +33,5 @@ export const ruleChainSchema = z
 export type RuleChainJson = z.input<typeof ruleChainSchema>;
 
 export function ruleChainJson(chain: RuleChain): RuleChainJson {
-  const { isDefault, ...fields } = withIds('RULE_CHAIN', chain);
-  const firstRuleNodeId = optionalIdOf('RULE_NODE', chain.firstRuleNodeId);
-  return { ...fields, root: isDefault, firstRuleNodeId, externalId: null };
+  return apiJson(ruleChainKind, chain);
 }

@@ -1,5 +1,7 @@
 import { Body, Controller, Delete, Get, Post, Query } from '@nestjs/common';
 import {
+  getDefault,
+  makeDefault,
   mapPage,
   type Page,
   type Scope,
@@ -54,7 +56,7 @@ export class TenantProfileController {
     @Scoped() scope: Scope,
     @IdParam('tenantProfileId') id: Uuid,
   ): Promise<TenantProfileJson> {
-    return tenantProfileJson(await this.profiles.makeDefault(scope, id));
+    return tenantProfileJson(await makeDefault(this.profiles, scope, id));
   }
 
   @Get('tenantProfile/:tenantProfileId')
@@ -77,7 +79,7 @@ export class TenantProfileController {
   @Allow('SYS_ADMIN')
   @Returns(idAndName)
   async defaultInfo(@Scoped() scope: Scope): Promise<Info> {
-    return infoOf(await this.profiles.getDefault(scope));
+    return infoOf(await getDefault(this.profiles, scope));
   }
 
   @Get('tenantProfileInfo/:tenantProfileId')

@@ -1,7 +1,7 @@
-import { limitsSchema, type TenantProfile } from '@thornbill/entities';
+import { apiJson, limitsSchema, type TenantProfile, tenantProfileKind } from '@thornbill/entities';
 import { z } from 'zod';
 import { queueSettingsSchema } from '../queues/queue.schema.js';
-import { entityFields, flag, idOf, name, nullable, text, without } from '../rest/schemas.js';
+import { entityFields, flag, name, nullable, text, without } from '../rest/schemas.js';
 
 const MAX_QUEUES = 20;
 
@@ -23,11 +23,6 @@ export const tenantProfileSchema = z
 export type TenantProfileJson = z.input<typeof tenantProfileSchema>;
 
 export function tenantProfileJson(profile: TenantProfile): TenantProfileJson {
-  const { id, isDefault, version, profileData, ...fields } = profile;
-  return {
-    ...fields,
-    id: idOf('TENANT_PROFILE', id),
-    default: isDefault,
-    profileData: profileData as TenantProfileJson['profileData'],
-  };
+  const { profileData, ...json } = apiJson(tenantProfileKind, profile);
+  return { ...json, profileData: profileData as TenantProfileJson['profileData'] };
 }

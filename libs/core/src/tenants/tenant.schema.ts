@@ -1,10 +1,9 @@
-import type { Tenant } from '@thornbill/entities';
+import { apiJson, type Tenant, tenantKind } from '@thornbill/entities';
 import { z } from 'zod';
 import {
   contactFields,
   document,
   entityFields,
-  idOf,
   name,
   readOnly,
   reference,
@@ -28,11 +27,5 @@ export type TenantJson = z.input<typeof tenantSchema>;
 export type TenantInfoJson = z.input<typeof tenantInfoSchema>;
 
 export function tenantJson(tenant: Tenant): TenantJson {
-  return {
-    ...tenant,
-    id: idOf('TENANT', tenant.id),
-    name: tenant.title,
-    region: 'Global',
-    tenantProfileId: idOf('TENANT_PROFILE', tenant.tenantProfileId),
-  };
+  return apiJson(tenantKind, tenant);
 }

@@ -1,4 +1,4 @@
-import { AUTHORITIES, type User } from '@thornbill/entities';
+import { apiJson, AUTHORITIES, type User, userKind } from '@thornbill/entities';
 import { z } from 'zod';
 import {
   document,
@@ -7,7 +7,6 @@ import {
   readOnly,
   reference,
   text,
-  withIds,
   without,
 } from '../rest/schemas.js';
 
@@ -30,11 +29,7 @@ export const userSchema = z
 export type UserJson = z.input<typeof userSchema>;
 
 export function userJson(user: User): UserJson {
-  return {
-    ...withIds('USER', user),
-    customerId: idOf('CUSTOMER', user.customerId),
-    name: user.email,
-  };
+  return apiJson(userKind, user);
 }
 
 export const userNameSchema = z.object({

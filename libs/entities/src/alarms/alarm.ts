@@ -40,7 +40,7 @@ export interface Alarm extends TenantEntity, Propagation {
   readonly details: unknown;
 }
 
-export const alarmKind: EntityKind<Alarm> = {
+export const alarmKind = {
   type: 'ALARM',
   label: 'Alarm',
   table: entityTable<Alarm>('alarm', {
@@ -65,21 +65,29 @@ export const alarmKind: EntityKind<Alarm> = {
     propagateToTenant: 'boolean',
     propagateRelationTypes: 'json',
   }),
+  references: {
+    tenantId: 'TENANT',
+    customerId: 'CUSTOMER',
+    originatorId: null,
+    assigneeId: 'USER',
+  },
+  customer: 'fixed',
+  deletion: 'slices',
+  onTransfer: 'manual',
   access: assignedToCustomer('read', 'create', 'update', 'delete'),
   nameProperty: 'type',
+  queryFields: ['type'],
   searched: ['type', 'severity', 'status'],
   sortAliases: { name: 'type' },
   tenantOf: ({ tenantId }) => tenantId,
   subjectOf: originatorOf,
-  reshape: (json, alarm) => ({
-    ...json,
-    customerId: alarm.customerId && json.customerId,
+  json: ({ originatorType, originatorId, version, ...typed }, alarm) => ({
+    ...typed,
+    name: alarm.type,
+    customerId: alarm.customerId === null ? null : typed.customerId,
     originator: originatorOf(alarm),
-    originatorType: undefined,
-    originatorId: undefined,
-    version: undefined,
   }),
-};
+} satisfies EntityKind<Alarm>;
 
 export function originatorOf({ originatorType, originatorId }: Alarm): EntityId {
   return { entityType: originatorType, id: originatorId };

@@ -1,4 +1,5 @@
 import type { Uuid } from '@thornbill/model';
+import type { AccessRule } from '../common/access.js';
 import type { EntityKind } from '../common/entity-kind.js';
 import { type Entity, entityTable } from '../common/table.js';
 
@@ -13,8 +14,13 @@ export interface ApiKey extends Entity {
   readonly valueHash: string;
 }
 
+const access: AccessRule<ApiKey> = {
+  permits: (scope, _, { tenantId }) => scope.kind === 'sysadmin' || scope.tenantId === tenantId,
+  listable: (scope) => [scope.kind === 'sysadmin' ? {} : { tenantId: scope.tenantId }],
+};
+
 /** Only the key's own service reads through this, having asked for the right to change the key's user. */
-export const apiKeyKind: EntityKind<ApiKey> = {
+export const apiKeyKind = {
   type: 'API_KEY',
   label: 'API key',
   table: entityTable<ApiKey>('api_key', {
@@ -26,14 +32,15 @@ export const apiKeyKind: EntityKind<ApiKey> = {
     readOnly: 'boolean',
     valueHash: 'text',
   }),
-  access: {
-    permits: (scope, _, { tenantId }) => scope.kind === 'sysadmin' || scope.tenantId === tenantId,
-    listable: (scope) => [scope.kind === 'sysadmin' ? {} : { tenantId: scope.tenantId }],
-  },
+  references: { tenantId: 'TENANT', userId: 'USER' },
+  customer: 'none',
+  deletion: 'cascade',
+  access,
   isPrivate: true,
   nameProperty: 'description',
+  queryFields: [],
   searched: ['description'],
   tenantOf: ({ tenantId }) => tenantId,
   subjectOf: ({ userId }) => ({ entityType: 'USER', id: userId }),
-  reshape: (json) => ({ ...json, valueHash: undefined }),
-};
+  json: ({ valueHash, version, ...typed }) => typed,
+} satisfies EntityKind<ApiKey>;

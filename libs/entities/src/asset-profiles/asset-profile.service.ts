@@ -1,7 +1,15 @@
 import { Injectable } from '@nestjs/common';
-import { Persistence } from '../common/entity-service.js';
+import type { Transaction } from '@thornbill/database';
+import { BadInputError } from '@thornbill/model';
+import { EntityService, Persistence } from '../common/entity-service.js';
+import type { Scope } from '../common/scope.js';
 import { EntityDirectory } from '../entity-directory.js';
-import { type ProfileDraft, ProfileService } from '../profiles/profile-service.js';
+import {
+  blankProfile,
+  type ProfileDraft,
+  profileFields,
+  profilesInUse,
+} from '../profiles/profile-saving.js';
 import { QueueRoutes } from '../queues/tenant-queues.js';
 import { TenantService } from '../tenants/tenant.service.js';
 import { type AssetProfile, assetProfileKind } from './asset-profile.js';
@@ -9,20 +17,50 @@ import { type AssetProfile, assetProfileKind } from './asset-profile.js';
 export type AssetProfileDraft = ProfileDraft<AssetProfile>;
 
 @Injectable()
-export class AssetProfileService extends ProfileService<AssetProfile> {
-  protected readonly defaultIsKept = 'Deletion of Default Asset Profile is prohibited!';
-  protected readonly memberTable = 'asset';
-
+export class AssetProfileService extends EntityService<AssetProfile> {
   constructor(
     persistence: Persistence,
     tenants: TenantService,
-    directory: EntityDirectory,
-    routes: QueueRoutes,
+    private readonly directory: EntityDirectory,
+    private readonly routes: QueueRoutes,
   ) {
-    super(assetProfileKind, persistence, tenants, directory, routes);
+    super(assetProfileKind, persistence);
+    tenants.onCreate((transaction, scope) => this.createBlank(transaction, scope, 'default', true));
   }
 
-  protected plainFields(): object {
-    return {};
+  save(scope: Scope, draft: AssetProfileDraft): Promise<AssetProfile> {
+    return this.database.transaction((transaction) => this.saveIn(transaction, scope, draft));
+  }
+
+  createBlank(
+    transaction: Transaction,
+    scope: Scope,
+    name: string,
+    isDefault: boolean,
+  ): Promise<AssetProfile> {
+    return this.saveIn(transaction, scope, blankProfile(this.kind, name, isDefault));
+  }
+
+  listInUse(scope: Scope): Promise<AssetProfile[]> {
+    return profilesInUse(this, scope, 'asset');
+  }
+
+  protected override beforeDelete(
+    _transaction: Transaction,
+    _scope: Scope,
+    { isDefault }: AssetProfile,
+  ): void {
+    if (isDefault) throw new BadInputError('Deletion of Default Asset Profile is prohibited!');
+  }
+
+  private saveIn(
+    transaction: Transaction,
+    scope: Scope,
+    draft: AssetProfileDraft,
+  ): Promise<AssetProfile> {
+    const checks = { label: this.kind.label, directory: this.directory, routes: this.routes };
+    return this.write(transaction, scope, draft, (old) =>
+      profileFields(transaction, scope, checks, draft, old),
+    );
   }
 }

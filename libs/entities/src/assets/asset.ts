@@ -9,10 +9,14 @@ export interface Asset extends Profiled {
   readonly assetProfileId: Uuid;
 }
 
-export const assetKind: EntityKind<Asset> = {
+export const assetKind = {
   type: 'ASSET',
   label: 'Asset',
   table: entityTable<Asset>('asset', { ...PROFILED_COLUMNS, assetProfileId: 'uuid' }),
+  references: { tenantId: 'TENANT', customerId: 'CUSTOMER', assetProfileId: 'ASSET_PROFILE' },
+  customer: 'assigned',
+  profileProperty: 'assetProfileId',
+  deletion: 'slices',
   access: assignedToCustomer('read', 'update', 'writeData'),
   quota: 'maxAssets',
   ...PROFILED_LISTING,
@@ -22,6 +26,6 @@ export const assetKind: EntityKind<Asset> = {
     asset_has_profile: 'The asset profile has just been renamed or deleted',
   }),
   tenantOf: ({ tenantId }) => tenantId,
-  profileOf: ({ assetProfileId }) => assetProfileId,
-  cacheKeys: (_, { id }) => [originatorCacheKey(id)],
-};
+  cacheKeys: (_, ids) => ids.map(originatorCacheKey),
+  json: (typed) => ({ ...typed, externalId: null }),
+} satisfies EntityKind<Asset>;

@@ -7,6 +7,8 @@ import { AttributeStore, TelemetryWriter } from '@thornbill/telemetry';
 import { z } from 'zod';
 import { AccessDeniedError } from '../common/errors.js';
 import { homeTenantOf, type Scope, tenantScope } from '../common/scope.js';
+import { assignToCustomer } from '../customers/assignment.js';
+import { CustomerService } from '../customers/customer.service.js';
 import type { Device } from '../devices/device.js';
 import { DeviceService } from '../devices/device.service.js';
 
@@ -29,6 +31,7 @@ export class Claims {
   constructor(
     private readonly database: Database,
     private readonly devices: DeviceService,
+    private readonly customers: CustomerService,
     private readonly attributes: AttributeStore,
     private readonly writer: TelemetryWriter,
     private readonly settings: Settings,
@@ -73,7 +76,7 @@ export class Claims {
       );
       if (claim?.secretHash !== passwordHashOf(id, secretKey) || claim.expirationTime < Date.now())
         return 'FAILURE';
-      return this.devices.assignIn(transaction, tenant, id, customerId);
+      return assignToCustomer(this.devices, this.customers, transaction, tenant, id, customerId);
     });
     if (typeof outcome !== 'string')
       await this.write(outcome, [

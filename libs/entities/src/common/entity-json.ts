@@ -1,32 +1,27 @@
-import { type EntityId, type EntityType, NULL_ID, type Uuid } from '@thornbill/model';
-import type { EntityKind } from './entity-kind.js';
+import { type EntityId, NULL_ID, type Uuid } from '@thornbill/model';
+import type { EntityKind, WithTypedIds } from './entity-kind.js';
 import type { Document, Entity } from './table.js';
 
-const REFERENCES: Readonly<Partial<Record<string, EntityType>>> = {
-  tenantId: 'TENANT',
-  customerId: 'CUSTOMER',
-  userId: 'USER',
-  assigneeId: 'USER',
-  tenantProfileId: 'TENANT_PROFILE',
-  deviceProfileId: 'DEVICE_PROFILE',
-  assetProfileId: 'ASSET_PROFILE',
-  defaultRuleChainId: 'RULE_CHAIN',
-  defaultDashboardId: 'DASHBOARD',
-  firstRuleNodeId: 'RULE_NODE',
-  firmwareId: 'OTA_PACKAGE',
-  softwareId: 'OTA_PACKAGE',
-};
-
-/** An entity as rule engine messages and the audit log hold it: with ThingsBoard's typed ids. */
-export function entityJson<Row extends Entity>(kind: EntityKind<Row>, row: Row): Document {
-  const json: Record<string, unknown> = { name: nameOf(kind, row) };
-  for (const [property, value] of Object.entries(row) as [string, unknown][]) {
-    const entityType = property === 'id' ? kind.type : REFERENCES[property];
-    const id = value ?? (property === 'tenantId' || property === 'customerId' ? NULL_ID : null);
-    if (property === 'isDefault') json[kind.type === 'RULE_CHAIN' ? 'root' : 'default'] = value;
-    else json[property] = entityType && id !== null ? { entityType, id } : value;
+/** An entity as the REST API shows it to a caller who may read all of it. */
+export function apiJson<Row extends Entity, Json extends object>(
+  kind: EntityKind<Row, Json>,
+  row: Row,
+): Json {
+  const typed: Record<string, unknown> = {
+    ...(row as Entity),
+    id: { entityType: kind.type, id: row.id },
+  };
+  for (const [property, entityType] of Object.entries(kind.references)) {
+    const isOwner = property === 'tenantId' || property === 'customerId';
+    const id = typed[property] ?? (isOwner ? NULL_ID : null);
+    if (entityType !== null && id !== null) typed[property] = { entityType, id };
   }
-  return kind.reshape?.(json, row) ?? json;
+  return kind.json(typed as WithTypedIds<Row>, row);
+}
+
+/** The same without secrets and large members, as rule engine messages and the audit log hold it. */
+export function entityJson<Row extends Entity>(kind: EntityKind<Row>, row: Row): Document {
+  return { ...apiJson(kind, row), ...kind.redacted?.(row) };
 }
 
 /** What calls that take an entity of any type know of it. */
@@ -47,8 +42,8 @@ export function summaryOf<Row extends Entity>(kind: EntityKind<Row>, row: Row): 
   return {
     entityId: { entityType: kind.type, id: row.id },
     tenantId: kind.tenantOf(row),
-    customerId: kind.type === 'CUSTOMER' ? row.id : customerId,
-    profileId: kind.profileOf?.(row),
+    customerId: kind.customer === 'self' ? row.id : customerId,
+    profileId: kind.profileProperty && (row[kind.profileProperty as keyof Row] as Uuid),
     name: nameOf(kind, row) ?? '',
     label,
   };

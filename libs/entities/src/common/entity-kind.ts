@@ -3,14 +3,42 @@ import type { EntityId, EntityType, Uuid } from '@thornbill/model';
 import type { EntitySchema } from 'typeorm';
 import type { NumericLimit } from '../tenant-profiles/tenant-limits.js';
 import type { AccessRule } from './access.js';
+import type { Cleanup } from './feature.js';
 import type { Document, Entity } from './table.js';
 
-/** Everything that the shared read, save and delete path needs to know of an entity type. */
-export interface EntityKind<Row extends Entity> {
+type ReferenceProperty = `${string}Id`;
+
+/** A row with its ids as ThingsBoard writes them. No tenant or customer is the null id, not null. */
+export type WithTypedIds<Row> = {
+  readonly [Property in keyof Row]: Property extends 'id' | 'tenantId' | 'customerId'
+    ? EntityId
+    : Property extends ReferenceProperty
+      ? EntityId | Extract<Row[Property], null>
+      : Row[Property];
+};
+
+/**
+ * Everything that shared code needs to know of an entity type.
+ * Declare one with `satisfies`, which keeps the type of its JSON.
+ */
+export interface EntityKind<Row extends Entity, Json extends object = object> extends Cleanup {
   readonly type: EntityType;
   /** As it starts a sentence. */
   readonly label: string;
   readonly table: EntitySchema<Row>;
+  /** The type that each property ending in `Id` refers to. Null if it is not always the same, or none. */
+  readonly references: Readonly<Record<keyof Row & ReferenceProperty, EntityType | null>> &
+    Readonly<Record<string, EntityType | null>>;
+  /**
+   * How it belongs to a customer.
+   * - `assigned`: by a `customerId` that can change. The customer's `TTL` holds for its time series,
+   *   and it is unassigned when the customer is deleted.
+   * - `fixed`: by a `customerId` that is set when it is created.
+   * - `self`: it is one.
+   */
+  readonly customer: 'none' | 'assigned' | 'fixed' | 'self';
+  /** The reference to the profile that routes messages about it. */
+  readonly profileProperty?: string;
   readonly access: AccessRule<Row>;
   /** Who may read its "info", where that is more than may read the whole. */
   readonly infoAccess?: AccessRule<Row>;
@@ -20,6 +48,8 @@ export interface EntityKind<Row extends Entity> {
   readonly quota?: NumericLimit;
   /** The property that must not be blank. */
   readonly nameProperty: string;
+  /** Besides its name, the properties that an entity query may show, filter and sort by. No secret. */
+  readonly queryFields: readonly string[];
   /** Properties that `textSearch` looks in. */
   readonly searched: readonly string[];
   /** An indexed column that holds all of those, in lower case. */
@@ -38,12 +68,12 @@ export interface EntityKind<Row extends Entity> {
   readonly inUse?: Readonly<Record<string, string>>;
   /** Null for what is the system's. */
   tenantOf(row: Row): Uuid | null;
-  /** The profile that routes messages about it. */
-  profileOf?(row: Row): Uuid;
   /** The entity that actions on it are filed under, where that is another. */
   subjectOf?(row: Row): EntityId;
-  /** Adjusts the JSON that rule engine messages and the audit log hold. */
-  reshape?(json: Document, row: Row): Document;
-  /** Cache keys whose values depend on the row. */
-  cacheKeys?(sql: Sql, row: Row): string[] | Promise<string[]>;
+  /** Its one JSON form: for the REST API, the audit log and rule engine messages. */
+  json(typed: WithTypedIds<Row>, row: Row): Json;
+  /** What takes the place of secrets and large members of that, except in the REST API. */
+  redacted?(row: Row): Document;
+  /** Cache keys whose values depend on these rows. */
+  cacheKeys?(sql: Sql, ids: readonly Uuid[]): string[] | Promise<string[]>;
 }

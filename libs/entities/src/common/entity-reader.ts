@@ -18,7 +18,7 @@ type LockMode = 'pessimistic_write' | 'for_no_key_update' | 'for_key_share';
 /** Scoped reads of one entity type. Inside a transaction, read through `within`. */
 export class EntityReader<Row extends Entity> {
   constructor(
-    protected readonly kind: EntityKind<Row>,
+    readonly kind: EntityKind<Row>,
     private readonly sql: Sql,
   ) {}
 

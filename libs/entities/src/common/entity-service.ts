@@ -34,6 +34,8 @@ export interface AuditAction {
   readonly metadata?: Metadata;
 }
 
+export type ChangeType = 'created' | 'updated' | 'deleted';
+
 export interface Write<Row> {
   readonly target: Target;
   /** Gets the stored row, locked and authorised, or nothing when the save creates one. */
@@ -44,11 +46,14 @@ export interface Write<Row> {
   readonly newId?: Uuid | undefined;
 }
 
-/** The one path by which an entity is created, changed or deleted. */
+/**
+ * The one path by which an entity is created, changed or deleted, with its access check.
+ * A service extends this class and no other. What several share is a function that takes the service.
+ */
 export abstract class EntityService<Row extends Entity> extends EntityReader<Row> {
   /** For the calls that show only an entity's "info", which more callers may see. */
   readonly infos: EntityReader<Row>;
-  protected readonly database: Database;
+  readonly database: Database;
   protected readonly changes: Changes;
   protected readonly actions: Actions;
   protected readonly quotas: Quotas;
@@ -108,14 +113,15 @@ export abstract class EntityService<Row extends Entity> extends EntityReader<Row
     await explained(updateRows(transaction, kind.table, changed), conflicts);
     await explained(insertRows(transaction, kind.table, added), conflicts);
     for (const [index, row] of rows.entries()) {
-      this.announce(transaction, row, await this.cacheKeysOf(transaction, row));
+      const change = stored.has(row.id) ? 'updated' : 'created';
+      this.announce(transaction, row, await this.cacheKeysOf(transaction, row, change));
       await this.record(transaction, scope, row, auditActionOf(writes[index] as Write<Row>));
     }
     return rows;
   }
 
   /** Changes some fields, and keeps the rest. */
-  protected amend(
+  amend(
     transaction: Transaction,
     scope: Scope,
     target: Target & { readonly id: Uuid },
@@ -136,7 +142,7 @@ export abstract class EntityService<Row extends Entity> extends EntityReader<Row
     this.attempt(transaction, scope, type, { id });
     const row = await this.within(transaction).lock(scope, id, 'delete');
     await this.beforeDelete?.(transaction, scope, row);
-    const staleCacheKeys = await this.cacheKeysOf(transaction, row, true);
+    const staleCacheKeys = await this.cacheKeysOf(transaction, row, 'deleted');
     await this.record(transaction, scope, row, { type, data: { entityId: id } });
     await this.deleteOwned(transaction, row);
     await explained(transaction.manager.delete(kind.table, id), kind.inUse);
@@ -156,9 +162,11 @@ export abstract class EntityService<Row extends Entity> extends EntityReader<Row
   protected async cacheKeysOf(
     transaction: Transaction,
     row: Row,
-    _isDeleted = false,
+    change: ChangeType,
   ): Promise<string[]> {
-    return (await this.kind.cacheKeys?.(transaction, row)) ?? [];
+    // Nothing is cached of what is new.
+    if (change === 'created') return [];
+    return (await this.kind.cacheKeys?.(transaction, [row.id])) ?? [];
   }
 
   protected announce(
@@ -173,7 +181,7 @@ export abstract class EntityService<Row extends Entity> extends EntityReader<Row
   }
 
   /** Has the audit log say that this was tried, should the transaction fail. */
-  protected attempt(transaction: Transaction, scope: Scope, type: ActionType, of: Target): void {
+  attempt(transaction: Transaction, scope: Scope, type: ActionType, of: Target): void {
     const entityId = { entityType: this.kind.type, id: of.id ?? NULL_ID };
     const entityName = nameOf(this.kind, of);
     this.actions.attempt(transaction, scope, { type, entityId, entityName });

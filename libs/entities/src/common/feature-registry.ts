@@ -1,15 +1,19 @@
 import { BadInputError, type EntityType } from '@thornbill/model';
 import type { EntityKind } from './entity-kind.js';
-import type { Feature } from './feature.js';
+import type { Feature, SideTable } from './feature.js';
 import type { Entity } from './table.js';
 
 /** What all features declare, for the code that serves every one of them. */
 export class FeatureRegistry {
   /** Those that a call may name by type and id. */
   readonly kinds: readonly EntityKind<Entity>[];
+  /** The kinds' own tables and all others, each before those that it refers to. */
+  readonly tables: readonly (SideTable | EntityKind<Entity>)[];
 
   constructor(features: readonly Feature[]) {
-    this.kinds = features.flatMap(({ kinds }) => kinds).filter(({ isPrivate }) => !isPrivate);
+    const kinds = features.flatMap((feature) => feature.kinds);
+    this.kinds = kinds.filter(({ isPrivate }) => !isPrivate);
+    this.tables = [...features.flatMap(({ tables }) => tables), ...referrersFirst(kinds)];
   }
 
   kindOf(entityType: EntityType): EntityKind<Entity> {
@@ -17,4 +21,17 @@ export class FeatureRegistry {
     if (kind === undefined) throw new BadInputError(`Entity type ${entityType} is not supported`);
     return kind;
   }
+}
+
+function referrersFirst(kinds: readonly EntityKind<Entity>[]): EntityKind<Entity>[] {
+  const seen = new Set<EntityKind<Entity>>();
+  const withReferrers = (kind: EntityKind<Entity>): EntityKind<Entity>[] => {
+    if (seen.has(kind)) return [];
+    seen.add(kind);
+    const referrers = kinds.filter(({ references }) =>
+      Object.values(references).includes(kind.type),
+    );
+    return [...referrers.flatMap(withReferrers), kind];
+  };
+  return kinds.flatMap(withReferrers);
 }

@@ -1,4 +1,4 @@
-import { isDataFault } from '@thornbill/database';
+import { type Database, isDataFault, type Transaction } from '@thornbill/database';
 import { BadInputError } from '@thornbill/model';
 import { isRefusal } from './errors.js';
 
@@ -9,15 +9,16 @@ const BATCH_SIZE = 500;
  * at fault stands alone, and its error takes the place of its result.
  */
 export async function inBatches<Item, Result>(
+  database: Database,
   items: readonly Item[],
-  saveAll: (batch: readonly Item[]) => Promise<Result[]>,
+  saveAll: (transaction: Transaction, batch: readonly Item[]) => Promise<Result[]>,
 ): Promise<(Result | Error)[]> {
   const results: (Result | Error)[] = [];
   let size = BATCH_SIZE;
   while (results.length < items.length) {
     const batch = items.slice(results.length, results.length + size);
     try {
-      results.push(...(await saveAll(batch)));
+      results.push(...(await database.transaction((transaction) => saveAll(transaction, batch))));
       size = Math.min(size * 2, BATCH_SIZE);
     } catch (error) {
       if (!isRefusal(error) && !isDataFault(error)) throw error;

@@ -29,6 +29,10 @@ export interface Target {
   readonly version?: number | null | undefined;
 }
 
+export function columnNameOf(property: string): string {
+  return property.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+}
+
 /** Maps each property to the column of the same name in snake case. Constraints are the migration's. */
 export function table<Row>(
   name: string,
@@ -40,7 +44,7 @@ export function table<Row>(
       property,
       {
         type,
-        name: property.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`),
+        name: columnNameOf(property),
         primary: primaryKey.includes(property),
       },
     ],

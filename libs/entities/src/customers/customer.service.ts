@@ -2,11 +2,14 @@ import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@thornbill/database';
 import { BadInputError, type Uuid } from '@thornbill/model';
 import { NO_CONTACT } from '../common/contact.js';
-import { type AuditAction, EntityService, Persistence } from '../common/entity-service.js';
+import type { EntityKind } from '../common/entity-kind.js';
+import { EntityService, Persistence } from '../common/entity-service.js';
+import { FeatureRegistry } from '../common/feature-registry.js';
+import { tableNameOf } from '../common/feature.js';
 import { advisoryLock } from '../common/locks.js';
 import { type NameConflictPolicy, resolveName } from '../common/name-conflicts.js';
 import { type Scope, tenantIdOf } from '../common/scope.js';
-import type { Fields, Target } from '../common/table.js';
+import type { Entity, Fields, Target } from '../common/table.js';
 import { type Customer, customerKind } from './customer.js';
 
 export type CustomerDraft = Target & Omit<Fields<Customer>, 'tenantId' | 'isPublic'>;
@@ -20,11 +23,14 @@ const PUBLIC_TITLE = 'Public';
 export class CustomerService extends EntityService<Customer> {
   private readonly releases: Release[] = [];
 
-  constructor(persistence: Persistence) {
+  constructor(
+    persistence: Persistence,
+    private readonly features: FeatureRegistry,
+  ) {
     super(customerKind, persistence);
   }
 
-  /** For the services of what can belong to a customer. */
+  /** For what else a customer has than the entities that are assigned to it. */
   onDelete(release: Release): void {
     this.releases.push(release);
   }
@@ -69,15 +75,25 @@ export class CustomerService extends EntityService<Customer> {
     scope: Scope,
     customer: Customer,
   ): Promise<void> {
+    for (const kind of this.features.kinds)
+      if (kind.customer === 'assigned') await this.unassignAll(transaction, kind, customer);
     for (const release of this.releases) await release(transaction, scope, customer);
   }
-}
 
-export function assignmentAction(
-  verb: 'assigned' | 'unassigned',
-  { id, title }: Customer,
-): AuditAction {
-  const names = { [`${verb}CustomerId`]: id, [`${verb}CustomerName`]: title };
-  const type = verb === 'assigned' ? 'ASSIGNED_TO_CUSTOMER' : 'UNASSIGNED_FROM_CUSTOMER';
-  return { type, data: names, metadata: names };
+  private async unassignAll(
+    transaction: Transaction,
+    kind: EntityKind<Entity>,
+    { id: customerId, tenantId }: Customer,
+  ): Promise<void> {
+    const rows = await transaction.query<{ id: Uuid }>(
+      `UPDATE ${tableNameOf(kind)} SET customer_id = NULL, version = version + 1
+       WHERE customer_id = $1 RETURNING id`,
+      [customerId],
+    );
+    for (const { id } of rows) {
+      const entityId = { entityType: kind.type, id };
+      const staleCacheKeys = (await kind.cacheKeys?.(transaction, [id])) ?? [];
+      this.changes.announce(transaction, { tenantId, entityId, deleted: false, staleCacheKeys });
+    }
+  }
 }

@@ -10,7 +10,7 @@ export interface Customer extends TenantEntity, Contact {
   readonly additionalInfo: Document | null;
 }
 
-export const customerKind: EntityKind<Customer> = {
+export const customerKind = {
   type: 'CUSTOMER',
   label: 'Customer',
   table: entityTable<Customer>('customer', {
@@ -20,15 +20,20 @@ export const customerKind: EntityKind<Customer> = {
     additionalInfo: 'json',
     ...CONTACT_COLUMNS,
   }),
+  references: { tenantId: 'TENANT' },
+  customer: 'self',
+  deletion: 'slices',
   access: withCustomers(ownedByTenant<Customer>(), {
     permits: ({ customerId }, operation, { id }) => operation === 'read' && id === customerId,
     listable: ({ customerId }) => ({ id: customerId }),
   }),
   quota: 'maxCustomers',
   nameProperty: 'title',
+  queryFields: ['title', 'additionalInfo', ...Object.keys(CONTACT_COLUMNS)],
   searched: ['title'],
   shortTexts: Object.keys(CONTACT_COLUMNS),
   sortAliases: { name: 'title' },
   conflicts: () => ({ customer_title: 'Customer with such title already exists!' }),
   tenantOf: ({ tenantId }) => tenantId,
-};
+  json: ({ isPublic, ...typed }) => ({ ...typed, name: typed.title, externalId: null }),
+} satisfies EntityKind<Customer>;

@@ -4,8 +4,9 @@ import type { Uuid } from '@thornbill/model';
 import { EntityService, Persistence } from '../common/entity-service.js';
 import { type Scope, systemScope, tenantIdOf } from '../common/scope.js';
 import type { Fields, Target } from '../common/table.js';
+import { assignmentAction } from '../customers/assignment.js';
 import type { Customer } from '../customers/customer.js';
-import { assignmentAction, CustomerService } from '../customers/customer.service.js';
+import { CustomerService } from '../customers/customer.service.js';
 import { type Dashboard, dashboardKind } from './dashboard.js';
 
 export interface DashboardDraft

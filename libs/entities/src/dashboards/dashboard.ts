@@ -25,7 +25,7 @@ const access = withCustomers(ownedByTenant<Dashboard>(), {
   listable: ({ customerId }) => ({ customerIds: showsTo(customerId) }),
 });
 
-export const dashboardKind: EntityKind<Dashboard> = {
+export const dashboardKind = {
   type: 'DASHBOARD',
   label: 'Dashboard',
   table: entityTable<Dashboard>('dashboard', {
@@ -37,6 +37,9 @@ export const dashboardKind: EntityKind<Dashboard> = {
     customerIds: 'jsonb',
     configuration: 'json',
   }),
+  references: { tenantId: 'TENANT' },
+  customer: 'none',
+  deletion: 'cascade',
   access,
   infoAccess: {
     permits: (scope, operation, row) =>
@@ -45,9 +48,19 @@ export const dashboardKind: EntityKind<Dashboard> = {
   },
   quota: 'maxDashboards',
   nameProperty: 'title',
+  queryFields: ['title'],
   searched: ['title'],
   unlisted: ['configuration'],
   sortAliases: { name: 'title' },
   tenantOf: ({ tenantId }) => tenantId,
-  reshape: (json) => ({ ...json, configuration: null, image: null }),
-};
+  json: ({ customerIds, ...typed }) => ({
+    ...typed,
+    name: typed.title,
+    assignedCustomers:
+      customerIds.length > 0
+        ? customerIds.map((id) => ({ customerId: { entityType: 'CUSTOMER', id } }))
+        : null,
+    ...(typed.configuration !== undefined && { externalId: null, resources: null }),
+  }),
+  redacted: () => ({ configuration: null, image: null }),
+} satisfies EntityKind<Dashboard>;

@@ -1,14 +1,19 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@thornbill/database';
 import { BadInputError, type Uuid } from '@thornbill/model';
-import { Persistence } from '../common/entity-service.js';
+import { EntityService, Persistence } from '../common/entity-service.js';
 import { type Scope, tenantIdOf } from '../common/scope.js';
 import type { Document } from '../common/table.js';
 import { deviceKind } from '../devices/device.js';
 import { EntityDirectory } from '../entity-directory.js';
 import { checkPackages } from '../ota/ota-package.js';
+import {
+  blankProfile,
+  type ProfileDraft,
+  profileFields,
+  profilesInUse,
+} from '../profiles/profile-saving.js';
 import type { Profile } from '../profiles/profile.js';
-import { type ProfileDraft, ProfileService } from '../profiles/profile-service.js';
 import { provisionKeyOf } from '../provisioning/certificate-chains.js';
 import { QueueRoutes } from '../queues/tenant-queues.js';
 import { TenantService } from '../tenants/tenant.service.js';
@@ -27,26 +32,51 @@ const KEYS = {
     WHERE value IS NOT NULL`,
 };
 
-@Injectable()
-export class DeviceProfileService extends ProfileService<DeviceProfile> {
-  protected readonly defaultIsKept = 'Deletion of Default Device Profile is prohibited!';
-  protected readonly memberTable = 'device';
+const BLANK_FIELDS: Omit<DeviceProfile, keyof Profile> = {
+  transportType: 'DEFAULT',
+  provisionType: 'DISABLED',
+  provisionDeviceKey: null,
+  firmwareId: null,
+  softwareId: null,
+  profileData: {
+    configuration: { type: 'DEFAULT' },
+    transportConfiguration: { type: 'DEFAULT' },
+    provisionConfiguration: { type: 'DISABLED', provisionDeviceSecret: null },
+    alarms: null,
+  },
+};
 
+@Injectable()
+export class DeviceProfileService extends EntityService<DeviceProfile> {
   constructor(
     persistence: Persistence,
     tenants: TenantService,
-    directory: EntityDirectory,
-    routes: QueueRoutes,
+    private readonly directory: EntityDirectory,
+    private readonly routes: QueueRoutes,
   ) {
-    super(deviceProfileKind, persistence, tenants, directory, routes);
+    super(deviceProfileKind, persistence);
+    tenants.onCreate((transaction, scope) => this.createBlank(transaction, scope, 'default', true));
   }
 
-  /** A profile that trusts a certificate is found by that certificate, whatever key it was given. */
-  override async save(scope: Scope, draft: DeviceProfileDraft): Promise<DeviceProfile> {
-    const provision = draft.profileData.provisionConfiguration as Document | null | undefined;
-    if (provision?.type !== 'X509_CERTIFICATE_CHAIN') return super.save(scope, draft);
-    const provisionDeviceKey = await provisionKeyOf(provision);
-    return super.save(scope, { ...draft, provisionType: provision.type, provisionDeviceKey });
+  async save(scope: Scope, given: DeviceProfileDraft): Promise<DeviceProfile> {
+    const draft = await withCertificateKey(given);
+    return this.database.transaction((transaction) => this.saveIn(transaction, scope, draft));
+  }
+
+  createBlank(
+    transaction: Transaction,
+    scope: Scope,
+    name: string,
+    isDefault: boolean,
+  ): Promise<DeviceProfile> {
+    return this.saveIn(transaction, scope, {
+      ...blankProfile(this.kind, name, isDefault),
+      ...BLANK_FIELDS,
+    });
+  }
+
+  listInUse(scope: Scope): Promise<DeviceProfile[]> {
+    return profilesInUse(this, scope, 'device');
   }
 
   /** The names of the time series or attributes of a profile's devices, or of all the tenant's. */
@@ -66,38 +96,42 @@ export class DeviceProfileService extends ProfileService<DeviceProfile> {
     return rows.map(({ name }) => name);
   }
 
-  protected override async check(
-    transaction: Transaction,
+  protected override beforeDelete(
+    _transaction: Transaction,
     _scope: Scope,
-    draft: DeviceProfileDraft,
-    old: DeviceProfile | undefined,
-  ): Promise<void> {
-    const { transportType, profileData } = draft;
-    checkTransportConfiguration(profileData.transportConfiguration);
-    checkRules(profileData);
-    await checkPackages(transaction, old?.id, draft);
-    if (old && old.transportType !== transportType && (await hasDevices(transaction, old))) {
-      throw new BadInputError(
-        "Can't change device profile transport type because devices referenced it!",
-      );
-    }
+    { isDefault }: DeviceProfile,
+  ): void {
+    if (isDefault) throw new BadInputError('Deletion of Default Device Profile is prohibited!');
   }
 
-  protected plainFields(): Omit<DeviceProfile, keyof Profile> {
-    return {
-      transportType: 'DEFAULT',
-      provisionType: 'DISABLED',
-      provisionDeviceKey: null,
-      firmwareId: null,
-      softwareId: null,
-      profileData: {
-        configuration: { type: 'DEFAULT' },
-        transportConfiguration: { type: 'DEFAULT' },
-        provisionConfiguration: { type: 'DISABLED', provisionDeviceSecret: null },
-        alarms: null,
-      },
-    };
+  private saveIn(
+    transaction: Transaction,
+    scope: Scope,
+    draft: DeviceProfileDraft,
+  ): Promise<DeviceProfile> {
+    const checks = { label: this.kind.label, directory: this.directory, routes: this.routes };
+    return this.write(transaction, scope, draft, async (old) => {
+      const shared = await profileFields(transaction, scope, checks, draft, old);
+      const { transportType, profileData } = draft;
+      checkTransportConfiguration(profileData.transportConfiguration);
+      checkRules(profileData);
+      await checkPackages(transaction, old?.id, draft);
+      if (old && old.transportType !== transportType && (await hasDevices(transaction, old))) {
+        throw new BadInputError(
+          "Can't change device profile transport type because devices referenced it!",
+        );
+      }
+      return { ...draft, ...shared };
+    });
   }
+}
+
+/** A profile that trusts a certificate is found by that certificate, whatever key it was given. */
+async function withCertificateKey(draft: DeviceProfileDraft): Promise<DeviceProfileDraft> {
+  const provision = draft.profileData.provisionConfiguration as Document | null | undefined;
+  if (provision?.type !== 'X509_CERTIFICATE_CHAIN') return draft;
+  const provisionDeviceKey = await provisionKeyOf(provision);
+  return { ...draft, provisionType: provision.type, provisionDeviceKey };
 }
 
 function hasDevices({ manager }: Transaction, { id }: DeviceProfile): Promise<boolean> {

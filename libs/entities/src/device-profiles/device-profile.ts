@@ -2,8 +2,8 @@ import { profileById } from '@thornbill/messages';
 import { ownedByTenant, readableInTenant } from '../common/access.js';
 import type { EntityKind } from '../common/entity-kind.js';
 import { type Document, entityTable } from '../common/table.js';
-import { type AssignedPackages, PACKAGE_COLUMNS } from '../ota/ota-package.js';
-import { type Profile, PROFILE_COLUMNS } from '../profiles/profile.js';
+import { type AssignedPackages, PACKAGE_COLUMNS, PACKAGE_REFERENCES } from '../ota/ota-package.js';
+import { type Profile, PROFILE_COLUMNS, PROFILE_REFERENCES } from '../profiles/profile.js';
 import { profileRouteCacheKey, profileRulesCacheKey } from '../rule-messages/cache-keys.js';
 
 export const TRANSPORT_TYPES = ['DEFAULT', 'MQTT', 'COAP', 'LWM2M', 'SNMP'] as const;
@@ -24,7 +24,7 @@ export interface DeviceProfile extends Profile, AssignedPackages {
 
 export const profileNameCacheKey = (id: string): string => `profileName:${id}`;
 
-export const deviceProfileKind: EntityKind<DeviceProfile> = {
+export const deviceProfileKind = {
   type: 'DEVICE_PROFILE',
   label: 'Device profile',
   table: entityTable<DeviceProfile>('device_profile', {
@@ -35,9 +35,13 @@ export const deviceProfileKind: EntityKind<DeviceProfile> = {
     provisionDeviceKey: 'text',
     profileData: 'json',
   }),
+  references: { ...PROFILE_REFERENCES, ...PACKAGE_REFERENCES },
+  customer: 'none',
+  deletion: 'cascade',
   access: ownedByTenant(),
   infoAccess: readableInTenant(),
   nameProperty: 'name',
+  queryFields: [],
   searched: ['name'],
   shortTexts: ['provisionDeviceKey'],
   // There is one type of profile, so any order is in order of type.
@@ -49,14 +53,22 @@ export const deviceProfileKind: EntityKind<DeviceProfile> = {
   }),
   inUse: { device_has_profile: 'The device profile referenced by the devices cannot be deleted!' },
   tenantOf: ({ tenantId }) => tenantId,
-  cacheKeys: (_, { id }) => [
-    profileById.cacheKey(id),
-    profileNameCacheKey(id),
-    profileRouteCacheKey(id),
-    profileRulesCacheKey(id),
-  ],
-  reshape: (json, profile) => ({ ...json, image: null, profileData: withoutSecret(profile) }),
-};
+  cacheKeys: (_, ids) =>
+    ids.flatMap((id) => [
+      profileById.cacheKey(id),
+      profileNameCacheKey(id),
+      profileRouteCacheKey(id),
+      profileRulesCacheKey(id),
+    ]),
+  json: ({ isDefault, ...typed }) => ({
+    ...typed,
+    default: isDefault,
+    type: 'DEFAULT' as const,
+    defaultEdgeRuleChainId: null,
+    externalId: null,
+  }),
+  redacted: (profile) => ({ image: null, profileData: withoutSecret(profile) }),
+} satisfies EntityKind<DeviceProfile>;
 
 /** The profile's data, less the secret that lets whoever knows it provision devices. */
 export function withoutSecret({ profileData }: DeviceProfile): DeviceProfile['profileData'] {

@@ -6,14 +6,18 @@ import { EntityReader } from '../common/entity-reader.js';
 import { EntityService, explained, Persistence } from '../common/entity-service.js';
 import { updateRows } from '../common/rows.js';
 import { type Scope, systemScope, tenantScope } from '../common/scope.js';
+import { TableCleaner } from '../common/table-cleaner.js';
 import { DeviceProfileService } from '../device-profiles/device-profile.service.js';
+import { chooseProfile } from '../profiles/profile-saving.js';
 import { RuleMessages } from '../rule-messages/rule-messages.js';
 import { tenantKind } from '../tenants/tenant.js';
 import { type Device, deviceKind } from './device.js';
 
 const TRANSFER = systemScope('device transfer');
 /** What names something of the old tenant's. */
-const LEFT_BEHIND = { customerId: null, firmwareId: null, softwareId: null };
+const LEFT_BEHIND = Object.fromEntries(
+  Object.keys(deviceKind.references).map((property) => [property, null]),
+);
 
 @Injectable()
 export class DeviceTransfer extends EntityService<Device> {
@@ -21,6 +25,7 @@ export class DeviceTransfer extends EntityService<Device> {
     persistence: Persistence,
     private readonly profiles: DeviceProfileService,
     private readonly messages: RuleMessages,
+    private readonly tables: TableCleaner,
     private readonly attributeCache: AttributeCache,
   ) {
     super(deviceKind, persistence);
@@ -35,7 +40,8 @@ export class DeviceTransfer extends EntityService<Device> {
       const tenants = new EntityReader(tenantKind, transaction);
       const giver = await tenants.get(scope, old.tenantId);
       const taker = await tenants.hold(TRANSFER, tenantId, 'read');
-      const profile = await this.profiles.choose(
+      const profile = await chooseProfile(
+        this.profiles,
         transaction,
         tenantScope(tenantId),
         null,
@@ -49,21 +55,13 @@ export class DeviceTransfer extends EntityService<Device> {
         version: old.version + 1,
       };
       await this.quotas.admit(transaction, deviceKind, tenantId, 1);
-      await explained(
-        updateRows(transaction, deviceKind.table, [device]),
-        deviceKind.conflicts?.(old),
-      );
+      await explained(updateRows(transaction, deviceKind.table, [device]), deviceKind.conflicts());
       await this.deleteOwned(transaction, old);
-      await transaction.query(
-        `WITH calls AS (DELETE FROM rpc WHERE device_id = $2),
-           claim AS (DELETE FROM device_claim WHERE device_id = $2)
-         DELETE FROM event WHERE tenant_id = $1 AND entity_id = $2`,
-        [giver.id, id],
-      );
+      await this.tables.beforeTransfer(transaction, { tenantId: giver.id, entityId: id });
       await moveToTenant(transaction, id, giver.id, tenantId);
       transaction.afterCommit(() => this.attributeCache.clear());
 
-      this.announce(transaction, old, await this.cacheKeysOf(transaction, old), true);
+      this.announce(transaction, old, await this.cacheKeysOf(transaction, old, 'deleted'), true);
       this.announce(transaction, device, []);
       const metadata = { assignedToTenantId: tenantId, assignedToTenantName: taker.title };
       await this.record(transaction, scope, old, {

@@ -4,26 +4,27 @@ import { deviceByToken, type TransportDevice } from '@thornbill/messages';
 import { BadInputError, type Uuid } from '@thornbill/model';
 import { randomUUID } from 'node:crypto';
 import { And, Any, type FindOperator, Not, Raw } from 'typeorm';
-import { explained, Persistence } from '../common/entity-service.js';
+import { EntityService, explained, Persistence, type Write } from '../common/entity-service.js';
 import { NotFoundError, StaleVersionError } from '../common/errors.js';
+import { inBatches } from '../common/in-batches.js';
 import type { NameConflictPolicy } from '../common/name-conflicts.js';
 import type { Page, PageLink } from '../common/paging.js';
 import { randomAlphanumerics } from '../common/random-text.js';
 import { insertRows, updateRows } from '../common/rows.js';
 import { requireSystem, type Scope } from '../common/scope.js';
 import type { Document, Target } from '../common/table.js';
+import { assignToCustomer, unassignFromCustomer } from '../customers/assignment.js';
 import { CustomerService } from '../customers/customer.service.js';
-import type { DeviceProfile } from '../device-profiles/device-profile.js';
 import { DeviceProfileService } from '../device-profiles/device-profile.service.js';
 import { notifyGateway } from '../gateways/gateway-notices.js';
 import { type AssignedPackages, checkPackages } from '../ota/ota-package.js';
-import type { Profiled } from '../profiles/profile.js';
 import {
   type CustomerInfo,
-  type ProfiledDraft,
-  ProfiledService,
-  type Save,
-} from '../profiles/profiled-service.js';
+  getInfo,
+  type InfoReaders,
+  pageOfInfos,
+} from '../profiles/profiled-infos.js';
+import { draftResolver, type ProfiledDraft, type Save } from '../profiles/profiled-saving.js';
 import { DeadLetterLimits } from './dead-letter-limits.js';
 import {
   type CredentialsDraft,
@@ -63,21 +64,54 @@ const IS_ACTIVE = Raw(
 ) as FindOperator<Uuid>;
 
 @Injectable()
-export class DeviceService extends ProfiledService<
-  Device,
-  DeviceProfile,
-  DeviceDraft,
-  DeviceSaveOptions
-> {
-  protected readonly profileProperty = 'deviceProfileId';
+export class DeviceService extends EntityService<Device> {
+  private readonly infoReaders: InfoReaders<Device>;
 
   constructor(
     persistence: Persistence,
-    profiles: DeviceProfileService,
-    customers: CustomerService,
+    private readonly profiles: DeviceProfileService,
+    private readonly customers: CustomerService,
     private readonly deadLetters: DeadLetterLimits,
   ) {
-    super(deviceKind, persistence, profiles, customers);
+    super(deviceKind, persistence);
+    this.infoReaders = { entities: this, profiles: profiles.infos, customers };
+  }
+
+  save(scope: Scope, draft: DeviceDraft, options?: DeviceSaveOptions): Promise<Device> {
+    return this.database.transaction((transaction) =>
+      this.saveIn(transaction, scope, draft, options),
+    );
+  }
+
+  async saveIn(
+    transaction: Transaction,
+    scope: Scope,
+    draft: DeviceDraft,
+    options?: DeviceSaveOptions,
+  ): Promise<Device> {
+    const [device] = await this.saveAllIn(transaction, scope, [{ draft, options }]);
+    return device as Device;
+  }
+
+  /** As `save` of each in turn, but hundreds to a transaction. A refusal takes the place of its row. */
+  saveMany(
+    scope: Scope,
+    saves: readonly Save<DeviceDraft, DeviceSaveOptions>[],
+  ): Promise<(Device | Error)[]> {
+    return inBatches(this.database, saves, (transaction, batch) =>
+      this.saveAllIn(transaction, scope, batch),
+    );
+  }
+
+  /** A null `customerId` means the public customer. */
+  assign(scope: Scope, id: Uuid, customerId: Uuid | null): Promise<Device> {
+    return this.database.transaction((transaction) =>
+      assignToCustomer(this, this.customers, transaction, scope, id, customerId),
+    );
+  }
+
+  unassign(scope: Scope, id: Uuid): Promise<Device> {
+    return unassignFromCustomer(this, this.customers, scope, id);
   }
 
   /** A page of devices, each with its `active` attribute. */
@@ -95,12 +129,12 @@ export class DeviceService extends ProfiledService<
     },
   ): Promise<Page<DeviceWithState>> {
     const id = active === undefined ? undefined : active ? IS_ACTIVE : Not(IS_ACTIVE);
-    const page = await this.pageOfInfos(scope, link, { ...where, id });
+    const page = await pageOfInfos(this.infoReaders, scope, link, { ...where, id });
     return { ...page, data: await this.withState(scope, page.data) };
   }
 
   async getWithState(scope: Scope, id: Uuid): Promise<DeviceWithState> {
-    const [device] = await this.withState(scope, [await this.getInfo(scope, id)]);
+    const [device] = await this.withState(scope, [await getInfo(this.infoReaders, scope, id)]);
     return device as DeviceWithState;
   }
 
@@ -132,29 +166,44 @@ export class DeviceService extends ProfiledService<
     return devicesByCredentials(this.database, this.deadLetters, ids);
   }
 
-  protected async ownFields(
-    draft: DeviceDraft,
-    profile: DeviceProfile,
-    { transaction, old }: { transaction: Transaction; old: Device | undefined },
-  ): Promise<Omit<Device, keyof Profiled>> {
-    if (old) notifyGateway(this.changes, transaction, old, draft.name);
-    return {
-      ...(await checkPackages(transaction, profile.id, draft)),
-      deviceProfileId: profile.id,
-      deviceData: deviceDataFor(profile.transportType, draft.deviceData),
-    };
+  async saveAllIn(
+    transaction: Transaction,
+    scope: Scope,
+    saves: readonly Save<DeviceDraft, DeviceSaveOptions>[],
+  ): Promise<Device[]> {
+    const resolve = draftResolver(transaction, scope, this.kind, this.profiles, this.customers);
+    const writes = saves.map(({ draft, options }): Write<Device> => ({
+      target: draft,
+      build: async (old) => {
+        const { fields, profile } = await resolve(
+          { draft, options },
+          draft.deviceProfileId ?? null,
+          old,
+        );
+        if (old) notifyGateway(this.changes, transaction, old, draft.name);
+        return {
+          ...fields,
+          ...(await checkPackages(transaction, profile.id, draft)),
+          deviceProfileId: profile.id,
+          deviceData: deviceDataFor(profile.transportType, draft.deviceData),
+        };
+      },
+    }));
+    const devices = await this.writeAll(transaction, scope, writes);
+    await this.saveCredentials(transaction, scope, devices, saves);
+    return devices;
   }
 
   protected override beforeDelete(transaction: Transaction, _scope: Scope, device: Device): void {
     notifyGateway(this.changes, transaction, device);
   }
 
-  override async saveAllIn(
+  private async saveCredentials(
     transaction: Transaction,
     scope: Scope,
+    devices: readonly Device[],
     saves: readonly Save<DeviceDraft, DeviceSaveOptions>[],
-  ): Promise<Device[]> {
-    const devices = await super.saveAllIn(transaction, scope, saves);
+  ): Promise<void> {
     const added: DeviceCredentials[] = [];
     for (const [index, { draft, options = {} }] of saves.entries()) {
       const device = devices[index] as Device;
@@ -172,7 +221,6 @@ export class DeviceService extends ProfiledService<
       }
     }
     await explained(insertRows(transaction, credentialsTable, added), CREDENTIALS_CONFLICTS);
-    return devices;
   }
 
   private async withState(

@@ -2,7 +2,7 @@ import type { Uuid } from '@thornbill/model';
 import { assignedToCustomer } from '../common/access.js';
 import type { EntityKind } from '../common/entity-kind.js';
 import { type Document, entityTable } from '../common/table.js';
-import { type AssignedPackages, PACKAGE_COLUMNS } from '../ota/ota-package.js';
+import { type AssignedPackages, PACKAGE_COLUMNS, PACKAGE_REFERENCES } from '../ota/ota-package.js';
 import { type Profiled, PROFILED_COLUMNS, PROFILED_LISTING } from '../profiles/profile.js';
 import { originatorCacheKey } from '../rule-messages/cache-keys.js';
 import { credentialsCacheKeys } from './device-credentials.js';
@@ -14,7 +14,7 @@ export interface Device extends Profiled, AssignedPackages {
 
 export const deviceCacheKey = (id: Uuid): string => `device:${id}`;
 
-export const deviceKind: EntityKind<Device> = {
+export const deviceKind = {
   type: 'DEVICE',
   label: 'Device',
   table: entityTable<Device>('device', {
@@ -23,6 +23,15 @@ export const deviceKind: EntityKind<Device> = {
     deviceProfileId: 'uuid',
     deviceData: 'json',
   }),
+  references: {
+    tenantId: 'TENANT',
+    customerId: 'CUSTOMER',
+    deviceProfileId: 'DEVICE_PROFILE',
+    ...PACKAGE_REFERENCES,
+  },
+  customer: 'assigned',
+  profileProperty: 'deviceProfileId',
+  deletion: 'slices',
   access: assignedToCustomer('read', 'update', 'writeData'),
   quota: 'maxDevices',
   ...PROFILED_LISTING,
@@ -32,10 +41,9 @@ export const deviceKind: EntityKind<Device> = {
     device_has_profile: 'The device profile has just been renamed or deleted',
   }),
   tenantOf: ({ tenantId }) => tenantId,
-  profileOf: ({ deviceProfileId }) => deviceProfileId,
-  cacheKeys: async (sql, { id }) => [
-    deviceCacheKey(id),
-    originatorCacheKey(id),
-    ...(await credentialsCacheKeys(sql, [id])),
+  cacheKeys: async (sql, ids) => [
+    ...ids.flatMap((id) => [deviceCacheKey(id), originatorCacheKey(id)]),
+    ...(await credentialsCacheKeys(sql, ids)),
   ],
-};
+  json: (typed) => ({ ...typed, externalId: null }),
+} satisfies EntityKind<Device>;

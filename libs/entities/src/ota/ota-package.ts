@@ -32,8 +32,9 @@ export interface AssignedPackages {
 }
 
 export const PACKAGE_COLUMNS = { firmwareId: 'uuid', softwareId: 'uuid' } as const;
+export const PACKAGE_REFERENCES = { firmwareId: 'OTA_PACKAGE', softwareId: 'OTA_PACKAGE' } as const;
 
-export const otaPackageKind: EntityKind<OtaPackage> = {
+export const otaPackageKind = {
   type: 'OTA_PACKAGE',
   label: 'OTA package',
   table: entityTable<OtaPackage>('ota_package', {
@@ -51,8 +52,12 @@ export const otaPackageKind: EntityKind<OtaPackage> = {
     dataSize: 'bigint',
     additionalInfo: 'json',
   }),
+  references: { tenantId: 'TENANT', deviceProfileId: 'DEVICE_PROFILE' },
+  customer: 'none',
+  deletion: 'cascade',
   access: readableInTenant(),
   nameProperty: 'title',
+  queryFields: ['type', 'title', 'additionalInfo'],
   searched: ['title'],
   shortTexts: ['versionLabel', 'tag', 'url', 'fileName', 'contentType'],
   sortAliases: { version: 'versionLabel' },
@@ -60,8 +65,14 @@ export const otaPackageKind: EntityKind<OtaPackage> = {
     ota_package_title: 'OtaPackage with such title and version already exists!',
   }),
   tenantOf: ({ tenantId }) => tenantId,
-  reshape: ({ versionLabel, ...json }) => ({ ...json, version: versionLabel }),
-};
+  json: ({ versionLabel, ...typed }, row) => ({
+    ...typed,
+    name: row.title,
+    version: versionLabel,
+    hasData: hasData(row),
+    externalId: null,
+  }),
+} satisfies EntityKind<OtaPackage>;
 
 export function hasData({ url, dataSize }: OtaPackage): boolean {
   return url !== null || dataSize !== null;

@@ -1,5 +1,5 @@
 import type { Uuid } from '@thornbill/model';
-import type { MaybeDefault } from '../common/service-with-default.js';
+import type { MaybeDefault } from '../common/defaults.js';
 import type { Document, TenantEntity } from '../common/table.js';
 
 /** What device profiles and asset profiles share. */
@@ -23,6 +23,12 @@ export const PROFILE_COLUMNS = {
   defaultQueueName: 'text',
 } as const;
 
+export const PROFILE_REFERENCES = {
+  tenantId: 'TENANT',
+  defaultRuleChainId: 'RULE_CHAIN',
+  defaultDashboardId: 'DASHBOARD',
+} as const;
+
 /** What devices and assets share. */
 export interface Profiled extends TenantEntity {
   readonly customerId: Uuid | null;
@@ -44,6 +50,7 @@ export const PROFILED_COLUMNS = {
 
 export const PROFILED_LISTING = {
   nameProperty: 'name',
+  queryFields: ['type', 'label', 'additionalInfo'],
   searched: ['name', 'label'],
   searchColumn: 'search_text',
   shortTexts: ['label'],

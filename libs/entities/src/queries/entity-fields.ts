@@ -2,13 +2,6 @@ import { NULL_ID } from '@thornbill/model';
 import type { EntityKind } from '../common/entity-kind.js';
 import type { Entity } from '../common/table.js';
 
-/** No other column can be asked for, as some hold secrets. */
-// prettier-ignore
-const PLAIN_FIELDS: ReadonlySet<string> = new Set([
-  'type', 'label', 'title', 'firstName', 'lastName', 'email', 'additionalInfo',
-  'country', 'state', 'city', 'address', 'address2', 'zip', 'phone', 'queueName', 'serviceId',
-]);
-
 type Kind = EntityKind<Entity>;
 
 /** A field of the row `entity` as text, and null where the entity has no such field. */
@@ -30,7 +23,7 @@ export function fieldSql(kind: Kind, field: string): string {
     case 'ownerType':
       return `CASE WHEN ${customerId} IS NULL THEN 'TENANT' ELSE 'CUSTOMER' END`;
     default:
-      return PLAIN_FIELDS.has(field) ? `${column(field)}::text` : 'NULL::text';
+      return kind.queryFields.includes(field) ? `${column(field)}::text` : 'NULL::text';
   }
 }
 

@@ -11,8 +11,11 @@ import {
 import { Queue, type Topic, Topics } from '@thornbill/queue';
 import { nextReceiveTimeUs, whenDone } from '@thornbill/runtime';
 import { randomUUID } from 'node:crypto';
+import { FeatureRegistry } from '../common/feature-registry.js';
+import { tableNameOf } from '../common/feature.js';
 import { Lookups } from '../common/lookups.js';
 import { tenantScope } from '../common/scope.js';
+import { columnNameOf } from '../common/table.js';
 import { QueueRoutes } from '../queues/tenant-queues.js';
 import { originatorCacheKey, profileRouteCacheKey, queueRoutesCacheKey } from './cache-keys.js';
 
@@ -43,21 +46,27 @@ interface ProfileRoute {
   readonly queueName: string | null;
 }
 
-const TABLES_WITH_PROFILES: Partial<Record<EntityType, string>> = {
-  DEVICE: 'device',
-  ASSET: 'asset',
-};
+/** Statements that still need their `WHERE`. */
+interface ProfileQueries {
+  readonly profileId: string;
+  readonly route: string;
+}
 
 /** Starts rule engine messages about any originator. The caller answers for who may do so. */
 @Injectable()
 export class RuleMessages {
+  private readonly profileQueries: ReadonlyMap<EntityType, ProfileQueries>;
+
   constructor(
     private readonly lookups: Lookups,
     private readonly topics: Topics,
     private readonly outbox: Outbox,
     private readonly queue: Queue,
     private readonly routes: QueueRoutes,
-  ) {}
+    features: FeatureRegistry,
+  ) {
+    this.profileQueries = profileQueriesOf(features);
+  }
 
   /** Resolves once the message is durable. Not for use inside a transaction. */
   async send(draft: MessageDraft): Promise<RuleMessage> {
@@ -115,8 +124,8 @@ export class RuleMessages {
     { originator, profileId }: MessageDraft,
     transaction: Transaction | undefined,
   ): Promise<ProfileRoute | null> {
-    const table = TABLES_WITH_PROFILES[originator.entityType];
-    if (table === undefined) return null;
+    const queries = this.profileQueries.get(originator.entityType);
+    if (queries === undefined) return null;
     const read = <Row extends object>(key: string, select: string, id: Uuid): Promise<Row | null> =>
       this.lookups.get(
         key,
@@ -127,15 +136,24 @@ export class RuleMessages {
       ? { id: profileId }
       : await read<{ id: Uuid }>(
           originatorCacheKey(originator.id),
-          `SELECT ${table}_profile_id AS id FROM ${table}`,
+          queries.profileId,
           originator.id,
         );
     if (profile === null) return null;
-    return read<ProfileRoute>(
-      profileRouteCacheKey(profile.id),
-      `SELECT default_rule_chain_id AS "ruleChainId", default_queue_name AS "queueName"
-       FROM ${table}_profile`,
-      profile.id,
-    );
+    return read<ProfileRoute>(profileRouteCacheKey(profile.id), queries.route, profile.id);
   }
+}
+
+function profileQueriesOf(features: FeatureRegistry): Map<EntityType, ProfileQueries> {
+  const queries = new Map<EntityType, ProfileQueries>();
+  for (const kind of features.kinds) {
+    if (kind.profileProperty === undefined) continue;
+    const profileKind = features.kindOf(kind.references[kind.profileProperty] as EntityType);
+    queries.set(kind.type, {
+      profileId: `SELECT ${columnNameOf(kind.profileProperty)} AS id FROM ${tableNameOf(kind)}`,
+      route: `SELECT default_rule_chain_id AS "ruleChainId", default_queue_name AS "queueName"
+        FROM ${tableNameOf(profileKind)}`,
+    });
+  }
+  return queries;
 }

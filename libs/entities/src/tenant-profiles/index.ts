@@ -4,7 +4,7 @@ import { TenantProfileService } from './tenant-profile.service.js';
 
 export type { LimitField } from './limit-fields.js';
 export * from './tenant-limits.js';
-export type { TenantProfile } from './tenant-profile.js';
+export { type TenantProfile, tenantProfileKind } from './tenant-profile.js';
 export * from './tenant-profile.service.js';
 
 export const tenantProfilesFeature = new Feature({

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@thornbill/database';
 import { BadInputError, MAIN_QUEUE, type Uuid } from '@thornbill/model';
-import { Persistence } from '../common/entity-service.js';
+import { EntityService, Persistence } from '../common/entity-service.js';
 import type { Scope } from '../common/scope.js';
-import { ServiceWithDefault } from '../common/service-with-default.js';
+import { staysDefault } from '../common/defaults.js';
 import type { Fields, Target } from '../common/table.js';
 import type { QueueSettings } from '../queues/queue-settings.js';
 import { lockQueueAssignment, QueueAssignment } from '../queues/tenant-queues.js';
@@ -13,9 +13,7 @@ import { ownQueuesOf, type TenantProfile, tenantProfileKind } from './tenant-pro
 export type TenantProfileDraft = Target & Fields<TenantProfile>;
 
 @Injectable()
-export class TenantProfileService extends ServiceWithDefault<TenantProfile> {
-  protected readonly defaultIsKept = 'Deletion of Default Tenant Profile is prohibited!';
-
+export class TenantProfileService extends EntityService<TenantProfile> {
   constructor(
     persistence: Persistence,
     private readonly queues: QueueAssignment,
@@ -36,12 +34,20 @@ export class TenantProfileService extends ServiceWithDefault<TenantProfile> {
     await lockQueueAssignment(transaction);
     const profile = await this.write(transaction, scope, draft, (old) => ({
       ...draft,
-      isDefault: this.staysDefault(old, draft.isDefault),
+      isDefault: staysDefault(old, draft.isDefault),
     }));
     for (const tenantId of await tenantsOn(transaction, profile)) {
       await this.queues.assign(transaction, tenantId, ownQueuesOf(profile));
     }
     return profile;
+  }
+
+  protected override beforeDelete(
+    _transaction: Transaction,
+    _scope: Scope,
+    { isDefault }: TenantProfile,
+  ): void {
+    if (isDefault) throw new BadInputError('Deletion of Default Tenant Profile is prohibited!');
   }
 
   protected override async cacheKeysOf(

@@ -1,5 +1,5 @@
 import type { EntityKind } from '../common/entity-kind.js';
-import type { MaybeDefault } from '../common/service-with-default.js';
+import type { MaybeDefault } from '../common/defaults.js';
 import { type Document, entityTable } from '../common/table.js';
 import type { QueueSettings } from '../queues/queue-settings.js';
 
@@ -13,7 +13,7 @@ export interface TenantProfile extends MaybeDefault {
   };
 }
 
-export const tenantProfileKind: EntityKind<TenantProfile> = {
+export const tenantProfileKind = {
   type: 'TENANT_PROFILE',
   label: 'Tenant profile',
   table: entityTable<TenantProfile>('tenant_profile', {
@@ -23,11 +23,15 @@ export const tenantProfileKind: EntityKind<TenantProfile> = {
     isolatedTbRuleEngine: 'boolean',
     profileData: 'json',
   }),
+  references: {},
+  customer: 'none',
+  deletion: 'manual',
   access: {
     permits: (scope) => scope.kind === 'sysadmin',
     listable: (scope) => (scope.kind === 'sysadmin' ? [{}] : []),
   },
   nameProperty: 'name',
+  queryFields: [],
   searched: ['name'],
   conflicts: () => ({
     tenant_profile_name: 'Tenant profile with such name already exists!',
@@ -35,7 +39,8 @@ export const tenantProfileKind: EntityKind<TenantProfile> = {
   }),
   inUse: { tenant_has_profile: 'The tenant profile referenced by the tenants cannot be deleted!' },
   tenantOf: () => null,
-};
+  json: ({ isDefault, version, ...typed }) => ({ ...typed, default: isDefault }),
+} satisfies EntityKind<TenantProfile>;
 
 /** The queues of which each tenant on the profile has its own copy. */
 export function ownQueuesOf(

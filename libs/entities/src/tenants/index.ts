@@ -2,8 +2,7 @@ import { Feature } from '../common/feature.js';
 import { tenantKind } from './tenant.js';
 import { TenantService } from './tenant.service.js';
 
-export type { Tenant } from './tenant.js';
-export { tenantCacheKeys } from './tenant.js';
+export { type Tenant, tenantCacheKeys, tenantKind } from './tenant.js';
 export * from './tenant.service.js';
 
 export const tenantsFeature = new Feature({

@@ -1,10 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { Cache } from '@thornbill/cache';
 import type { Transaction } from '@thornbill/database';
-import { profileById, type TransportTenant } from '@thornbill/messages';
+import type { TransportTenant } from '@thornbill/messages';
 import type { Uuid } from '@thornbill/model';
 import { Settings } from '@thornbill/runtime';
-import { EntityService, Persistence } from '../common/entity-service.js';
+import { getDefault } from '../common/defaults.js';
+import { type ChangeType, EntityService, Persistence } from '../common/entity-service.js';
+import { FeatureRegistry } from '../common/feature-registry.js';
+import { tableNameOf } from '../common/feature.js';
 import {
   requireSystem,
   type Scope,
@@ -13,7 +16,6 @@ import {
   tenantScope,
 } from '../common/scope.js';
 import type { Fields, Target } from '../common/table.js';
-import { credentialsCacheKeys } from '../devices/device-credentials.js';
 import { lockQueueAssignment, QueueAssignment, QueueRoutes } from '../queues/tenant-queues.js';
 import { readLimits } from '../tenant-profiles/read-limits.js';
 import { deviceRatesOf, NO_LIMITS, type TenantLimits } from '../tenant-profiles/tenant-limits.js';
@@ -21,7 +23,7 @@ import { ownQueuesOf } from '../tenant-profiles/tenant-profile.js';
 import { TenantProfileService } from '../tenant-profiles/tenant-profile.service.js';
 import { createUsageState, disabledFeaturesOf } from '../usage/usage-state.js';
 import { limitsCacheKey, type Tenant, tenantKind } from './tenant.js';
-import { deleteSlice, LARGE_TABLES } from './tenant-slices.js';
+import { deleteSlice } from './tenant-slices.js';
 
 export interface TenantDraft extends Target, Omit<Fields<Tenant>, 'tenantProfileId'> {
   /** The default profile if null. */
@@ -42,6 +44,7 @@ export class TenantService extends EntityService<Tenant> {
     private readonly tenantProfiles: TenantProfileService,
     private readonly queues: QueueAssignment,
     private readonly routes: QueueRoutes,
+    private readonly features: FeatureRegistry,
     private readonly cache: Cache,
     private readonly settings: Settings,
   ) {
@@ -62,7 +65,7 @@ export class TenantService extends EntityService<Tenant> {
     await lockQueueAssignment(transaction);
     const profile = draft.tenantProfileId
       ? await this.tenantProfiles.within(transaction).get(scope, draft.tenantProfileId)
-      : await this.tenantProfiles.getDefault(scope, transaction);
+      : await getDefault(this.tenantProfiles, scope, transaction);
     const tenant = await this.write(transaction, scope, draft, () => ({
       ...draft,
       tenantProfileId: profile.id,
@@ -161,23 +164,22 @@ export class TenantService extends EntityService<Tenant> {
   protected override async cacheKeysOf(
     transaction: Transaction,
     tenant: Tenant,
-    isDeleted = false,
+    change: ChangeType,
   ): Promise<string[]> {
-    const own = await super.cacheKeysOf(transaction, tenant);
-    if (!isDeleted) return own;
-    const profileIds = await idsOwnedBy(transaction, 'device_profile', tenant.id);
-    const deviceIds = await idsOwnedBy(transaction, 'device', tenant.id);
-    return [
-      ...own,
-      ...profileIds.map((id) => profileById.cacheKey(id)),
-      ...(await credentialsCacheKeys(transaction, deviceIds)),
-    ];
+    let keys = await super.cacheKeysOf(transaction, tenant, change);
+    if (change !== 'deleted') return keys;
+    for (const kind of this.features.kinds) {
+      if (kind.cacheKeys === undefined || !('tenantId' in kind.references)) continue;
+      const ids = await idsOwnedBy(transaction, tableNameOf(kind), tenant.id);
+      keys = keys.concat(await kind.cacheKeys(transaction, ids));
+    }
+    return keys;
   }
 
   /** The purge of the tenant removes the time series and attributes of all that it owned. */
   private async erase(tenantId: Uuid, signal?: AbortSignal): Promise<void> {
     const entityId = { entityType: 'TENANT', id: tenantId } as const;
-    for (const table of LARGE_TABLES) {
+    for (const table of this.features.tables.filter(({ deletion }) => deletion === 'slices')) {
       for (let more = true; more;) {
         signal?.throwIfAborted();
         more = await this.database.transaction(async (transaction) => {

@@ -11,7 +11,7 @@ export interface Tenant extends Entity, Contact {
   readonly additionalInfo: Document | null;
 }
 
-export const tenantKind: EntityKind<Tenant> = {
+export const tenantKind = {
   type: 'TENANT',
   label: 'Tenant',
   table: entityTable<Tenant>('tenant', {
@@ -20,6 +20,9 @@ export const tenantKind: EntityKind<Tenant> = {
     additionalInfo: 'json',
     ...CONTACT_COLUMNS,
   }),
+  references: { tenantProfileId: 'TENANT_PROFILE' },
+  customer: 'none',
+  deletion: 'manual',
   access: {
     permits: (scope, operation, { id }) =>
       scope.kind === 'sysadmin' ||
@@ -30,12 +33,14 @@ export const tenantKind: EntityKind<Tenant> = {
       scope.kind === 'customer' ? [] : [scope.kind === 'sysadmin' ? {} : { id: scope.tenantId }],
   },
   nameProperty: 'title',
+  queryFields: ['title', 'additionalInfo', ...Object.keys(CONTACT_COLUMNS)],
   searched: ['title'],
   shortTexts: Object.keys(CONTACT_COLUMNS),
   sortAliases: { name: 'title' },
   tenantOf: ({ id }) => id,
-  cacheKeys: (_, { id }) => tenantCacheKeys(id),
-};
+  cacheKeys: (_, ids) => ids.flatMap(tenantCacheKeys),
+  json: (typed) => ({ ...typed, name: typed.title, region: 'Global' }),
+} satisfies EntityKind<Tenant>;
 
 export function limitsCacheKey(tenantId: Uuid): string {
   return `tenantLimits:${tenantId}`;

@@ -18,7 +18,7 @@ export const FEATURES = Object.keys(USAGE_FEATURES) as readonly UsageFeature[];
 
 const DEFAULT_WARN_THRESHOLD = 0.8;
 
-export const usageStateKind: EntityKind<UsageState> = {
+export const usageStateKind = {
   type: 'API_USAGE_STATE',
   label: 'API usage state',
   table: entityTable<UsageState>('api_usage_state', {
@@ -26,11 +26,16 @@ export const usageStateKind: EntityKind<UsageState> = {
     name: 'text',
     states: 'jsonb',
   }),
+  references: { tenantId: 'TENANT' },
+  customer: 'none',
+  deletion: 'cascade',
   access: keptForTenant(),
   nameProperty: 'name',
+  queryFields: [],
   searched: ['name'],
   tenantOf: ({ tenantId }) => tenantId,
-};
+  json: (typed) => typed,
+} satisfies EntityKind<UsageState>;
 
 export async function createUsageState(sql: Sql, tenantId: Uuid): Promise<void> {
   await sql.query('INSERT INTO api_usage_state (created_time, tenant_id) VALUES ($1, $2)', [

@@ -38,7 +38,7 @@ export interface UserCredentials {
   readonly lastLoginTime: number | null;
 }
 
-export const userKind: EntityKind<User> = {
+export const userKind = {
   type: 'USER',
   label: 'User',
   table: entityTable<User>('app_user', {
@@ -52,6 +52,9 @@ export const userKind: EntityKind<User> = {
     phone: 'text',
     additionalInfo: 'json',
   }),
+  references: { tenantId: 'TENANT', customerId: 'CUSTOMER' },
+  customer: 'fixed',
+  deletion: 'cascade',
   access: withCustomers<User>(
     {
       permits: (scope, _, { tenantId, customerId }) =>
@@ -70,6 +73,7 @@ export const userKind: EntityKind<User> = {
   ),
   quota: 'maxUsers',
   nameProperty: 'email',
+  queryFields: ['email', 'firstName', 'lastName', 'phone', 'additionalInfo'],
   searched: ['email'],
   shortTexts: ['firstName', 'lastName', 'phone'],
   sortAliases: { name: 'email' },
@@ -78,7 +82,8 @@ export const userKind: EntityKind<User> = {
     app_user_has_tenant: 'User is referencing to non-existent tenant!',
   }),
   tenantOf: ({ tenantId }) => tenantId,
-};
+  json: (typed) => ({ ...typed, name: typed.email }),
+} satisfies EntityKind<User>;
 
 export const userCredentialsTable = table<UserCredentials>(
   'user_credentials',

@@ -101,7 +101,7 @@ test('large letters are listed and taken a bounded number of bytes at a time', a
   const selection = { condition: 'tenant_id = $1', values: [tenantId] };
   const count = await entities
     .get(DeadLetterSlices)
-    .take(selection, (_, slice) => (sizes.push(slice.length), []));
+    .take(selection, { use: (_, slice) => (sizes.push(slice.length), []) });
   expect([count, Math.max(...sizes)]).toEqual([7, 2]);
 });
 

@@ -65,14 +65,6 @@ export class EventService {
     await this.deleteWhere(MATCHING, await this.valuesFor(scope, entityId, 'update', filter));
   }
 
-  purge({ tenantId, entityId }: { tenantId: Uuid; entityId: Uuid }): Promise<void> {
-    return this.deleteWhere('tenant_id = $1 AND entity_id = $2', [tenantId, entityId]);
-  }
-
-  purgeTenant(tenantId: Uuid): Promise<void> {
-    return this.deleteWhere('tenant_id = $1', [tenantId]);
-  }
-
   private async valuesFor(
     scope: Scope,
     entityId: EntityId,

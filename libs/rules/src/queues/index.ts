@@ -6,7 +6,7 @@ import { QueueStatsService } from './queue-stats.service.js';
 import { queueKind } from './queue.js';
 import { QueueService } from './queue.service.js';
 
-export type { QueueStats } from './queue-stats.js';
+export * from './queue-stats.js';
 export * from './queue-stats.service.js';
 export * from './queue.js';
 export { QueueService } from './queue.service.js';

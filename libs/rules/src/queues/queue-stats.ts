@@ -11,7 +11,7 @@ export interface QueueStats extends TenantEntity {
   readonly serviceId: string;
 }
 
-export const queueStatsKind: EntityKind<QueueStats> = {
+export const queueStatsKind = {
   type: 'QUEUE_STATS',
   label: 'Queue statistics',
   table: entityTable<QueueStats>('queue_stats', {
@@ -19,8 +19,13 @@ export const queueStatsKind: EntityKind<QueueStats> = {
     queueName: 'text',
     serviceId: 'text',
   }),
+  references: { tenantId: 'TENANT', serviceId: null },
+  customer: 'none',
+  deletion: 'cascade',
   access: keptForTenant(),
   nameProperty: 'queueName',
+  queryFields: ['queueName', 'serviceId'],
   searched: ['queueName'],
   tenantOf: ({ tenantId }) => tenantId,
-};
+  json: ({ version, ...typed }, { serviceId }) => ({ ...typed, serviceId }),
+} satisfies EntityKind<QueueStats>;

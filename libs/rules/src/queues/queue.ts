@@ -1,4 +1,5 @@
 import {
+  type AccessRule,
   type Entity,
   type EntityKind,
   entityTable,
@@ -34,7 +35,23 @@ export interface QueueDefinition {
   readonly processingStrategy: ProcessingStrategy;
 }
 
-export const queueKind: EntityKind<StoredQueue> = {
+const access: AccessRule<StoredQueue> = {
+  permits: (scope, operation, { tenantId }) =>
+    scope.kind === 'sysadmin'
+      ? tenantId === null
+      : scope.kind === 'tenant' &&
+        operation === 'read' &&
+        (tenantId === null || tenantId === scope.tenantId),
+  listable: (scope) =>
+    scope.kind === 'customer'
+      ? []
+      : [IsNull(), ...(scope.kind === 'tenant' ? [scope.tenantId] : [])].map((tenantId) => ({
+          tenantId,
+          partitions: MoreThan(0),
+        })),
+};
+
+export const queueKind = {
   type: 'QUEUE',
   label: 'Queue',
   table: entityTable<StoredQueue>('queue', {
@@ -52,25 +69,16 @@ export const queueKind: EntityKind<StoredQueue> = {
     existingPartitions: 'int',
     shrunkTime: 'bigint',
   }),
-  access: {
-    permits: (scope, operation, { tenantId }) =>
-      scope.kind === 'sysadmin'
-        ? tenantId === null
-        : scope.kind === 'tenant' &&
-          operation === 'read' &&
-          (tenantId === null || tenantId === scope.tenantId),
-    listable: (scope) =>
-      scope.kind === 'customer'
-        ? []
-        : [IsNull(), ...(scope.kind === 'tenant' ? [scope.tenantId] : [])].map((tenantId) => ({
-            tenantId,
-            partitions: MoreThan(0),
-          })),
-  },
+  references: { tenantId: 'TENANT' },
+  customer: 'none',
+  deletion: 'manual',
+  access,
   nameProperty: 'name',
+  queryFields: ['additionalInfo'],
   searched: ['name'],
   tenantOf: ({ tenantId }) => tenantId,
-};
+  json: ({ version, consumedPartitions, existingPartitions, shrunkTime, ...typed }) => typed,
+} satisfies EntityKind<StoredQueue>;
 
 export function fullTopicOf({ topic, tenantId }: StoredQueue): string {
   return tenantId === null ? topic : `${topic}.isolated.${tenantId}`;

@@ -1,16 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@thornbill/database';
 import {
+  EntityService,
   type Fields,
   Persistence,
   type Scope,
   SecretKey,
-  ServiceWithDefault,
+  staysDefault,
   type Target,
   tenantIdOf,
   TenantService,
 } from '@thornbill/entities';
-import type { Uuid } from '@thornbill/model';
+import { BadInputError, type Uuid } from '@thornbill/model';
 import { ConfigurationBox } from './configuration-box.js';
 import {
   callersOf,
@@ -43,8 +44,7 @@ const DEFINITIONS = `
   FROM rule_chain chain WHERE tenant_id = $1 AND type = 'CORE' ORDER BY id`;
 
 @Injectable()
-export class RuleChainService extends ServiceWithDefault<RuleChain> {
-  protected readonly defaultIsKept = 'Deletion of Root Tenant Rule Chain is prohibited!';
+export class RuleChainService extends EntityService<RuleChain> {
   private readonly box: ConfigurationBox;
 
   constructor(persistence: Persistence, secretKey: SecretKey, tenants: TenantService) {
@@ -113,6 +113,14 @@ export class RuleChainService extends ServiceWithDefault<RuleChain> {
     }));
   }
 
+  protected override beforeDelete(
+    _transaction: Transaction,
+    _scope: Scope,
+    { isDefault }: RuleChain,
+  ): void {
+    if (isDefault) throw new BadInputError('Deletion of Root Tenant Rule Chain is prohibited!');
+  }
+
   private async createStock(
     transaction: Transaction,
     scope: Scope,
@@ -154,7 +162,7 @@ export class RuleChainService extends ServiceWithDefault<RuleChain> {
     return this.write(transaction, scope, draft, (old) => ({
       ...draft,
       tenantId: tenantIdOf(scope),
-      isDefault: this.staysDefault(old, draft.isDefault),
+      isDefault: staysDefault(old, draft.isDefault),
       firstRuleNodeId: old?.firstRuleNodeId ?? null,
     }));
   }

@@ -61,7 +61,7 @@ export interface RuleChainDefinition {
   readonly links: { readonly from: Uuid; readonly to: Uuid; readonly label: string }[];
 }
 
-export const ruleChainKind: EntityKind<RuleChain> = {
+export const ruleChainKind = {
   type: 'RULE_CHAIN',
   label: 'Rule chain',
   table: entityTable<RuleChain>('rule_chain', {
@@ -74,9 +74,13 @@ export const ruleChainKind: EntityKind<RuleChain> = {
     configuration: 'json',
     additionalInfo: 'json',
   }),
+  references: { tenantId: 'TENANT', firstRuleNodeId: 'RULE_NODE' },
+  customer: 'none',
+  deletion: 'cascade',
   access: ownedByTenant(),
   quota: 'maxRuleChains',
   nameProperty: 'name',
+  queryFields: ['type', 'additionalInfo'],
   searched: ['name'],
   sortAliases: { root: 'isDefault' },
   conflicts: () => ({
@@ -88,7 +92,8 @@ export const ruleChainKind: EntityKind<RuleChain> = {
     device_profile_has_chain: 'The rule chain referenced by the device profiles cannot be deleted!',
   },
   tenantOf: ({ tenantId }) => tenantId,
-};
+  json: ({ isDefault, ...typed }) => ({ ...typed, root: isDefault, externalId: null }),
+} satisfies EntityKind<RuleChain>;
 
 export const ruleNodeTable = table<StoredRuleNode>(
   'rule_node',

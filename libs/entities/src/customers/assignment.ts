@@ -1,0 +1,57 @@
+import type { Transaction } from '@thornbill/database';
+import { BadInputError, type Uuid } from '@thornbill/model';
+import type { AuditAction, EntityService } from '../common/entity-service.js';
+import type { Scope } from '../common/scope.js';
+import type { Fields, TenantEntity } from '../common/table.js';
+import type { Customer } from './customer.js';
+import type { CustomerService } from './customer.service.js';
+
+interface Assignable extends TenantEntity {
+  readonly customerId: Uuid | null;
+}
+
+/** A null `customerId` means the public customer. */
+export async function assignToCustomer<Row extends Assignable>(
+  service: EntityService<Row>,
+  customers: CustomerService,
+  transaction: Transaction,
+  scope: Scope,
+  id: Uuid,
+  customerId: Uuid | null,
+): Promise<Row> {
+  service.attempt(transaction, scope, 'ASSIGNED_TO_CUSTOMER', { id });
+  const customer = await customers.choose(transaction, scope, customerId);
+  const action = assignmentAction('assigned', customer);
+  return service.amend(transaction, scope, { id }, ownedBy<Row>(customer.id), action);
+}
+
+export function unassignFromCustomer<Row extends Assignable>(
+  service: EntityService<Row>,
+  customers: CustomerService,
+  scope: Scope,
+  id: Uuid,
+): Promise<Row> {
+  return service.database.transaction(async (transaction) => {
+    service.attempt(transaction, scope, 'UNASSIGNED_FROM_CUSTOMER', { id });
+    const { customerId } = await service.within(transaction).lock(scope, id, 'update');
+    if (customerId === null) {
+      throw new BadInputError(`${service.kind.label} isn't assigned to any customer!`);
+    }
+    const customer = await customers.within(transaction).get(scope, customerId);
+    const action = assignmentAction('unassigned', customer);
+    return service.amend(transaction, scope, { id }, ownedBy<Row>(null), action);
+  });
+}
+
+export function assignmentAction(
+  verb: 'assigned' | 'unassigned',
+  { id, title }: Customer,
+): AuditAction {
+  const names = { [`${verb}CustomerId`]: id, [`${verb}CustomerName`]: title };
+  const type = verb === 'assigned' ? 'ASSIGNED_TO_CUSTOMER' : 'UNASSIGNED_FROM_CUSTOMER';
+  return { type, data: names, metadata: names };
+}
+
+function ownedBy<Row extends Assignable>(customerId: Uuid | null): Partial<Fields<Row>> {
+  return { customerId } as unknown as Partial<Fields<Row>>;
+}
