@@ -1,4 +1,4 @@
-# Every role and its servers, behind one proxy. See docs/deploying.md.
+# Every role and its servers, behind one proxy. See docs/operating/deploying.md.
 name: thornbill-cluster
 
 x-environment: &environment

@@ -1,4 +1,4 @@
-# The monolith on a PostgreSQL server. See docs/deploying.md.
+# The monolith on a PostgreSQL server. See docs/operating/deploying.md.
 name: thornbill
 
 services:

@@ -9,9 +9,9 @@ import { valuesSchema } from './values-schema.js';
 
 const pages = {
   'k8s/helm/thornbill/values.schema.json': valuesSchema(),
-  'docs/settings.md': settingsPage(),
-  'docs/tenant-profiles.md': tenantProfilesPage(),
-  'docs/rule-nodes.md': ruleNodesPage(new NodeCatalogue(RULE_NODES).all()),
+  'docs/reference/settings.md': settingsPage(),
+  'docs/reference/tenant-profiles.md': tenantProfilesPage(),
+  'docs/reference/rule-nodes.md': ruleNodesPage(new NodeCatalogue(RULE_NODES).all()),
 };
 
 for (const [file, text] of Object.entries(pages)) {

@@ -148,7 +148,7 @@ describe('an embedded database that was killed under load', () => {
 });
 
 test("the manual's pg_dump and pg_restore, under load, bring back all that was acknowledged", async () => {
-  const manual = readFileSync('docs/backup.md', 'utf8');
+  const manual = readFileSync('docs/operating/backup.md', 'utf8');
   const [dump, restore] = ['pg_dump', 'pg_restore'].map(
     (program) => (url) =>
       succeed('bash', ['-ec', new RegExp(`^${program} .*`, 'm').exec(manual)[0]], {

@@ -25,7 +25,7 @@ existingSecret: thornbill
 # Where users reach Thornbill, for links in mail. By default https:// and `gateway.host`.
 publicUrl: ''
 
-# Any variable of docs/settings.md, for every role, such as `JSON_TYPE_CAST_ENABLED: true`.
+# Any variable of docs/reference/settings.md, for every role, such as `JSON_TYPE_CAST_ENABLED: true`.
 # Secrets, and what other values of this chart set, are refused.
 settings: {}
 
@@ -340,7 +340,7 @@ monitoring:
     enabled: false
     # The time between scrapes.
     interval: 30s
-  # Its PrometheusRule. docs/alerts.md says what to do about each alert.
+  # Its PrometheusRule. docs/operating/alerts.md says what to do about each alert.
   alerts:
     # Creates it.
     enabled: false
@@ -348,7 +348,7 @@ monitoring:
     maxLag: 10000
     # The names of alerts to leave out.
     disabled: []
-    # Where your copy of docs/alerts.md is, for each alert's runbook_url.
+    # Where your copy of docs/operating/alerts.md is, for each alert's runbook_url.
     runbookUrl: ''
   # A Grafana dashboard in a ConfigMap.
   dashboard:

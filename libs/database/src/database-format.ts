@@ -26,7 +26,7 @@ export async function checkFormat(runner: QueryRunner): Promise<void> {
   if (!(await excludeServices(runner))) {
     throw new StartupError(
       `An older Thornbill is still using this database, and ${VERSION} cannot run beside it. ` +
-        'Nothing was changed. Stop every old service, and try again: see docs/upgrading.md.',
+        'Nothing was changed. Stop every old service, and try again: see docs/operating/upgrading.md.',
     );
   }
   if (stored === FIRST_FORMAT)

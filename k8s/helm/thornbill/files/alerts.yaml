@@ -1,4 +1,4 @@
-# The chart fills in the words in capitals. docs/alerts.md has a section for each alert.
+# The chart fills in the words in capitals. docs/operating/alerts.md has a section for each alert.
 - alert: ThornbillRoleDown
   expr: ABSENT_ROLES
   for: 2m

@@ -8,7 +8,7 @@ const NO_NOTIFICATIONS = 'There is no notification centre.';
 const NO_RESOURCES = 'There is no resource library.';
 const NO_VERSION_CONTROL = 'There is no version control of entities.';
 
-/** Every member of a tenant profile's `configuration`, under the headings of docs/tenant-profiles.md. */
+/** Every member of a tenant profile's `configuration`, under the headings of docs/reference/tenant-profiles.md. */
 export const LIMIT_GROUPS = {
   Entities: {
     maxDevices: amount('Devices that a tenant may have.'),

@@ -1,4 +1,4 @@
-// The format is stored data, and docs/storage.md describes it. A change needs a new version.
+// The format is stored data, and docs/internals/storage.md describes it. A change needs a new version.
 import { JsonText, type Value } from '@thornbill/model';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import {
