@@ -2,9 +2,16 @@ import { z } from 'zod';
 import type { HttpRequest } from './http-client.js';
 
 export const awsAccount = z.object({
-  accessKeyId: z.string().min(1),
-  secretAccessKey: z.string().min(1).meta({ format: 'password' }),
-  region: z.string().regex(/^[a-z\d-]+$/),
+  accessKeyId: z.string().min(1).describe('The AWS access key.'),
+  secretAccessKey: z
+    .string()
+    .min(1)
+    .meta({ format: 'password' })
+    .describe('The secret of that key.'),
+  region: z
+    .string()
+    .regex(/^[a-z\d-]+$/)
+    .describe('The AWS region, such as `us-east-1`.'),
 });
 
 /** A POST to the root of `endpoint`, with Signature Version 4. */

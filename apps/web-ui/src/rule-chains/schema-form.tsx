@@ -69,7 +69,7 @@ interface Props {
 function SchemaField({ name, schema: given, of, ...named }: Props): ReactNode {
   const variants = variantsOf(given);
   const [schema = {}] = variants;
-  const field = { ...named, description: schema.description };
+  const field = { ...named, description: schema.description?.replaceAll('`', '') };
   const value = of.value ?? schema.default;
   const text = {
     value: typeof value === 'string' || typeof value === 'number' ? String(value) : null,

@@ -8,8 +8,12 @@ import { findOrCreate } from '../common/find-or-create.js';
 import { expand } from '../common/patterns.js';
 import { booleanField, textField } from '../configuration-fields.js';
 
-const unassigning = z.object({ customerNamePattern: textField });
-const assigning = unassigning.extend({ createCustomerIfNotExists: booleanField });
+const unassigning = z.object({
+  customerNamePattern: textField.describe("The customer's title. A pattern."),
+});
+const assigning = unassigning.extend({
+  createCustomerIfNotExists: booleanField.describe('Creates the customer if none has that title.'),
+});
 
 const COMMON = {
   category: 'ACTION',

@@ -13,9 +13,11 @@ import { booleanField, integerField, textField } from '../configuration-fields.j
 const MAX_SECONDS = 365 * 86_400;
 
 const configuration = z.object({
-  periodInSeconds: integerField,
-  useMetadataPeriodInSecondsPatterns: booleanField,
-  periodInSecondsPattern: textField,
+  periodInSeconds: integerField.describe('How long to hold each message, up to a year.'),
+  useMetadataPeriodInSecondsPatterns: booleanField.describe(
+    'Takes the period from `periodInSecondsPattern` instead.',
+  ),
+  periodInSecondsPattern: textField.describe('A pattern that gives the period in seconds.'),
 });
 
 @RuleNode({

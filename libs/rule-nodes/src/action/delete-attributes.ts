@@ -9,10 +9,14 @@ import { expand } from '../common/patterns.js';
 import { booleanField, textList } from '../configuration-fields.js';
 
 const configuration = z.object({
-  scope: z.enum(ATTRIBUTE_SCOPES),
-  keys: textList,
-  sendAttributesDeletedNotification: booleanField,
-  notifyDevice: booleanField,
+  scope: z.enum(ATTRIBUTE_SCOPES).describe('The scope of the attributes.'),
+  keys: textList.describe('The keys to delete. Each is a pattern.'),
+  sendAttributesDeletedNotification: booleanField.describe(
+    'Also sends an `ATTRIBUTES_DELETED` message to the rule engine.',
+  ),
+  notifyDevice: booleanField.describe(
+    'Tells the device of deleted shared attributes. So does the metadata `notifyDevice`.',
+  ),
 });
 
 @RuleNode({

@@ -9,7 +9,9 @@ import { EntityNode } from '../common/entity-node.js';
 const RATES_PER_DEVICE = '1:1,30:60,60:3600';
 const RATE_LIMITED = 'Rate limited';
 
-const configuration = z.object({ event: z.enum(STATE_EVENTS) });
+const configuration = z.object({
+  event: z.enum(STATE_EVENTS).describe('What to report about the device.'),
+});
 
 @RuleNode({
   type: 'org.thingsboard.rule.engine.action.TbDeviceStateNode',

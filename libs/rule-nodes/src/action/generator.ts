@@ -18,10 +18,23 @@ import { MAX_PERIOD_SECONDS, ownMessage } from '../common/own-message.js';
 import { integerField } from '../configuration-fields.js';
 
 const configuration = scriptConfiguration.extend({
-  msgCount: integerField,
-  periodInSeconds: z.coerce.number().int().min(1).max(MAX_PERIOD_SECONDS),
-  originatorType: z.enum(ENTITY_TYPES).nullish(),
-  originatorId: z.guid().toLowerCase().or(z.literal('')).nullish(),
+  msgCount: integerField.describe('How many messages to make after each start. 0 is no limit.'),
+  periodInSeconds: z.coerce
+    .number()
+    .int()
+    .min(1)
+    .max(MAX_PERIOD_SECONDS)
+    .describe('The time between two messages.'),
+  originatorType: z
+    .enum(ENTITY_TYPES)
+    .nullish()
+    .describe("The type of the messages' originator. `RULE_NODE` is this node."),
+  originatorId: z
+    .guid()
+    .toLowerCase()
+    .or(z.literal(''))
+    .nullish()
+    .describe("The originator's id, unless it is the tenant or this node."),
 });
 
 @RuleNode({

@@ -14,8 +14,15 @@ import { MAX_PERIOD_SECONDS, ownMessage } from '../common/own-message.js';
 import { textField } from '../configuration-fields.js';
 
 const configuration = z.object({
-  interval: z.coerce.number().int().min(1).max(MAX_PERIOD_SECONDS),
-  telemetryPrefix: textField,
+  interval: z.coerce
+    .number()
+    .int()
+    .min(1)
+    .max(MAX_PERIOD_SECONDS)
+    .describe('The seconds between two reports.'),
+  telemetryPrefix: textField.describe(
+    "The count's key is this, an underscore, and the engine's service id.",
+  ),
 });
 
 /** By engine, what it has counted since its last report, and when it last did. */

@@ -30,7 +30,10 @@ export const processingSettings = z
         .partial().shape,
     ),
   ])
-  .nullish();
+  .nullish()
+  .describe(
+    'Which messages are stored and pushed to subscribers: all, the first of each interval, or none stored. `ADVANCED` chooses for each action.',
+  );
 
 type Action = 'timeseries' | 'latest' | 'attributes' | 'webSockets';
 

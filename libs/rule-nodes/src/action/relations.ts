@@ -21,20 +21,28 @@ import { directionField, invertDirection, neighbours } from '../common/relations
 import { booleanField, textField } from '../configuration-fields.js';
 
 const target = z.object({
-  direction: directionField,
-  relationType: z.string().min(1),
-  entityNamePattern: textField,
-  entityTypePattern: textField,
+  direction: directionField.describe(
+    '`FROM` is a relation from the originator, and `TO` one to it.',
+  ),
+  relationType: z.string().min(1).describe("The relation's type. A pattern."),
+  entityNamePattern: textField.describe("The other entity's name. A pattern."),
+  entityTypePattern: textField.describe(
+    'The profile of a device or an asset that is created. A pattern.',
+  ),
 });
 const creating = target.extend({
-  entityType: z.enum(ENTITY_TYPES),
-  createEntityIfNotExists: booleanField,
-  removeCurrentRelations: booleanField,
-  changeOriginatorToRelatedEntity: booleanField,
+  entityType: z.enum(ENTITY_TYPES).describe("The other entity's type."),
+  createEntityIfNotExists: booleanField.describe('Creates the other entity if none has that name.'),
+  removeCurrentRelations: booleanField.describe(
+    "Deletes the originator's other relations of this type and direction.",
+  ),
+  changeOriginatorToRelatedEntity: booleanField.describe(
+    "Makes the other entity the message's originator.",
+  ),
 });
 const deleting = target.extend({
-  entityType: z.enum(ENTITY_TYPES).nullish(),
-  deleteForSingleEntity: booleanField,
+  entityType: z.enum(ENTITY_TYPES).nullish().describe("The other entity's type."),
+  deleteForSingleEntity: booleanField.describe('Deletes only the relation with the named entity.'),
 });
 
 function upgrade(old: OldConfiguration): void {

@@ -6,8 +6,12 @@ import { EntityNode } from '../common/entity-node.js';
 import { metadataKey, replyAddress } from './reply-address.js';
 
 const configuration = z.object({
-  serviceIdMetaDataAttribute: metadataKey('serviceId'),
-  requestIdMetaDataAttribute: metadataKey('requestUUID'),
+  serviceIdMetaDataAttribute: metadataKey('serviceId').describe(
+    'The metadata key that names the service at which the caller waits.',
+  ),
+  requestIdMetaDataAttribute: metadataKey('requestUUID').describe(
+    "The metadata key that holds the call's id.",
+  ),
 });
 
 @RuleNode({

@@ -11,9 +11,15 @@ import { z } from 'zod';
 import { metadataKey, replyAddress } from './reply-address.js';
 
 const configuration = z.object({
-  serviceIdMetaDataAttribute: metadataKey('serviceId'),
-  sessionIdMetaDataAttribute: metadataKey('sessionId'),
-  requestIdMetaDataAttribute: metadataKey('requestId'),
+  serviceIdMetaDataAttribute: metadataKey('serviceId').describe(
+    "The metadata key that names the device's transport.",
+  ),
+  sessionIdMetaDataAttribute: metadataKey('sessionId').describe(
+    "The metadata key that holds the session's id.",
+  ),
+  requestIdMetaDataAttribute: metadataKey('requestId').describe(
+    "The metadata key that holds the call's id.",
+  ),
 });
 
 @RuleNode({

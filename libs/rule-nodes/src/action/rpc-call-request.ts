@@ -26,7 +26,11 @@ import { integerField } from '../configuration-fields.js';
 const DEFAULT_TIMEOUT_SECONDS = 60;
 const MAX_RETRIES = 2 ** 31 - 1;
 
-const configuration = z.object({ timeoutInSeconds: integerField });
+const configuration = z.object({
+  timeoutInSeconds: integerField.describe(
+    'How long the call may take, unless the metadata has an `expirationTime`.',
+  ),
+});
 
 @RuleNode({
   type: 'org.thingsboard.rule.engine.rpc.TbSendRPCRequestNode',

@@ -25,10 +25,16 @@ import { EVERY_MESSAGE, type Gate, gateFor, processingSettings } from './process
 import { storableValues } from './storable-values.js';
 
 const configuration = z.object({
-  scope: z.enum(ATTRIBUTE_SCOPES),
-  notifyDevice: booleanField,
-  sendAttributesUpdatedNotification: booleanField,
-  updateAttributesOnlyOnValueChange: booleanField,
+  scope: z.enum(ATTRIBUTE_SCOPES).describe('The scope of the attributes.'),
+  notifyDevice: booleanField.describe(
+    'Pushes shared attributes to the device even if the metadata has `notifyDevice` = false.',
+  ),
+  sendAttributesUpdatedNotification: booleanField.describe(
+    'Also sends an `ATTRIBUTES_UPDATED` message to the rule engine, except for client attributes.',
+  ),
+  updateAttributesOnlyOnValueChange: booleanField.describe(
+    'Leaves an attribute and its update time alone if its value is the same.',
+  ),
   processingSettings,
 });
 

@@ -27,8 +27,12 @@ import { EVERY_MESSAGE, type Gate, gateFor, processingSettings } from './process
 import { storableValues } from './storable-values.js';
 
 const configuration = z.object({
-  defaultTTL: integerField,
-  useServerTs: booleanField,
+  defaultTTL: integerField.describe(
+    "The seconds for which points are kept, unless the metadata has a `TTL`. 0 takes the tenant profile's default.",
+  ),
+  useServerTs: booleanField.describe(
+    'Uses the time at which the message was received, in place of the metadata `ts`.',
+  ),
   processingSettings,
 });
 

@@ -29,10 +29,12 @@ import { jsField, tbelField, textField } from '../configuration-fields.js';
 import { alarmMessage, Alarms, alarmText } from './alarms.js';
 
 export const alarmConfiguration = z.object({
-  alarmType: textField,
+  alarmType: textField.describe("The alarm's type. A pattern."),
   scriptLang: scriptLangField,
-  alarmDetailsBuildJs: jsField,
-  alarmDetailsBuildTbel: tbelField,
+  alarmDetailsBuildJs: jsField.describe(
+    "JavaScript that returns the alarm's details. The old ones are in `metadata.prevAlarmDetails`.",
+  ),
+  alarmDetailsBuildTbel: tbelField.describe('The same in TBEL.'),
 });
 
 const KEEP_DETAILS =

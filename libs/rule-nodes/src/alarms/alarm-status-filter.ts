@@ -5,7 +5,9 @@ import { z } from 'zod';
 import { EntityNode } from '../common/entity-node.js';
 import { Alarms } from './alarms.js';
 
-const configuration = z.object({ alarmStatusList: z.array(z.enum(ALARM_STATUSES)) });
+const configuration = z.object({
+  alarmStatusList: z.array(z.enum(ALARM_STATUSES)).describe('The statuses that give `True`.'),
+});
 
 @RuleNode({
   type: 'org.thingsboard.rule.engine.filter.TbCheckAlarmStatusNode',

@@ -15,18 +15,26 @@ import { booleanField, textField, textList } from '../configuration-fields.js';
 import { ALARM_DEFAULTS, alarmConfiguration, AlarmNode, type AlarmWrite } from './alarm-node.js';
 
 const propagation = {
-  propagate: booleanField,
-  propagateToOwner: booleanField,
-  propagateToTenant: booleanField,
+  propagate: booleanField.describe(
+    'Shows the alarm on the entities that have relations to the originator.',
+  ),
+  propagateToOwner: booleanField.describe(
+    "Shows the alarm on the originator's customer, or on its tenant if it has none.",
+  ),
+  propagateToTenant: booleanField.describe('Shows the alarm on the tenant.'),
 };
 
 const configuration = alarmConfiguration.extend({
   ...propagation,
-  severity: textField,
-  dynamicSeverity: booleanField,
-  useMessageAlarmData: booleanField,
-  overwriteAlarmDetails: booleanField.prefault(true),
-  relationTypes: textList,
+  severity: textField.describe('`CRITICAL`, `MAJOR`, `MINOR`, `WARNING` or `INDETERMINATE`.'),
+  dynamicSeverity: booleanField.describe('Reads `severity` as a pattern.'),
+  useMessageAlarmData: booleanField.describe(
+    "Takes the alarm from the message's body, in place of these settings.",
+  ),
+  overwriteAlarmDetails: booleanField
+    .prefault(true)
+    .describe('With `useMessageAlarmData`, still takes the details from the script.'),
+  relationTypes: textList.describe('The relation types that `propagate` follows. Empty is all.'),
 });
 
 const alarmInBody = z.object({

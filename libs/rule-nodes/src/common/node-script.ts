@@ -14,12 +14,13 @@ import { jsField, tbelField } from '../configuration-fields.js';
 export const scriptLangField = z
   .enum(SCRIPT_LANGUAGES)
   .nullish()
-  .transform((language) => language ?? 'JS');
+  .transform((language) => language ?? 'JS')
+  .describe('The language whose script runs.');
 
 export const scriptConfiguration = z.object({
   scriptLang: scriptLangField,
-  jsScript: jsField,
-  tbelScript: tbelField,
+  jsScript: jsField.describe('The script, in JavaScript.'),
+  tbelScript: tbelField.describe('The script, in TBEL.'),
 });
 
 export type ScriptConfiguration = z.output<typeof scriptConfiguration>;

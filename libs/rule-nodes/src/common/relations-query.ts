@@ -7,19 +7,24 @@ import type { Entities } from './entities.js';
 
 export const directionField = z.enum(['FROM', 'TO']);
 
-export const relationsQuery = z.object({
-  direction: directionField,
-  maxLevel: z.coerce.number().int().default(1),
-  fetchLastLevelOnly: booleanField,
-  filters: z
-    .array(
-      z.object({
-        relationType: z.string().nullable().default(null),
-        entityTypes: z.array(z.enum(ENTITY_TYPES)).nullable().default(null),
-      }),
-    )
-    .nullish(),
-});
+export const relationsQuery = z
+  .object({
+    direction: directionField.describe(
+      '`FROM` follows relations from the originator, and `TO` those to it.',
+    ),
+    maxLevel: z.coerce.number().int().default(1).describe('How many relations deep to search.'),
+    fetchLastLevelOnly: booleanField.describe('Takes only the entities at the end of the search.'),
+    filters: z
+      .array(
+        z.object({
+          relationType: z.string().nullable().default(null),
+          entityTypes: z.array(z.enum(ENTITY_TYPES)).nullable().default(null),
+        }),
+      )
+      .nullish()
+      .describe('The relation types and entity types to accept. Empty is all.'),
+  })
+  .describe('How to search for related entities, starting at the originator.');
 
 export const DEFAULT_QUERY = {
   direction: 'FROM',

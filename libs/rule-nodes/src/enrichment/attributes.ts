@@ -11,18 +11,26 @@ import { booleanField, textField, textList } from '../configuration-fields.js';
 import { type Additions, enriched, fetchTo, sideFrom } from './fetch-to.js';
 
 const keys = z.object({
-  clientAttributeNames: textList,
-  sharedAttributeNames: textList,
-  serverAttributeNames: textList,
-  latestTsKeyNames: textList,
-  tellFailureIfAbsent: booleanField,
-  getLatestValueWithTs: booleanField,
+  clientAttributeNames: textList.describe('The client attributes to add. Each is a pattern.'),
+  sharedAttributeNames: textList.describe('The shared attributes to add. Each is a pattern.'),
+  serverAttributeNames: textList.describe('The server attributes to add. Each is a pattern.'),
+  latestTsKeyNames: textList.describe(
+    'The time series whose latest values to add. Each is a pattern.',
+  ),
+  tellFailureIfAbsent: booleanField.describe('Gives `Failure` if any of these keys has no value.'),
+  getLatestValueWithTs: booleanField.describe(
+    'Adds each latest value as an object with `ts` and `value`.',
+  ),
   fetchTo,
 });
 const ofRelated = keys.extend({
   deviceRelationsQuery: relationsQuery
     .omit({ filters: true })
-    .extend({ relationType: textField, deviceTypes: textList }),
+    .extend({
+      relationType: textField.describe('The type of the relations to accept.'),
+      deviceTypes: textList.describe('The names of the device profiles to accept. Empty is all.'),
+    })
+    .describe('How to search for the device, starting at the originator.'),
 });
 
 const DEFAULTS = {

@@ -32,14 +32,25 @@ import { booleanField, textField } from '../configuration-fields.js';
 import { enriched } from './fetch-to.js';
 
 const configuration = z.object({
-  inputValueKey: z.string().min(1),
-  outputValueKey: z.string().min(1),
-  useCache: booleanField,
-  addPeriodBetweenMsgs: booleanField,
-  periodValueKey: textField,
-  round: z.coerce.number().int().nullish(),
-  tellFailureIfDeltaIsNegative: booleanField,
-  excludeZeroDeltas: booleanField,
+  inputValueKey: z
+    .string()
+    .min(1)
+    .describe('The key of the reading. A message without it leaves by `Other`.'),
+  outputValueKey: z.string().min(1).describe('The key under which the delta is added to the body.'),
+  useCache: booleanField.describe(
+    'Remembers the last reading. Otherwise it is read from the stored time series.',
+  ),
+  addPeriodBetweenMsgs: booleanField.describe(
+    'Also adds the milliseconds since the previous reading.',
+  ),
+  periodValueKey: textField.describe('The key for those milliseconds.'),
+  round: z.coerce
+    .number()
+    .int()
+    .nullish()
+    .describe('The decimals to round the delta to. Without it, the delta is not rounded.'),
+  tellFailureIfDeltaIsNegative: booleanField.describe('Gives `Failure` if the reading has fallen.'),
+  excludeZeroDeltas: booleanField.describe('Passes the message on without a delta if that is 0.'),
 });
 
 type Reading = readonly [ts: number, value: number];

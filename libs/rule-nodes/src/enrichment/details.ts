@@ -8,7 +8,10 @@ import { enriched, fetchTo, fieldOf, sideFrom } from './fetch-to.js';
 // prettier-ignore
 const DETAILS = ['ID', 'TITLE', 'COUNTRY', 'CITY', 'STATE', 'ZIP', 'ADDRESS', 'ADDRESS2', 'PHONE', 'EMAIL', 'ADDITIONAL_INFO'] as const;
 
-const details = z.object({ detailsList: z.array(z.enum(DETAILS)), fetchTo });
+const details = z.object({
+  detailsList: z.array(z.enum(DETAILS)).describe('The details to add.'),
+  fetchTo,
+});
 const credentials = z.object({ fetchTo });
 
 const COMMON = {

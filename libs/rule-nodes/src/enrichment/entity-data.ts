@@ -15,12 +15,20 @@ import { booleanField } from '../configuration-fields.js';
 import { dataMapping, enriched, fetchTo, fieldOf } from './fetch-to.js';
 
 const mapped = z.object({
-  dataToFetch: z.enum(['ATTRIBUTES', 'LATEST_TELEMETRY', 'FIELDS']),
+  dataToFetch: z
+    .enum(['ATTRIBUTES', 'LATEST_TELEMETRY', 'FIELDS'])
+    .describe("Whether to read server attributes, latest values or the entity's fields."),
   dataMapping,
   fetchTo,
 });
 const ofRelated = mapped.extend({ relationsQuery });
-const fields = z.object({ dataMapping, ignoreNullStrings: booleanField, fetchTo });
+const fields = z.object({
+  dataMapping,
+  ignoreNullStrings: booleanField.describe(
+    'Leaves out a field that has no value, in place of adding the text `null`.',
+  ),
+  fetchTo,
+});
 
 function upgrade(old: OldConfiguration): void {
   old.dataMapping ??= old.attrMapping;

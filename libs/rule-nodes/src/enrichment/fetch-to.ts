@@ -13,8 +13,13 @@ import { sideField } from '../configuration-fields.js';
 
 export type Additions = readonly (readonly [string, Value | undefined])[];
 
-export const fetchTo = sideField.nullish().transform((side) => side ?? 'METADATA');
-export const dataMapping = z.record(z.string(), z.string());
+export const fetchTo = sideField
+  .nullish()
+  .transform((side) => side ?? 'METADATA')
+  .describe('Whether to add to the body (`DATA`) or to the metadata.');
+export const dataMapping = z
+  .record(z.string(), z.string())
+  .describe('For each key or field to read, the key to add it under.');
 
 /** Metadata gets texts, the body typed values. What is undefined is left out. */
 export function enriched(

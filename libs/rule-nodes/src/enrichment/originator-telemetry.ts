@@ -18,18 +18,32 @@ import { enriched } from './fetch-to.js';
 const MAX_LIMIT = 1000;
 
 const configuration = z.object({
-  latestTsKeyNames: textList,
-  fetchMode: z.enum(['FIRST', 'LAST', 'ALL']),
-  orderBy: z.enum(['ASC', 'DESC']).nullish(),
-  aggregation: z.enum(['NONE', ...AGGREGATIONS]).nullish(),
-  limit: integerField,
-  startInterval: integerField,
-  endInterval: integerField,
-  startIntervalTimeUnit: timeUnit.nullish(),
-  endIntervalTimeUnit: timeUnit.nullish(),
-  useMetadataIntervalPatterns: booleanField,
-  startIntervalPattern: textField,
-  endIntervalPattern: textField,
+  latestTsKeyNames: textList.describe('The time series to read. Each is a pattern.'),
+  fetchMode: z
+    .enum(['FIRST', 'LAST', 'ALL'])
+    .describe('Whether to add the first point of the range, the last, or a list.'),
+  orderBy: z
+    .enum(['ASC', 'DESC'])
+    .nullish()
+    .describe('With `ALL`, the order of the points by time.'),
+  aggregation: z
+    .enum(['NONE', ...AGGREGATIONS])
+    .nullish()
+    .describe('With `ALL`, turns the whole range into one value.'),
+  limit: integerField.describe('With `ALL`, the most points to read, up to 1,000.'),
+  startInterval: integerField.describe('How long before now the range starts.'),
+  endInterval: integerField.describe('How long before now the range ends.'),
+  startIntervalTimeUnit: timeUnit.nullish().describe('The unit of `startInterval`.'),
+  endIntervalTimeUnit: timeUnit.nullish().describe('The unit of `endInterval`.'),
+  useMetadataIntervalPatterns: booleanField.describe(
+    'Takes the range from the two patterns instead.',
+  ),
+  startIntervalPattern: textField.describe(
+    'A pattern that gives the start, in milliseconds since 1970.',
+  ),
+  endIntervalPattern: textField.describe(
+    'A pattern that gives the end, in milliseconds since 1970.',
+  ),
 });
 
 @RuleNode({

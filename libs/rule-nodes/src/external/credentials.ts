@@ -8,15 +8,23 @@ const PEM = { contentMediaType: 'application/x-pem-file' };
 
 export const credentialsField = z
   .object({
-    type: z.enum(['anonymous', 'basic', 'cert.PEM']),
-    username: textField,
-    /** With `cert.PEM`, that of the private key. */
-    password: secretField,
-    caCert: textField.meta(PEM),
-    cert: textField.meta(PEM),
-    privateKey: secretField.meta({ ...PEM, format: 'password' }),
+    type: z
+      .enum(['anonymous', 'basic', 'cert.PEM'])
+      .describe('Not at all, by user name and password, or by certificate.'),
+    username: textField.describe('With `basic`, the user name.'),
+    password: secretField.describe(
+      'With `basic`, the password. With `cert.PEM`, that of the private key.',
+    ),
+    caCert: textField
+      .meta(PEM)
+      .describe("With `cert.PEM`, the authority that signed the server's certificate."),
+    cert: textField.meta(PEM).describe('With `cert.PEM`, the client certificate.'),
+    privateKey: secretField
+      .meta({ ...PEM, format: 'password' })
+      .describe('With `cert.PEM`, the key of that certificate.'),
   })
-  .nullish();
+  .nullish()
+  .describe('How to authenticate.');
 
 export const ANONYMOUS = { type: 'anonymous' };
 

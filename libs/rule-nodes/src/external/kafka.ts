@@ -24,14 +24,29 @@ const CHARSETS = {
 };
 
 const configuration = z.object({
-  topicPattern: z.string().min(1),
-  keyPattern: textField,
-  bootstrapServers: z.string().regex(/[^\s,]/),
-  retries: countField(),
-  acks: z.union([z.enum(['all', '-1', '0', '1']), z.literal([-1, 0, 1])]).nullish(),
-  otherProperties: textMap,
-  addMetadataKeyValuesAsKafkaHeaders: booleanField,
-  kafkaHeadersCharset: z.enum(Object.keys(CHARSETS) as (keyof typeof CHARSETS)[]).nullish(),
+  topicPattern: z.string().min(1).describe('The topic. A pattern.'),
+  keyPattern: textField.describe("The record's key. A pattern. Empty is no key."),
+  bootstrapServers: z
+    .string()
+    .regex(/[^\s,]/)
+    .describe('The brokers, as `host:port`, separated by commas.'),
+  retries: countField().describe(
+    'How often a failed write is tried again. At least 3 and at most 6 are made.',
+  ),
+  acks: z
+    .union([z.enum(['all', '-1', '0', '1']), z.literal([-1, 0, 1])])
+    .nullish()
+    .describe('Which replicas must have the record: all (`-1`), the leader (`1`) or none (`0`).'),
+  otherProperties: textMap.describe(
+    'Kafka properties for `client.id`, gzip compression, TLS and SASL.',
+  ),
+  addMetadataKeyValuesAsKafkaHeaders: booleanField.describe(
+    'Sends the metadata as headers, each prefixed `tb_msg_md_`.',
+  ),
+  kafkaHeadersCharset: z
+    .enum(Object.keys(CHARSETS) as (keyof typeof CHARSETS)[])
+    .nullish()
+    .describe('The encoding of those headers.'),
 });
 
 @RuleNode({

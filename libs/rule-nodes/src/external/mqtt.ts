@@ -19,17 +19,24 @@ const CONNECT_TIMEOUT_SECONDS = 10;
 const MAX_TOPIC_BYTES = 65_535;
 
 const configuration = z.object({
-  topicPattern: z.string().min(1),
-  host: z.string().trim().min(1),
-  port: portField,
-  connectTimeoutSec: countField(),
-  clientId: textField,
-  appendClientIdSuffix: booleanField,
-  cleanSession: booleanField,
-  retainedMessage: booleanField,
-  parseToPlainText: booleanField,
-  protocolVersion: z.enum(['MQTT_3_1', 'MQTT_3_1_1', 'MQTT_5']).nullish(),
-  ssl: booleanField,
+  topicPattern: z.string().min(1).describe('The topic. A pattern.'),
+  host: z.string().trim().min(1).describe("The broker's host."),
+  port: portField.describe("The broker's port."),
+  connectTimeoutSec: countField().describe('How long to wait for the connection.'),
+  clientId: textField.describe('The client id. Empty is a random one.'),
+  appendClientIdSuffix: booleanField.describe(
+    'Appends the service id, so that each rule engine has a client id of its own.',
+  ),
+  cleanSession: booleanField.describe('Asks the broker for a clean session.'),
+  retainedMessage: booleanField.describe('Sets the retain flag.'),
+  parseToPlainText: booleanField.describe(
+    'Sends a body that is a JSON string as plain text, without its quotes.',
+  ),
+  protocolVersion: z
+    .enum(['MQTT_3_1', 'MQTT_3_1_1', 'MQTT_5'])
+    .nullish()
+    .describe('The version of MQTT.'),
+  ssl: booleanField.describe('Connects with TLS.'),
   credentials: credentialsField,
 });
 

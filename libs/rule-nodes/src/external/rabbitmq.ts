@@ -21,18 +21,21 @@ const PROPERTIES = {
 const CONNECT_TIMEOUT_MS = 60_000;
 
 const configuration = z.object({
-  exchangeNamePattern: textField,
-  routingKeyPattern: textField,
+  exchangeNamePattern: textField.describe(
+    'The exchange. A pattern. Empty is the default exchange.',
+  ),
+  routingKeyPattern: textField.describe('The routing key. A pattern.'),
   messageProperties: z
     .enum(['', ...(Object.keys(PROPERTIES) as (keyof typeof PROPERTIES)[])])
-    .nullish(),
-  host: z.string().trim().min(1),
-  port: portField,
-  virtualHost: textField,
-  username: textField,
-  password: secretField,
-  connectionTimeout: countField(),
-  clientProperties: textMap,
+    .nullish()
+    .describe("A preset for the message's content type and persistence."),
+  host: z.string().trim().min(1).describe("The broker's host."),
+  port: portField.describe("The broker's port."),
+  virtualHost: textField.describe('The virtual host.'),
+  username: textField.describe('The user name.'),
+  password: secretField.describe('The password.'),
+  connectionTimeout: countField().describe('The milliseconds to wait for the connection.'),
+  clientProperties: textMap.describe('What the client tells the broker about itself.'),
 });
 
 /** A missing exchange closes the channel, so each has its own, and fails only its own messages. */

@@ -31,22 +31,26 @@ import { EXTERNAL, HttpNode, withMetadata } from './external-node.js';
 const WITH_BODY = ['POST', 'PUT', 'PATCH', 'DELETE'] as const;
 
 const configuration = z.object({
-  restEndpointUrlPattern: z.string().trim().min(1),
-  requestMethod: z.enum(['GET', 'HEAD', 'OPTIONS', ...WITH_BODY]),
-  headers: textMap,
+  restEndpointUrlPattern: z.string().trim().min(1).describe('The URL. A pattern.'),
+  requestMethod: z.enum(['GET', 'HEAD', 'OPTIONS', ...WITH_BODY]).describe('The HTTP method.'),
+  headers: textMap.describe("The request's headers. Names and values are patterns."),
   credentials: credentialsField,
-  readTimeoutMs: countField(),
-  maxParallelRequestsCount: countField(),
-  maxInMemoryBufferSizeInKb: countField(25_000),
-  parseToPlainText: booleanField,
-  ignoreRequestBody: booleanField,
-  enableProxy: booleanField,
-  useSystemProxyProperties: booleanField,
-  proxyScheme: textField,
-  proxyHost: textField,
-  proxyPort: countField(65_535),
-  proxyUser: textField,
-  proxyPassword: secretField,
+  readTimeoutMs: countField().describe('The time for the whole exchange. 0 is 50 s.'),
+  maxParallelRequestsCount: countField().describe(
+    'The most calls at once on each engine. 0 is 100.',
+  ),
+  maxInMemoryBufferSizeInKb: countField(25_000).describe('The largest response to accept.'),
+  parseToPlainText: booleanField.describe(
+    'Sends the body as plain text, and a JSON string without its quotes.',
+  ),
+  ignoreRequestBody: booleanField.describe('Sends no body.'),
+  enableProxy: booleanField.describe('Calls through a proxy.'),
+  useSystemProxyProperties: booleanField.describe("Not supported: give the proxy's host and port."),
+  proxyScheme: textField.describe('`http` or `https`.'),
+  proxyHost: textField.describe("The proxy's host."),
+  proxyPort: countField(65_535).describe("The proxy's port."),
+  proxyUser: textField.describe('The user name for the proxy.'),
+  proxyPassword: secretField.describe('The password for the proxy.'),
 });
 
 type Configuration = z.output<typeof configuration>;

@@ -15,15 +15,17 @@ import { EXTERNAL, ExternalNode } from './external-node.js';
 import { ownAccount, systemAccount } from './system-account.js';
 
 const configuration = z.object({
-  useSystemSmtpSettings: booleanField,
-  smtpProtocol: z.enum(['smtp', 'smtps']).nullish(),
-  smtpHost: textField,
-  smtpPort: countField(65_535),
-  timeout: countField(),
-  enableTls: booleanField,
-  username: textField,
-  password: secretField,
-  enableProxy: booleanField,
+  useSystemSmtpSettings: booleanField.describe(
+    "Uses the system's mail server, and none of the other settings.",
+  ),
+  smtpProtocol: z.enum(['smtp', 'smtps']).nullish().describe('`smtps` is TLS from the start.'),
+  smtpHost: textField.describe("The mail server's host."),
+  smtpPort: countField(65_535).describe("The mail server's port."),
+  timeout: countField().describe('The milliseconds to wait for each step.'),
+  enableTls: booleanField.describe('Requires STARTTLS.'),
+  username: textField.describe('The user name. Empty is no login.'),
+  password: secretField.describe('The password.'),
+  enableProxy: booleanField.describe('Not supported.'),
 });
 
 const email = z.object({

@@ -12,20 +12,30 @@ const E_164 = /^\+[1-9]\d{1,14}$/;
 const MAX_NUMBERS = 100;
 
 const configuration = z.object({
-  numbersToTemplate: z.string().min(1),
-  smsMessageTemplate: z.string().min(1),
-  useSystemSmsSettings: booleanField,
+  numbersToTemplate: z
+    .string()
+    .min(1)
+    .describe('Up to 100 numbers such as `+4712345678`, separated by commas. A pattern.'),
+  smsMessageTemplate: z
+    .string()
+    .min(1)
+    .describe('The text, which is cut at 1,600 characters. A pattern.'),
+  useSystemSmsSettings: booleanField.describe("Uses the system's SMS account."),
   smsProviderConfiguration: z
     .object({
-      type: z.enum(['TWILIO', 'AWS_SNS', 'SMPP']).nullish(),
-      accountSid: textField,
-      accountToken: secretField,
-      numberFrom: textField,
-      accessKeyId: textField,
-      secretAccessKey: secretField,
-      region: textField,
+      type: z
+        .enum(['TWILIO', 'AWS_SNS', 'SMPP'])
+        .nullish()
+        .describe('`TWILIO` or `AWS_SNS`. `SMPP` is not supported.'),
+      accountSid: textField.describe('For Twilio, the account.'),
+      accountToken: secretField.describe('For Twilio, its token.'),
+      numberFrom: textField.describe("For Twilio, the sender's number or messaging service."),
+      accessKeyId: textField.describe('For SNS, the access key.'),
+      secretAccessKey: secretField.describe('For SNS, its secret.'),
+      region: textField.describe('For SNS, the region.'),
     })
-    .nullish(),
+    .nullish()
+    .describe("The node's own account."),
 });
 
 @RuleNode({

@@ -7,10 +7,12 @@ import { EXTERNAL, HttpNode } from './external-node.js';
 import { ownAccount, systemAccount } from './system-account.js';
 
 const configuration = z.object({
-  useSystemSettings: booleanField,
-  botToken: secretField,
-  messageTemplate: z.string().min(1),
-  conversation: z.object({ id: z.string().min(1), name: textField }),
+  useSystemSettings: booleanField.describe("Uses the system's Slack token."),
+  botToken: secretField.describe("The node's own token."),
+  messageTemplate: z.string().min(1).describe('The text. A pattern.'),
+  conversation: z
+    .object({ id: z.string().min(1), name: textField })
+    .describe('The channel or the person to post to, by its Slack `id`.'),
 });
 
 const account = z.object({ botToken: z.string().trim().min(1) });

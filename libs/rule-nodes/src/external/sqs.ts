@@ -13,10 +13,12 @@ const HEADERS = {
 };
 
 const configuration = z.object({
-  queueType: z.enum(['STANDARD', 'FIFO']),
-  queueUrlPattern: z.string().trim().min(1),
-  delaySeconds: countField(900),
-  messageAttributes: textMap,
+  queueType: z
+    .enum(['STANDARD', 'FIFO'])
+    .describe("A `FIFO` queue gets the originator as the message's group."),
+  queueUrlPattern: z.string().trim().min(1).describe("The queue's URL. A pattern."),
+  delaySeconds: countField(900).describe('For a standard queue, how long SQS delays the message.'),
+  messageAttributes: textMap.describe("The message's attributes. Names and values are patterns."),
   ...awsAccount.shape,
 });
 

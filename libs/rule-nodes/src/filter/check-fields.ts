@@ -5,9 +5,9 @@ import { membersOf } from '../common/body.js';
 import { booleanField, textList } from '../configuration-fields.js';
 
 const configuration = z.object({
-  messageNames: textList,
-  metadataNames: textList,
-  checkAllKeys: booleanField,
+  messageNames: textList.describe('The keys to look for in the body.'),
+  metadataNames: textList.describe('The keys to look for in the metadata.'),
+  checkAllKeys: booleanField.describe('Requires all of them. Otherwise one is enough.'),
 });
 
 @RuleNode({

@@ -6,10 +6,12 @@ import { directionField, invertDirection, neighbours } from '../common/relations
 import { booleanField, textField } from '../configuration-fields.js';
 
 const configuration = z.object({
-  direction: directionField,
-  relationType: textField,
-  checkForSingleEntity: booleanField,
-  entityId: textField,
+  direction: directionField.describe(
+    '`FROM` is a relation from the originator, and `TO` one to it.',
+  ),
+  relationType: textField.describe("The relation's type."),
+  checkForSingleEntity: booleanField.describe('Requires the relation to be with `entityId`.'),
+  entityId: textField.describe("The other entity's id."),
 });
 
 @RuleNode({

@@ -10,7 +10,9 @@ import {
 import { z } from 'zod';
 import { noConfiguration, textList } from '../configuration-fields.js';
 
-const configuration = z.object({ originatorTypes: textList });
+const configuration = z.object({
+  originatorTypes: textList.describe('The entity types that give `True`.'),
+});
 
 @RuleNode({
   type: 'org.thingsboard.rule.engine.filter.TbOriginatorTypeFilterNode',

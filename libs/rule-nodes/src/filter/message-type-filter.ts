@@ -3,7 +3,9 @@ import { FALSE, type NodeBehaviour, type Outcome, RuleNode, TRUE } from '@thornb
 import { z } from 'zod';
 import { textList } from '../configuration-fields.js';
 
-const configuration = z.object({ messageTypes: textList });
+const configuration = z.object({
+  messageTypes: textList.describe('The message types that give `True`.'),
+});
 
 @RuleNode({
   type: 'org.thingsboard.rule.engine.filter.TbMsgTypeFilterNode',

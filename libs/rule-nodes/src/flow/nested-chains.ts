@@ -12,8 +12,10 @@ import { z } from 'zod';
 import { booleanField, noConfiguration } from '../configuration-fields.js';
 
 const configuration = z.object({
-  ruleChainId: z.guid().toLowerCase(),
-  forwardMsgToDefaultRuleChain: booleanField,
+  ruleChainId: z.guid().toLowerCase().describe('The chain to call.'),
+  forwardMsgToDefaultRuleChain: booleanField.describe(
+    "Calls the chain of the originator's profile instead, if the profile names one.",
+  ),
 });
 
 @RuleNode({

@@ -23,23 +23,39 @@ import { booleanField, integerField, textField } from '../configuration-fields.j
 
 const measure = z.coerce.number().nullish();
 const fence = z.object({
-  latitudeKeyName: textField,
-  longitudeKeyName: textField,
-  perimeterType: z.enum(['POLYGON', 'CIRCLE']).nullish(),
-  fetchPerimeterInfoFromMessageMetadata: booleanField,
-  perimeterKeyName: textField,
-  polygonsDefinition: textField,
-  centerLatitude: measure,
-  centerLongitude: measure,
-  range: measure,
-  rangeUnit: z.string().nullish(),
+  latitudeKeyName: textField.describe('The key of the latitude, in the body or else the metadata.'),
+  longitudeKeyName: textField.describe(
+    'The key of the longitude, in the body or else the metadata.',
+  ),
+  perimeterType: z
+    .enum(['POLYGON', 'CIRCLE'])
+    .nullish()
+    .describe('The shape of a fence that is set here.'),
+  fetchPerimeterInfoFromMessageMetadata: booleanField.describe(
+    'Takes the fence from the metadata, in place of the settings here.',
+  ),
+  perimeterKeyName: textField.describe('The metadata key that holds the fence, as JSON.'),
+  polygonsDefinition: textField.describe('The polygon, as a JSON list of `[latitude, longitude]`.'),
+  centerLatitude: measure.describe("The latitude of the circle's centre."),
+  centerLongitude: measure.describe("The longitude of the circle's centre."),
+  range: measure.describe("The circle's radius."),
+  rangeUnit: z
+    .string()
+    .nullish()
+    .describe('The unit of the radius, such as `METER` or `KILOMETER`.'),
 });
 const events = fence.extend({
-  reportPresenceStatusOnEachMessage: booleanField,
-  minInsideDuration: integerField,
-  minOutsideDuration: integerField,
-  minInsideDurationTimeUnit: timeUnit.nullish(),
-  minOutsideDurationTimeUnit: timeUnit.nullish(),
+  reportPresenceStatusOnEachMessage: booleanField.describe(
+    'Gives `Inside` or `Outside` for every position that crosses nothing. Otherwise each is given once for a stay, and other positions give `Success`.',
+  ),
+  minInsideDuration: integerField.describe(
+    'How long a stay inside must last to give that one `Inside`.',
+  ),
+  minOutsideDuration: integerField.describe(
+    'How long a stay outside must last to give that one `Outside`.',
+  ),
+  minInsideDurationTimeUnit: timeUnit.nullish().describe('The unit of `minInsideDuration`.'),
+  minOutsideDurationTimeUnit: timeUnit.nullish().describe('The unit of `minOutsideDuration`.'),
 });
 
 interface Presence {

@@ -35,28 +35,40 @@ const WHOLE_RESULTS = new Set(['GET_EXP', 'CEIL', 'FLOOR']);
 const attributeScope = z
   .enum(['', ...ATTRIBUTE_SCOPES])
   .nullish()
-  .transform((scope) => scope || 'SERVER_SCOPE');
+  .transform((scope) => scope || 'SERVER_SCOPE')
+  .describe('The scope, for an attribute.');
 
 const argument = z.object({
-  name: textField,
-  type: z.enum([...PLACES, 'CONSTANT']),
-  key: z.coerce.string(),
+  name: textField.describe("The argument's name in `customFunction`."),
+  type: z.enum([...PLACES, 'CONSTANT']).describe('Where its value comes from.'),
+  key: z.coerce.string().describe('The key to read, or the constant itself. A pattern.'),
   attributeScope,
-  defaultValue: z.coerce.number().nullish(),
+  defaultValue: z.coerce
+    .number()
+    .nullish()
+    .describe('The value if the key is missing. Without it, the message fails.'),
 });
 
 const configuration = z.object({
-  operation: z.enum(OPERATION_NAMES),
-  customFunction: z.string().max(256).nullish(),
-  arguments: z.array(argument).min(1).max(16),
-  result: z.object({
-    type: z.enum(PLACES),
-    key: z.string().min(1),
-    resultValuePrecision: countField(100),
-    addToBody: booleanField,
-    addToMetadata: booleanField,
-    attributeScope,
-  }),
+  operation: z.enum(OPERATION_NAMES).describe('The function, or `CUSTOM` for a formula.'),
+  customFunction: z
+    .string()
+    .max(256)
+    .nullish()
+    .describe("With `CUSTOM`, a formula of the arguments' names."),
+  arguments: z.array(argument).min(1).max(16).describe("The function's arguments, in order."),
+  result: z
+    .object({
+      type: z.enum(PLACES).describe('The body, the metadata, an attribute or a time series.'),
+      key: z.string().min(1).describe('The key to write.'),
+      resultValuePrecision: countField(100).describe(
+        'The decimals to round to. 0 cuts them off. A time series is stored unrounded.',
+      ),
+      addToBody: booleanField.describe('Adds a stored result to the body too.'),
+      addToMetadata: booleanField.describe('Adds a stored result to the metadata too.'),
+      attributeScope,
+    })
+    .describe('Where the result goes.'),
 });
 
 type Argument = z.output<typeof argument>;

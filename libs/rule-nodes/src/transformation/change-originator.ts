@@ -9,10 +9,14 @@ import { DEFAULT_QUERY, firstRelated, relationsQuery } from '../common/relations
 import { textField } from '../configuration-fields.js';
 
 const configuration = z.object({
-  originatorSource: z.enum(['CUSTOMER', 'TENANT', 'RELATED', 'ALARM_ORIGINATOR', 'ENTITY']),
-  relationsQuery: relationsQuery.nullish(),
-  entityType: z.enum(ENTITY_TYPES).nullish(),
-  entityNamePattern: textField,
+  originatorSource: z
+    .enum(['CUSTOMER', 'TENANT', 'RELATED', 'ALARM_ORIGINATOR', 'ENTITY'])
+    .describe('Which entity becomes the originator.'),
+  relationsQuery: relationsQuery
+    .nullish()
+    .describe('With `RELATED`, how to search for it. The first match is taken.'),
+  entityType: z.enum(ENTITY_TYPES).nullish().describe('With `ENTITY`, its type.'),
+  entityNamePattern: textField.describe('With `ENTITY`, its name. A pattern.'),
 });
 
 @RuleNode({

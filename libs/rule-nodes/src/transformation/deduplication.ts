@@ -23,10 +23,20 @@ import { z } from 'zod';
 import { integerField, textField } from '../configuration-fields.js';
 
 const configuration = z.object({
-  interval: z.coerce.number().int().min(1),
-  strategy: z.enum(['FIRST', 'LAST', 'ALL']),
-  outMsgType: textField,
-  maxPendingMsgs: integerField,
+  interval: z.coerce
+    .number()
+    .int()
+    .min(1)
+    .describe('The seconds for which messages are gathered, from the first.'),
+  strategy: z
+    .enum(['FIRST', 'LAST', 'ALL'])
+    .describe('Whether to pass on the first, the last, or all in one array.'),
+  outMsgType: textField.describe(
+    'With `ALL`, the type of that message. Empty is the type of the first.',
+  ),
+  maxPendingMsgs: integerField.describe(
+    'With `ALL`, the most messages to gather for an originator. Further ones fail.',
+  ),
 });
 
 const COPY = 'Pending in deduplication';

@@ -32,7 +32,8 @@ const configuration = z.object({
       } catch (error) {
         context.addIssue(String(error));
       }
-    }),
+    })
+    .describe('The path, as in RFC 9535.'),
 });
 
 @RuleNode({

@@ -75,7 +75,10 @@ function edit(message: RuleMessage, side: Side, change: (members: JsonObject) =>
   });
 }
 
-const copying = z.object({ copyFrom: sideField, keys: expressions });
+const copying = z.object({
+  copyFrom: sideField.describe('Whether to copy from the body (`DATA`) or from the metadata.'),
+  keys: expressions.describe('Regular expressions, each of which must match a whole key.'),
+});
 
 @RuleNode({
   type: 'org.thingsboard.rule.engine.transform.TbCopyKeysNode',
@@ -101,7 +104,10 @@ export class CopyKeys implements NodeBehaviour {
   }
 }
 
-const deleting = z.object({ deleteFrom: sideField, keys: expressions });
+const deleting = z.object({
+  deleteFrom: sideField.describe('Whether to delete from the body (`DATA`) or from the metadata.'),
+  keys: expressions.describe('Regular expressions, each of which must match a whole key.'),
+});
 
 @RuleNode({
   type: 'org.thingsboard.rule.engine.transform.TbDeleteKeysNode',
@@ -126,8 +132,8 @@ export class DeleteKeys implements NodeBehaviour {
 }
 
 const renaming = z.object({
-  renameIn: sideField,
-  renameKeysMapping: z.record(z.string(), z.string()),
+  renameIn: sideField.describe('Whether to rename in the body (`DATA`) or in the metadata.'),
+  renameKeysMapping: z.record(z.string(), z.string()).describe('For each old key, the new one.'),
 });
 
 @RuleNode({

@@ -12,13 +12,20 @@ import { textField } from '../configuration-fields.js';
 
 const configuration = z.object({
   ...{
-    fromTemplate: textField,
-    toTemplate: textField,
-    ccTemplate: textField,
-    bccTemplate: textField,
+    fromTemplate: textField.describe('The sender. A pattern.'),
+    toTemplate: textField.describe('The recipients, separated by commas. A pattern.'),
+    ccTemplate: textField.describe('The recipients of a copy. A pattern.'),
+    bccTemplate: textField.describe('The recipients of a blind copy. A pattern.'),
   },
-  ...{ subjectTemplate: textField, bodyTemplate: textField, isHtmlTemplate: textField },
-  mailBodyType: z.coerce.string().optional(),
+  ...{
+    subjectTemplate: textField.describe('The subject. A pattern.'),
+    bodyTemplate: textField.describe('The body. A pattern.'),
+    isHtmlTemplate: textField.describe('With `dynamic`, a pattern that gives `true` for HTML.'),
+  },
+  mailBodyType: z.coerce
+    .string()
+    .optional()
+    .describe('`true` for HTML, `false` for plain text, or `dynamic`.'),
 });
 
 const escapeHtml = (text: string): string =>
