@@ -35,6 +35,8 @@ test('the README links to every page', () => {
 });
 
 test('every file that CONTRIBUTING.md names exists', () => {
-  const paths = proseOf('CONTRIBUTING.md').match(/(?<=`)(libs|apps|e2e|tools|proto)\/[\w./-]+(?=`)/g);
+  const paths = proseOf('CONTRIBUTING.md').match(
+    /(?<=`)(libs|apps|e2e|tools|proto)\/[\w./-]+(?=`)/g,
+  );
   expect(paths.filter((path) => !existsSync(path))).toEqual([]);
 });

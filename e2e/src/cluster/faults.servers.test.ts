@@ -44,7 +44,7 @@ beforeAll(async () => {
     const listening = deployment.running('transport-mqtt').filter(({ ports }) => ports.has('mqtt'));
     return listening[turn++ % listening.length].url('mqtt');
   };
-  traffic = await Traffic.start(admin, 30, anyTransport, 200);
+  traffic = await Traffic.start(admin, 30, anyTransport, 400);
   await recovered();
 }, SLOW_MS);
 
@@ -218,5 +218,5 @@ test(
     await verifyCounts(tenant(), traffic.devices);
     expect(deployment.logged('error')).toEqual([]);
   },
-  SLOW_MS,
+  2 * SLOW_MS,
 );

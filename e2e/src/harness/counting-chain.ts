@@ -1,4 +1,5 @@
 import { eventually } from '@thornbill/runtime/testing';
+import { isDeepStrictEqual } from 'node:util';
 import { deadLetters, nodeType } from './rule-chains.js';
 import type { TenantAdmin } from './tenant.js';
 
@@ -96,7 +97,27 @@ export async function countReadings(tenant: TenantAdmin) {
 }
 
 /** Every stored reading has been counted exactly once at each node, and twice where two branches meet. */
-export function verifyCounts(tenant: TenantAdmin, devices) {
+export async function verifyCounts(tenant: TenantAdmin, devices) {
+  const allCounts = () =>
+    Promise.all([
+      tenantAttributes(tenant).then(({ total }) => total),
+      ...devices.map(async ({ id }) => {
+        const { consumption, inside, updated } = await tenant.attributes(id, 'SERVER_SCOPE');
+        return [consumption, inside, updated];
+      }),
+    ]);
+  // A busy machine can have a long backlog. A count is wrong only if it has stopped changing.
+  for (;;) {
+    const before = await allCounts();
+    try {
+      return await expectExactCounts(tenant, devices);
+    } catch (error) {
+      if (isDeepStrictEqual(await allCounts(), before)) throw error;
+    }
+  }
+}
+
+function expectExactCounts(tenant: TenantAdmin, devices) {
   return eventually(async () => {
     let total = 0;
     for (const { id } of devices) {
@@ -118,5 +139,5 @@ export function verifyCounts(tenant: TenantAdmin, devices) {
     }
     expect((await tenantAttributes(tenant)).total).toBe(total);
     expect(await deadLetters(tenant)).toEqual([]);
-  }, 120_000);
+  }, 60_000);
 }

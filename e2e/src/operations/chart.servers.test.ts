@@ -209,7 +209,9 @@ test("the trial's settings lead to its servers, with the passwords that those ar
 
 test('each alert has its section in the manual', () => {
   const alerts = parse(readFileSync(`${CHART}/files/alerts.yaml`, 'utf8'));
-  const sections = readFileSync('docs/operating/alerts.md', 'utf8').match(/(?<=^## )Thornbill\w+/gm);
+  const sections = readFileSync('docs/operating/alerts.md', 'utf8').match(
+    /(?<=^## )Thornbill\w+/gm,
+  );
   expect(sections).toEqual(alerts.map(({ alert }) => alert));
 });
 
