@@ -13,7 +13,7 @@ const INTRO = `A tenant profile sets the limits of every tenant that is on it. A
 
 - A member that is left out, \`null\`, empty or 0 sets no limit, unless its row says otherwise.
 - A rate is a list of \`count:seconds\` pairs. The one above allows 10 uploads a second and 300 a minute.
-- Rates and WebSocket counts apply in each process on its own. Monthly limits apply to the whole cluster: see [Usage](usage.md).
+- Rates and WebSocket counts apply in each process on its own. Monthly limits apply to the whole cluster: see [Usage](../guides/usage.md).
 - ThingsBoard's other limits are [ignored](#ignored). They are stored and returned as sent, and so are members that this page does not list.
 
 This page is generated from the profile's schema by \`npm run docs\`.`;
