@@ -32,6 +32,8 @@ const depConstraints = [
 // One program for the whole workspace is much quicker than one for each project, unless Nx runs only one.
 const project = process.env.NX_TASK_TARGET_PROJECT ? true : './tsconfig.json';
 
+const TELEMETRY_SQL = /\b(FROM|JOIN|INTO|UPDATE|TRUNCATE)\s+(ts_\w+|attribute)\b/;
+
 const tests = ['**/*.test.ts', '**/testing/**', 'e2e/**'];
 
 export default defineConfig(
@@ -85,6 +87,19 @@ export default defineConfig(
         'error',
         {
           patterns: [{ group: ['@thornbill/*'], message: 'The console uses only the public API.' }],
+        },
+      ],
+    },
+  },
+  {
+    files: ['{apps,libs}/**/*.ts'],
+    ignores: [...tests, 'libs/telemetry/**'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: `Literal[value=${TELEMETRY_SQL}], TemplateElement[value.raw=${TELEMETRY_SQL}]`,
+          message: 'Only libs/telemetry holds SQL on time series and attributes.',
         },
       ],
     },

@@ -8,6 +8,7 @@ const PROBES = [
   ['libs/partitioning', "import '@thornbill/cache';", LAYERS],
   ['libs/core', "import '@thornbill/rule-engine';", LAYERS],
   ['libs/transport/mqtt', "import '@thornbill/database';", LAYERS],
+  ['libs/core', "export const sql = 'SELECT FROM ts_latest';", 'no-restricted-syntax'],
 ];
 
 const eslint = new ESLint({ overrideConfig: ts.configs.disableTypeChecked });

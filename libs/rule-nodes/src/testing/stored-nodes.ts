@@ -73,3 +73,11 @@ export async function openStoredNodes() {
 
   return { ...entities, tenantId, scope, services, node };
 }
+
+export const at = (ts) => ({ metadata: { ts: String(ts) } });
+
+export async function inOrder(inputs, run) {
+  const outputs = [];
+  for (const input of inputs) outputs.push(await run(input));
+  return outputs;
+}
