@@ -1,10 +1,16 @@
 import { Global, Injectable, Module } from '@nestjs/common';
-import { Journal, type JournalBatch, type JournalPosition } from '@thornbill/queue';
+import {
+  joinedSize,
+  Journal,
+  type JournalBatch,
+  type JournalPosition,
+  readRecords,
+  writeRecords,
+} from '@thornbill/queue';
 import { Database } from './database.js';
 import { claimFence } from './fence.js';
 
 const FENCE = 'journal';
-const LENGTH_BYTES = 4;
 const READ_ROWS = 64;
 const READ_BYTES = 2 * 1024 * 1024;
 
@@ -57,17 +63,12 @@ export class DatabaseJournal extends Journal {
   }
 
   async append(batches: readonly JournalBatch[]): Promise<void> {
-    const sizes = batches.map(({ records }) =>
-      records.reduce((sum, { length }) => sum + LENGTH_BYTES + length, 0),
-    );
+    const sizes = batches.map(({ records }) => joinedSize(records));
     const packed = Buffer.allocUnsafe(sizes.reduce((sum, size) => sum + size, 0));
     let at = 0;
     const starts = batches.map(({ records }) => {
       const start = at;
-      for (const record of records) {
-        packed.set(record, packed.writeUInt32BE(record.length, at));
-        at += LENGTH_BYTES + record.length;
-      }
+      at = writeRecords(records, packed, at);
       return start;
     });
     const values = [
@@ -100,12 +101,8 @@ export class DatabaseJournal extends Journal {
 }
 
 function unpack(packed: Buffer): Buffer[] {
-  const records: Buffer[] = [];
-  for (let at = 0; at < packed.length;) {
-    const end = at + LENGTH_BYTES + packed.readUInt32BE(at);
-    records.push(packed.subarray(at + LENGTH_BYTES, end));
-    at = end;
-  }
+  const records = readRecords(packed);
+  if (records === undefined) throw new Error('A row of the journal is damaged');
   return records;
 }
 

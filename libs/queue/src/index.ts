@@ -3,6 +3,7 @@ export * from './heartbeats.js';
 export { PartitionConsumer, type PartitionHandler } from './consuming/partition-consumer.js';
 export * from './in-memory/in-memory-queue.js';
 export * from './in-memory/journal.js';
+export * from './length-prefixed.js';
 export * from './service-bus.js';
 export * from './queue.js';
 export * from './queue.module.js';

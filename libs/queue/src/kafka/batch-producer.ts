@@ -2,9 +2,10 @@ import { toError } from '@thornbill/model';
 import { type Done, type Gathering, GroupCommit } from '@thornbill/runtime';
 import type { PartitionerArgs, Producer } from 'kafkajs';
 import { randomInt } from 'node:crypto';
+import { prefixedSize } from '../length-prefixed.js';
 import type { Connector } from './connector.js';
 import { Link } from './link.js';
-import { LENGTH_BYTES, pack } from './packs.js';
+import { pack } from './packs.js';
 import type { BrokerTopic, TopicAdmin } from './topic-admin.js';
 
 const MAX_BATCH_BYTES = 512 * 1024;
@@ -62,7 +63,7 @@ export class BatchProducer {
     this.link = new Link(connector, (kafka) => kafka.producer(options), policy.requestTimeoutMs);
     this.sends = new GroupCommit({
       maxWeight: MAX_BATCH_BYTES,
-      weigh: ({ bytes }) => LENGTH_BYTES + bytes.length,
+      weigh: ({ bytes }) => prefixedSize(bytes),
       gathering: policy.gathers ? GATHERING : undefined,
       write: (batch) => this.write(batch),
     });

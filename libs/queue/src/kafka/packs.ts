@@ -1,29 +1,24 @@
 import type { KafkaMessage, Message } from 'kafkajs';
+import { joinedSize, readRecords, writeRecords } from '../length-prefixed.js';
 import { decodeRecord, type QueueRecord, type Topic } from '../queue.js';
 
 /**
  * kafkajs spends more on a record than we do on a message, so the messages of one write share a
- * record: a pack. Its key is `pack`, and each message in its value follows a 32-bit big-endian
- * length. Any other record is taken as one bare message.
+ * record: a pack. Its key is `pack`, and its value holds them with their lengths.
+ * Any other record is taken as one bare message.
  *
  * The record at Kafka offset `n` holds the queue offsets that end just below `(n + 1) * PACK_SIZE`.
  * So the offset after its last message is exactly where the next record's range begins.
  */
 export const PACK_SIZE = 1024;
 
-export const LENGTH_BYTES = 4;
 const PACK_KEY = Buffer.from('pack');
 
 export function pack(messages: readonly Uint8Array[], partition: number | undefined): Message[] {
   return Array.from({ length: Math.ceil(messages.length / PACK_SIZE) }, (_, index) => {
     const members = messages.slice(index * PACK_SIZE, (index + 1) * PACK_SIZE);
-    const size = members.reduce((sum, { length }) => sum + LENGTH_BYTES + length, 0);
-    const value = Buffer.allocUnsafe(size);
-    let at = 0;
-    for (const bytes of members) {
-      value.set(bytes, value.writeUInt32BE(bytes.length, at));
-      at += LENGTH_BYTES + bytes.length;
-    }
+    const value = Buffer.allocUnsafe(joinedSize(members));
+    writeRecords(members, value);
     return { key: PACK_KEY, value, partition };
   });
 }
@@ -31,14 +26,8 @@ export function pack(messages: readonly Uint8Array[], partition: number | undefi
 /** A record's messages. A pack that is not well formed comes out whole. */
 export function unpack({ key, value }: KafkaMessage): Buffer[] {
   if (value === null || !key?.equals(PACK_KEY)) return [value ?? Buffer.alloc(0)];
-  const messages: Buffer[] = [];
-  let at = 0;
-  while (at + LENGTH_BYTES <= value.length && messages.length < PACK_SIZE) {
-    const start = at + LENGTH_BYTES;
-    at = start + value.readUInt32BE(at);
-    messages.push(value.subarray(start, at));
-  }
-  return at === value.length && at > 0 ? messages : [value];
+  const messages = readRecords(value, PACK_SIZE);
+  return messages?.length ? messages : [value];
 }
 
 /** The queue offset that follows a record's last message. */
