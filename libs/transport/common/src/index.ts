@@ -1,6 +1,6 @@
 export type { Credentials } from './authenticator.js';
 export type { Device, Protocol } from './device.js';
-export type { Gateway, GatewayOwner } from './gateway/gateway.js';
+export { Gateway, type GatewayOwner } from './gateway/gateway.js';
 export type { OtaFile } from './ota-files.js';
 export type { Downlink, GatewayUplink, PayloadFormat } from './payloads/payload-format.js';
 export { JSON_FORMAT } from './payloads/json-format.js';

@@ -5,11 +5,9 @@ import { Authenticator } from './authenticator.js';
 import { CoreLink } from './core-link.js';
 import { DeviceRequests } from './device-requests.js';
 import { Devices } from './devices.js';
-import { Gateway, type GatewayOwner } from './gateway/gateway.js';
 import { OtaFiles } from './ota-files.js';
 import { Refusals } from './refusals.js';
 import { RefusedPayloads } from './refused-payloads.js';
-import type { DeviceSession } from './sessions/session.js';
 import { Sessions } from './sessions/sessions.js';
 import { TrafficLimits } from './traffic-limits.js';
 import { TransportApi } from './transport-api.js';
@@ -35,9 +33,4 @@ export class TransportService {
     readonly api: TransportApi,
     readonly settings: Settings,
   ) {}
-
-  /** Its owner closes it. */
-  openGateway(session: DeviceSession, owner: GatewayOwner): Gateway {
-    return new Gateway(this, session, owner);
-  }
 }

@@ -32,7 +32,7 @@ export interface GatewayOwner {
 
 type Work = (session: DeviceSession, done: Done) => void;
 
-/** The devices that one gateway connection speaks for. */
+/** The devices that one gateway connection speaks for. Its owner closes it. */
 export class Gateway implements Parent {
   readonly admission: Admission;
   private readonly children = new Map<string, Child>();

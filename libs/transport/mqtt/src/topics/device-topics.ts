@@ -2,7 +2,7 @@ import { toObject } from '@thornbill/model';
 import {
   type Device,
   type Downlink,
-  type Gateway,
+  Gateway,
   type GatewayOwner,
   keysIn,
   Refusal,
@@ -159,7 +159,7 @@ export class DeviceTopics implements TopicHandler, GatewayOwner {
       receipt.settle(new Refusal('forbidden', 'The device is not a gateway'));
     else if (uplink === undefined) receipt.settle(unknownTopic(topic));
     else
-      (this.gateway ??= this.service.openGateway(this.session, this)).take(
+      (this.gateway ??= new Gateway(this.service, this.session, this)).take(
         uplink,
         payload,
         receipt,
