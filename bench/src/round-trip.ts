@@ -1,4 +1,4 @@
-import { toError } from '@thornbill/model';
+import { type Protocol, toError } from '@thornbill/model';
 import { retry, withTimeout } from '@thornbill/runtime';
 import { randomUUID } from 'node:crypto';
 import { coapSender, connectMqtt, httpSender } from './devices/clients.js';
@@ -8,7 +8,7 @@ const STEP_TIMEOUT_MS = 30_000;
 
 type Upload = (url: URL, token: string, payload: string) => Promise<unknown>;
 
-const UPLOADS = {
+const UPLOADS: Record<Protocol, Upload> = {
   http: (url, token, payload) =>
     httpSender(new URL(`/api/v1/${token}/telemetry`, url).href)(payload),
   async mqtt(url, token, payload) {
@@ -16,9 +16,9 @@ const UPLOADS = {
     await client.publish('v1/devices/me/telemetry', payload).finally(() => client.close());
   },
   coap: (url, token, payload) => coapSender(url, token)(payload),
-} satisfies Record<string, Upload>;
+};
 
-export type DeviceUrls = { readonly [Protocol in keyof typeof UPLOADS]?: URL | undefined };
+export type DeviceUrls = Readonly<Partial<Record<Protocol, URL>>>;
 
 /** Sends a reading by each protocol as a new device, and reads it back. The device is then deleted. */
 export async function roundTrip(
@@ -31,7 +31,7 @@ export async function roundTrip(
     name: `thornbill-check-${randomUUID()}`,
   });
   try {
-    for (const protocol of Object.keys(UPLOADS) as (keyof DeviceUrls)[]) {
+    for (const protocol of Object.keys(UPLOADS) as Protocol[]) {
       const url = urls[protocol];
       if (url === undefined) continue;
       const startedAt = performance.now();

@@ -1,3 +1,4 @@
+import { type Protocol, PROTOCOLS } from '@thornbill/model';
 import { randomBytes } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -23,9 +24,7 @@ export interface Endpoints {
 export const CLUSTER_APPS: readonly App[] = [
   'tb-core',
   'tb-rule-engine',
-  'transport-mqtt',
-  'transport-http',
-  'transport-coap',
+  ...PROTOCOLS.map((protocol) => `transport-${protocol}` as const),
 ];
 
 /** A throwaway Thornbill on this machine, with data of its own. The servers that it needs must be running. */
@@ -65,7 +64,7 @@ export class Deployment {
   }
 
   get endpoints(): Endpoints {
-    const urlOf = (app: App, listener: 'http' | 'mqtt' | 'coap'): string =>
+    const urlOf = (app: App, listener: Protocol): string =>
       (this.running(app)[0] ?? this.running('thornbill')[0])?.url(listener) ?? '';
     return {
       shape: this.shape,

@@ -1,15 +1,9 @@
+import { type Protocol, PROTOCOLS, transportNameOf } from '@thornbill/model';
 import { type ChildProcess, spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 
 export type App =
-  | 'thornbill'
-  | 'tb-core'
-  | 'tb-rule-engine'
-  | 'transport-mqtt'
-  | 'transport-http'
-  | 'transport-coap'
-  | 'web-ui'
-  | 'js-executor';
+  'thornbill' | 'tb-core' | 'tb-rule-engine' | `transport-${Protocol}` | 'web-ui' | 'js-executor';
 export type Environment = Readonly<Record<string, string>>;
 
 /** How to run an app that is not the workspace's own build. */
@@ -22,9 +16,9 @@ export interface Launch {
 const YOUNG_HEAP = '--max-semi-space-size=64';
 
 const LOOPBACK = Object.fromEntries(
-  ['HTTP', 'MQTT', 'COAP'].flatMap((protocol) => [
-    [`${protocol}_BIND_ADDRESS`, '127.0.0.1'],
-    [`${protocol}_BIND_PORT`, '0'],
+  PROTOCOLS.map(transportNameOf).flatMap((name) => [
+    [`${name}_BIND_ADDRESS`, '127.0.0.1'],
+    [`${name}_BIND_PORT`, '0'],
   ]),
 );
 
@@ -32,7 +26,7 @@ const LOOPBACK = Object.fromEntries(
 export class ServiceProcess {
   /** Everything that it has printed. */
   output = '';
-  /** By listener: `http`, `mqtt`, `coap`, `metrics`. */
+  /** By listener, such as `mqtt` or `metrics`. */
   readonly ports = new Map<string, number>();
   /** Rejects, with the output, if it ends first. */
   readonly ready: Promise<this>;
@@ -87,7 +81,7 @@ export class ServiceProcess {
     return this.child.exitCode === null && this.child.signalCode === null;
   }
 
-  url(listener: 'http' | 'mqtt' | 'coap' | 'metrics'): string {
+  url(listener: Protocol | 'metrics'): string {
     return `${listener === 'metrics' ? 'http' : listener}://127.0.0.1:${String(this.ports.get(listener))}`;
   }
 

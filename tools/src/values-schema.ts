@@ -1,3 +1,4 @@
+import { PROTOCOLS } from '@thornbill/model';
 import { SETTING_GROUPS } from '@thornbill/runtime';
 import { z } from 'zod';
 
@@ -87,9 +88,7 @@ const values = only({
   roles: only({
     'tb-core': neededRole,
     'tb-rule-engine': neededRole,
-    'transport-mqtt': role,
-    'transport-http': role,
-    'transport-coap': role,
+    ...Object.fromEntries(PROTOCOLS.map((protocol) => [`transport-${protocol}`, role])),
     'js-executor': role,
     'web-ui': role,
     monolith: workload.omit({ replicas: true, autoscaling: true }),

@@ -1,6 +1,6 @@
 import type { DynamicModule, Type } from '@nestjs/common';
 import { bootEmbeddedServerEarly } from '@thornbill/database/embedded';
-import type { Role } from '@thornbill/model';
+import { PROTOCOLS, type Role, type TransportName, transportNameOf } from '@thornbill/model';
 import { type Settings, StartupError } from '@thornbill/runtime';
 import { runService, type ServiceDefinition } from '@thornbill/runtime/service';
 
@@ -41,22 +41,22 @@ async function jsExecutor(): Modules {
   return [(await import('@thornbill/scripting')).JsExecutorModule];
 }
 
-const PROTOCOLS = {
-  MQTT: async (): Modules => [(await import('@thornbill/transport-mqtt')).MqttTransportModule],
-  HTTP: async (): Modules => [(await import('@thornbill/transport-http')).HttpTransportModule],
-  COAP: async (): Modules => [(await import('@thornbill/transport-coap')).CoapTransportModule],
+const TRANSPORTS: Record<TransportName, () => Modules> = {
+  MQTT: async () => [(await import('@thornbill/transport-mqtt')).MqttTransportModule],
+  HTTP: async () => [(await import('@thornbill/transport-http')).HttpTransportModule],
+  COAP: async () => [(await import('@thornbill/transport-coap')).CoapTransportModule],
 };
 
 async function define(settings: Settings): Promise<ServiceDefinition> {
   const type = settings.TB_SERVICE_TYPE;
   const roles: Role[] =
     type === 'monolith' ? ['tb-core', 'tb-rule-engine', 'tb-transport'] : [type];
-  const enabled = (['MQTT', 'HTTP', 'COAP'] as const).filter(
-    (protocol) => settings[`${protocol}_ENABLED`],
-  );
+  const names = PROTOCOLS.map(transportNameOf);
+  const enabled = names.filter((name) => settings[`${name}_ENABLED`]);
   const transports = roles.includes('tb-transport') ? enabled : [];
   if (type === 'tb-transport' && transports.length === 0) {
-    throw new StartupError('A tb-transport needs MQTT_ENABLED, HTTP_ENABLED or COAP_ENABLED.');
+    const flags = names.map((name) => `${name}_ENABLED`);
+    throw new StartupError(`A tb-transport needs one of ${flags.join(', ')}.`);
   }
   if (type === 'monolith' && settings.DATABASE_URL === undefined && !settings.ZOOKEEPER_ENABLED) {
     await bootEmbeddedServerEarly(settings.THORNBILL_DATA_DIR);
@@ -67,7 +67,7 @@ async function define(settings: Settings): Promise<ServiceDefinition> {
     type === 'js-executor' ? jsExecutor() : [],
     roles.includes('tb-core') ? core() : [],
     roles.includes('tb-rule-engine') ? ruleEngine() : [],
-    ...transports.map((protocol) => PROTOCOLS[protocol]()),
+    ...transports.map((name) => TRANSPORTS[name]()),
   ]);
   return {
     roles,

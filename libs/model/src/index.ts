@@ -4,6 +4,7 @@ export * from './errors.js';
 export * from './ids.js';
 export * from './json/json.js';
 export * from './json/parse-json.js';
+export * from './protocols.js';
 export * from './rule-message.js';
 export * from './samples.js';
 export * from './text-checks.js';

@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
+import type { DeviceListener } from '@thornbill/model';
 import type { AddressInfo } from 'node:net';
 import { Logger } from './logger.js';
 
-export type Listener = 'http' | 'mqtt' | 'mqtts' | 'coap' | 'metrics';
+export type Listener = DeviceListener | 'metrics';
 
 /** Where this process listens. A port set to 0 is known only once it is bound. */
 @Injectable()

@@ -12,6 +12,7 @@ export type Asset = Answer<'get', '/api/asset/info/{assetId}'>;
 export type Customer = Answer<'get', '/api/customer/{customerId}'>;
 export type Dashboard = Answer<'get', '/api/dashboard/{dashboardId}'>;
 export type Device = Answer<'get', '/api/device/info/{deviceId}'>;
+export type Endpoints = Answer<'get', '/api/system/connectivity'>;
 export type OtaPackage = ItemOf<'/api/otaPackages'>;
 export type RuleChain = Answer<'get', '/api/ruleChain/{ruleChainId}'>;
 export type User = Answer<'get', '/api/auth/user'>;

@@ -1,3 +1,5 @@
+import type { Endpoints } from '../api/entities.js';
+
 export interface Credentials {
   credentialsType: 'ACCESS_TOKEN' | 'MQTT_BASIC' | 'X509_CERTIFICATE';
   credentialsId?: string | null;
@@ -10,15 +12,11 @@ export interface MqttLogin {
   password?: string | null;
 }
 
-interface Endpoint {
-  enabled: boolean;
-  host: string;
-  port: number | null;
-}
+type Endpoint = Endpoints[keyof Endpoints];
 
 export interface Connection {
   credentials: Credentials;
-  endpoints: Record<'http' | 'mqtt' | 'mqtts' | 'coap', Endpoint>;
+  endpoints: Endpoints;
   /** The console's own address, which stands in for what the operator has not set. */
   page: { protocol: string; hostname: string; port: string };
   /** Its profile's transport is MQTT, which rules out CoAP. */

@@ -2,6 +2,7 @@ import { Button, Group } from '@mantine/core';
 import { Send, Upload, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api } from '../api/client.js';
+import type { Endpoints } from '../api/entities.js';
 import type { Body } from '../api/operations.js';
 import { announce, announceError, useApi, useChange } from '../api/queries.js';
 import {
@@ -179,12 +180,12 @@ function Branding(): ReactNode {
   );
 }
 
-const PROTOCOLS = [
-  ['mqtt', 'MQTT'],
-  ['mqtts', 'MQTT over TLS'],
-  ['http', 'HTTP'],
-  ['coap', 'CoAP'],
-] as const;
+const LISTENERS: Record<keyof Endpoints, string> = {
+  mqtt: 'MQTT',
+  mqtts: 'MQTT over TLS',
+  http: 'HTTP',
+  coap: 'CoAP',
+};
 
 function Connectivity(): ReactNode {
   const { canManage } = useUser();
@@ -203,8 +204,8 @@ function Connectivity(): ReactNode {
               title="Where devices connect"
               description="These only fill in the commands on a device’s Connect tab. They open no port."
             >
-              {PROTOCOLS.map(([protocol, label]) => {
-                const endpoint = form.at(protocol);
+              {Object.entries(LISTENERS).map(([protocol, label]) => {
+                const endpoint = form.at(protocol as keyof Endpoints);
                 return (
                   <div key={protocol} className="field-group" role="group" aria-label={label}>
                     <SwitchField label={label} of={endpoint.at('enabled')} />

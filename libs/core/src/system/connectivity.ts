@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { AdminSettings, systemScope } from '@thornbill/entities';
+import { DEVICE_LISTENERS, type DeviceListener, transportNameOf } from '@thornbill/model';
 import { Addresses, Settings } from '@thornbill/runtime';
 import { z } from 'zod';
 
@@ -19,12 +20,7 @@ const endpoint = z.object({
 });
 
 /** The admin setting `connectivity`. */
-export const connectivitySchema = z.object({
-  http: endpoint,
-  mqtt: endpoint,
-  mqtts: endpoint,
-  coap: endpoint,
-});
+export const connectivitySchema = z.object(byListener(() => endpoint));
 
 type Endpoints = z.output<typeof connectivitySchema>;
 
@@ -40,17 +36,23 @@ export class Connectivity {
   async read(): Promise<Endpoints> {
     const stored = await this.adminSettings.reveal(systemScope('connectivity'), 'connectivity');
     if (stored !== null) return connectivitySchema.parse(stored);
-    const { settings } = this;
-    const own = (listener: 'mqtt' | 'mqtts' | 'coap', enabled: boolean): Endpoints['mqtt'] => ({
-      enabled,
+    return byListener((listener) => ({
+      enabled:
+        this.settings[
+          listener === 'mqtts'
+            ? 'MQTT_SSL_ENABLED'
+            : (`${transportNameOf(listener)}_ENABLED` as const)
+        ],
       host: '',
-      port: this.addresses.bound.get(listener)?.port ?? null,
-    });
-    return {
-      http: { enabled: settings.HTTP_ENABLED, host: '', port: null },
-      mqtt: own('mqtt', settings.MQTT_ENABLED),
-      mqtts: own('mqtts', settings.MQTT_SSL_ENABLED),
-      coap: own('coap', settings.COAP_ENABLED),
-    };
+      // Devices reach HTTP wherever the browser has reached the console.
+      port: listener === 'http' ? null : (this.addresses.bound.get(listener)?.port ?? null),
+    }));
   }
+}
+
+function byListener<Value>(
+  valueOf: (listener: DeviceListener) => Value,
+): Record<DeviceListener, Value> {
+  const entries = DEVICE_LISTENERS.map((listener) => [listener, valueOf(listener)]);
+  return Object.fromEntries(entries) as Record<DeviceListener, Value>;
 }

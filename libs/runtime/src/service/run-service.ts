@@ -2,7 +2,7 @@ import 'reflect-metadata';
 import { type DynamicModule, type LoggerService, Module, type Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
-import type { Role } from '@thornbill/model';
+import type { Role, TransportName } from '@thornbill/model';
 import { hostname } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
 import { CertificateFiles } from '../certificate-files.js';
@@ -19,7 +19,7 @@ import { type Process, RuntimeModule } from './runtime.module.js';
 
 export interface ServiceDefinition {
   readonly roles: readonly Role[];
-  readonly transports?: readonly string[];
+  readonly transports?: readonly TransportName[];
   readonly modules: readonly (Type | DynamicModule)[];
   /** Runs once every listener accepts. */
   onReady?(app: NestFastifyApplication): Promise<void>;

@@ -1,10 +1,11 @@
+import { PROTOCOL_DETAILS } from '@thornbill/model';
 import { choice, flag, integer, optionalText, port, text } from './fields.js';
 
 export const transportSettings = {
   HTTP_ENABLED: flag(true, 'Serves the HTTP device API.'),
   MQTT_ENABLED: flag(true, 'Listens for MQTT devices.'),
   MQTT_BIND_ADDRESS: text('0.0.0.0', 'The MQTT address.'),
-  MQTT_BIND_PORT: port(1883, 'The MQTT port.'),
+  MQTT_BIND_PORT: port(PROTOCOL_DETAILS.mqtt.usualPort, 'The MQTT port.'),
   MQTT_PROXY_PROTOCOL_ENABLED: flag(
     false,
     'Requires a PROXY header, version 1 or 2, on every MQTT connection.',
@@ -42,7 +43,7 @@ export const transportSettings = {
   ),
   COAP_ENABLED: flag(true, 'Listens for CoAP devices.'),
   COAP_BIND_ADDRESS: text('0.0.0.0', 'The CoAP address.'),
-  COAP_BIND_PORT: port(5683, 'The CoAP port.'),
+  COAP_BIND_PORT: port(PROTOCOL_DETAILS.coap.usualPort, 'The CoAP port.'),
   THORNBILL_MAX_UPLOAD_BYTES: integer(8 * 1024 * 1024, 'The largest HTTP or CoAP device body.', {
     max: 64 * 1024 * 1024,
   }),

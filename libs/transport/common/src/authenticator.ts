@@ -6,16 +6,16 @@ import {
   provisionByChain,
   type TransportDevice,
 } from '@thornbill/messages';
+import { type Protocol, transportNameOf } from '@thornbill/model';
 import { Settings } from '@thornbill/runtime';
 import { X509Certificate } from 'node:crypto';
-import type { Device, Protocol } from './device.js';
+import type { Device } from './device.js';
 import { Devices } from './devices.js';
 import { FailedLoginThrottle } from './failed-login-throttle.js';
 import { Refusal, toRefusal } from './refusals.js';
 import { TransportApi } from './transport-api.js';
 
 const MAX_TOKEN_LENGTH = 1024;
-const TYPES = { mqtt: 'MQTT', coap: 'COAP' };
 
 interface MqttLogin {
   readonly clientId: string;
@@ -65,7 +65,9 @@ export class Authenticator {
     }
     if (device === undefined) return refusalOf(credentials);
     const { transportType } = device.profile;
-    return protocol === 'http' || transportType === 'DEFAULT' || transportType === TYPES[protocol]
+    return protocol === 'http' ||
+      transportType === 'DEFAULT' ||
+      transportType === transportNameOf(protocol)
       ? device
       : new Refusal('wrongTransport', `The device's profile is for ${transportType} only`);
   }

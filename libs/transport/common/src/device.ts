@@ -8,8 +8,6 @@ import type { EntityId, RuleMessage } from '@thornbill/model';
 import type { Topic } from '@thornbill/queue';
 import type { ProfileFormats } from './payloads/profile-formats.js';
 
-export type Protocol = 'mqtt' | 'http' | 'coap';
-
 /** An authenticated device, with all that its messages need worked out beforehand. */
 export interface Device extends TransportDevice {
   readonly originator: EntityId;

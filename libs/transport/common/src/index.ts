@@ -1,5 +1,5 @@
 export type { Credentials } from './authenticator.js';
-export type { Device, Protocol } from './device.js';
+export type { Device } from './device.js';
 export { Gateway, type GatewayOwner } from './gateway/gateway.js';
 export type { OtaFile } from './ota-files.js';
 export type { Downlink, GatewayUplink, PayloadFormat } from './payloads/payload-format.js';

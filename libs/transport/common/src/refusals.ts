@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { BadInputError, QuotaSpentError, TooLargeError } from '@thornbill/model';
+import { BadInputError, type Protocol, QuotaSpentError, TooLargeError } from '@thornbill/model';
 import { type Log, Logger, Metrics, RateLimits, throttledWarning } from '@thornbill/runtime';
 import { CoreLink } from './core-link.js';
-import type { Device, Protocol } from './device.js';
+import type { Device } from './device.js';
 
 /** Each protocol maps these to its own result codes. */
 export type RefusalReason =

@@ -4,6 +4,7 @@ import {
   type Json,
   POST_ATTRIBUTES,
   POST_TELEMETRY,
+  type Protocol,
   type RuleMessage,
   type Sample,
   stringifyJson,
@@ -13,7 +14,7 @@ import {
 } from '@thornbill/model';
 import { nextReceiveTimeUs } from '@thornbill/runtime';
 import { randomUUID } from 'node:crypto';
-import type { Device, Protocol } from './device.js';
+import type { Device } from './device.js';
 import type { DeviceClocks } from './device-clocks.js';
 import type { PayloadFormat } from './payloads/payload-format.js';
 

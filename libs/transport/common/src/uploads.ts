@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { QuotaSpentError } from '@thornbill/model';
+import { type Protocol, PROTOCOLS, QuotaSpentError } from '@thornbill/model';
 import { Queue, UsageCounter } from '@thornbill/queue';
 import { afterAll, Metrics, Settings, type Tally } from '@thornbill/runtime';
 import { Admission } from './admission.js';
 import { CoreLink } from './core-link.js';
-import type { Device, Protocol } from './device.js';
+import type { Device } from './device.js';
 import { DeviceClocks } from './device-clocks.js';
 import { deadLettersFull, Refusal, toRefusal } from './refusals.js';
 import { type Converted, toRuleMessages, type Upload } from './to-rule-messages.js';
@@ -38,7 +38,9 @@ export class Uploads {
   ) {
     const tally = (protocol: Protocol): Tally =>
       metrics.counter('transport_messages_total', 'Device messages made durable.', { protocol });
-    this.accepted = { mqtt: tally('mqtt'), http: tally('http'), coap: tally('coap') };
+    this.accepted = Object.fromEntries(
+      PROTOCOLS.map((protocol) => [protocol, tally(protocol)]),
+    ) as Record<Protocol, Tally>;
   }
 
   /** For protocols that answer each request, and cannot pause their sender. */

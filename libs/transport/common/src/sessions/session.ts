@@ -1,6 +1,6 @@
-import type { Uuid } from '@thornbill/model';
+import type { Protocol, Uuid } from '@thornbill/model';
 import { randomUUID } from 'node:crypto';
-import type { Device, Protocol } from '../device.js';
+import type { Device } from '../device.js';
 import type { Downlink } from '../payloads/payload-format.js';
 import type { Refusal } from '../refusals.js';
 

@@ -1,13 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { type EntityChanged, SESSION_RENEWAL_MS } from '@thornbill/messages';
-import type { Uuid } from '@thornbill/model';
+import type { Protocol, Uuid } from '@thornbill/model';
 import { ServiceBus } from '@thornbill/queue';
 import { type Done, Jobs, Metrics, Self } from '@thornbill/runtime';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Admission } from '../admission.js';
 import { Authenticator, type Credentials } from '../authenticator.js';
 import { CoreLink } from '../core-link.js';
-import type { Device, Protocol } from '../device.js';
+import type { Device } from '../device.js';
 import { Refusal } from '../refusals.js';
 import { TrafficLimits } from '../traffic-limits.js';
 import { ANYTHING, RecentChanges } from './recent-changes.js';

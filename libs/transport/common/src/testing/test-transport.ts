@@ -1,3 +1,4 @@
+import type { Protocol } from '@thornbill/model';
 import 'reflect-metadata';
 import { Module, type Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
@@ -79,7 +80,7 @@ export async function startTransport(module: Type, environment: NodeJS.ProcessEn
     journal,
     logged,
     stop,
-    port: (listener: 'mqtt' | 'http' | 'coap') => addresses.bound.get(listener)!.port,
+    port: (listener: Protocol) => addresses.bound.get(listener)!.port,
     /** What is durable for a device, in order. */
     stored: (device: { id: string }) =>
       journal
