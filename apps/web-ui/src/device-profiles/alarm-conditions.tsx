@@ -16,6 +16,7 @@ import {
   type Condition,
   kindOf,
   newComparison,
+  type OperationOf,
   type Predicate,
 } from './alarm-model.js';
 
@@ -31,7 +32,7 @@ const HOLDERS: Record<string, string> = {
   CURRENT_TENANT: 'The tenant',
 };
 const EQUALITY = { EQUAL: 'is', NOT_EQUAL: 'is not' };
-const OPERATIONS: Record<Comparison['type'], Record<string, string>> = {
+const OPERATIONS: { [Type in Comparison['type']]: Record<OperationOf<Type>, string> } = {
   NUMERIC: {
     GREATER: 'is above',
     GREATER_OR_EQUAL: 'is at least',

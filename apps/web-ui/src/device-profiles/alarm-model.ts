@@ -1,73 +1,30 @@
-// A profile's alarm rules, whose shape the API's document leaves open.
-import type { Severity } from '../api/entities.js';
+// A profile's alarm rules, as the API's document describes them.
+import type { Body } from '../api/operations.js';
+import type { DeviceProfile } from './profiles.js';
 
-export interface Operand {
-  defaultValue?: string | number | boolean | null;
-  dynamicValue?: {
-    sourceType?: string | null;
-    sourceAttribute?: string | null;
-    inherit?: boolean | null;
-  } | null;
-}
+type Present<Value> = NonNullable<Value>;
 
-export interface Comparison {
-  type: 'NUMERIC' | 'STRING' | 'BOOLEAN';
-  operation: string;
-  ignoreCase?: boolean;
-  value: Operand;
-}
+/** `id` and `valueType` are for editors. The API keeps them, and does not read them. */
+export type ProfileAlarm = Present<DeviceProfile['profileData']['alarms']>[number] & {
+  id?: string;
+};
+export type Rule = Present<ProfileAlarm['clearRule']>;
+export type Condition = Omit<Filter, 'predicate'> & { predicate: Predicate; valueType?: string };
+export type Spec = Present<Rule['condition']['spec']>;
+export type Schedule = Present<Rule['schedule']>;
+export type Hours = Pick<Schedule, 'startsOn' | 'endsOn'>;
 
-export interface Combination {
-  type: 'COMPLEX';
-  operation: 'AND' | 'OR';
+type Filter = Rule['condition']['condition'][number];
+export type Comparison = Exclude<Filter['predicate'], { type: 'COMPLEX' }>;
+/** The document cannot say that the parts are predicates again. */
+export type Combination = Omit<Exclude<Filter['predicate'], Comparison>, 'predicates'> & {
   predicates: Predicate[];
-}
-
+};
 export type Predicate = Comparison | Combination;
 
-export interface Condition {
-  key: { type: 'TIME_SERIES' | 'ATTRIBUTE' | 'ENTITY_FIELD' | 'CONSTANT'; key: string };
-  valueType?: string;
-  predicate: Predicate;
-}
-
-export interface Spec {
-  type: 'SIMPLE' | 'DURATION' | 'REPEATING';
-  unit?: string;
-  predicate?: Operand;
-  /** How older exports give the duration and the count. */
-  value?: number;
-  count?: number;
-}
-
-export interface Hours {
-  startsOn?: number | null;
-  endsOn?: number | null;
-}
-
-export interface Schedule extends Hours {
-  type: 'ANY_TIME' | 'SPECIFIC_TIME' | 'CUSTOM';
-  timezone?: string;
-  daysOfWeek?: number[];
-  items?: (Hours & { dayOfWeek: number; enabled?: boolean })[];
-}
-
-export interface Rule {
-  condition: { condition: Condition[]; spec?: Spec | null };
-  schedule?: Schedule | null;
-  alarmDetails?: string | null;
-}
-
-export interface ProfileAlarm {
-  id?: string;
-  alarmType: string;
-  createRules?: Partial<Record<Severity, Rule>>;
-  clearRule?: Rule | null;
-  propagate?: boolean;
-  propagateRelationTypes?: string[];
-  propagateToOwner?: boolean;
-  propagateToTenant?: boolean;
-}
+type KeyFilter = Present<Body<'post', '/api/entitiesQuery/count'>['keyFilters']>[number];
+/** Key filters share the grammar, and their schema says which operations each type has. */
+export type OperationOf<Type> = Extract<KeyFilter['predicate'], { type: Type }>['operation'];
 
 export function newComparison(type: Comparison['type']): Comparison {
   return {

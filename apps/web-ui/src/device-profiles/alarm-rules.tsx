@@ -190,7 +190,7 @@ function RuleFields({
         least={1}
         of={of.at('condition').at('condition')}
       >
-        {(condition) => <ConditionFields of={condition} keys={keys} />}
+        {(condition) => <ConditionFields of={condition.as()} keys={keys} />}
       </ListField>
       {isWhole ? (
         <>
@@ -206,7 +206,7 @@ function RuleFields({
               />
             )}
             {type === 'DURATION' && (
-              <ChoiceField<string>
+              <ChoiceField<NonNullable<Spec['unit']>>
                 label="Unit"
                 choices={['SECONDS', 'MINUTES', 'HOURS', 'DAYS']}
                 of={spec.at('unit')}

@@ -56,7 +56,7 @@ export function ScheduleFields({ of }: { of: Binding<Schedule> }): ReactNode {
     enabled: true,
     ...OFFICE_HOURS,
   });
-  const choose = (chosen: Schedule['type']): void =>
+  const choose = (chosen: NonNullable<Schedule['type']>): void =>
     of.set({
       type: chosen,
       ...{

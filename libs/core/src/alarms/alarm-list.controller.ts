@@ -12,7 +12,6 @@ import {
   alarmQuery,
   alarmQueryV2,
   filterOf,
-  filterOfV2,
   statusQuery,
 } from './alarm.schema.js';
 
@@ -37,7 +36,7 @@ export class AlarmListController {
     @Scoped() scope: Scope,
     @Query({ schema: alarmQueryV2 }) query: z.output<typeof alarmQueryV2>,
   ): Promise<Page<AlarmInfoJson>> {
-    return mapPage(await this.lists.page(scope, query, filterOfV2(query)), alarmInfoJson);
+    return mapPage(await this.lists.page(scope, query, query), alarmInfoJson);
   }
 
   @Get('alarm/:entityType/:entityId')
@@ -62,7 +61,7 @@ export class AlarmListController {
     @IdParam('entityId') id: Uuid,
     @Query({ schema: alarmQueryV2 }) query: z.output<typeof alarmQueryV2>,
   ): Promise<Page<AlarmInfoJson>> {
-    const filter = { ...filterOfV2(query), entity: idOf(type, id) };
+    const filter = { ...query, entity: idOf(type, id) };
     return mapPage(await this.lists.page(scope, query, filter), alarmInfoJson);
   }
 

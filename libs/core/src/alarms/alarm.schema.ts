@@ -5,6 +5,8 @@ import {
   type AlarmInfo,
   alarmKind,
   apiJson,
+  SEARCH_STATUSES,
+  type SearchStatus,
   SEVERITIES,
 } from '@thornbill/entities';
 import { BadInputError } from '@thornbill/model';
@@ -82,7 +84,7 @@ export function alarmInfoJson({
   };
 }
 
-const searchStatus = z.enum(['ANY', 'ACTIVE', 'CLEARED', 'ACK', 'UNACK']);
+const searchStatus = z.enum(SEARCH_STATUSES);
 
 export const statusQuery = z.object({
   assigneeId: uuid.optional(),
@@ -105,19 +107,6 @@ export function filterOf(query: z.output<typeof statusQuery>): AlarmFilter {
       "Invalid alarms search query: Both parameters 'searchStatus' and 'status' can't be specified at the same time!",
     );
   }
-  return { ...query, ...flagsOf((query.status ?? query.searchStatus ?? 'ANY').split('_')) };
-}
-
-export function filterOfV2(query: z.output<typeof alarmQueryV2>): AlarmFilter {
-  const { typeList: types, severityList: severities, statusList = [] } = query;
-  return { ...query, types, severities, ...flagsOf(statusList) };
-}
-
-/** Naming both of a pair, or neither, lifts that test. */
-function flagsOf(words: readonly string[]): Pick<AlarmFilter, 'cleared' | 'acknowledged'> {
-  const test = (yes: string, no: string): boolean | undefined =>
-    words.includes('ANY') || words.includes(yes) === words.includes(no)
-      ? undefined
-      : words.includes(yes);
-  return { cleared: test('CLEARED', 'ACTIVE'), acknowledged: test('ACK', 'UNACK') };
+  const statusList = (query.status ?? query.searchStatus ?? 'ANY').split('_') as SearchStatus[];
+  return { ...query, statusList };
 }

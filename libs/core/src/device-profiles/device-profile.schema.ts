@@ -2,11 +2,13 @@ import {
   apiJson,
   type DeviceProfile,
   deviceProfileKind,
+  profileAlarm,
   PROVISION_TYPES,
   thingModel,
   TRANSPORT_TYPES,
 } from '@thornbill/entities';
 import { z } from 'zod';
+import { openApiSchemaOf } from '../rest/open-api.js';
 import {
   flag,
   idOf,
@@ -38,8 +40,9 @@ const transportConfiguration = z.discriminatedUnion('type', [
   z.looseObject({ type: z.enum(TRANSPORT_TYPES).exclude(['MQTT']) }),
 ]);
 
+// A rule is stored as it was sent, once the service has checked it against the schema shown here.
 const alarms = z
-  .array(z.looseObject({ alarmType: z.string().min(1) }))
+  .array(z.looseObject({ alarmType: z.string().min(1) }).meta({ ...openApiSchemaOf(profileAlarm) }))
   .refine(
     (rules) => new Set(rules.map(({ alarmType }) => alarmType)).size === rules.length,
     'Each alarm rule needs an alarmType of its own',

@@ -1,14 +1,13 @@
 import {
-  KEY_TYPES,
-  MAX_QUERIED_ENTITIES,
-  NUMERIC_OPERATORS,
-  type Predicate,
-  SEVERITIES,
-  STRING_TESTS,
-} from '@thornbill/entities';
+  comparisonsIn,
+  literalSchema,
+  operandSchema,
+  predicateSchema,
+} from '@thornbill/conditions';
+import { KEY_TYPES, MAX_QUERIED_ENTITIES, SEARCH_STATUSES, SEVERITIES } from '@thornbill/entities';
 import { z } from 'zod';
 import { MAX_SEARCH_LENGTH } from '../rest/paging.js';
-import { flag, nullable, orElse, reference, text } from '../rest/schemas.js';
+import { flag, nullable, orElse, reference } from '../rest/schemas.js';
 import { entityFilter } from './entity-filter.schema.js';
 
 const MAX_KEYS = 200;
@@ -19,52 +18,18 @@ const MAX_NESTING = 4;
 const key = z.object({ type: z.enum(KEY_TYPES), key: z.string() });
 export const keys = orElse(z.array(key).max(MAX_KEYS), []);
 
-const literal = nullable(z.union([z.string(), z.number(), z.boolean()]));
-const value = z.object({
-  defaultValue: literal,
-  userValue: literal,
-  dynamicValue: nullable(z.object({ sourceType: text, sourceAttribute: text, inherit: flag })),
+const predicate = predicateSchema(operandSchema.extend({ userValue: literalSchema }), {
+  maxNesting: MAX_NESTING,
+  maxParts: MAX_COMPARISONS,
 });
-
-const comparisons = [
-  z.object({
-    type: z.literal('STRING'),
-    operation: z.enum(Object.keys(STRING_TESTS)),
-    value,
-    ignoreCase: flag,
-  }),
-  z.object({
-    type: z.literal('NUMERIC'),
-    operation: z.enum(Object.keys(NUMERIC_OPERATORS)),
-    value,
-  }),
-  z.object({ type: z.literal('BOOLEAN'), operation: z.enum(['EQUAL', 'NOT_EQUAL']), value }),
-] as const;
-
-function predicate(nesting: number): z.ZodType<Predicate> {
-  if (nesting === 0) return z.discriminatedUnion('type', comparisons);
-  const predicates = z.array(predicate(nesting - 1)).max(MAX_COMPARISONS);
-  const complex = z.object({
-    type: z.literal('COMPLEX'),
-    operation: z.enum(['AND', 'OR']),
-    predicates,
-  });
-  return z.discriminatedUnion('type', [...comparisons, complex]);
-}
-
-function sizeOf(predicates: readonly Predicate[]): number {
-  return predicates.reduce(
-    (size, each) => size + (each.type === 'COMPLEX' ? sizeOf(each.predicates) : 1),
-    0,
-  );
-}
 
 const keyFilters = orElse(
   z
-    .array(z.object({ key, predicate: predicate(MAX_NESTING) }))
+    .array(z.object({ key, predicate }))
     .max(MAX_FILTERS)
     .refine(
-      (filters) => sizeOf(filters.map((filter) => filter.predicate)) <= MAX_COMPARISONS,
+      (filters) =>
+        filters.flatMap((filter) => comparisonsIn(filter.predicate)).length <= MAX_COMPARISONS,
       `At most ${MAX_COMPARISONS} comparisons are allowed`,
     ),
   [],
@@ -96,7 +61,7 @@ export const alarmCriteria = {
   endTs: instant,
   timeWindow: instant,
   typeList: orElse(z.array(z.string()), []),
-  statusList: orElse(z.array(z.enum(['ANY', 'ACTIVE', 'CLEARED', 'ACK', 'UNACK'])), []),
+  statusList: orElse(z.array(z.enum(SEARCH_STATUSES)), []),
   severityList: orElse(z.array(z.enum(SEVERITIES)), []),
   assigneeId: reference,
   searchPropagatedAlarms: flag,

@@ -12,6 +12,11 @@ export function serveOpenApi(app: NestFastifyApplication): void {
   });
 }
 
+/** What travels is a schema's input in both directions: its output is our own types. */
+export function openApiSchemaOf(schema: z.ZodType): z.core.JSONSchema.BaseSchema {
+  return z.toJSONSchema(schema, { io: 'input', target: 'openapi-3.0' });
+}
+
 function buildDocument(app: NestFastifyApplication): OpenAPIObject {
   const head = new DocumentBuilder()
     .setTitle('Thornbill REST API')
@@ -19,9 +24,6 @@ function buildDocument(app: NestFastifyApplication): OpenAPIObject {
     .addBearerAuth()
     .build();
   return SwaggerModule.createDocument(app, head, {
-    // What travels is a schema's input in both directions: its output is our own types.
-    standardSchemaConverter: (schema) => ({
-      schema: z.toJSONSchema(schema as z.ZodType, { io: 'input', target: 'openapi-3.0' }),
-    }),
+    standardSchemaConverter: (schema) => ({ schema: openApiSchemaOf(schema as z.ZodType) }),
   });
 }

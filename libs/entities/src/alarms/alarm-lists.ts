@@ -1,25 +1,19 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
-import type { EntityId, Uuid } from '@thornbill/model';
-import { Any, type FindOptionsWhere, Raw } from 'typeorm';
-import { containsPattern, type Page, type PageLink, pageOf, within } from '../common/paging.js';
+import type { EntityId } from '@thornbill/model';
+import { type FindOptionsWhere, Raw } from 'typeorm';
+import { containsPattern, type Page, type PageLink, pageOf } from '../common/paging.js';
 import { homeTenantOf, type Scope, tenantScope } from '../common/scope.js';
 import { EntityDirectory } from '../entity-directory.js';
 import type { User } from '../users/user.js';
 import { UserService } from '../users/user.service.js';
+import { type AlarmFilter, alarmsMatching } from './alarm-filter.js';
 import { type Alarm, originatorOf, SEVERITIES, type Severity } from './alarm.js';
 import { AlarmService } from './alarm.service.js';
 
-export interface AlarmFilter {
+export interface AlarmListFilter extends AlarmFilter {
   /** The alarms that are listed under this entity, propagated ones included. */
   readonly entity?: EntityId | undefined;
-  readonly startTime?: number | undefined;
-  readonly endTime?: number | undefined;
-  readonly assigneeId?: Uuid | undefined;
-  readonly types?: readonly string[] | undefined;
-  readonly severities?: readonly Severity[] | undefined;
-  readonly cleared?: boolean | undefined;
-  readonly acknowledged?: boolean | undefined;
 }
 
 export interface AlarmInfo extends Alarm {
@@ -37,7 +31,7 @@ export class AlarmLists {
     private readonly users: UserService,
   ) {}
 
-  async page(scope: Scope, link: PageLink, filter: AlarmFilter): Promise<Page<AlarmInfo>> {
+  async page(scope: Scope, link: PageLink, filter: AlarmListFilter): Promise<Page<AlarmInfo>> {
     const page = await this.alarms.page(scope, link, await this.whereOf(scope, filter));
     return { ...page, data: await this.withNames(scope, page.data) };
   }
@@ -46,7 +40,7 @@ export class AlarmLists {
     return (await this.withNames(scope, [alarm]))[0] as AlarmInfo;
   }
 
-  async highestSeverity(scope: Scope, filter: AlarmFilter): Promise<Severity | undefined> {
+  async highestSeverity(scope: Scope, filter: AlarmListFilter): Promise<Severity | undefined> {
     const where = await this.whereOf(scope, filter);
     for (const severity of SEVERITIES) {
       if ((await this.alarms.find(scope, { ...where, severity })) !== null) return severity;
@@ -71,19 +65,14 @@ export class AlarmLists {
     return pageOf(types.slice(start, start + link.pageSize), types.length, link);
   }
 
-  private async whereOf(scope: Scope, filter: AlarmFilter): Promise<FindOptionsWhere<Alarm>> {
-    const { entity, types, severities, assigneeId, cleared, acknowledged } = filter;
+  private async whereOf(scope: Scope, filter: AlarmListFilter): Promise<FindOptionsWhere<Alarm>> {
+    const { entity } = filter;
     if (entity) await this.directory.authorize(scope, entity, 'read');
     const listed = (id: string): string =>
       `${id} IN (SELECT alarm_id FROM entity_alarm WHERE entity_id = :listedUnder)`;
     return {
       id: entity && Raw(listed, { listedUnder: entity.id }),
-      createdTime: within(filter),
-      type: types && Any(types),
-      severity: severities && Any(severities),
-      assigneeId,
-      cleared,
-      acknowledged,
+      ...alarmsMatching(filter),
     };
   }
 

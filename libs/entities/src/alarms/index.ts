@@ -7,6 +7,7 @@ import { AlarmService } from './alarm.service.js';
 
 export type { AlarmComment } from './alarm-comment.js';
 export * from './alarm-comment.service.js';
+export * from './alarm-filter.js';
 export * from './alarm-lists.js';
 export * from './alarm.js';
 export * from './alarm.service.js';

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
+import { type AlarmFilter, alarmsMatching } from '../alarms/alarm-filter.js';
 import { type Alarm, alarmKind, SEVERITIES } from '../alarms/alarm.js';
 import { AlarmService } from '../alarms/alarm.service.js';
 import { containsPattern, type Page } from '../common/paging.js';
@@ -20,15 +21,11 @@ import { boundedSearch } from './time-limit.js';
 
 export const MAX_QUERIED_ENTITIES = 10_000;
 
-export interface AlarmCriteria {
+export interface AlarmCriteria extends Omit<AlarmFilter, 'startTime' | 'endTime'> {
   /** 0 is no bound. */
   readonly startTs: number;
   readonly endTs: number;
   readonly timeWindow: number;
-  readonly typeList: readonly string[];
-  readonly statusList: readonly string[];
-  readonly severityList: readonly string[];
-  readonly assigneeId: Uuid | null;
   readonly searchPropagatedAlarms: boolean;
 }
 
@@ -175,22 +172,15 @@ function fromSql(
   criteria: AlarmCriteria,
   entities: readonly FoundEntity[] | undefined,
 ): string {
-  const { typeList, severityList, statusList, assigneeId, timeWindow } = criteria;
+  const { timeWindow } = criteria;
   const startTs = criteria.startTs || (timeWindow > 0 ? Date.now() - timeWindow : 0);
   const windowEnd = criteria.startTs && criteria.startTs + timeWindow;
   const endTs = timeWindow > 0 ? windowEnd : criteria.endTs;
-  const flag = (column: string, yes: string, no: string): string | false =>
-    statusList.includes(yes) !== statusList.includes(no) &&
-    `alarm.${column} = ${statusList.includes(yes)}`;
-  const conditions = [
-    startTs > 0 && `alarm.created_time >= ${statement.add(startTs, 'bigint')}`,
-    endTs > 0 && `alarm.created_time <= ${statement.add(endTs, 'bigint')}`,
-    typeList.length > 0 && `alarm.type = ANY(${statement.add(typeList, 'text[]')})`,
-    severityList.length > 0 && `alarm.severity = ANY(${statement.add(severityList, 'text[]')})`,
-    assigneeId !== null && `alarm.assignee_id = ${statement.add(assigneeId, 'uuid')}`,
-    flag('cleared', 'CLEARED', 'ACTIVE'),
-    flag('acknowledged', 'ACK', 'UNACK'),
-  ];
+  const where = alarmsMatching({
+    ...criteria,
+    startTime: startTs > 0 ? startTs : undefined,
+    endTime: endTs > 0 ? endTs : undefined,
+  });
   let join = '';
   if (entities) {
     const ids = statement.add(
@@ -203,5 +193,5 @@ function fromSql(
            GROUP BY alarm_id) under ON alarm_id = alarm.id`
       : `JOIN ${listed} ON entity_id = alarm.originator_id`;
   }
-  return `FROM ${statement.visibleRows(scope, alarmKind)} alarm ${join} WHERE ${conditions.filter(Boolean).join(' AND ') || 'true'}`;
+  return `FROM ${statement.visibleRows(scope, alarmKind, where)} alarm ${join} WHERE true`;
 }

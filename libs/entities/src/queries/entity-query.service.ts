@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { predicateSql } from '@thornbill/conditions';
 import { Database } from '@thornbill/database';
 import { type EntityType, type Uuid, valueToText } from '@thornbill/model';
 import { CurrentValues, type ReadBudget } from '@thornbill/telemetry';
@@ -6,7 +7,6 @@ import { FeatureRegistry } from '../common/feature-registry.js';
 import { type Page, pageOf } from '../common/paging.js';
 import type { Scope } from '../common/scope.js';
 import { FilterResolver } from './filter-resolver.js';
-import { predicateSql } from './predicates.js';
 import {
   type CountQuery,
   type EntityQuery,
@@ -19,6 +19,7 @@ import {
 import { SearchRunner } from './search-runner.js';
 import { Selection } from './selection.js';
 import { Statement } from './statement.js';
+import { boundedSearch } from './time-limit.js';
 
 type Row = { id: Uuid; entity_type: EntityType; tenant_id: Uuid } & Record<
   `text${number}`,
@@ -118,13 +119,12 @@ export class EntityQueryService {
         key.type === 'ENTITY_FIELD' &&
         key.key === 'name';
       const condition = await selection.test(key, (operand) =>
-        predicateSql(
-          statement,
-          operand,
-          predicate,
-          (value) => this.resolver.operand(scope, value),
-          !isCheap,
-        ),
+        predicateSql(predicate, operand, {
+          resolve: (value) => this.resolver.operand(scope, value),
+          parameter: (value, type) => statement.add(value, type),
+          guard: (comparison) => (isCheap ? comparison : statement.timed(comparison)),
+          search: boundedSearch,
+        }),
       );
       (isCheap ? selection.cheapConditions : selection.conditions).push(condition);
     }

@@ -12,7 +12,7 @@ import type { Scope } from '../common/scope.js';
 import { EntityDirectory } from '../entity-directory.js';
 import { farEnd } from '../relations/relation.js';
 import { walkRelations } from '../relations/relation-walk.js';
-import type { AliasedId, EntityFilter, PredicateValue } from './query.js';
+import type { AliasedId, EntityFilter, FilterOperand } from './query.js';
 
 const MAX_LEVEL = 50;
 /** An attribute is inherited from those further right. */
@@ -46,7 +46,7 @@ export class FilterResolver {
   /** An attribute that the scope may not read is passed over, or a filter could spell it out. */
   async operand(
     scope: Scope,
-    { userValue, dynamicValue, defaultValue }: PredicateValue,
+    { userValue = null, dynamicValue, defaultValue = null }: FilterOperand,
   ): Promise<Value | null> {
     const first = OWNERS.findIndex((owner) => owner === dynamicValue?.sourceType);
     if (userValue !== null || first < 0 || !dynamicValue?.sourceAttribute)

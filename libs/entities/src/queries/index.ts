@@ -7,7 +7,6 @@ import { SearchRunner } from './search-runner.js';
 
 export * from './alarm-query.service.js';
 export * from './entity-query.service.js';
-export { NUMERIC_OPERATORS, STRING_TESTS } from './predicates.js';
 export * from './query.js';
 
 export const queriesFeature = new Feature({

@@ -1,3 +1,4 @@
+import type { DynamicOperand, Predicate } from '@thornbill/conditions';
 import type { EntityId, EntityType, Uuid } from '@thornbill/model';
 import { VALUE_KEY_TYPES, type ValueKey } from '@thornbill/telemetry';
 import type { Direction } from '../relations/relation.js';
@@ -49,34 +50,17 @@ export type EntityFilter = { readonly profileNames?: readonly string[] } & (
     }
 );
 
-export interface PredicateValue {
-  readonly defaultValue: string | number | boolean | null;
-  readonly userValue: string | number | boolean | null;
-  readonly dynamicValue: {
-    readonly sourceType: string | null;
-    readonly sourceAttribute: string | null;
-    readonly inherit: boolean;
-  } | null;
+export interface FilterOperand extends DynamicOperand {
+  /** Comes before the attribute and the default. */
+  readonly userValue?: DynamicOperand['defaultValue'];
 }
-
-export interface Comparison {
-  readonly type: 'STRING' | 'NUMERIC' | 'BOOLEAN';
-  readonly operation: string;
-  readonly value: PredicateValue;
-  readonly ignoreCase?: boolean;
-}
-
-export type Predicate =
-  | Comparison
-  | {
-      readonly type: 'COMPLEX';
-      readonly operation: 'AND' | 'OR';
-      readonly predicates: readonly Predicate[];
-    };
 
 export interface CountQuery {
   readonly entityFilter: EntityFilter;
-  readonly keyFilters: readonly { readonly key: Key; readonly predicate: Predicate }[];
+  readonly keyFilters: readonly {
+    readonly key: Key;
+    readonly predicate: Predicate<FilterOperand>;
+  }[];
 }
 
 export interface QueryPageLink {

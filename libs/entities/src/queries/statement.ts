@@ -1,5 +1,7 @@
 import type { Sql } from '@thornbill/database';
+import type { FindOptionsWhere } from 'typeorm';
 import type { EntityKind } from '../common/entity-kind.js';
+import { both } from '../common/paging.js';
 import { readBounded } from '../common/read-bounded.js';
 import type { Scope } from '../common/scope.js';
 import type { Entity } from '../common/table.js';
@@ -27,8 +29,12 @@ export class Statement {
   }
 
   /** A subquery of the rows that the scope may list, by the same rule as every other list. */
-  visibleRows(scope: Scope, kind: EntityKind<Entity>): string {
-    const where = scope.kind === 'system' ? [{}] : kind.access.listable(scope);
+  visibleRows(
+    scope: Scope,
+    kind: EntityKind<Entity>,
+    filter: FindOptionsWhere<Entity> = {},
+  ): string {
+    const where = both(scope.kind === 'system' ? [{}] : kind.access.listable(scope), [filter]);
     if (where.length === 0) return `(SELECT * FROM ${kind.table.options.name} WHERE false)`;
     const [text, values] = this.sql.manager
       .createQueryBuilder(kind.table, 'visible')

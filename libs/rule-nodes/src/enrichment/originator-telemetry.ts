@@ -1,4 +1,4 @@
-import { MS_IN, timeUnit } from '@thornbill/entities';
+import { MS_IN, timeUnit } from '@thornbill/conditions';
 import { BadInputError, type RuleMessage, valueToJson, valueToText } from '@thornbill/model';
 import { type Outcome, RuleNode, success, SUCCESS } from '@thornbill/rule-engine';
 import {

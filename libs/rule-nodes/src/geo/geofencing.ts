@@ -1,4 +1,4 @@
-import { MS_IN, timeUnit } from '@thornbill/entities';
+import { MS_IN, timeUnit } from '@thornbill/conditions';
 import { BadInputError, isInsideCircle, isInsidePolygon, type RuleMessage } from '@thornbill/model';
 import {
   FALSE,

@@ -1,6 +1,6 @@
+import type { DynamicValue } from '@thornbill/conditions';
 import {
   type AlarmRule,
-  type DynamicValue,
   type ProfileAlarm,
   type Rules,
   SEVERITIES,

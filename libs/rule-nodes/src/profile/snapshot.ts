@@ -1,4 +1,5 @@
-import { type Device, DeviceService, type DynamicValue } from '@thornbill/entities';
+import type { DynamicValue } from '@thornbill/conditions';
+import { type Device, DeviceService } from '@thornbill/entities';
 import {
   eventTimeOf,
   type Json,

@@ -1,11 +1,27 @@
-import { alarmSchedule, type AlarmSchedule, MS_IN } from '@thornbill/entities';
 import { type Value, valueToText } from '@thornbill/model';
+import { z } from 'zod';
+import { MS_IN } from './time-units.js';
+
+const hours = { startsOn: z.number().nullish(), endsOn: z.number().nullish() };
+
+/** When a rule applies. Days count from Monday, which is 1, and hours are milliseconds since midnight. */
+export const scheduleSchema = z.object({
+  type: z.enum(['ANY_TIME', 'SPECIFIC_TIME', 'CUSTOM']).nullish(),
+  timezone: z.string().nullish().refine(isTimeZone, 'Unknown time zone'),
+  daysOfWeek: z.array(z.number()).nullish(),
+  ...hours,
+  items: z
+    .array(z.object({ enabled: z.boolean().nullish(), dayOfWeek: z.number(), ...hours }))
+    .nullish(),
+});
+
+export type Schedule = z.output<typeof scheduleSchema>;
 
 const WEEKDAYS = ['Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun'];
 const clocks = new Map<string, Intl.DateTimeFormat>();
 
 /** `dynamic`, an attribute's value, replaces the schedule if it is one. */
-export function isScheduled(fixed: AlarmSchedule, dynamic: Value | undefined, ts: number): boolean {
+export function isScheduled(fixed: Schedule, dynamic: Value | undefined, ts: number): boolean {
   if (!fixed.type || fixed.type === 'ANY_TIME') return true;
   const schedule = scheduleIn(dynamic) ?? fixed;
   if (schedule.type === 'ANY_TIME') return true;
@@ -19,10 +35,10 @@ export function isScheduled(fixed: AlarmSchedule, dynamic: Value | undefined, ts
   return start <= end ? start <= ms && ms < end : start <= ms || ms < end;
 }
 
-function scheduleIn(value: Value | undefined): AlarmSchedule | undefined {
+function scheduleIn(value: Value | undefined): Schedule | undefined {
   if (value === undefined) return undefined;
   try {
-    const schedule = alarmSchedule.parse(JSON.parse(valueToText(value)));
+    const schedule = scheduleSchema.parse(JSON.parse(valueToText(value)));
     return (schedule.type ?? schedule.items ?? schedule.daysOfWeek) ? schedule : undefined;
   } catch {
     return undefined;
@@ -50,4 +66,12 @@ function localTime(zone: string, ts: number): { day: number; ms: number } {
     day: WEEKDAYS.indexOf(weekday) + 1,
     ms: Number(hour) * MS_IN.HOURS + Number(minute) * MS_IN.MINUTES + (ts % MS_IN.MINUTES),
   };
+}
+
+function isTimeZone(timeZone: string | null | undefined): boolean {
+  try {
+    return !timeZone || Boolean(new Intl.DateTimeFormat('en', { timeZone }));
+  } catch {
+    return false;
+  }
 }
