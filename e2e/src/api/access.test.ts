@@ -1,8 +1,10 @@
 // Generated from the router's own document, so that no route can be left out.
 import { inParallel } from '@thornbill/bench';
+import { FEATURES } from '@thornbill/rules';
 import { KeyClient, newCustomerUser, newUser, RestClient, sysadmin } from '../harness/index.js';
 import { anonymous, send } from './calls.js';
 import { allOperations, furnishedTenant, urlOf } from './operations.js';
+import { failedWrites } from './rightful-writes.js';
 
 const SLOW_MS = 120_000;
 /** Of the victim's ids, those that only its own customer may use. */
@@ -104,6 +106,16 @@ test('every route has an access rule, and only those for logging in are public',
     'POST /api/noauth/resetPassword',
     'POST /api/noauth/resetPasswordByEmail',
   ]);
+});
+
+test('the attempts name an entity of every kind', () => {
+  // An id's parameter is named after its type. No route takes the id of a usage state.
+  const parameters = FEATURES.flatMap(({ kinds }) => kinds)
+    .filter(({ type }) => type !== 'API_USAGE_STATE')
+    .map(
+      ({ type }) => `${type.toLowerCase().replace(/_(.)/g, (_, letter) => letter.toUpperCase())}Id`,
+    );
+  expect(Object.keys(victim.ids)).toEqual(expect.arrayContaining(parameters));
 });
 
 test(
@@ -247,3 +259,45 @@ test(
   },
   SLOW_MS,
 );
+
+// These use up the tenants, so they come last.
+describe('the same writes succeed, so that the refusals mean something', () => {
+  const writesFor = (authority) => openTo(authority).filter(({ method }) => method !== 'GET');
+
+  test(
+    "for the customer's own user",
+    async () => {
+      const { tenant, member, ids } = victim;
+      const userId = member.user.id;
+      const key = await tenant.post('/api/apiKey', { userId, description: 'Own' });
+      const comment = await member.post(`/api/alarm/${ids.alarmId}/comment`, {
+        comment: { text: 'Own' },
+      });
+      const ownIds = { userId: userId.id, apiKeyId: key.id.id, commentId: comment.id.id };
+      const context = { ...victim, caller: member, ownIds };
+      expect(await failedWrites(writesFor('CUSTOMER_USER'), context)).toEqual([]);
+    },
+    SLOW_MS,
+  );
+
+  test(
+    "for the tenant's administrator",
+    async () => {
+      const context = { ...stranger, caller: stranger.tenant, otherTenantId: victim.ids.tenantId };
+      expect(await failedWrites(writesFor('TENANT_ADMIN'), context)).toEqual([]);
+    },
+    SLOW_MS,
+  );
+
+  test(
+    "for the system's administrator, on a tenant, its profile and its users",
+    async () => {
+      // The others would change the deployment for all tests.
+      const writes = writesFor('SYS_ADMIN').filter(
+        ({ path }) => /^\/api\/(tenant|user|apiKey)/.test(path) && !path.endsWith('/default'),
+      );
+      expect(await failedWrites(writes, { ...victim, caller: sysadmin })).toEqual([]);
+    },
+    SLOW_MS,
+  );
+});

@@ -147,11 +147,11 @@ export async function furnishedTenant() {
     ],
   };
   const bodiesFor = ({ name, path, hasBody }) => {
+    if (path.startsWith('/api/rule-engine')) return [{}];
     if (!hasBody) return [undefined];
     if (path.startsWith('/api/plugins/telemetry/')) return [{ x: 1 }];
     if (path.includes('/rpc/'))
       return [{ method: 'm', params: {}, expirationTime: 1, persistent: true }];
-    if (path.startsWith('/api/rule-engine')) return [{}];
     if (path === '/api/ruleChain/device/default') return [{ name: 'Stock' }];
     if (path === '/api/queues') return queueConfiguration;
     if (path.endsWith('/testScript'))

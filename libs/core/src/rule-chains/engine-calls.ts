@@ -2,9 +2,9 @@ import { Injectable } from '@nestjs/common';
 import {
   Actions,
   EntityDirectory,
+  homeTenantOf,
   RuleMessages,
   type Scope,
-  tenantIdOf,
 } from '@thornbill/entities';
 import { type EntityId, parseJson, stringifyJson } from '@thornbill/model';
 import { Self } from '@thornbill/runtime';
@@ -41,7 +41,7 @@ export class EngineCalls {
     );
     checkCallLength(body);
     const data = stringifyJson(parseJson(body));
-    const [tenantId, requestUUID] = [tenantIdOf(scope), randomUUID()];
+    const [tenantId, requestUUID] = [homeTenantOf(scope), randomUUID()];
     const expirationTime = String(Date.now() + timeoutMs);
     const metadata = { serviceId: this.self.serviceId, requestUUID, expirationTime };
     const type = 'REST_API_REQUEST';

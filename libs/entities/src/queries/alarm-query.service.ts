@@ -4,8 +4,10 @@ import type { Uuid } from '@thornbill/model';
 import { type AlarmFilter, alarmsMatching } from '../alarms/alarm-filter.js';
 import { type Alarm, alarmKind, SEVERITIES } from '../alarms/alarm.js';
 import { AlarmService } from '../alarms/alarm.service.js';
+import { FeatureRegistry } from '../common/feature-registry.js';
 import { containsPattern, type Page } from '../common/paging.js';
 import type { Scope } from '../common/scope.js';
+import { type AlarmFields, alarmFieldsOf } from './alarm-fields.js';
 import { EntityQueryService } from './entity-query.service.js';
 import type {
   CountQuery,
@@ -42,48 +44,20 @@ export interface AlarmPage extends Page<{ readonly alarm: Alarm; readonly entity
   readonly totalEntities: number;
 }
 
-const ofOriginator = (tables: Readonly<Record<string, string>>): string => {
-  const lookups = Object.entries(tables).map(
-    ([table, column]) => `(SELECT ${column} FROM ${table} WHERE ${table}.id = alarm.originator_id)`,
-  );
-  return `coalesce(${lookups.join()})`;
-};
-
-const ALARM_FIELDS: ReadonlyMap<string, string> = new Map(
-  Object.entries({
-    createdTime: 'alarm.created_time',
-    startTime: 'alarm.start_ts',
-    endTime: 'alarm.end_ts',
-    ackTime: 'alarm.ack_ts',
-    clearTime: 'alarm.clear_ts',
-    assignTime: 'alarm.assign_ts',
-    type: 'alarm.type',
-    severity: 'alarm.severity',
-    status: 'alarm.status',
-    acknowledged: 'alarm.acknowledged',
-    cleared: 'alarm.cleared',
-    details: 'alarm.details::text',
-    originatorType: 'alarm.originator_type',
-    originator: ofOriginator({
-      device: 'name',
-      asset: 'name',
-      customer: 'title',
-      tenant: 'title',
-      app_user: 'email',
-    }),
-    originatorLabel: ofOriginator({ device: 'label', asset: 'label' }),
-  }),
-);
-
 /** Finds the alarms of the entities that an entity query finds. */
 @Injectable()
 export class AlarmQueryService {
+  private readonly fields: AlarmFields;
+
   constructor(
     private readonly database: Database,
     private readonly entities: EntityQueryService,
     private readonly alarms: AlarmService,
     private readonly runner: SearchRunner,
-  ) {}
+    { kinds }: FeatureRegistry,
+  ) {
+    this.fields = alarmFieldsOf(kinds);
+  }
 
   async count(scope: Scope, query: AlarmCountQuery): Promise<number> {
     const { entityFilter, keyFilters } = query;
@@ -109,7 +83,7 @@ export class AlarmQueryService {
         'status',
         ...query.alarmFields.map(({ key }) => key),
       ]);
-      const columns = [...searched].flatMap((field) => ALARM_FIELDS.get(field) ?? []);
+      const columns = [...searched].flatMap((field) => this.fields.get(field) ?? []);
       const pattern = statement.add(containsPattern(textSearch), 'text');
       const joined = `concat_ws(' ', ${columns.join()})`;
       conditions.push(
@@ -118,7 +92,7 @@ export class AlarmQueryService {
         ),
       );
     }
-    const order = `${isByEntity ? 'position' : orderOf(sortOrder)}, alarm.created_time DESC, alarm.id`;
+    const order = `${isByEntity ? 'position' : orderOf(this.fields, sortOrder)}, alarm.created_time DESC, alarm.id`;
     const page = await this.runner.page<{ id: Uuid; position: number }>(
       scope,
       { statement, from, id: 'alarm.id', conditions },
@@ -155,13 +129,13 @@ export class AlarmQueryService {
   }
 }
 
-function orderOf(sortOrder: QueryPageLink['sortOrder']): string {
+function orderOf(fields: AlarmFields, sortOrder: QueryPageLink['sortOrder']): string {
   const field = sortOrder?.key.key ?? '';
   // As their names do, but for the last, severities ascend from the highest.
   const column =
     field === 'severity'
       ? `array_position('{${SEVERITIES.join()}}', alarm.severity)`
-      : ALARM_FIELDS.get(field);
+      : fields.get(field);
   return column && sortOrder ? `${column} ${sortOrder.direction}` : 'alarm.created_time DESC';
 }
 
