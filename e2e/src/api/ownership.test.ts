@@ -177,3 +177,14 @@ test("each action is audited, failures too, and reaches the chain of the origina
     status: 'ACTIVE_ACK',
   });
 });
+
+test('the audit log holds an entity as the API shows it, less what is large', async () => {
+  const tenant = await newTenant();
+  const drafts = { customer: {}, device: {}, ruleChain: {}, assetProfile: { image: 'large' } };
+  for (const [path, draft] of Object.entries(drafts)) {
+    const saved = await tenant.post(`/api/${path}`, { name: 'A', title: 'A', ...draft });
+    const { entityType, id } = saved.id;
+    const { data } = await tenant.get(`/api/audit/logs/entity/${entityType}/${id}?${ALL}`);
+    expect(data[0].actionData.entity).toEqual({ ...saved, ...(draft.image && { image: null }) });
+  }
+});
