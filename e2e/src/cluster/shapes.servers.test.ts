@@ -170,3 +170,23 @@ test.each([
   },
   90_000,
 );
+
+test("one tb-core runs the cluster's jobs, and the other takes them over when it stops", async () => {
+  const hasRun = (service, name) =>
+    metric(service, `thornbill_job_last_success_timestamp_seconds{name="${name}"}`).then(
+      Boolean,
+      () => false,
+    );
+  const services = deployment.running();
+  const whoRan = (name) => Promise.all(services.map((each) => hasRun(each, name)));
+  await eventually(async () => expect(await whoRan('outbox')).toEqual([true, true]));
+  await eventually(async () =>
+    expect((await whoRan('alarm expiry')).sort()).toEqual([false, true]),
+  );
+
+  const [owner, other] = (await hasRun(services[0], 'alarm expiry'))
+    ? services
+    : services.toReversed();
+  expect(await owner.stop()).toBe(0);
+  await eventually(async () => expect(await hasRun(other, 'alarm expiry')).toBe(true));
+}, 90_000);

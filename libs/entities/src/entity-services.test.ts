@@ -1,10 +1,23 @@
-import { Database } from '@thornbill/database';
+import { jest } from '@jest/globals';
+import { Database, Outbox } from '@thornbill/database';
+import { MAX_MESSAGE_BYTES } from '@thornbill/messages';
 import { deriveId } from '@thornbill/model';
-import { AlarmService, DeviceService, systemScope, TenantService, tenantScope } from './index.js';
+import { AlarmExpiry } from './alarms/alarm-expiry.js';
+import {
+  AlarmService,
+  DeviceService,
+  RpcRecords,
+  RuleMessages,
+  systemScope,
+  TenantProfileService,
+  tenantScope,
+  TenantService,
+} from './index.js';
 import { NO_CONTACT } from './common/contact.js';
 import { openTestEntities } from './testing/test-entities.js';
 
 const SYSTEM = systemScope('test');
+const DAY_MS = 86_400_000;
 let entities, database, devices, alarms, tenants;
 
 beforeAll(async () => {
@@ -15,8 +28,8 @@ beforeAll(async () => {
 }, 60_000);
 afterAll(() => entities.lifecycle.stop());
 
-async function newScope() {
-  const draft = { ...NO_CONTACT, title: 'A', tenantProfileId: null, additionalInfo: null };
+async function newScope(tenantProfileId = null) {
+  const draft = { ...NO_CONTACT, title: 'A', tenantProfileId, additionalInfo: null };
   return tenantScope((await tenants.save(SYSTEM, draft)).id);
 }
 
@@ -45,6 +58,105 @@ test('a replayed save does not raise a cleared alarm again', async () => {
   await alarms.clear(scope, id);
   await save();
   expect(await alarms.list(scope)).toMatchObject([{ id, cleared: true }]);
+});
+
+const saveProfile = (name, limits, id?) =>
+  entities.get(TenantProfileService).save(SYSTEM, {
+    id,
+    name,
+    isDefault: false,
+    isolatedTbRuleEngine: false,
+    profileData: { configuration: { type: 'DEFAULT', ...limits }, queueConfiguration: null },
+  });
+
+test("finished RPCs go after their own tenant's TTL, and unfinished ones stay", async () => {
+  const { id: profileId } = await saveProfile('RPCs', { rpcTtlDays: 2 });
+  for (const [tenant, scope] of [
+    ['limited', await newScope(profileId)],
+    ['free', await newScope()],
+  ]) {
+    const { id } = await devices.save(scope, { name: 'A' });
+    await database.query(
+      `INSERT INTO rpc (id, created_time, tenant_id, device_id, expiration_time, method, params, is_oneway, status, is_final)
+       SELECT gen_random_uuid(), $1::bigint - days * ${DAY_MS}, $2, $3, 0, $4 || ' ' || method, '{}', true, 'SENT', is_final
+       FROM (VALUES ('old', 3, true), ('new', 1, true), ('open', 3, false)) AS call (method, days, is_final)`,
+      [Date.now(), scope.tenantId, id, tenant],
+    );
+  }
+  await entities.get(RpcRecords).removeExpired(SYSTEM);
+  const left = await database.query('SELECT method FROM rpc ORDER BY 1');
+  expect(left.map(({ method }) => method)).toEqual([
+    'free new',
+    'free old',
+    'free open',
+    'limited new',
+    'limited open',
+  ]);
+});
+
+describe('alarm expiry', () => {
+  const expireIn = (days, signal?) =>
+    entities.get(AlarmExpiry).run(Date.now() + days * DAY_MS, signal);
+  const typesOf = async (scope) => (await alarms.list(scope)).map(({ type }) => type).sort();
+  afterEach(() => jest.restoreAllMocks());
+
+  test("deletes what was both created and last seen before the TTL, and no other tenant's", async () => {
+    const [scope, other] = [
+      await newScope((await saveProfile('Two days', { alarmsTtlDays: 2 })).id),
+      await newScope(),
+    ];
+    const draft = await newAlarmDraft(scope);
+    await alarms.save(other, await newAlarmDraft(other));
+    await alarms.save(scope, { ...draft, type: 'backdated', startTs: 1, cleared: true });
+    await alarms.save(scope, { ...draft, type: 'large', details: 'x'.repeat(MAX_MESSAGE_BYTES) });
+    await alarms.save(scope, {
+      ...draft,
+      type: 'recurring',
+      startTs: 1,
+      endTs: Date.now() + 2 * DAY_MS,
+    });
+    const sent = jest.spyOn(entities.get(RuleMessages), 'sendIn');
+
+    await expireIn(1);
+    expect(await typesOf(scope)).toEqual(['backdated', 'large', 'recurring']);
+    await expireIn(3);
+    expect([await typesOf(scope), await typesOf(other)]).toEqual([['recurring'], ['Hot']]);
+    const deletion = { type: 'ALARM_DELETE', originator: draft.originator };
+    expect(
+      sent.mock.calls.map(([, message]) => ({ ...message, data: JSON.parse(message.data) })),
+    ).toMatchObject([
+      { ...deletion, data: { type: 'backdated', cleared: true } },
+      { ...deletion, data: { truncated: true } },
+    ]);
+    await expireIn(5);
+    expect(await typesOf(scope)).toEqual([]);
+  });
+
+  test('goes on slice after slice, until it is aborted or the TTL is lifted', async () => {
+    const { id } = await saveProfile('One day', { alarmsTtlDays: 1 });
+    const scope = await newScope(id);
+    const draft = await newAlarmDraft(scope);
+    for (let n = 0; n < 61; n++) await alarms.save(scope, { ...draft, type: `${n}` });
+    const afterASlice = jest.spyOn(entities.get(Outbox), 'whenPublished');
+    const owned = new AbortController();
+    const onceDeleted = (left, action) =>
+      afterASlice.mockImplementation(
+        async () => (await typesOf(scope)).length === left && action(),
+      );
+
+    onceDeleted(41, () => owned.abort());
+    await expect(expireIn(2, owned.signal)).rejects.toMatchObject({ name: 'AbortError' });
+    expect(await typesOf(scope)).toHaveLength(41);
+
+    onceDeleted(21, () => saveProfile('One day', { alarmsTtlDays: 0 }, id));
+    await expireIn(2);
+    expect(await typesOf(scope)).toHaveLength(21);
+
+    afterASlice.mockRestore();
+    await saveProfile('One day', { alarmsTtlDays: 1 }, id);
+    await expireIn(2);
+    expect(await typesOf(scope)).toEqual([]);
+  });
 });
 
 test('of many saves at once, each that is refused is named, and the rest are kept', async () => {

@@ -144,9 +144,11 @@ export class AlarmService extends EntityService<Alarm> {
   }
 
   override delete(scope: Scope, id: Uuid): Promise<void> {
-    return this.database.transaction((transaction) =>
-      this.remove(transaction, scope, id, 'ALARM_DELETE'),
-    );
+    return this.database.transaction((transaction) => this.deleteIn(transaction, scope, id));
+  }
+
+  deleteIn(transaction: Transaction, scope: Scope, id: Uuid): Promise<void> {
+    return this.remove(transaction, scope, id, 'ALARM_DELETE');
   }
 
   private change(

@@ -1,6 +1,7 @@
 import { Feature } from '../common/feature.js';
 import { commentTable } from './alarm-comment.js';
 import { AlarmCommentService } from './alarm-comment.service.js';
+import { AlarmExpiry } from './alarm-expiry.js';
 import { AlarmLists } from './alarm-lists.js';
 import { alarmKind } from './alarm.js';
 import { AlarmService } from './alarm.service.js';
@@ -19,4 +20,5 @@ export const alarmsFeature = new Feature({
     { table: 'entity_alarm', deletion: 'cascade', onTransfer: 'manual' },
   ],
   services: [AlarmCommentService, AlarmLists, AlarmService],
+  jobs: [AlarmExpiry],
 });

@@ -71,8 +71,7 @@ export class Actions {
       originator: action.entityId,
       profileId,
       type,
-      data:
-        Buffer.byteLength(message.data) > MAX_DATA_BYTES ? JSON.stringify(TRUNCATED) : message.data,
+      data: fittedMessageData(message.data),
       metadata: { ...userKeys(scope.user), ...(customerId && { customerId }), ...message.metadata },
     });
   }
@@ -99,6 +98,11 @@ export class Actions {
     transaction.beforeCommit(() => insertRows(transaction, auditTable, entries));
     return entries;
   }
+}
+
+/** Data that no queue would take is replaced, so that the change itself can still be made. */
+export function fittedMessageData(data: string): string {
+  return Buffer.byteLength(data) > MAX_DATA_BYTES ? JSON.stringify(TRUNCATED) : data;
 }
 
 function entryOf(scope: Scope, user: Actor, action: Action): AuditEntry {

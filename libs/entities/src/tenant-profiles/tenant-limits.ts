@@ -55,7 +55,9 @@ export const LIMIT_GROUPS = {
     defaultStorageTtlDays: amount(
       'Time series whose writer gives no TTL. It applies to points written from then on.',
     ),
-    alarmsTtlDays: ignored(amount('Alarms do not expire.')),
+    alarmsTtlDays: amount(
+      'Alarms, counted from the later of their creation and their `endTs`. Active ones are deleted too, and each sends `ALARM_DELETE` to the rule engine.',
+    ),
     rpcTtlDays: amount('Persistent RPCs that have finished, counted from their creation.'),
     queueStatsTtlDays: ignored(amount('Queue statistics are always kept for 7 days.')),
     ruleEngineExceptionsTtlDays: ignored(
