@@ -30,7 +30,7 @@ export interface EntityKind<Row extends Entity, Json extends object = object> ex
   readonly references: Readonly<Record<keyof Row & ReferenceProperty, EntityType | null>> &
     Readonly<Record<string, EntityType | null>>;
   /**
-   * How it belongs to a customer.
+   * How it belongs to one customer.
    * - `assigned`: by a `customerId` that can change. The customer's `TTL` holds for its time series,
    *   and it is unassigned when the customer is deleted.
    * - `fixed`: by a `customerId` that is set when it is created.
