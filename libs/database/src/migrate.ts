@@ -1,4 +1,9 @@
-import { type DataSource, MigrationExecutor, type QueryRunner } from 'typeorm';
+import {
+  type DataSource,
+  Migration as MigrationRecord,
+  MigrationExecutor,
+  type QueryRunner,
+} from 'typeorm';
 import { checkFormat, recordFormat } from './database-format.js';
 import type { Migration } from './schema.js';
 
@@ -19,7 +24,7 @@ export async function migrate(
     // One by one, since TypeORM would otherwise order them by a time in their names.
     for (const { name, sql } of pending) {
       const instance = { up: () => runner.query(sql), down: refuseToRevert };
-      await executor.executeMigration({ id: undefined, name, timestamp: Date.now(), instance });
+      await executor.executeMigration(new MigrationRecord(undefined, Date.now(), name, instance));
     }
     await recordFormat(runner);
     return pending.map(({ name }) => name);

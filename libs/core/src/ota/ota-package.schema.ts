@@ -1,4 +1,4 @@
-import { apiJson, hasData, OTA_TYPES, type OtaPackage, otaPackageKind } from '@thornbill/entities';
+import { apiJson, OTA_TYPES, type OtaPackage, otaPackageKind } from '@thornbill/entities';
 import { z } from 'zod';
 import {
   document,

@@ -8,8 +8,11 @@ import { createListening } from './migrations/create-listening.js';
 
 export * from './cached-devices.js';
 export * from './dead-letter-limits.js';
-export { CREDENTIALS_TYPES, type DeviceCredentials } from './device-credentials.js';
-export { credentialsCacheKeys } from './device-credentials.js';
+export {
+  CREDENTIALS_TYPES,
+  credentialsCacheKeys,
+  type DeviceCredentials,
+} from './device-credentials.js';
 export * from './device-transfer.js';
 export * from './device.js';
 export * from './device.service.js';

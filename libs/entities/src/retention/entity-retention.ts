@@ -3,13 +3,24 @@ import { Database } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
 import { expiryTime, Settings } from '@thornbill/runtime';
 import { type Horizon, joinValue, type Owner, Retention } from '@thornbill/telemetry';
+import { FeatureRegistry } from '../common/feature-registry.js';
+import { tableNameOf } from '../common/feature.js';
 
 const PAGE_ENTITIES = 500;
 const BEFORE_ALL_IDS = '00000000-0000-0000-0000-000000000000';
 
-const CUSTOMER_ID = `coalesce(
-  (SELECT customer_id FROM device WHERE id = owner.entity_id), (SELECT customer_id FROM asset WHERE id = owner.entity_id),
-  (SELECT id FROM customer WHERE id = owner.entity_id))`;
+type Kinds = FeatureRegistry['kinds'];
+
+/** Of the row `owner`. */
+function customerIdSql(kinds: Kinds): string {
+  const lookups = kinds
+    .filter(({ customer }) => customer === 'assigned' || customer === 'self')
+    .map(
+      (kind) =>
+        `(SELECT ${kind.customer === 'self' ? 'id' : 'customer_id'} FROM ${tableNameOf(kind)} WHERE id = owner.entity_id)`,
+    );
+  return `coalesce(${lookups.join()})`;
+}
 
 const ttlOn = (alias: string, entityId: string): ReturnType<typeof joinValue> =>
   joinValue(alias, 'ATTRIBUTE', { entityId, tenantId: 'owner.tenant_id', key: `'TTL'` });
@@ -17,19 +28,16 @@ const ofCustomer = ttlOn('of_customer', 'owner.customer_id');
 const ofTenant = ttlOn('of_tenant', 'owner.tenant_id');
 
 /** `owners` gives `entity_id` and `tenant_id`. `$1` is the system's TTL. */
-const ttlsOf = (owners: string): string => `
+const ttlsOf = (kinds: Kinds, owners: string): string => `
   SELECT owner.entity_id, least(coalesce(${ofCustomer.operand.number}, ${ofTenant.operand.number}, $1), 1e12)::float8 AS ttl
-  FROM (SELECT *, ${CUSTOMER_ID} AS customer_id FROM (${owners}) AS owner OFFSET 0) AS owner
+  FROM (SELECT *, ${customerIdSql(kinds)} AS customer_id FROM (${owners}) AS owner OFFSET 0) AS owner
     ${ofCustomer.join} ${ofTenant.join} ORDER BY owner.entity_id`;
 
-const OF_ONE = {
-  name: 'entity_ttl',
-  text: ttlsOf('SELECT $2::uuid AS entity_id, $3::uuid AS tenant_id'),
-};
+const ONE_OWNER = 'SELECT $2::uuid AS entity_id, $3::uuid AS tenant_id';
 
-const OF_A_PAGE = ttlsOf(`
+const PAGE_OF_OWNERS = `
   SELECT DISTINCT ON (entity_id) entity_id, tenant_id FROM ts_latest WHERE entity_id > $2
-  ORDER BY entity_id LIMIT ${PAGE_ENTITIES}`);
+  ORDER BY entity_id LIMIT ${PAGE_ENTITIES}`;
 
 const ANY_ATTRIBUTE = `
   SELECT FROM attribute JOIN (SELECT id FROM tenant UNION ALL SELECT id FROM customer) AS holder ON id = entity_id
@@ -45,24 +53,29 @@ interface Ttl {
 @Injectable()
 export class EntityRetention extends Retention {
   private readonly systemTtl: number;
+  private readonly ofOne: { name: string; text: string };
+  private readonly ofAPage: string;
 
   constructor(
     private readonly database: Database,
     settings: Settings,
+    { kinds }: FeatureRegistry,
   ) {
     super();
     this.systemTtl = settings.SQL_TTL_TS_TS_KEY_VALUE_TTL;
+    this.ofOne = { name: 'entity_ttl', text: ttlsOf(kinds, ONE_OWNER) };
+    this.ofAPage = ttlsOf(kinds, PAGE_OF_OWNERS);
   }
 
   async keptSince({ entityId, tenantId }: Owner): Promise<number> {
-    const ttls = await this.database.query<Ttl>(OF_ONE, [this.systemTtl, entityId, tenantId]);
+    const ttls = await this.database.query<Ttl>(this.ofOne, [this.systemTtl, entityId, tenantId]);
     return horizonsOf(ttls, Date.now())[0]?.keptSince ?? -Infinity;
   }
 
   async *horizons(): AsyncGenerator<Horizon[]> {
     if (this.systemTtl === 0 && (await this.database.query(ANY_ATTRIBUTE)).length === 0) return;
     for (let after: string | undefined = BEFORE_ALL_IDS; after !== undefined;) {
-      const page: Ttl[] = await this.database.query(OF_A_PAGE, [this.systemTtl, after]);
+      const page: Ttl[] = await this.database.query(this.ofAPage, [this.systemTtl, after]);
       yield horizonsOf(page, expiryTime());
       after = page[PAGE_ENTITIES - 1]?.entity_id;
     }

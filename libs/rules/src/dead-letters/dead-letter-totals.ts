@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@thornbill/database';
-import { Changes, credentialsCacheKeys } from '@thornbill/entities';
+import { Changes, credentialsCacheKeys, DeadLetterLimits } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
 import { Settings } from '@thornbill/runtime';
 
@@ -15,9 +15,10 @@ export interface Counted {
 export const COUNTED_COLUMNS =
   'tenant_id AS "tenantId", sender_id AS "senderId", kind, counted_bytes AS "countedBytes"';
 
-/** For a query on `device`: the kinds of letter of which it has too many. */
-export const FULL_KINDS = `ARRAY(SELECT kind FROM dead_letter_total total
-  WHERE total.sender_id = device.id AND total.tenant_id = device.tenant_id AND is_full)`;
+export class StoredDeadLetterLimits extends DeadLetterLimits {
+  readonly fullKindsSql = `ARRAY(SELECT kind FROM dead_letter_total total
+    WHERE total.sender_id = device.id AND total.tenant_id = device.tenant_id AND is_full)`;
+}
 
 // Rows are locked in key order, so that writers cannot deadlock.
 const ADD = `

@@ -5,6 +5,7 @@ import {
   type Page,
   type PageLink,
   pageOf,
+  QueueRoutes,
   RuleMessages,
   type Scope,
   tenantIdOf,
@@ -15,7 +16,6 @@ import { ruleMessageCodec } from '@thornbill/messages';
 import { routeFor, type RuleMessage, TooLargeError, type Uuid } from '@thornbill/model';
 import { type OwnedPartition, Topics } from '@thornbill/queue';
 import { type Log, Logger, Metrics, type Tally, throttledWarning } from '@thornbill/runtime';
-import { readRoutes } from '../queues/queue-routes.js';
 import { RuleChainService } from '../rule-chains/rule-chain.service.js';
 import { IN_RANGE, rangesOf } from './dead-letter-ranges.js';
 import { DeadLetterSlices, type SliceUser } from './dead-letter-slices.js';
@@ -93,6 +93,7 @@ export class DeadLetterService {
     private readonly database: Database,
     private readonly outbox: Outbox,
     private readonly topics: Topics,
+    private readonly routes: QueueRoutes,
     private readonly chains: RuleChainService,
     private readonly messages: RuleMessages,
     private readonly slices: DeadLetterSlices,
@@ -175,7 +176,7 @@ export class DeadLetterService {
   /** Queues each message again, to go on after the last node that succeeded, or else `fromStart`. */
   async replay(scope: Scope, filter: DeadLetterFilter, fromStart = false): Promise<ReplayResult> {
     const own = tenantScope(tenantIdOf(scope));
-    const routes = await readRoutes(this.database, own);
+    const routes = await this.routes.read(this.database, own);
     const chains = new Map((await this.chains.definitions(own))?.map((chain) => [chain.id, chain]));
     const reasons = new Map<string, number>();
     const count = await this.take(scope, filter, async (transaction, letters) => {

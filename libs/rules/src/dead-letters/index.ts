@@ -1,7 +1,7 @@
 import { DeadLetterLimits, Feature } from '@thornbill/entities';
 import { DeadLetterExpiry } from './dead-letter-expiry.js';
 import { DeadLetterSlices } from './dead-letter-slices.js';
-import { DeadLetterTotals, FULL_KINDS } from './dead-letter-totals.js';
+import { DeadLetterTotals, StoredDeadLetterLimits } from './dead-letter-totals.js';
 import { DeadLetterService } from './dead-letter.service.js';
 import { countDeadLetters } from './migrations/count-dead-letters.js';
 import { createDeadLetters } from './migrations/create-dead-letters.js';
@@ -20,10 +20,7 @@ export const deadLettersFeature = new Feature({
     DeadLetterService,
     DeadLetterSlices,
     DeadLetterTotals,
-    {
-      provide: DeadLetterLimits,
-      useValue: { fullKindsSql: FULL_KINDS } satisfies DeadLetterLimits,
-    },
+    { provide: DeadLetterLimits, useClass: StoredDeadLetterLimits },
   ],
   jobs: [DeadLetterExpiry],
 });

@@ -1,6 +1,6 @@
 import { Feature, QueueAssignment, QueueRoutes } from '@thornbill/entities';
 import { createQueueStats } from './migrations/create-queue-stats.js';
-import { readRoutes } from './queue-routes.js';
+import { StoredQueueRoutes } from './queue-routes.js';
 import { queueStatsKind } from './queue-stats.js';
 import { QueueStatsService } from './queue-stats.service.js';
 import { queueKind } from './queue.js';
@@ -18,6 +18,6 @@ export const queuesFeature = new Feature({
     QueueService,
     QueueStatsService,
     { provide: QueueAssignment, useExisting: QueueService },
-    { provide: QueueRoutes, useValue: { read: readRoutes } satisfies QueueRoutes },
+    { provide: QueueRoutes, useClass: StoredQueueRoutes },
   ],
 });

@@ -1,5 +1,5 @@
 import type { Sql } from '@thornbill/database';
-import { EntityReader, type Scope } from '@thornbill/entities';
+import { EntityReader, QueueRoutes, type Scope } from '@thornbill/entities';
 import type { QueueRoute } from '@thornbill/model';
 import { fullTopicOf, queueKind, type StoredQueue } from './queue.js';
 
@@ -9,11 +9,12 @@ export async function queuesInUse(sql: Sql, scope: Scope): Promise<StoredQueue[]
   return queues.sort((a, b) => Number(a.tenantId === null) - Number(b.tenantId === null));
 }
 
-/** Where a tenant's messages may be sent. */
-export async function readRoutes(sql: Sql, scope: Scope): Promise<QueueRoute[]> {
-  return (await queuesInUse(sql, scope)).map((queue) => ({
-    name: queue.name,
-    topic: fullTopicOf(queue),
-    partitions: queue.partitions,
-  }));
+export class StoredQueueRoutes extends QueueRoutes {
+  async read(sql: Sql, scope: Scope): Promise<QueueRoute[]> {
+    return (await queuesInUse(sql, scope)).map((queue) => ({
+      name: queue.name,
+      topic: fullTopicOf(queue),
+      partitions: queue.partitions,
+    }));
+  }
 }
