@@ -183,6 +183,27 @@ test('the system administrator makes a tenant, whose user activates, resets a pa
   expect((await script.get('/api/usage')).maxDevices).toBe(5);
 });
 
+test('a tenant profile names what it sets in vain, and keeps it through an edit', async () => {
+  const configuration = {
+    type: 'DEFAULT',
+    maxDevices: 5,
+    maxEdges: 3,
+    maxResourceSize: 0,
+    smsEnabled: false,
+  };
+  const { id } = await site.system.post('/api/tenantProfile', {
+    name: 'Moved',
+    profileData: { configuration },
+  });
+  const page = await site.open(site.system, `/tenant-profiles/${id.id}`);
+  await sees(page, 'maxEdges, smsEnabled');
+  await click(page, 'Quotas', 'link');
+  await fill(page, { 'Alarms, active ones too': '30' });
+  await save(page, '/api/tenantProfile');
+  const { profileData } = await site.system.get(`/api/tenantProfile/${id.id}`);
+  expect(profileData.configuration).toEqual({ ...configuration, alarmsTtlDays: 30 });
+});
+
 test('the system administrator adds a queue, sees its partitions, and sets mail and the brand', async () => {
   const page = await site.open(site.system, '/queues');
   await click(page, 'Add queue');
