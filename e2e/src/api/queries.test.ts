@@ -125,4 +125,13 @@ test('finds and counts alarms, with those that propagate', async () => {
       severityList: ['MINOR'],
     }),
   ).toBe(1);
+  const counts = [
+    { statusList: ['CLEARED'] },
+    { statusList: ['CLEARED', 'ANY'] },
+    { endTs: 1 },
+    { startTs: Number.MAX_SAFE_INTEGER },
+    { timeWindow: 3_600_000 },
+    { typeList: ['$1'] },
+  ].map((criteria) => tenant.post('/api/alarmsQuery/count', { entityFilter, ...criteria }));
+  expect(await Promise.all(counts)).toEqual([0, 1, 0, 0, 1, 0]);
 });
