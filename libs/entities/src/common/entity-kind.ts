@@ -3,7 +3,7 @@ import type { EntityId, EntityType, Uuid } from '@thornbill/model';
 import type { EntitySchema } from 'typeorm';
 import type { NumericLimit } from '../tenant-profiles/tenant-limits.js';
 import type { AccessRule } from './access.js';
-import type { Cleanup } from './feature.js';
+import type { Cleanup } from './cleanup.js';
 import type { Document, Entity } from './table.js';
 
 type ReferenceProperty = `${string}Id`;
