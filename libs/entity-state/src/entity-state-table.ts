@@ -7,7 +7,7 @@ import {
   type Transaction,
 } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
-import { GroupCommit, whenDone } from '@thornbill/runtime';
+import { BatchLoader, GroupCommit, whenDone } from '@thornbill/runtime';
 import { insertHeld } from './held/held-message-table.js';
 import { KEPT_UNTIL } from './replay-retention.js';
 import type { Change, ReplayRecord, StateKey } from './step.js';
@@ -38,9 +38,8 @@ export function recordKeyOf({ stepId, messageId }: ReplayRecord): string {
   return stepId + messageId;
 }
 
-interface PendingRead extends StateKey {
+interface StateRead extends StateKey {
   readonly records: readonly ReplayRecord[];
-  readonly found: StoredState;
 }
 
 interface PendingWrite extends StateWrite {
@@ -100,10 +99,10 @@ const STALE_STATE = 'TB101';
 /** States and replay records. Reads and writes are batched, and wait out an outage. */
 @Injectable()
 export class EntityStateTable {
-  private readonly reads = new GroupCommit<PendingRead>({
+  private readonly reads = new BatchLoader<StateRead, StoredState>({
     maxWeight: READ_RECORDS,
     weigh: ({ records }) => records.length,
-    write: (batch) => this.readAll(batch),
+    load: (batch) => this.readAll(batch),
   });
   private readonly plainWrites = new GroupCommit<PendingWrite>({
     maxWeight: WRITE_BYTES,
@@ -120,10 +119,8 @@ export class EntityStateTable {
 
   constructor(private readonly database: Database) {}
 
-  async read(key: StateKey, records: readonly ReplayRecord[]): Promise<StoredState> {
-    const found: StoredState = { version: 0, state: undefined, results: new Map() };
-    await whenDone((done) => this.reads.add({ ...key, records, found }, done));
-    return found;
+  read(key: StateKey, records: readonly ReplayRecord[]): Promise<StoredState> {
+    return this.reads.load({ ...key, records });
   }
 
   /** Gives each step's result. One write of a key at a time. Fails with `StaleStateError`, or if fenced out. */
@@ -145,8 +142,15 @@ export class EntityStateTable {
     await this.database.query('DELETE FROM entity_state WHERE entity_id = $1', [entityId]);
   }
 
-  private async readAll(batch: readonly PendingRead[]): Promise<void> {
-    const wanted = batch.flatMap((read) => read.records.map((record) => ({ read, record })));
+  private async readAll(batch: readonly StateRead[]): Promise<StoredState[]> {
+    const found = batch.map((): StoredState => ({
+      version: 0,
+      state: undefined,
+      results: new Map(),
+    }));
+    const wanted = batch.flatMap(({ records }, index) =>
+      records.map((record) => ({ stored: found[index] as StoredState, record })),
+    );
     const values = [
       batch.map(({ entityId }) => entityId),
       batch.map(({ ownerId }) => ownerId),
@@ -161,18 +165,21 @@ export class EntityStateTable {
         json: unknown;
       }>(READ, values),
     );
-    const left: PendingRead[] = [];
+    const left: number[] = [];
     for (const { isRecord, place, version, json } of rows) {
       if (isRecord) {
-        const { read, record } = wanted[place - 1] as (typeof wanted)[number];
-        read.found.results.set(recordKeyOf(record), json);
+        const { stored, record } = wanted[place - 1] as (typeof wanted)[number];
+        stored.results.set(recordKeyOf(record), json);
+      } else if (version === null) {
+        left.push(place - 1);
       } else {
-        const read = batch[place - 1] as PendingRead;
-        if (version === null) left.push(read);
-        else Object.assign(read.found, { version, state: json ?? undefined });
+        Object.assign(found[place - 1] as StoredState, { version, state: json ?? undefined });
       }
     }
-    if (left.length > 0) await this.readAll(left);
+    if (left.length === 0) return found;
+    const rest = await this.readAll(left.map((index) => batch[index] as StateRead));
+    for (const [at, index] of left.entries()) found[index] = rest[at] as StoredState;
+    return found;
   }
 
   private async writeAll(batch: readonly PendingWrite[]): Promise<void> {

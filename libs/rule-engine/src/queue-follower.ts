@@ -6,7 +6,7 @@ import { HeldMessageTable } from '@thornbill/entity-state';
 import { ruleMessageCodec } from '@thornbill/messages';
 import { OwnedPartitions } from '@thornbill/queue';
 import { DeadLetterService, type QueueDefinition, QueueService } from '@thornbill/rules';
-import { Logger, Outages } from '@thornbill/runtime';
+import { Logger, Mutex, Outages } from '@thornbill/runtime';
 import { Backpressure } from './backpressure.js';
 import type { Branch } from './delivery.js';
 import { PartitionProcessor } from './processing/partition-processor.js';
@@ -17,7 +17,7 @@ import { QueueStatistics } from './queue-statistics.js';
 export class QueueFollower {
   /** By topic. */
   private queues = new Map<string, QueueDefinition>();
-  private refreshing: Promise<unknown> = Promise.resolve();
+  private readonly refreshes = new Mutex();
 
   constructor(
     private readonly database: Database,
@@ -33,7 +33,7 @@ export class QueueFollower {
 
   /** One at a time, so that an older list never replaces a newer. */
   refresh(app: ActorRef<Branch>): Promise<void> {
-    const refreshed = this.refreshing.then(async () => {
+    return this.refreshes.run(async () => {
       this.apply(
         await this.database.retryDuringOutage(() =>
           this.queueService.consumed(systemScope('rule engine')),
@@ -41,8 +41,6 @@ export class QueueFollower {
         app,
       );
     });
-    this.refreshing = refreshed.catch(() => undefined);
-    return refreshed;
   }
 
   private apply(queues: readonly QueueDefinition[], app: ActorRef<Branch>): void {

@@ -27,9 +27,9 @@ export class Scripts {
       throw new ScriptCompileError(`The script exceeds ${SCRIPT_LIMITS.body} characters`);
     if (source.language === 'JS') return this.guarded(source, await compileJs(this.js, source));
     // Loaded on first use, so that a start without TBEL does not pay for it.
-    const { compileTbel, inTurn } = await import('./tbel/compile-tbel.js');
+    const { compileTbel, runHeavy } = await import('./tbel/compile-tbel.js');
     // Parsing a long script is heavy too, and a chain starts all its nodes at once.
-    return this.guarded(source, await inTurn(() => compileTbel(source)));
+    return this.guarded(source, await runHeavy(() => compileTbel(source)));
   }
 
   private guarded(source: ScriptSource, script: Script): Script {

@@ -9,7 +9,7 @@ import {
   Topics,
 } from '@thornbill/queue';
 import { DeadLetterService, type DeadLetterWriter, EventRecorder } from '@thornbill/rules';
-import { Lifecycle, type Log, Logger, retry, throttledWarning } from '@thornbill/runtime';
+import { Lifecycle, type Log, Logger, Mutex, retry, throttledWarning } from '@thornbill/runtime';
 import { AttributeStore, TimeSeriesStore } from '@thornbill/telemetry';
 import { DeviceActors } from '../device-actors/device-actors.js';
 import { DeviceStates } from '../device-state/device-states.js';
@@ -20,8 +20,8 @@ import { refusedLetter } from './refused-letter.js';
 @Injectable()
 export class CoreConsumer {
   private readonly warn: Log;
-  /** Purges take turns, so that deleting a large tenant holds one connection and not all. */
-  private purging: Promise<unknown> = Promise.resolve();
+  /** One at a time, so that deleting a large tenant holds one connection and not all. */
+  private readonly purges = new Mutex();
 
   constructor(
     private readonly series: TimeSeriesStore,
@@ -94,21 +94,21 @@ export class CoreConsumer {
           deviceId,
           partition,
           task,
-          settle: () => this.purgeInTurn(partition, message, settle),
+          settle: () => this.enqueuePurge(partition, message, settle),
         });
       default:
         return this.actors.tell({ kind: 'task', tenantId, deviceId, partition, task, settle });
     }
   }
 
-  private purgeInTurn(partition: CorePartition, message: CoreMessage, settle: () => void): void {
+  private enqueuePurge(partition: CorePartition, message: CoreMessage, settle: () => void): void {
     const goesOn = (err: unknown): boolean => {
       if (partition.isOpen)
         this.warn({ err, topic: partition.name }, 'A purge failed, and is tried again');
       return partition.isOpen;
     };
-    this.purging = this.purging
-      .then(async () => {
+    this.purges
+      .run(async () => {
         if (!partition.isOpen) return;
         // Not `retryDuringOutage`, for which a job as long as this is an outage that stops every deadline.
         await retry(() => this.purge(message), goesOn);

@@ -53,7 +53,6 @@ export class DeviceState {
   /** Whether the device's actor knows of a connection. */
   hasConnection = false;
   timer: NodeJS.Timeout | undefined;
-  saving: Promise<void> | undefined;
   /** The activity time is as it was stored, and the true one may be later. */
   private mayBeStale = true;
   /** When its times were last found to be in the future. */

@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { ActivityReport, StateReport } from '@thornbill/messages';
-import type { Uuid } from '@thornbill/model';
+import { toError, type Uuid } from '@thornbill/model';
 import { ServiceBus, Topics } from '@thornbill/queue';
 import {
   afterAll,
+  BatchLoader,
   type Done,
   GroupCommit,
   Jobs,
@@ -12,7 +13,6 @@ import {
   Logger,
   Settings,
   throttledWarning,
-  whenDone,
 } from '@thornbill/runtime';
 import type { CorePartition } from '../core-queue/core-partition.js';
 import {
@@ -52,9 +52,9 @@ export class DeviceStates {
   /** Past their deadline, in a time that may yet turn out to be an outage. */
   private readonly overdue = new Set<DeviceState>();
   private readonly leaving = new Set<Promise<unknown>>();
-  private readonly reads = new GroupCommit<Located>({
+  private readonly stored = new BatchLoader<Uuid, StoredDevice | undefined>({
     maxWeight: 1000,
-    write: (batch) => this.read(batch),
+    load: (ids) => this.store.read(ids),
   });
   /** Partitions come several at a time, and share one pass over the devices. */
   private readonly scans = new GroupCommit<CorePartition>({
@@ -175,7 +175,7 @@ export class DeviceStates {
     this.unsaved.delete(state);
     this.overdue.delete(state);
     this.states.delete(deviceId);
-    const { saving } = state;
+    const saving = this.store.pendingSaves(state);
     if (saving === undefined) return;
     this.leaving.add(saving);
     void saving.then(() => this.leaving.delete(saving));
@@ -203,11 +203,13 @@ export class DeviceStates {
   private afterReading(located: Located, first: () => void): void {
     const steps = [first];
     this.waiting.set(located.deviceId, steps);
-    this.reads.add(located, (error) => {
-      this.warnIfFailed(error);
+    const proceed = (): void => {
       if (this.waiting.get(located.deviceId) === steps) this.waiting.delete(located.deviceId);
       for (const step of steps) step();
-    });
+    };
+    void this.read(located)
+      .catch((error: unknown) => this.warnIfFailed(toError(error)))
+      .then(proceed);
   }
 
   private commit(state: DeviceState, outcomes: ReturnType<Step>, done?: () => void): void {
@@ -238,15 +240,10 @@ export class DeviceStates {
     else void this.store.save(state, [state.expire(now)]);
   }
 
-  private async read(batch: readonly Located[]): Promise<void> {
-    const partitions = new Map(batch.map(({ deviceId, partition }) => [deviceId, partition]));
-    const found = await this.store.read([...partitions.keys()]);
-    for (const stored of found) {
-      const partition = partitions.get(stored.id);
-      if (partition?.isOpen) this.take(stored, partition);
-      partitions.delete(stored.id);
-    }
-    for (const goneId of partitions.keys()) this.forget(goneId);
+  private async read({ deviceId, partition }: Located): Promise<void> {
+    const stored = await this.stored.load(deviceId);
+    if (stored === undefined) this.forget(deviceId);
+    else if (partition.isOpen) this.take(stored, partition);
   }
 
   private take(stored: StoredDevice, partition: CorePartition): void {
@@ -271,7 +268,7 @@ export class DeviceStates {
         const partition = partitions.find((each) => each.isOpen && each.name === name);
         return partition && !this.states.has(deviceId) ? { deviceId, partition } : [];
       });
-      await Promise.all(own.map((located) => whenDone((done) => this.reads.add(located, done))));
+      await Promise.all(own.map((located) => this.read(located)));
       if (!partitions.some(({ isOpen }) => isOpen)) return;
     }
   }

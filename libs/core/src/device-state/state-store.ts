@@ -3,6 +3,7 @@ import { Database } from '@thornbill/database';
 import { RuleMessages } from '@thornbill/entities';
 import { deriveId, type Uuid, type Value } from '@thornbill/model';
 import {
+  KeyedMutex,
   type Log,
   Logger,
   nextReceiveTimeUs,
@@ -24,6 +25,7 @@ const IDS_PER_PAGE = 5000;
 @Injectable()
 export class StateStore {
   private readonly warn: Log;
+  private readonly saves = new KeyedMutex<DeviceState>();
 
   constructor(
     private readonly database: Database,
@@ -52,8 +54,9 @@ export class StateStore {
     }
   }
 
-  read(ids: readonly Uuid[]): Promise<StoredDevice[]> {
-    return this.database.retryDuringOutage(() =>
+  /** In the order of the ids. */
+  async read(ids: readonly Uuid[]): Promise<(StoredDevice | undefined)[]> {
+    const found = await this.database.retryDuringOutage(() =>
       this.database.query<StoredDevice>(
         `SELECT id, tenant_id AS "tenantId", customer_id AS "customerId", device_profile_id AS "profileId",
            name, label, type, created_time AS "createdTime",
@@ -64,6 +67,8 @@ export class StateStore {
         [ids, [...STATE_KEYS, 'inactivityTimeout']],
       ),
     );
+    const byId = new Map(found.map((device) => [device.id, device]));
+    return ids.map((id) => byId.get(id));
   }
 
   /**
@@ -96,14 +101,16 @@ export class StateStore {
       if (this.settings.PERSIST_STATE_TO_TELEMETRY)
         await whenDone((done) => this.writer.saveSeries({ ...write, ts }, done));
     };
-    const saving: Promise<void> = (state.saving?.then(saveAll) ?? saveAll())
+    return this.saves
+      .run(state, saveAll)
       .catch((err: unknown) =>
         this.warn({ err, deviceId: entityId }, "A device's state could not be saved"),
-      )
-      .then(() => {
-        if (state.saving === saving) state.saving = undefined;
-      });
-    return (state.saving = saving);
+      );
+  }
+
+  /** Resolves once the saves so far have ended. Undefined if they have. */
+  pendingSaves(state: DeviceState): Promise<void> | undefined {
+    return this.saves.pending(state);
   }
 }
 

@@ -24,16 +24,11 @@ import {
   type TransportTenant,
 } from '@thornbill/messages';
 import { toError, type Uuid } from '@thornbill/model';
-import { GroupCommit, type Log, Logger, throttledWarning, whenDone } from '@thornbill/runtime';
+import { BatchLoader, type Log, Logger, throttledWarning } from '@thornbill/runtime';
 import { type Observable, throwError } from 'rxjs';
 
 const TRANSPORT_API = systemScope('transport API');
 const TOKENS_PER_QUERY = 2000;
-
-interface TokenLookup {
-  readonly token: string;
-  device: TransportDevice | null;
-}
 
 /** Nest would log each failure, and in an outage there is one for every device that connects. */
 @Catch()
@@ -55,14 +50,11 @@ export class LookupFailureFilter implements RpcExceptionFilter {
 @Controller()
 @UseFilters(LookupFailureFilter)
 export class TransportApiController {
-  private readonly tokenLookups = new GroupCommit<TokenLookup>({
+  private readonly byToken = new BatchLoader<string, TransportDevice | null>({
     maxWeight: TOKENS_PER_QUERY,
-    write: async (lookups) => {
-      const found = await this.devices.byTokens(
-        TRANSPORT_API,
-        lookups.map(({ token }) => token),
-      );
-      for (const lookup of lookups) lookup.device = found.get(lookup.token) ?? null;
+    load: async (tokens) => {
+      const found = await this.devices.byTokens(TRANSPORT_API, tokens);
+      return tokens.map((token) => found.get(token) ?? null);
     },
   });
 
@@ -73,10 +65,8 @@ export class TransportApiController {
   ) {}
 
   @MessagePattern(deviceByToken.pattern)
-  async device(token: string): Promise<TransportDevice | null> {
-    const lookup: TokenLookup = { token, device: null };
-    await whenDone((done) => this.tokenLookups.add(lookup, done));
-    return lookup.device;
+  device(token: string): Promise<TransportDevice | null> {
+    return this.byToken.load(token);
   }
 
   @MessagePattern(profileById.pattern)

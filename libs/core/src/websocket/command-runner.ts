@@ -1,5 +1,5 @@
 import { type Scope, type TenantLimits, type User, userScope } from '@thornbill/entities';
-import { Signal } from '@thornbill/runtime';
+import { KeyedMutex, Signal } from '@thornbill/runtime';
 import { toApiError } from '../rest/api-error.js';
 import type { Connection } from './connection.js';
 import type { Command } from './envelopes.js';
@@ -18,7 +18,7 @@ export class CommandRunner implements SessionContext {
   readonly alarmsChanged = new Signal();
   watchedEntities = 0;
   private readonly subscriptions = new Map<number, Subscription>();
-  private readonly lanes = Array.from({ length: LANES }, () => Promise.resolve());
+  private readonly lanes = new KeyedMutex<number>();
   private waiting = 0;
 
   constructor(
@@ -34,8 +34,7 @@ export class CommandRunner implements SessionContext {
   enqueue(command: Command): void {
     if (++this.waiting > MAX_WAITING_COMMANDS)
       return this.connection.close(CloseCode.policy, 'Too many commands');
-    const lane = Math.abs(command.cmdId) % LANES;
-    this.lanes[lane] = (this.lanes[lane] as Promise<void>).then(() => {
+    void this.lanes.run(Math.abs(command.cmdId) % LANES, () => {
       this.waiting--;
       return this.connection.isOpen ? this.run(command) : undefined;
     });

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Cache } from '@thornbill/cache';
 import { Database, type Transaction } from '@thornbill/database';
 import { BadInputError, type Uuid } from '@thornbill/model';
-import { GroupCommit, whenDone } from '@thornbill/runtime';
+import { BatchLoader } from '@thornbill/runtime';
 import { z } from 'zod';
 import { Changes } from '../common/changes.js';
 import { type Scope, tenantIdOf } from '../common/scope.js';
@@ -25,11 +25,6 @@ interface ProfileRef {
   readonly id: Uuid;
 }
 
-interface Read {
-  readonly deviceId: Uuid;
-  profile: ProfileRef | null;
-}
-
 const checked = z.object({
   alarms: z.array(profileAlarm).nullish(),
   thingModel: thingModel.nullish(),
@@ -43,9 +38,9 @@ export function checkRules(profileData: Document): void {
 /** The rules of each device's profile, cached. A fleet's first messages share their queries. */
 @Injectable()
 export class ProfileRules {
-  private readonly reads = new GroupCommit<Read>({
+  private readonly profiles = new BatchLoader<Uuid, ProfileRef | null>({
     maxWeight: 2000,
-    write: (batch) => this.readAll(batch),
+    load: (deviceIds) => this.readProfiles(deviceIds),
   });
 
   private recent: { readonly profileId: Uuid; readonly key: string } | undefined;
@@ -84,11 +79,9 @@ export class ProfileRules {
 
   /** Null if the scope has no such device. Waits out an outage. */
   async load(scope: Scope, deviceId: Uuid): Promise<Rules | null> {
-    const profile = await this.cache.get(originatorCacheKey(deviceId), async () => {
-      const read: Read = { deviceId, profile: null };
-      await whenDone((done) => this.reads.add(read, done));
-      return read.profile;
-    });
+    const profile = await this.cache.get(originatorCacheKey(deviceId), () =>
+      this.profiles.load(deviceId),
+    );
     const rules =
       profile &&
       (await this.cache.get(profileRulesCacheKey(profile.id), () => this.readRules(profile.id)));
@@ -120,14 +113,15 @@ export class ProfileRules {
     };
   }
 
-  private async readAll(batch: Read[]): Promise<void> {
+  private async readProfiles(deviceIds: Uuid[]): Promise<(ProfileRef | null)[]> {
     const rows = await this.database.retryDuringOutage(() =>
       this.database.query<{ place: number; id: Uuid }>(
         `SELECT place, device_profile_id AS id
          FROM unnest($1::uuid[]) WITH ORDINALITY AS wanted (id, place) JOIN device USING (id)`,
-        [batch.map(({ deviceId }) => deviceId)],
+        [deviceIds],
       ),
     );
-    for (const { place, id } of rows) (batch[place - 1] as Read).profile = { id };
+    const byPlace = new Map(rows.map(({ place, id }) => [place, { id }]));
+    return deviceIds.map((_, index) => byPlace.get(index + 1) ?? null);
   }
 }

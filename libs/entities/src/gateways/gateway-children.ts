@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database, isOutage, type Transaction } from '@thornbill/database';
 import type { ChildAnswer, ChildQuery } from '@thornbill/messages';
 import { BadInputError, type Uuid } from '@thornbill/model';
-import { GroupCommit, whenDone } from '@thornbill/runtime';
+import { BatchLoader } from '@thornbill/runtime';
 import { Any } from 'typeorm';
 import { entityJson } from '../common/entity-json.js';
 import { QuotaError } from '../common/errors.js';
@@ -16,22 +16,21 @@ import { RuleMessages } from '../rule-messages/rule-messages.js';
 
 const CHILDREN_PER_TRANSACTION = 200;
 
-interface Connect {
-  readonly query: ChildQuery;
-  answer: ChildAnswer;
-}
-
 /** Finds, or makes, the devices that gateways name. A gateway connects many at once, so it works in batches. */
 @Injectable()
 export class GatewayChildren {
-  private readonly connects = new GroupCommit<Connect>({
+  private readonly connects = new BatchLoader<ChildQuery, ChildAnswer>({
     maxWeight: CHILDREN_PER_TRANSACTION,
     isItemFault: (error) => !isOutage(error),
-    write: async (batch) => {
-      for (const gatewayId of new Set(batch.map(({ query }) => query.gatewayId))) {
-        const own = batch.filter(({ query }) => query.gatewayId === gatewayId);
-        await this.database.transaction((transaction) => this.connectAll(transaction, own));
+    load: async (queries) => {
+      const answers = new Map<ChildQuery, ChildAnswer>();
+      for (const own of Map.groupBy(queries, ({ gatewayId }) => gatewayId).values()) {
+        const found = await this.database.transaction((transaction) =>
+          this.connectAll(transaction, own),
+        );
+        for (const [query, answer] of found) answers.set(query, answer);
       }
+      return queries.map((query) => answers.get(query) as ChildAnswer);
     },
   });
 
@@ -43,10 +42,8 @@ export class GatewayChildren {
   ) {}
 
   async connect(query: ChildQuery): Promise<ChildAnswer> {
-    const connect: Connect = { query, answer: {} };
     try {
-      await whenDone((done) => this.connects.add(connect, done));
-      return connect.answer;
+      return await this.connects.load(query);
     } catch (error) {
       if (error instanceof BadInputError || error instanceof QuotaError)
         return { problem: error.message };
@@ -54,8 +51,10 @@ export class GatewayChildren {
     }
   }
 
-  private async connectAll(transaction: Transaction, connects: Connect[]): Promise<void> {
-    const queries = connects.map(({ query }) => query);
+  private async connectAll(
+    transaction: Transaction,
+    queries: ChildQuery[],
+  ): Promise<Map<ChildQuery, ChildAnswer>> {
     const [{ tenantId, gatewayId }] = queries as [ChildQuery];
     const [reader, scope] = [this.devices.within(transaction), tenantScope(tenantId)];
     const gateway = await reader.find(scope, { id: gatewayId });
@@ -78,13 +77,15 @@ export class GatewayChildren {
     const related = await relatedIds(transaction, gateway, found);
     const fullKinds = await fullLetterKinds(transaction, this.deadLetters, found);
     const reached: Uuid[] = [];
-    for (const connect of connects) {
-      const { deviceId, name } = connect.query;
+    const answers = new Map<ChildQuery, ChildAnswer>();
+    for (const query of queries) {
+      const { deviceId, name } = query;
       const device = found.find((each) => (deviceId ? each.id === deviceId : each.name === name));
-      connect.answer = answerFor(gateway, device, related, fullKinds);
+      const answer = answerFor(gateway, device, related, fullKinds);
+      answers.set(query, answer);
       if (
         device &&
-        connect.answer.device &&
+        answer.device &&
         !deviceId &&
         device.additionalInfo?.lastConnectedGateway !== gatewayId
       )
@@ -98,6 +99,7 @@ export class GatewayChildren {
        WHERE id = ANY($1)`,
       [reached, gatewayId],
     );
+    return answers;
   }
 
   private async create(

@@ -2,7 +2,14 @@ import { Injectable } from '@nestjs/common';
 import { Database, isDataFault, type Transaction } from '@thornbill/database';
 import type { RpcRequest } from '@thornbill/messages';
 import { BadInputError, type Uuid } from '@thornbill/model';
-import { type Done, expiryTime, GroupCommit, Lifecycle, whenDone } from '@thornbill/runtime';
+import {
+  BatchLoader,
+  type Done,
+  expiryTime,
+  GroupCommit,
+  Lifecycle,
+  whenDone,
+} from '@thornbill/runtime';
 import { Changes } from '../common/changes.js';
 import { deleteInSlices } from '../common/delete-in-slices.js';
 import { AccessDeniedError, NotFoundError } from '../common/errors.js';
@@ -42,17 +49,17 @@ export class RpcRecords {
         }),
       ),
   });
-  private readonly reads = new GroupCommit<{ deviceId: Uuid; found: RpcRecord[] }>({
+  private readonly unfinishedByDevice = new BatchLoader<Uuid, RpcRecord[]>({
     maxWeight: 2000,
-    write: async (reads) => {
+    load: async (deviceIds) => {
       const rows = await this.database.retryDuringOutage(() =>
         this.database.query<RpcRecord>(
           `SELECT ${RPC_FIELDS} FROM rpc WHERE device_id = ANY($1) AND NOT is_final ORDER BY position`,
-          [reads.map(({ deviceId }) => deviceId)],
+          [deviceIds],
         ),
       );
-      for (const read of reads)
-        read.found = rows.filter(({ deviceId }) => deviceId === read.deviceId);
+      const byDevice = Map.groupBy(rows, ({ deviceId }) => deviceId);
+      return deviceIds.map((id) => byDevice.get(id) ?? []);
     },
   });
 
@@ -118,9 +125,8 @@ export class RpcRecords {
 
   /** Oldest first. Batched, as a fleet that reconnects asks for all its devices at once. */
   async unfinished(tenantId: Uuid, deviceId: Uuid): Promise<RpcRecord[]> {
-    const read = { deviceId, found: [] as RpcRecord[] };
-    await whenDone((done) => this.reads.add(read, done));
-    return read.found.filter((record) => record.tenantId === tenantId);
+    const records = await this.unfinishedByDevice.load(deviceId);
+    return records.filter((record) => record.tenantId === tenantId);
   }
 
   devicesWithUnfinished(scope: Scope): Promise<Pick<RpcRecord, 'tenantId' | 'deviceId'>[]> {

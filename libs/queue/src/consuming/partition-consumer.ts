@@ -1,5 +1,5 @@
 import { NewerRecordError } from '@thornbill/messages';
-import { type Logger, Signal, withTimeout } from '@thornbill/runtime';
+import { type Logger, Mutex, Signal, withTimeout } from '@thornbill/runtime';
 import type { PartitionReader, Queue, QueueRecord, Topic } from '../queue.js';
 import { CommitWindow, type WindowLimits } from './commit-window.js';
 
@@ -25,10 +25,10 @@ const DRAIN_TIMEOUT_MS = 5000;
 export class PartitionConsumer<Message> {
   private readonly window = new CommitWindow(LIMITS, () => this.onSettled());
   private readonly progressed = new Signal();
+  private readonly commits = new Mutex();
   private reader: PartitionReader | undefined;
   private committed: number | undefined;
   private commitTimer: NodeJS.Timeout | undefined;
-  private committing = Promise.resolve();
   private stopping = false;
 
   constructor(
@@ -94,15 +94,14 @@ export class PartitionConsumer<Message> {
   }
 
   private commit(): Promise<void> {
-    this.committing = this.committing
-      .then(async () => {
+    return this.commits
+      .run(async () => {
         const offset = this.window.committable;
         if (offset === undefined || offset === this.committed) return;
         await this.reader?.commit(offset);
         this.committed = offset;
       })
       .catch(this.warnOfReplay);
-    return this.committing;
   }
 
   private readonly warnOfReplay = (err: unknown): void => {

@@ -1,4 +1,4 @@
-import { TimeoutError, withTimeout } from '@thornbill/runtime';
+import { Mutex, TimeoutError, withTimeout } from '@thornbill/runtime';
 import type { Kafka } from 'kafkajs';
 import type { Connection, Connector } from './connector.js';
 
@@ -10,7 +10,7 @@ const DEFAULT_TIMEOUT_MS = 15_000;
  */
 export class Link<Client extends { connect(): Promise<void> }> {
   private current: { connection: Connection; client: Promise<Client> } | undefined;
-  private turn: Promise<unknown> = Promise.resolve();
+  private readonly mutex = new Mutex();
   private isClosed = false;
 
   constructor(
@@ -21,7 +21,7 @@ export class Link<Client extends { connect(): Promise<void> }> {
 
   use<Result>(work: (client: Client) => Promise<Result>): Promise<Result> {
     const startBy = performance.now() + this.timeoutMs;
-    const result = this.turn.then(async () => {
+    return this.mutex.run(async () => {
       if (this.isClosed) throw new Error('The queue is closed');
       if (performance.now() > startBy) throw new TimeoutError('Kafka is not answering');
       try {
@@ -31,8 +31,6 @@ export class Link<Client extends { connect(): Promise<void> }> {
         throw error;
       }
     });
-    this.turn = result.catch(() => undefined);
-    return result;
   }
 
   close(): void {

@@ -11,6 +11,7 @@ import {
   RuleNode,
   SUCCESS,
 } from '@thornbill/rule-engine';
+import { KeyedMutex } from '@thornbill/runtime';
 import { LRUCache } from 'lru-cache';
 import { Alarms } from '../alarms/alarms.js';
 import { readingIdOf } from '../common/reading-time.js';
@@ -49,7 +50,8 @@ interface State extends RuleStates {
 export class DeviceProfileNode extends ProfileNode {
   private readonly states = new NodeState<State>(this.context);
   private readonly alarms = new Alarms(this.context);
-  private readonly turns = new Map<Uuid, Promise<void>>();
+  /** By device. Its readings wait for these. */
+  private readonly loads = new KeyedMutex<Uuid>();
   private readonly snapshots = new LRUCache<Uuid, Snapshot>({
     maxSize: MAX_SNAPSHOTS,
     sizeCalculation: () => 1,
@@ -78,22 +80,11 @@ export class DeviceProfileNode extends ProfileNode {
       const isFirst = this.knownSnapshot(id, plan) === undefined;
       const judged = this.judge(message, origin, plan, updates);
       // Most devices turn out to be idle, so the next readings wait to find that out.
-      if (isFirst) void this.inTurn(id, () => judged.then(() => new Promise(setImmediate)));
+      if (isFirst) void this.loads.run(id, () => judged.then(() => new Promise(setImmediate)));
       return judged.then(() => SUCCESS);
     };
-    if (plan.inherited.length === 0) return this.turns.get(id)?.then(decide, decide) ?? decide();
-    return this.inTurn(id, async () => this.idleSnapshot(id, plan)?.loadInherited()).then(decide);
-  }
-
-  /** Calls for one device end in order, and its readings wait for them. */
-  private inTurn(deviceId: Uuid, work: () => Promise<void>): Promise<void> {
-    const done = this.turns.get(deviceId)?.then(work, work) ?? work();
-    const forget = (): void => {
-      if (this.turns.get(deviceId) === done) this.turns.delete(deviceId);
-    };
-    this.turns.set(deviceId, done);
-    done.then(forget, forget);
-    return done;
+    if (plan.inherited.length === 0) return this.loads.pending(id)?.then(decide) ?? decide();
+    return this.loads.run(id, () => this.idleSnapshot(id, plan)?.loadInherited()).then(decide);
   }
 
   private async judge(

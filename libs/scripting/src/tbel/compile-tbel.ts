@@ -1,4 +1,5 @@
 import { type Json, type Metadata, parseJson, toError } from '@thornbill/model';
+import { Mutex } from '@thornbill/runtime';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Script, ScriptCompileError, type ScriptInput, type ScriptSource } from '../script.js';
 import { parse, SyntaxError as GrammarError } from './generated/parser.js';
@@ -14,7 +15,7 @@ const HEAVY_STEPS = 10_000;
 const HEAVY_MS = 50;
 
 /** Heavy scripts of all tenants run one per turn of the event loop, so that light ones never wait behind many. */
-let heavyLine: Promise<unknown> = Promise.resolve();
+const heavyWork = new Mutex();
 
 export function compileTbel({
   body,
@@ -34,20 +35,13 @@ export function compileTbel({
       isHeavy = meter.steps > HEAVY_STEPS || performance.now() - startedAt > HEAVY_MS;
     }
   };
-  // A script has one call at a time in the line, so that its backlog does not hold up other scripts.
-  let ownLine: Promise<unknown> = Promise.resolve();
-  return (input) => {
-    if (!isHeavy) return run(input);
-    const result = ownLine.then(() => inTurn(() => run(input)));
-    ownLine = result.catch(() => undefined);
-    return result;
-  };
+  // A script has one call at a time among the heavy work, so that its backlog does not hold up other scripts.
+  const calls = new Mutex();
+  return (input) => (isHeavy ? calls.run(() => runHeavy(() => run(input))) : run(input));
 }
 
-export function inTurn<Result>(work: () => Result): Promise<Result> {
-  const result = heavyLine.then(() => nextTurn()).then(work);
-  heavyLine = result.catch(() => undefined);
-  return result;
+export function runHeavy<Result>(work: () => Result): Promise<Result> {
+  return heavyWork.run(() => nextTurn().then(work));
 }
 
 /** Faster than `new Map(Object.entries(…))`. */

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database, isDataFault } from '@thornbill/database';
 import type { AttributeScope, Uuid, Value } from '@thornbill/model';
-import { GroupCommit, Lifecycle, Metrics, receiveClock, whenDone } from '@thornbill/runtime';
+import { BatchLoader, GroupCommit, Lifecycle, Metrics, receiveClock } from '@thornbill/runtime';
 import { arrayLiteral } from '../array-literal.js';
 import { BATCH_WEIGHT, weightOf } from '../batch-weight.js';
 import type { Owner } from '../owner.js';
@@ -37,10 +37,12 @@ export interface AttributeName {
   readonly key: string;
 }
 
-interface PendingRead extends Owner {
+interface AttributeRead extends Owner {
   readonly names: readonly AttributeName[];
-  readonly found: ((Held & { readonly receivedUs: number }) | undefined)[];
 }
+
+/** For each name of a read. */
+type Found = ((Held & { readonly receivedUs: number }) | undefined)[];
 
 const READ = {
   name: 'attribute_read',
@@ -91,11 +93,11 @@ const WRITE = {
 export class AttributeStore {
   private readonly everyWrite = this.writer(false);
   private readonly changesOnly = this.writer(true);
-  private readonly reads = new GroupCommit<PendingRead>({
+  private readonly reads = new BatchLoader<AttributeRead, Found>({
     maxWeight: 5000,
     weigh: ({ names }) => names.length,
     isItemFault: (error) => isDataFault(error) || error instanceof ReadTooLargeError,
-    write: (batch) => this.readAll(batch),
+    load: (batch) => this.readAll(batch),
   });
 
   constructor(
@@ -170,7 +172,7 @@ export class AttributeStore {
     const known =
       this.cached(owner, names) ??
       (await this.caching(owner, names, async () =>
-        (await this.load(owner, names)).map(
+        (await this.reads.load({ ...owner, names })).map(
           (held) => held && { value: held.value, lastUpdateTs: held.lastUpdateTs },
         ),
       ));
@@ -179,7 +181,7 @@ export class AttributeStore {
 
   /** Batched too, but never from memory. */
   async readStamped(owner: Owner, name: AttributeName): Promise<StampedValue | undefined> {
-    const [held] = await this.load(owner, [name]);
+    const [held] = await this.reads.load({ ...owner, names: [name] });
     return held && { value: held.value, ts: held.lastUpdateTs, receivedUs: held.receivedUs };
   }
 
@@ -227,16 +229,8 @@ export class AttributeStore {
     return found;
   }
 
-  private async load(owner: Owner, names: readonly AttributeName[]): Promise<PendingRead['found']> {
-    const found: PendingRead['found'] = names.map(() => undefined);
-    await whenDone((done) => this.reads.add({ ...owner, names, found }, done));
-    return found;
-  }
-
-  private async readAll(batch: readonly PendingRead[]): Promise<void> {
-    const wanted = batch.flatMap((read) =>
-      read.names.map((name, index) => ({ read, name, index })),
-    );
+  private async readAll(batch: readonly AttributeRead[]): Promise<Found[]> {
+    const wanted = batch.flatMap((read) => read.names.map((name) => ({ read, name })));
     const columns = [
       arrayLiteral(wanted.map(({ read }) => read.entityId)),
       arrayLiteral(wanted.map(({ read }) => read.tenantId)),
@@ -250,10 +244,11 @@ export class AttributeStore {
         columns,
       ),
     );
-    for (const { place, lastUpdateTs, receivedUs, stored } of rows) {
-      const { read, index } = wanted[place - 1] as (typeof wanted)[number];
-      read.found[index] = { value: fromStored(stored), lastUpdateTs, receivedUs };
-    }
+    const found: Found = wanted.map(() => undefined);
+    for (const { place, lastUpdateTs, receivedUs, stored } of rows)
+      found[place - 1] = { value: fromStored(stored), lastUpdateTs, receivedUs };
+    let end = 0;
+    return batch.map(({ names }) => found.slice(end, (end += names.length)));
   }
 
   private writer(onlyOnChange: boolean): GroupCommit<PendingWrite> {

@@ -1,3 +1,4 @@
+import { Mutex } from '@thornbill/runtime';
 import { Refusal, type TransportService } from '@thornbill/transport-common';
 import {
   type ConnectionPort,
@@ -16,7 +17,7 @@ export class ProvisioningTopics implements TopicHandler {
   private qos: 0 | 1 | undefined;
   private readonly timer = setTimeout(() => this.outlet.close(undefined), LIFETIME_MS);
   private hasAsked = false;
-  private turn: Promise<unknown> = Promise.resolve();
+  private readonly requests = new Mutex();
 
   constructor(
     private readonly service: TransportService,
@@ -32,10 +33,9 @@ export class ProvisioningTopics implements TopicHandler {
     if (!this.hasAsked) this.timer.refresh();
     this.hasAsked = true;
     // One at a time: anybody can open such a connection.
-    const response = this.turn.then(() =>
+    const response = this.requests.run(() =>
       this.service.requests.provision(request, this.outlet.address),
     );
-    this.turn = response.catch(() => undefined);
     settleWith(
       receipt,
       response.then(({ payload }) => ({ topic: RESPONSE, payload, qos: this.qos ?? 1 })),
