@@ -5,7 +5,6 @@ export * from './live/live-feed.js';
 export * from './owner.js';
 export { bounded, MAX_READ_BYTES, ReadBudget, ReadTooLargeError } from './read-budget.js';
 export * from './schema.js';
-export { type Aggregation, AGGREGATIONS } from './series/aggregation.js';
 export * from './series/buckets.js';
 export { FUTURE_MARGIN_MS, isOutranked } from './series/latest-order.js';
 export * from './series/read-rows.js';

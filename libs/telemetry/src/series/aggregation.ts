@@ -1,9 +1,6 @@
 import { JsonText, numberIn, type Value } from '@thornbill/model';
 import { type ReadBudget, textBytesOf } from '../read-budget.js';
-import type { Point } from './time-series-store.js';
-
-export const AGGREGATIONS = ['MIN', 'MAX', 'AVG', 'SUM', 'COUNT'] as const;
-export type Aggregation = (typeof AGGREGATIONS)[number];
+import type { Aggregation, Point } from './time-series-store.js';
 
 /** Stands in for points that are all booleans (`b`), all integers (`i`), or numbers with a double among them (`d`). */
 export interface Summary {

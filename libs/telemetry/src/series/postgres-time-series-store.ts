@@ -23,10 +23,11 @@ import {
 import { ALL_TIME, isEmpty } from '../history/ranges.js';
 import { scanHistory } from '../history/scan-history.js';
 import type { StoredPoint } from '../history/stored-point.js';
-import { type Aggregation, Aggregator } from './aggregation.js';
+import { Aggregator } from './aggregation.js';
 import { KeyDictionary, pageOf } from './key-dictionary.js';
 import { FUTURE_MARGIN_MS } from './latest-order.js';
 import {
+  type Aggregation,
   type Deletion,
   type OldestPending,
   type Point,

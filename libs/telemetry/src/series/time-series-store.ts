@@ -2,7 +2,9 @@ import type { Uuid, Value, Values } from '@thornbill/model';
 import type { Done } from '@thornbill/runtime';
 import type { Owner } from '../owner.js';
 import type { ReadBudget } from '../read-budget.js';
-import type { Aggregation } from './aggregation.js';
+
+export const AGGREGATIONS = ['MIN', 'MAX', 'AVG', 'SUM', 'COUNT'] as const;
+export type Aggregation = (typeof AGGREGATIONS)[number];
 
 export interface Point {
   readonly ts: number;

@@ -5,8 +5,9 @@ import fc from 'fast-check';
 import { randomUUID } from 'node:crypto';
 import { Compactor } from '../history/compactor.js';
 import { readGenerations } from '../history/generations.js';
-import { AGGREGATIONS, Aggregator } from '../series/aggregation.js';
+import { Aggregator } from '../series/aggregation.js';
 import { PostgresTimeSeriesStore } from '../series/postgres-time-series-store.js';
+import { AGGREGATIONS } from '../series/time-series-store.js';
 
 const KEYS = ['a', 'b', 'c'];
 const SPAN = 3000;
