@@ -1,11 +1,17 @@
 import { Injectable } from '@nestjs/common';
-import { type EntityType, type Value, valueToText } from '@thornbill/model';
+import type { Transaction } from '@thornbill/database';
+import { type EntityType, type Uuid, type Value, valueToText } from '@thornbill/model';
 import { UsageCounter } from '@thornbill/queue';
 import { afterAll, type Done, whenDone } from '@thornbill/runtime';
-import { AttributeStore, type AttributeWrite } from './attributes/attribute-store.js';
+import {
+  AttributeStore,
+  type AttributeValue,
+  type AttributeWrite,
+} from './attributes/attribute-store.js';
 import { LivePublisher } from './live/live-publisher.js';
 import type { Owner } from './owner.js';
 import { isOutranked } from './series/latest-order.js';
+import { moveSeries } from './series/move-series.js';
 import { type Deletion, type SeriesWrite, TimeSeriesStore } from './series/time-series-store.js';
 
 /** The `source` of live updates that are not attributes. */
@@ -95,6 +101,17 @@ export class TelemetryWriter {
       for (const listener of this.attributeListeners) listener(applied, told);
       this.push(change, change.scope, ts, values, told);
     });
+  }
+
+  /** For an attribute that must change with other rows. False if it has that value already. */
+  setAttributeIn(transaction: Transaction, attribute: AttributeValue): Promise<boolean> {
+    return this.attributes.setIn(transaction, attribute);
+  }
+
+  /** Makes an entity's time series and attributes another tenant's. */
+  async moveToTenant(transaction: Transaction, owner: Owner, tenantId: Uuid): Promise<void> {
+    await moveSeries(transaction, owner, tenantId);
+    await this.attributes.moveToTenant(transaction, owner, tenantId);
   }
 
   private push(

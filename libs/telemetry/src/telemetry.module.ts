@@ -28,7 +28,6 @@ import { TelemetryWriter } from './telemetry-writer.js';
   ],
   exports: [
     TimeSeriesStore,
-    AttributeCache,
     AttributeStore,
     Compactor,
     CurrentValues,

@@ -11,7 +11,7 @@ import {
   throttledWarning,
   whenDone,
 } from '@thornbill/runtime';
-import { TelemetryWriter } from '@thornbill/telemetry';
+import { shortAttributes, TelemetryWriter } from '@thornbill/telemetry';
 import {
   type DeviceState,
   STATE_KEYS,
@@ -60,9 +60,7 @@ export class StateStore {
       this.database.query<StoredDevice>(
         `SELECT id, tenant_id AS "tenantId", customer_id AS "customerId", device_profile_id AS "profileId",
            name, label, type, created_time AS "createdTime",
-           (SELECT json_object_agg(key, value) FROM attribute
-            WHERE entity_id = device.id AND scope = 'SERVER_SCOPE' AND key = ANY($2) 
-              AND pg_column_size(value) < 100) AS attributes
+           ${shortAttributes('device.id', 'SERVER_SCOPE', '$2')} AS attributes
          FROM device WHERE id = ANY($1)`,
         [ids, [...STATE_KEYS, 'inactivityTimeout']],
       ),

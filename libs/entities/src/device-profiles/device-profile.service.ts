@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@thornbill/database';
 import { BadInputError, type Uuid } from '@thornbill/model';
+import { attributeKeysOf, seriesKeysOf } from '@thornbill/telemetry';
 import { EntityService, Persistence } from '../common/entity-service.js';
 import { type Scope, tenantIdOf } from '../common/scope.js';
 import type { Document } from '../common/table.js';
@@ -26,10 +27,8 @@ export type DeviceProfileDraft = ProfileDraft<DeviceProfile>;
 const SAMPLED_DEVICES = 100;
 
 const KEYS = {
-  timeseries: `SELECT name FROM ts_key WHERE tenant_id = $1 AND id IN (
-    SELECT jsonb_object_keys(data)::int FROM ts_latest JOIN devices ON devices.id = entity_id)`,
-  attributes: `SELECT DISTINCT key AS name FROM attribute JOIN devices ON id = entity_id
-    WHERE value IS NOT NULL`,
+  timeseries: seriesKeysOf('TABLE devices', '$1'),
+  attributes: attributeKeysOf('TABLE devices'),
 };
 
 const BLANK_FIELDS: Omit<DeviceProfile, keyof Profile> = {

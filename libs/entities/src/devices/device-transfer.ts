@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { BadInputError, type Uuid } from '@thornbill/model';
-import { AttributeCache, moveToTenant } from '@thornbill/telemetry';
+import { TelemetryWriter } from '@thornbill/telemetry';
 import { entityJson } from '../common/entity-json.js';
 import { EntityReader } from '../common/entity-reader.js';
 import { EntityService, explained, Persistence } from '../common/entity-service.js';
@@ -26,7 +26,7 @@ export class DeviceTransfer extends EntityService<Device> {
     private readonly profiles: DeviceProfileService,
     private readonly messages: RuleMessages,
     private readonly tables: TableCleaner,
-    private readonly attributeCache: AttributeCache,
+    private readonly writer: TelemetryWriter,
   ) {
     super(deviceKind, persistence);
   }
@@ -58,8 +58,7 @@ export class DeviceTransfer extends EntityService<Device> {
       await explained(updateRows(transaction, deviceKind.table, [device]), deviceKind.conflicts());
       await this.deleteOwned(transaction, old);
       await this.tables.beforeTransfer(transaction, { tenantId: giver.id, entityId: id });
-      await moveToTenant(transaction, id, giver.id, tenantId);
-      transaction.afterCommit(() => this.attributeCache.clear());
+      await this.writer.moveToTenant(transaction, { tenantId: giver.id, entityId: id }, tenantId);
 
       this.announce(transaction, old, await this.cacheKeysOf(transaction, old, 'deleted'), true);
       this.announce(transaction, device, []);

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@thornbill/database';
 import { deviceByToken, type TransportDevice } from '@thornbill/messages';
 import { BadInputError, type Uuid } from '@thornbill/model';
+import { attributeIsTrue } from '@thornbill/telemetry';
 import { randomUUID } from 'node:crypto';
 import { And, Any, type FindOperator, Not, Raw } from 'typeorm';
 import { EntityService, explained, Persistence, type Write } from '../common/entity-service.js';
@@ -58,9 +59,8 @@ const CREDENTIALS_CONFLICTS = {
   device_credentials_id: 'Device credentials are already assigned to another device!',
 };
 
-const IS_ACTIVE = Raw(
-  (id) => `EXISTS (SELECT FROM attribute WHERE entity_id = ${id}
-             AND scope = 'SERVER_SCOPE' AND key = 'active' AND value = 'true')`,
+const IS_ACTIVE = Raw((id) =>
+  attributeIsTrue(id, 'SERVER_SCOPE', `'active'`),
 ) as FindOperator<Uuid>;
 
 @Injectable()

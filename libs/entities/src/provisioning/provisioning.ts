@@ -6,8 +6,7 @@ import {
   type ProvisionResponse,
 } from '@thornbill/messages';
 import { BadInputError } from '@thornbill/model';
-import { nextReceiveTimeUs } from '@thornbill/runtime';
-import { AttributeCache } from '@thornbill/telemetry';
+import { TelemetryWriter } from '@thornbill/telemetry';
 import { X509Certificate } from 'node:crypto';
 import { Any } from 'typeorm';
 import { entityJson } from '../common/entity-json.js';
@@ -44,7 +43,7 @@ export class Provisioning {
     private readonly profiles: DeviceProfileService,
     private readonly devices: DeviceService,
     private readonly messages: RuleMessages,
-    private readonly attributeCache: AttributeCache,
+    private readonly writer: TelemetryWriter,
   ) {}
 
   async bySecret(request: ProvisionRequest): Promise<ProvisionResponse> {
@@ -74,8 +73,7 @@ export class Provisioning {
       const isItsTurn =
         !mayCreate &&
         known.deviceProfileId === profile.id &&
-        (await markProvisioned(transaction, known));
-      if (isItsTurn) transaction.afterCommit(() => this.attributeCache.clear());
+        (await this.markProvisioned(transaction, known));
       await this.tell(
         transaction,
         known,
@@ -171,10 +169,21 @@ export class Provisioning {
       draft,
       options,
     );
-    await markProvisioned(transaction, device);
+    await this.markProvisioned(transaction, device);
     await this.send(transaction, device, 'ENTITY_CREATED', entityJson(deviceKind, device));
     await this.tell(transaction, device, 'PROVISION_SUCCESS', wanted);
     return credentialsOf(transaction, device);
+  }
+
+  /** False if it was already. In the transaction, as it is what hands out credentials only once. */
+  private markProvisioned(transaction: Transaction, { id, tenantId }: Device): Promise<boolean> {
+    return this.writer.setAttributeIn(transaction, {
+      tenantId,
+      entityId: id,
+      scope: 'SERVER_SCOPE',
+      key: 'provisionState',
+      value: 'provisioned',
+    });
   }
 
   /** Without the secret and the credentials, which rule chains would log and pass on. */
@@ -221,21 +230,4 @@ function draftOf({ credentialsType, credentials }: DeviceRequest): CredentialsDr
 
 function credentialsOf({ manager }: Transaction, { id }: Device): Promise<DeviceCredentials> {
   return manager.findOneByOrFail(credentialsTable, { deviceId: id });
-}
-
-/** False if it was already. In the transaction, as it is what hands out credentials only once. */
-async function markProvisioned(
-  transaction: Transaction,
-  { id, tenantId }: Device,
-): Promise<boolean> {
-  const marked = await transaction.query(
-    `INSERT INTO attribute AS held (entity_id, tenant_id, scope, key, value, received_us, changed_us, last_update_ts)
-     VALUES ($1, $2, 'SERVER_SCOPE', 'provisionState', '"provisioned"', $3, $3, $4)
-     ON CONFLICT (entity_id, scope, key) DO UPDATE
-       SET value = excluded.value, received_us = excluded.received_us, changed_us = excluded.changed_us,
-         last_update_ts = excluded.last_update_ts
-       WHERE held.value IS DISTINCT FROM excluded.value RETURNING true`,
-    [id, tenantId, nextReceiveTimeUs(), Date.now()],
-  );
-  return marked.length > 0;
 }

@@ -2,7 +2,14 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
 import { expiryTime, Settings } from '@thornbill/runtime';
-import { type Horizon, joinValue, type Owner, Retention } from '@thornbill/telemetry';
+import {
+  anyHasAttribute,
+  entitiesWithSeries,
+  type Horizon,
+  joinValue,
+  type Owner,
+  Retention,
+} from '@thornbill/telemetry';
 import { FeatureRegistry } from '../common/feature-registry.js';
 import { tableNameOf } from '../common/feature.js';
 
@@ -35,13 +42,10 @@ const ttlsOf = (kinds: Kinds, owners: string): string => `
 
 const ONE_OWNER = 'SELECT $2::uuid AS entity_id, $3::uuid AS tenant_id';
 
-const PAGE_OF_OWNERS = `
-  SELECT DISTINCT ON (entity_id) entity_id, tenant_id FROM ts_latest WHERE entity_id > $2
-  ORDER BY entity_id LIMIT ${PAGE_ENTITIES}`;
+const PAGE_OF_OWNERS = `${entitiesWithSeries('$2')} LIMIT ${PAGE_ENTITIES}`;
 
-const ANY_ATTRIBUTE = `
-  SELECT FROM attribute JOIN (SELECT id FROM tenant UNION ALL SELECT id FROM customer) AS holder ON id = entity_id
-  WHERE key = 'TTL' AND value IS NOT NULL LIMIT 1`;
+const HOLDERS = 'SELECT id FROM tenant UNION ALL SELECT id FROM customer';
+const ANY_ATTRIBUTE = `SELECT WHERE ${anyHasAttribute(HOLDERS, `'TTL'`)}`;
 
 interface Ttl {
   readonly entity_id: Uuid;

@@ -17,7 +17,9 @@ export interface CachedAttribute {
 }
 
 /** Stands for a read under way. */
-type Reservation = symbol;
+interface Reservation {
+  readonly tenantId: Uuid;
+}
 
 /**
  * Attributes that devices and rule nodes have read, by entity, scope and key. It is exact only in a process
@@ -32,13 +34,13 @@ export class AttributeCache {
 
   get(identity: string, tenantId: Uuid): CachedAttribute | undefined {
     const entry = this.entries.get(identity);
-    return typeof entry === 'object' && entry.tenantId === tenantId ? entry : undefined;
+    return entry?.tenantId === tenantId && 'held' in entry ? entry : undefined;
   }
 
   /** To be called before a read. What it gives keeps the result, unless a write has ended meanwhile. */
   reserve(identity: string, tenantId: Uuid): ((held: Held | undefined) => void) | undefined {
     if (!this.isOnlyWriter) return undefined;
-    const reservation = Symbol();
+    const reservation: Reservation = { tenantId };
     this.entries.set(identity, reservation, { size: sizeOf(identity) });
     return (held) => {
       if (this.entries.peek(identity) !== reservation) return;
@@ -51,9 +53,10 @@ export class AttributeCache {
     if (this.entries.size > 0) for (const identity of identities) this.entries.delete(identity);
   }
 
-  /** For the rare writes that go past the store, or that touch all of an entity's attributes. */
-  clear(): void {
-    this.entries.clear();
+  /** For a write whose rows are too many to list. */
+  invalidateTenant(tenantId: Uuid): void {
+    const stale = [...this.entries].filter(([, entry]) => entry.tenantId === tenantId);
+    this.invalidate(stale.map(([identity]) => identity));
   }
 }
 

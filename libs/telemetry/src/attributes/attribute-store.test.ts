@@ -81,6 +81,25 @@ describe('reads for rule nodes and devices', () => {
     expect(await store.read(owner, names)).toEqual([undefined]);
   });
 
+  test('lose only what a purge, a move or a write in a transaction has touched', async () => {
+    const neighbour = { ...owner, entityId: randomUUID() };
+    const taker = { ...owner, tenantId: randomUUID() };
+    const set = (value) =>
+      context.database.transaction((sql) => store.setIn(sql, { ...owner, ...names[0], value }));
+    await store.read(neighbour, names);
+    await store.read(owner, names);
+    expect([await set('one'), await set('one')]).toEqual([true, false]);
+    expect(await store.read(owner, names)).toEqual(['one']);
+
+    await context.database.transaction((sql) => store.moveToTenant(sql, owner, taker.tenantId));
+    expect(await store.read(owner, names)).toEqual([undefined]);
+    expect(await store.read(taker, names)).toEqual(['one']);
+    await store.purgeTenant(taker.tenantId);
+    expect(await store.read(taker, names)).toEqual([undefined]);
+    await store.purge(owner);
+    expect(store.peek(neighbour, names)).toEqual([undefined]);
+  });
+
   test('share what is cached, with its time', async () => {
     const findCached = () => store.findCached(owner, ['CLIENT_SCOPE'], ['b', 'a', 'a']);
     await save(1, 'one');

@@ -1,7 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import { Database, isDataFault } from '@thornbill/database';
+import { Database, isDataFault, type Transaction } from '@thornbill/database';
 import type { AttributeScope, Uuid, Value } from '@thornbill/model';
-import { BatchLoader, GroupCommit, Lifecycle, Metrics, receiveClock } from '@thornbill/runtime';
+import {
+  BatchLoader,
+  GroupCommit,
+  Lifecycle,
+  Metrics,
+  nextReceiveTimeUs,
+  receiveClock,
+} from '@thornbill/runtime';
 import { arrayLiteral } from '../array-literal.js';
 import { BATCH_WEIGHT, weightOf } from '../batch-weight.js';
 import type { Owner } from '../owner.js';
@@ -35,6 +42,10 @@ interface PendingWrite {
 export interface AttributeName {
   readonly scope: AttributeScope;
   readonly key: string;
+}
+
+export interface AttributeValue extends Owner, AttributeName {
+  readonly value: Value;
 }
 
 interface AttributeRead extends Owner {
@@ -88,6 +99,14 @@ const WRITE = {
     RETURNING CASE WHEN coalesce(changed_us = received_us, last_update_ts = received_us / 1000)
                    THEN entity_id || scope || key END AS changed`,
 };
+
+const SET_IF_DIFFERENT = `
+  INSERT INTO attribute AS held (entity_id, tenant_id, scope, key, value, received_us, changed_us, last_update_ts)
+  VALUES ($1, $2, $3, $4, $5, $6, $6, $7)
+  ON CONFLICT (entity_id, scope, key) DO UPDATE SET
+    value = excluded.value, received_us = excluded.received_us, changed_us = excluded.changed_us,
+    last_update_ts = excluded.last_update_ts
+  WHERE held.value IS DISTINCT FROM excluded.value`;
 
 @Injectable()
 export class AttributeStore {
@@ -190,17 +209,59 @@ export class AttributeStore {
     return this.cached(owner, names)?.map((held) => held?.value);
   }
 
-  async purge({ tenantId, entityId }: Owner): Promise<void> {
-    await this.database.query('DELETE FROM attribute WHERE entity_id = $1 AND tenant_id = $2', [
+  /** False if the attribute has that value already. */
+  setIn(
+    transaction: Transaction,
+    { entityId, tenantId, scope, key, value }: AttributeValue,
+  ): Promise<boolean> {
+    const values = [
       entityId,
       tenantId,
-    ]);
-    this.cache.clear();
+      scope,
+      key,
+      toStored(value),
+      nextReceiveTimeUs(),
+      Date.now(),
+    ];
+    return this.writeIn(transaction, SET_IF_DIFFERENT, values);
+  }
+
+  async moveToTenant(
+    transaction: Transaction,
+    { entityId, tenantId }: Owner,
+    to: Uuid,
+  ): Promise<void> {
+    const move = 'UPDATE attribute SET tenant_id = $3 WHERE entity_id = $1 AND tenant_id = $2';
+    await this.writeIn(transaction, move, [entityId, tenantId, to]);
+  }
+
+  async purge({ tenantId, entityId }: Owner): Promise<void> {
+    const remove = 'DELETE FROM attribute WHERE entity_id = $1 AND tenant_id = $2';
+    await this.database.transaction((transaction) =>
+      this.writeIn(transaction, remove, [entityId, tenantId]),
+    );
   }
 
   async purgeTenant(tenantId: Uuid): Promise<void> {
     await this.database.query('DELETE FROM attribute WHERE tenant_id = $1', [tenantId]);
-    this.cache.clear();
+    this.cache.invalidateTenant(tenantId);
+  }
+
+  /** Drops the rows that it wrote from the cache. False if there were none. */
+  private async writeIn(
+    transaction: Transaction,
+    statement: string,
+    values: unknown[],
+  ): Promise<boolean> {
+    const rows = await transaction.query<{ identity: string }>(
+      `${statement} RETURNING entity_id || scope || key AS identity`,
+      values,
+    );
+    const invalidate = (): void => this.cache.invalidate(rows.map(({ identity }) => identity));
+    transaction.afterCommit(invalidate);
+    // A commit whose answer was lost looks like a rollback.
+    transaction.afterRollback(() => Promise.resolve(invalidate()));
+    return rows.length > 0;
   }
 
   private cached(

@@ -37,6 +37,10 @@ const DELETE_BEFORE_HORIZONS = `
     )) RETURNING 1
   ) SELECT count(*) = ${SLICE_CHUNKS} AS has_more FROM gone`;
 
+// One snapshot, in which a point that is being compacted shows in one table at least.
+const HAS_HISTORY = `
+  SELECT WHERE EXISTS (SELECT FROM ts_head WHERE entity_id = $1) OR EXISTS (SELECT FROM ts_chunk WHERE entity_id = $1)`;
+
 /** Head and chunks lose each slice of time together, or an overwritten point would show again. */
 export function deleteRange(
   database: Database,
@@ -53,7 +57,9 @@ export function deleteRange(
   });
 }
 
+/** For an entity that gets no more writes. One without history waits for no lock. */
 export async function deleteEntity(database: Database, entityId: Uuid): Promise<void> {
+  if ((await database.query(HAS_HISTORY, [entityId])).length === 0) return;
   await inHeadSlices(database, entityId, ALL_TIME, (sql, slice) =>
     deleteFromHead(sql, entityId, slice),
   );

@@ -1,8 +1,8 @@
 import { openTestDatabase } from '@thornbill/database/testing';
 import { expiryClock } from '@thornbill/runtime';
 import { randomUUID } from 'node:crypto';
-import { moveToTenant } from '../move-to-tenant.js';
 import { telemetrySchema } from '../schema.js';
+import { moveSeries } from '../series/move-series.js';
 import { checkAgainstModel, openStore } from '../testing/history-model.js';
 import { ALL_TIME } from './ranges.js';
 
@@ -134,12 +134,34 @@ test('chunks follow their entity to another tenant, and go with it', async () =>
   const moved = { ...owner, tenantId: randomUUID() };
   await fill(owner, times(10), 1n, { only: 'history' });
   await compactor.compactAll();
-  await context.database.transaction((sql) =>
-    moveToTenant(sql, owner.entityId, owner.tenantId, moved.tenantId),
-  );
+  await context.database.transaction((sql) => moveSeries(sql, owner, moved.tenantId));
   expect([(await read(owner)).length, (await read(moved)).length]).toEqual([0, 10]);
   await store.purgeTenant(moved.tenantId);
   expect(await chunkSizes(owner)).toEqual([]);
+});
+
+test('a purge takes the history lock only for an entity that has history', async () => {
+  const [bare, inHead, inChunks] = [newOwner(), newOwner(), newOwner()];
+  await fill(inChunks, [1]);
+  await compactor.compactAll();
+  await fill(inHead, [1]);
+  const statements = [];
+  const watched = Object.create(context.database);
+  watched.transaction = (work) =>
+    context.database.transaction((sql) =>
+      work({ ...sql, query: (text, values) => (statements.push(text), sql.query(text, values)) }),
+    );
+  const locksFor = async (owner) => {
+    await openStore(watched).store.purge(owner);
+    await fill(owner, [2]);
+    expect(await read(owner)).toEqual([]);
+    return statements.splice(0).some((text) => text.includes('ts_history'));
+  };
+  expect([await locksFor(bare), await locksFor(inHead), await locksFor(inChunks)]).toEqual([
+    false,
+    true,
+    true,
+  ]);
 });
 
 test('deleting the latest value brings back one from a chunk', async () => {

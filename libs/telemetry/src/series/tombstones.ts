@@ -24,6 +24,7 @@ const ADD_FOR_ENTITY = `
   INSERT INTO ts_tombstone (entity_id, tenant_id, start_ts, end_ts, received_us, hides_latest)
   VALUES ($1, $2, $3, $4, $4, true)`;
 
+// It comes before the insert: its row lock makes tombstones' ids rise in the order of their commits.
 const RAISE_HORIZON = 'UPDATE ts_tombstone_horizon SET received_us = greatest(received_us, $1)';
 
 const HIDDEN = `
@@ -55,10 +56,9 @@ export async function addTombstones(
   { startTs, endTs, latest }: Deletion,
   receivedUs: number,
 ): Promise<void> {
-  // The lock also makes ids rise in the order of their commits.
   await rewritingHistory(database, async (sql) => {
-    await sql.query(ADD, [entityId, tenantId, keys, startTs, endTs, receivedUs, latest !== 'keep']);
     await sql.query(RAISE_HORIZON, [receivedUs]);
+    await sql.query(ADD, [entityId, tenantId, keys, startTs, endTs, receivedUs, latest !== 'keep']);
   });
   await database.query(AWAIT_WRITES);
 }
@@ -69,9 +69,9 @@ export async function addEntityTombstone(
   { entityId, tenantId }: Owner,
 ): Promise<void> {
   const values = [entityId, tenantId, ALL_TIME.startTs, ALL_TIME.endTs];
-  await rewritingHistory(database, async (sql) => {
-    await sql.query(ADD_FOR_ENTITY, values);
+  await database.transaction(async (sql) => {
     await sql.query(RAISE_HORIZON, [nextReceiveTimeUs() + DELETED_ENTITY_LEAD_US]);
+    await sql.query(ADD_FOR_ENTITY, values);
   });
   await database.query(AWAIT_WRITES);
 }

@@ -1,17 +1,17 @@
 import type { Transaction } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
-import { lockHistory } from './history/history-lock.js';
+import { lockHistory } from '../history/history-lock.js';
+import type { Owner } from '../owner.js';
 
 /** Each of the old tenant's key ids, as text, beside the new tenant's id of the same name. */
 const KEY_IDS = `key_ids AS (
   SELECT old.id::text AS key, new.id FROM ts_key old JOIN ts_key new USING (name)
   WHERE old.tenant_id = $2 AND new.tenant_id = $3)`;
 
-/** Makes an entity's time series and attributes another tenant's, whose keys have other ids. */
-export async function moveToTenant(
+/** Makes an entity's time series another tenant's, whose keys have other ids. */
+export async function moveSeries(
   transaction: Transaction,
-  entityId: Uuid,
-  from: Uuid,
+  { entityId, tenantId: from }: Owner,
   to: Uuid,
 ): Promise<void> {
   const values = [entityId, from, to];
@@ -47,10 +47,6 @@ export async function moveToTenant(
   );
   await transaction.query(
     'UPDATE ts_tombstone SET tenant_id = $3 WHERE entity_id = $1 AND tenant_id = $2',
-    values,
-  );
-  await transaction.query(
-    'UPDATE attribute SET tenant_id = $3 WHERE entity_id = $1 AND tenant_id = $2',
     values,
   );
 }
