@@ -1,6 +1,6 @@
 import type { EntityId, Uuid } from '@thornbill/model';
 import { entityIdOf, uuidOf } from './checked-ids.js';
-import { type Codec, codecOf, memberOf, same } from './codec.js';
+import { type Codec, codecOf, memberOf } from './codec.js';
 import type { RpcOutcome, SessionsWanted, ToSession } from './device-session.js';
 import { thornbill } from './generated/proto.js';
 import type { LiveUpdates, WatchList } from './live.js';
@@ -18,7 +18,7 @@ export interface EntityChanged {
 /** Transports take nothing from these tenants and devices for the next three seconds. */
 export interface IntakePaused {
   readonly kind: 'intakePaused';
-  readonly ids: readonly Uuid[];
+  readonly ids: Uuid[];
 }
 
 export interface Heartbeat {
@@ -44,24 +44,30 @@ export type ServiceEvent =
   | EntityChanged;
 
 type Kind = ServiceEvent['kind'];
+type OfKind<Each extends Kind> = Extract<ServiceEvent, { kind: Each }>;
 type Fields = Parameters<typeof thornbill.ServiceEvent.encode>[0];
 type Decoded = ReturnType<typeof thornbill.ServiceEvent.decode>;
 
 interface Conversion<Each extends Kind> {
-  toFields(event: Extract<ServiceEvent, { kind: Each }>): NonNullable<Fields[Each]>;
-  fromDecoded(
-    decoded: NonNullable<Decoded[Each]>,
-  ): Omit<Extract<ServiceEvent, { kind: Each }>, 'kind'>;
+  toFields(event: OfKind<Each>): NonNullable<Fields[Each]>;
+  fromDecoded(decoded: NonNullable<Decoded[Each]>): Omit<OfKind<Each>, 'kind'>;
 }
 
-const KINDS: { readonly [Each in Kind]: Conversion<Each> } = {
-  heartbeat: { toFields: same, fromDecoded: same },
-  cachesStale: { toFields: () => ({}), fromDecoded: () => ({}) },
-  watchList: { toFields: same, fromDecoded: same },
-  liveUpdates: {
-    toFields: same,
-    fromDecoded: (decoded) => decoded,
-  },
+/** The kinds whose fields are the generated ones, both ways. */
+type PlainKind = {
+  [Each in Kind]: OfKind<Each> extends NonNullable<Fields[Each]> & { kind: Each }
+    ? NonNullable<Decoded[Each]> extends Omit<OfKind<Each>, 'kind'>
+      ? Each
+      : never
+    : never;
+}[Kind];
+
+/** The compiler asks for an entry where a kind's type differs from its message in the schema. */
+type Conversions = { readonly [Each in Exclude<Kind, PlainKind>]: Conversion<Each> } & {
+  readonly [Each in PlainKind]?: Conversion<Each>;
+};
+
+const CONVERSIONS: Conversions = {
   toSession: {
     toFields: ({ push, ...address }) => ({ ...address, [push.kind]: push }),
     fromDecoded: (decoded) => {
@@ -74,7 +80,6 @@ const KINDS: { readonly [Each in Kind]: Conversion<Each> } = {
       };
     },
   },
-  sessionsWanted: { toFields: (wanted) => wanted, fromDecoded: ({ topics }) => ({ topics }) },
   rpcOutcome: {
     toFields: (outcome) => outcome,
     fromDecoded: ({ tenantId, rpcId, outcome, text }) => ({
@@ -84,7 +89,6 @@ const KINDS: { readonly [Each in Kind]: Conversion<Each> } = {
       text,
     }),
   },
-  intakePaused: { toFields: ({ ids }) => ({ ids: [...ids] }), fromDecoded: ({ ids }) => ({ ids }) },
   entityChanged: {
     toFields: ({ tenantId, entityId, deleted, staleCacheKeys }) => ({
       tenantId,
@@ -105,12 +109,13 @@ const KINDS: { readonly [Each in Kind]: Conversion<Each> } = {
 export const serviceEventCodec: Codec<ServiceEvent> = codecOf(
   thornbill.ServiceEvent,
   (event: ServiceEvent) => ({
-    [event.kind]: KINDS[event.kind].toFields(event as never),
+    [event.kind]: CONVERSIONS[event.kind]?.toFields(event as never) ?? event,
   }),
   (decoded, bytes) => {
     const kind = decoded.event;
     if (kind === undefined) throw missingKindError(thornbill.ServiceEvent, bytes);
+    const fields = CONVERSIONS[kind]?.fromDecoded(decoded[kind] as never) ?? decoded[kind] ?? {};
     // Not spread: a decoded message has its default values from its prototype.
-    return Object.assign(KINDS[kind].fromDecoded(decoded[kind] as never), { kind }) as ServiceEvent;
+    return Object.assign(fields, { kind }) as ServiceEvent;
   },
 );
