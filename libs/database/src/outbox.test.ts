@@ -19,17 +19,11 @@ const message = {
 const whenEmpty = () =>
   eventually(async () => expect(await context.database.query('SELECT FROM outbox')).toEqual([]));
 
-function newOutbox(sendError?) {
+function newOutbox(sendError?, bus = { broadcast: async () => undefined }) {
   const sent = [];
   const { lifecycle, jobs } = testRuntime();
   const queue = { send: ({ name }, each, done) => (sent.push([name, each]), done(sendError)) };
-  const outbox = new Outbox(
-    context.database,
-    queue,
-    { broadcast: async () => undefined },
-    jobs,
-    context.logger,
-  );
+  const outbox = new Outbox(context.database, queue, bus, jobs, context.logger, lifecycle);
   return { outbox, sent, lifecycle };
 }
 
@@ -44,6 +38,22 @@ test('a message is published if its transaction commits, and not if it rolls bac
     outbox.send(transaction, topic, message),
   );
   expect(sent).toEqual([[topic.name, message]]);
+  await whenEmpty();
+});
+
+test("a broadcast's row stays until it has reached every service", async () => {
+  let confirm;
+  const { outbox } = newOutbox(undefined, {
+    broadcast: async (_, reachedAll) => void (confirm = reachedAll),
+  });
+  await context.database.transaction(async (transaction) => {
+    outbox.broadcast(transaction, { kind: 'cachesStale' });
+    outbox.send(transaction, topic, message);
+  });
+  await eventually(async () =>
+    expect(await context.database.query('SELECT topic FROM outbox')).toEqual([{ topic: null }]),
+  );
+  confirm();
   await whenEmpty();
 });
 

@@ -9,7 +9,9 @@ import {
 } from '@thornbill/messages';
 import { encodeMessage, ServiceBus, Queue, rawCodec, type Topic } from '@thornbill/queue';
 import {
+  GroupCommit,
   Jobs,
+  Lifecycle,
   type Log,
   Logger,
   throttledWarning,
@@ -41,10 +43,13 @@ interface Entry {
   readonly message: unknown;
 }
 
-interface Row {
+interface RowRef {
   readonly id: number;
-  readonly codec: string;
   readonly topic: string | null;
+}
+
+interface Row extends RowRef {
+  readonly codec: string;
   readonly payload: Buffer;
 }
 
@@ -53,6 +58,14 @@ interface Row {
 export class Outbox {
   private readonly gathered = new WeakMap<Transaction, Entry[]>();
   private readonly publishing = new WeakMap<Transaction, Promise<void>>();
+  private readonly removals = new GroupCommit<readonly RowRef[]>({
+    maxWeight: SWEEP_ROWS,
+    weigh: (rows) => rows.length,
+    write: async (batch) => {
+      const ids = batch.flat().map(({ id }) => id);
+      await this.database.query('DELETE FROM outbox WHERE id = ANY($1)', [ids]);
+    },
+  });
   private readonly warn: Log;
 
   constructor(
@@ -61,8 +74,10 @@ export class Outbox {
     private readonly bus: ServiceBus,
     jobs: Jobs,
     logger: Logger,
+    lifecycle: Lifecycle,
   ) {
     this.warn = throttledWarning(logger);
+    lifecycle.add('services', { stop: () => this.removals.idle() });
     jobs.add({
       name: 'outbox',
       periodMs: SWEEP_PERIOD_MS,
@@ -101,20 +116,20 @@ export class Outbox {
     const known = this.gathered.get(transaction);
     if (known !== undefined) return known;
     const entries: Entry[] = [];
-    let ids: number[];
+    let rows: RowRef[];
     this.gathered.set(transaction, entries);
     transaction.beforeCommit(async () => {
-      ids = await insert(transaction, entries);
+      rows = await insert(transaction, entries);
     });
     transaction.afterCommit(() => {
-      const published = this.publish(ids, entries);
+      const published = this.publish(rows, entries);
       this.publishing.set(transaction, published);
       return withTimeout(published, PUBLISH_WAIT_MS, 'Publishing').catch(this.warnOfDelay);
     });
     return entries;
   }
 
-  private async publish(ids: number[], entries: readonly Entry[]): Promise<void> {
+  private async publish(rows: readonly RowRef[], entries: readonly Entry[]): Promise<void> {
     const broadcasts = entries
       .filter(({ topic }) => topic === null)
       .map(({ message }) => message as ServiceEvent);
@@ -123,8 +138,18 @@ export class Outbox {
         ? []
         : whenDone((done) => this.queue.send({ name, kind: 'partition', codec }, message, done)),
     );
-    await Promise.all([this.bus.broadcast(broadcasts), ...sends]);
-    this.database.query('DELETE FROM outbox WHERE id = ANY($1)', [ids]).catch(this.warnOfDelay);
+    // A broadcast's rows stay until a service that has only just joined is sure to get it too.
+    const reachedAll = Promise.withResolvers<Error | undefined>();
+    if (broadcasts.length === 0) reachedAll.resolve(undefined);
+    await Promise.all([this.bus.broadcast(broadcasts, reachedAll.resolve), ...sends]);
+    this.remove(rows.filter(({ topic }) => topic !== null));
+    void reachedAll.promise.then((error) =>
+      error ? this.warnOfDelay(error) : this.remove(rows.filter(({ topic }) => topic === null)),
+    );
+  }
+
+  private remove(rows: readonly RowRef[]): void {
+    if (rows.length > 0) this.removals.add(rows, (error) => error && this.warnOfDelay(error));
   }
 
   /** Publishes what a process that died, or could not reach the others, left behind. */
@@ -143,7 +168,7 @@ export class Outbox {
         [[...CODECS.keys()]],
       );
       if (rows.length === 0) return;
-      const ids: number[] = [];
+      const taken: RowRef[] = [];
       const entries: Entry[] = [];
       for (const { id, codec: name, topic, payload } of rows) {
         const codec = CODECS.get(name) as Codec<unknown>;
@@ -155,10 +180,10 @@ export class Outbox {
           // The partition's reader makes a dead letter of it.
           if (topic !== null) entries.push({ topic, codec: rawCodec, message: payload });
         }
-        ids.push(id);
+        taken.push({ id, topic });
       }
-      if (ids.length === 0) return;
-      await this.publish(ids, entries);
+      if (taken.length === 0) return;
+      await this.publish(taken, entries);
     }
   }
 
@@ -167,20 +192,19 @@ export class Outbox {
   };
 }
 
-async function insert(transaction: Transaction, entries: readonly Entry[]): Promise<number[]> {
+async function insert(transaction: Transaction, entries: readonly Entry[]): Promise<RowRef[]> {
   const payloads = entries.map(({ codec, message }) => {
     const bytes = encodeMessage({ codec }, message);
     if (bytes instanceof Error) throw bytes;
     return bytes;
   });
-  const rows = await transaction.query<{ id: number }>(
+  return transaction.query<RowRef>(
     `INSERT INTO outbox (due_at, codec, topic, payload)
-     SELECT ${LEASE}, * FROM unnest($1::text[], $2::text[], $3::bytea[]) RETURNING id`,
+     SELECT ${LEASE}, * FROM unnest($1::text[], $2::text[], $3::bytea[]) RETURNING id, topic`,
     [
       entries.map(({ codec }) => CODEC_NAMES.get(codec)),
       entries.map(({ topic }) => topic),
       payloads,
     ],
   );
-  return rows.map(({ id }) => id);
 }

@@ -12,8 +12,16 @@ export abstract class Discovery {
    */
   abstract get members(): readonly ServiceInfo[];
 
-  /** Everyone who joined before this call, which `members` may not show yet. Rejects if unknown. */
+  /**
+   * Everyone who joined before this call, which `members` may not show yet. Rejects if unknown.
+   * Each call costs a write to ZooKeeper.
+   */
   abstract freshMembers(): Promise<readonly ServiceInfo[]>;
+
+  /** The same at no cost to a member, who waits up to two seconds for its next regular check. */
+  nextMembers(): Promise<readonly ServiceInfo[]> {
+    return this.freshMembers();
+  }
 
   abstract join(): Promise<void>;
 

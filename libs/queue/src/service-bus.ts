@@ -3,7 +3,7 @@ import { Cache } from '@thornbill/cache';
 import { Discovery } from '@thornbill/discovery';
 import type { ServiceEvent } from '@thornbill/messages';
 import type { ServiceInfo } from '@thornbill/model';
-import { Lifecycle, Logger, Self, Signal, whenDone } from '@thornbill/runtime';
+import { type Done, Lifecycle, Logger, Self, Signal, whenDone } from '@thornbill/runtime';
 import { Queue, type Consumer } from './queue.js';
 import { serviceEventsTopic } from './topics.js';
 
@@ -69,22 +69,42 @@ export class ServiceBus {
       this.discovery.members.find(isRecipient) ??
       (await this.discovery.freshMembers()).find(isRecipient);
     if (member === undefined) return false;
-    await whenDone((done) => this.queue.send(serviceEventsTopic(member), event, done));
+    await this.sendTo(member, event);
     return true;
   }
 
-  /** This process hears them before the call returns. Resolves once they are on their way to all others. */
-  async broadcast(events: readonly ServiceEvent[]): Promise<void> {
+  /**
+   * This process hears them before the call returns. Resolves once they are on their way to the
+   * members that it knows of. One that has only just joined gets them after the next membership
+   * check, and `reachedAll` is called then.
+   */
+  async broadcast(
+    events: readonly ServiceEvent[],
+    reachedAll: Done = () => undefined,
+  ): Promise<void> {
     if (events.length === 0) return;
     for (const event of events) this.received.emit(event);
-    const members = await this.discovery.freshMembers();
-    const inboxes = members
-      .filter(({ serviceId }) => serviceId !== this.self.serviceId)
-      .map(serviceEventsTopic);
-    await Promise.all(
-      inboxes.flatMap((inbox) =>
-        events.map((each) => whenDone((done) => this.queue.send(inbox, each, done))),
-      ),
-    );
+    const told = new Set([this.self.serviceId]);
+    const tell = async (members: readonly ServiceInfo[]): Promise<void> => {
+      const others = members.filter(({ serviceId }) => !told.has(serviceId));
+      for (const { serviceId } of others) told.add(serviceId);
+      await Promise.all(
+        others.flatMap((member) => events.map((event) => this.sendTo(member, event))),
+      );
+    };
+    const { members } = this.discovery;
+    if (members.length === 0) {
+      await tell(await this.discovery.freshMembers());
+      return reachedAll();
+    }
+    await tell(members);
+    this.discovery
+      .nextMembers()
+      .then(tell)
+      .then(() => reachedAll(), reachedAll);
+  }
+
+  private sendTo(member: ServiceInfo, event: ServiceEvent): Promise<void> {
+    return whenDone((done) => this.queue.send(serviceEventsTopic(member), event, done));
   }
 }

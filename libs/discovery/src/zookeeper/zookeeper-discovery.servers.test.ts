@@ -1,3 +1,4 @@
+import { jest } from '@jest/globals';
 import { StartupError } from '@thornbill/runtime';
 import { eventually, testRuntime } from '@thornbill/runtime/testing';
 import { ownServer, portAboveShared, silenceableProxy } from '@thornbill/runtime/testing/servers';
@@ -79,6 +80,23 @@ it('tells everyone of a join and of a leave, which removes the node at once', as
   expect(await a.freshMembers()).toHaveLength(1);
   await allSee('a', a);
   expect(a.history).toEqual(['a', 'a,b', 'a']);
+});
+
+it('answers any number of `nextMembers` from a regular probe, and at once on leaving', async () => {
+  const a = await joined('a');
+  const listings = jest.spyOn(a['registry']!, 'list');
+  await outsider().register(runtimeOf('b').self);
+  const answers = [];
+  for (let count = 0; count < 100; count++) {
+    answers.push(a.nextMembers());
+    await new Promise(setImmediate);
+  }
+
+  for (const members of await Promise.all(answers)) expect(members).toHaveLength(2);
+  expect(listings.mock.calls.length).toBeLessThan(20);
+  const last = a.nextMembers();
+  await a.leave();
+  expect(await last).toHaveLength(2);
 });
 
 it('lists the members for a process that has not joined', async () => {

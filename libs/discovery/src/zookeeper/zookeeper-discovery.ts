@@ -11,9 +11,11 @@ import type { SecureContext } from 'node:tls';
 import { Discovery } from '../discovery.js';
 import { tlsContextOf } from './connect-over-tls.js';
 import { MemberLease } from './member-lease.js';
-import { holdersOf, Registry } from './registry.js';
+import { holdersOf, type Registration, Registry } from './registry.js';
 
 const PROBES_PER_SESSION_TIMEOUT = 5;
+/** Broadcasts wait for the next probe, and must be through before the outbox repeats them. */
+const MAX_PROBE_PAUSE_MS = 2000;
 /** We give our partitions up a little before ZooKeeper can give them to others. */
 const LEASE_SHARE = 0.9;
 /** ZooKeeper expires sessions on a tick, of 2 or 3 s as usually set, so up to a tick late. */
@@ -28,6 +30,7 @@ export class ZooKeeperDiscovery extends Discovery {
   private readonly tls: SecureContext | undefined;
   private readonly probed = new Signal();
   private registry: Registry | undefined;
+  private nextListing: PromiseWithResolvers<readonly ServiceInfo[]> | undefined;
   /** The sessions in which we registered. An earlier one's node can outlive our use of it. */
   private sessionIds: string[] = [];
   private lastError: unknown;
@@ -61,10 +64,15 @@ export class ZooKeeperDiscovery extends Discovery {
     const shared = this.registry;
     const registry = shared ?? new Registry(this.settings, () => undefined, this.tls);
     try {
-      return holdersOf(await registry.list()).map(({ info }) => info);
+      return membersOf(await this.list(registry));
     } finally {
       if (shared === undefined) await registry.session.close();
     }
+  }
+
+  override nextMembers(): Promise<readonly ServiceInfo[]> {
+    if (this.isLeaving || this.members.length === 0) return this.freshMembers();
+    return (this.nextListing ??= Promise.withResolvers()).promise;
   }
 
   async join(): Promise<void> {
@@ -89,6 +97,8 @@ export class ZooKeeperDiscovery extends Discovery {
   async leave(): Promise<void> {
     this.isLeaving = true;
     this.probeSoon();
+    // There is no next probe. Those who wait for one get the error.
+    if (this.nextListing) await this.freshMembers().catch(() => undefined);
     await this.endSession();
     await this.running;
   }
@@ -111,7 +121,7 @@ export class ZooKeeperDiscovery extends Discovery {
       try {
         await this.probe(registry);
         answeredAt = performance.now();
-        pauseMs = this.sessionTimeoutMs / PROBES_PER_SESSION_TIMEOUT;
+        pauseMs = Math.min(this.sessionTimeoutMs / PROBES_PER_SESSION_TIMEOUT, MAX_PROBE_PAUSE_MS);
       } catch (err) {
         this.lastError = err;
         if (isWanted()) this.warn({ err }, 'Waiting for ZooKeeper');
@@ -126,7 +136,7 @@ export class ZooKeeperDiscovery extends Discovery {
 
   private async probe(registry: Registry): Promise<void> {
     const askedAt = performance.now();
-    const registrations = await registry.list();
+    const registrations = await this.list(registry);
     const { session } = registry;
     if (session.isOver) return;
     const ours = registrations.filter(({ sessionId }) => this.sessionIds.includes(sessionId));
@@ -143,16 +153,22 @@ export class ZooKeeperDiscovery extends Discovery {
       this.probeSoon();
       return;
     }
-    const holders = holdersOf(registrations);
-    if (holders.some(({ sessionId }) => sessionId === session.id)) {
+    if (holdersOf(registrations).some(({ sessionId }) => sessionId === session.id)) {
       this.contestedSince = undefined;
-      const members = holders.map(({ info }) => info);
-      this.lease.renew(members, askedAt + session.timeoutMs * LEASE_SHARE);
+      this.lease.renew(membersOf(registrations), askedAt + session.timeoutMs * LEASE_SHARE);
     } else {
       this.contestedSince ??= performance.now();
       this.warn({}, 'Waiting for another process with this TB_SERVICE_ID to leave');
       this.lease.revoke();
     }
+  }
+
+  /** Also answers the calls of `nextMembers` so far. */
+  private list(registry: Registry): Promise<Registration[]> {
+    const listing = registry.list();
+    this.nextListing?.resolve(listing.then(membersOf));
+    this.nextListing = undefined;
+    return listing;
   }
 
   private async endSession(): Promise<void> {
@@ -176,4 +192,8 @@ export class ZooKeeperDiscovery extends Discovery {
     });
     clearTimeout(timer);
   }
+}
+
+function membersOf(registrations: readonly Registration[]): ServiceInfo[] {
+  return holdersOf(registrations).map(({ info }) => info);
 }
