@@ -9,6 +9,7 @@ import {
 } from '@thornbill/messages';
 import { encodeMessage, ServiceBus, Queue, rawCodec, type Topic } from '@thornbill/queue';
 import {
+  afterAll,
   GroupCommit,
   Jobs,
   Lifecycle,
@@ -139,13 +140,13 @@ export class Outbox {
         : whenDone((done) => this.queue.send({ name, kind: 'partition', codec }, message, done)),
     );
     // A broadcast's rows stay until a service that has only just joined is sure to get it too.
-    const reachedAll = Promise.withResolvers<Error | undefined>();
-    if (broadcasts.length === 0) reachedAll.resolve(undefined);
-    await Promise.all([this.bus.broadcast(broadcasts, reachedAll.resolve), ...sends]);
-    this.remove(rows.filter(({ topic }) => topic !== null));
-    void reachedAll.promise.then((error) =>
+    const removeBroadcasts = afterAll(2, (error) =>
       error ? this.warnOfDelay(error) : this.remove(rows.filter(({ topic }) => topic === null)),
     );
+    await Promise.all([this.bus.broadcast(broadcasts, removeBroadcasts), ...sends]);
+    this.remove(rows.filter(({ topic }) => topic !== null));
+    // Not sooner, so that a lone process removes both with one statement.
+    removeBroadcasts();
   }
 
   private remove(rows: readonly RowRef[]): void {

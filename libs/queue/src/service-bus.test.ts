@@ -1,5 +1,5 @@
 import { Signal } from '@thornbill/runtime';
-import { testRuntime } from '@thornbill/runtime/testing';
+import { deferred, testRuntime } from '@thornbill/runtime/testing';
 import { jest } from '@jest/globals';
 import { ServiceBus } from './service-bus.js';
 
@@ -8,7 +8,7 @@ const event = { kind: 'intakePaused', ids: [] };
 
 function busAmong(members) {
   const { self, logger, lifecycle } = testRuntime({}, { serviceId: 'self' });
-  const nextCheck = Promise.withResolvers();
+  const nextCheck = deferred();
   const discovery = {
     changed: new Signal(),
     members: members.map(member),
@@ -18,7 +18,7 @@ function busAmong(members) {
   const sentTo = [];
   const queue = { send: ({ name }, _, done) => (sentTo.push(name.split('.').at(-1)), done()) };
   const bus = new ServiceBus(queue, discovery, self, logger, {}, lifecycle);
-  const end = Promise.withResolvers();
+  const end = deferred();
   return { bus, discovery, nextCheck, sentTo, end };
 }
 

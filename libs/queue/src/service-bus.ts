@@ -82,7 +82,7 @@ export class ServiceBus {
     events: readonly ServiceEvent[],
     reachedAll: Done = () => undefined,
   ): Promise<void> {
-    if (events.length === 0) return;
+    if (events.length === 0) return reachedAll();
     for (const event of events) this.received.emit(event);
     const told = new Set([this.self.serviceId]);
     const tell = async (members: readonly ServiceInfo[]): Promise<void> => {

@@ -30,7 +30,7 @@ export class ZooKeeperDiscovery extends Discovery {
   private readonly tls: SecureContext | undefined;
   private readonly probed = new Signal();
   private registry: Registry | undefined;
-  private nextListing: PromiseWithResolvers<readonly ServiceInfo[]> | undefined;
+  private readonly awaitingList: ((members: Promise<ServiceInfo[]>) => void)[] = [];
   /** The sessions in which we registered. An earlier one's node can outlive our use of it. */
   private sessionIds: string[] = [];
   private lastError: unknown;
@@ -72,7 +72,7 @@ export class ZooKeeperDiscovery extends Discovery {
 
   override nextMembers(): Promise<readonly ServiceInfo[]> {
     if (this.isLeaving || this.members.length === 0) return this.freshMembers();
-    return (this.nextListing ??= Promise.withResolvers()).promise;
+    return new Promise((resolve) => this.awaitingList.push(resolve));
   }
 
   async join(): Promise<void> {
@@ -98,7 +98,7 @@ export class ZooKeeperDiscovery extends Discovery {
     this.isLeaving = true;
     this.probeSoon();
     // There is no next probe. Those who wait for one get the error.
-    if (this.nextListing) await this.freshMembers().catch(() => undefined);
+    if (this.awaitingList.length > 0) await this.freshMembers().catch(() => undefined);
     await this.endSession();
     await this.running;
   }
@@ -166,8 +166,7 @@ export class ZooKeeperDiscovery extends Discovery {
   /** Also answers the calls of `nextMembers` so far. */
   private list(registry: Registry): Promise<Registration[]> {
     const listing = registry.list();
-    this.nextListing?.resolve(listing.then(membersOf));
-    this.nextListing = undefined;
+    for (const resolve of this.awaitingList.splice(0)) resolve(listing.then(membersOf));
     return listing;
   }
 

@@ -24,7 +24,8 @@ export class GatewayChildren {
     isItemFault: (error) => !isOutage(error),
     load: async (queries) => {
       const answers = new Map<ChildQuery, ChildAnswer>();
-      for (const own of Map.groupBy(queries, ({ gatewayId }) => gatewayId).values()) {
+      for (const id of new Set(queries.map(({ gatewayId }) => gatewayId))) {
+        const own = queries.filter(({ gatewayId }) => gatewayId === id);
         const found = await this.database.transaction((transaction) =>
           this.connectAll(transaction, own),
         );

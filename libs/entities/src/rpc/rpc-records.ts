@@ -58,8 +58,7 @@ export class RpcRecords {
           [deviceIds],
         ),
       );
-      const byDevice = Map.groupBy(rows, ({ deviceId }) => deviceId);
-      return deviceIds.map((id) => byDevice.get(id) ?? []);
+      return deviceIds.map((id) => rows.filter(({ deviceId }) => deviceId === id));
     },
   });
 

@@ -1,3 +1,4 @@
+import { deferred } from '../testing/test-runtime.js';
 import { KeyedMutex, Mutex } from './mutex.js';
 
 test('work runs one at a time and in order, past a failure', async () => {
@@ -19,7 +20,7 @@ test('work runs one at a time and in order, past a failure', async () => {
 
 test('a key holds up no other, and is forgotten once its last work has ended', async () => {
   const mutex = new KeyedMutex();
-  const [first, second] = [Promise.withResolvers(), Promise.withResolvers()];
+  const [first, second] = [deferred(), deferred()];
   void mutex.run('a', () => first.promise);
   const firstEnded = mutex.pending('a');
   mutex.run('a', () => second.promise).catch(() => undefined);

@@ -45,3 +45,10 @@ export async function eventually<T>(check: () => T | Promise<T>, timeoutMs = 20_
     await sleep(pauseMs);
   }
 }
+
+/** `Promise.withResolvers`, which Node 20 lacks. */
+export function deferred() {
+  const controls = {};
+  const promise = new Promise((resolve, reject) => Object.assign(controls, { resolve, reject }));
+  return { ...controls, promise };
+}
