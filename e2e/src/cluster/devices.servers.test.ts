@@ -11,6 +11,7 @@ import {
   setShared,
 } from '../harness/device-clients.js';
 import { metric, ownDeployment, tenantOf } from '../harness/own-deployment.js';
+import { deviceWithChain, SAVE_ATTRIBUTES } from '../harness/rule-chains.js';
 
 const APPS = ['tb-core', 'tb-rule-engine', 'transport-mqtt'] as const;
 const SLOW_MS = 180_000;
@@ -101,6 +102,37 @@ test('none of that counted as a new connection', async () => {
     ]);
   }
 });
+
+test(
+  "a rule node's change waits in the broker until the device's partition has an owner again",
+  async () => {
+    const { token } = await deviceWithChain(tenant(), {
+      save: [
+        SAVE_ATTRIBUTES,
+        {
+          processingSettings: { type: 'ON_EVERY_MESSAGE' },
+          scope: 'SHARED_SCOPE',
+          notifyDevice: true,
+        },
+      ],
+    });
+    const client = await mqttDevice(deployment.endpoints.mqttUrl, token);
+    await client.subscribe(`${ME}/attributes`);
+    const isPushed = (text) =>
+      eventually(
+        () => expect(client.inbox).toContainEqual(expect.objectContaining({ text })),
+        60_000,
+      );
+    await client.publish(`${ME}/attributes`, '{"level":1}');
+    await isPushed('{"level":1}');
+
+    await Promise.all(cores().map((core) => core.stop('SIGTERM')));
+    await client.publish(`${ME}/attributes`, '{"level":25.0}');
+    await deployment.start(['tb-core']);
+    await isPushed('{"level":25.0}');
+  },
+  SLOW_MS,
+);
 
 test(
   'a persistent call, and the state of devices, survive SIGKILL of every service',

@@ -1,4 +1,5 @@
 import type { EntityId, Uuid } from '@thornbill/model';
+import { type ChangeEvent, toChangeEvent, toChangeFields } from './change-event.js';
 import { entityIdOf, uuidOf } from './checked-ids.js';
 import { type Codec, codecOf, memberOf, same } from './codec.js';
 import type {
@@ -49,6 +50,7 @@ export type DeviceTask =
 export type CoreTask =
   | { readonly kind: 'purgeEntity' }
   | { readonly kind: 'timeoutChanged' }
+  | { readonly kind: 'change'; readonly change: ChangeEvent }
   | ActivityReport
   | DeviceError
   | RefusedPayload
@@ -68,16 +70,17 @@ export const coreMessageCodec: Codec<CoreMessage> = codecOf(
     tenantId,
     entityType: entityId.entityType,
     entityId: entityId.id,
-    [task.kind]:
-      task.kind === 'rpcRequest'
-        ? { ...task, continuation: task.continuation && toRuleMessageFields(task.continuation) }
-        : task,
+    [task.kind]: fieldsOf(task),
   }),
   (decoded, bytes) => {
     checkFormat(decoded);
     const tenantId = uuidOf(decoded.tenantId);
     const entityId = entityIdOf(decoded.entityType, decoded.entityId);
     if (decoded.task === undefined) throw missingKindError(thornbill.CoreMessage, bytes);
+    if (decoded.change) {
+      const change = toChangeEvent(decoded.change, tenantId, entityId);
+      return { tenantId, entityId, task: { kind: 'change', change } };
+    }
     const task = memberOf(decoded, decoded.task) as CoreTask;
     const continuation = decoded.rpcRequest?.continuation;
     return {
@@ -91,6 +94,13 @@ export const coreMessageCodec: Codec<CoreMessage> = codecOf(
     };
   },
 );
+
+/** Most tasks are their own fields. */
+function fieldsOf(task: CoreTask): object {
+  if (task.kind === 'change') return toChangeFields(task.change);
+  if (task.kind !== 'rpcRequest') return task;
+  return { ...task, continuation: task.continuation && toRuleMessageFields(task.continuation) };
+}
 
 export interface UsageReport {
   readonly tenantId: Uuid;

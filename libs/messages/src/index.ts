@@ -1,3 +1,13 @@
+export type {
+  AttributesSaved,
+  Author,
+  ChangeDraft,
+  ChangeEvent,
+  RowChanged,
+  RowJson,
+  SeriesDeleted,
+  SeriesSaved,
+} from './change-event.js';
 export * from './cluster.js';
 export type { Codec } from './codec.js';
 export * from './core.js';

@@ -1,8 +1,17 @@
 import { Injectable } from '@nestjs/common';
+import { ChangeFeed } from '@thornbill/change-feed';
 import type { Transaction } from '@thornbill/database';
-import { type EntityType, type Uuid, type Value, valueToText } from '@thornbill/model';
+import type { AttributesSaved, Author, ChangeDraft } from '@thornbill/messages';
+import {
+  deriveId,
+  type EntityType,
+  type Uuid,
+  type Value,
+  valueToJson,
+  valueToText,
+} from '@thornbill/model';
 import { UsageCounter } from '@thornbill/queue';
-import { afterAll, type Done, whenDone } from '@thornbill/runtime';
+import { afterAll, type Done, nextReceiveTimeUs, whenDone } from '@thornbill/runtime';
 import {
   AttributeStore,
   type AttributeValue,
@@ -17,6 +26,12 @@ import { type Deletion, type SeriesWrite, TimeSeriesStore } from './series/time-
 /** The `source` of live updates that are not attributes. */
 export const TIME_SERIES = 'TIME_SERIES';
 
+/** Whose values are written, and by whom. */
+export interface WriteTarget extends Owner {
+  readonly entityType: EntityType;
+  readonly author: Author;
+}
+
 interface WriteOptions {
   /** Stored, but not pushed to subscribers. */
   readonly skipsSubscribers?: boolean;
@@ -24,39 +39,29 @@ interface WriteOptions {
   readonly skipsStorage?: boolean;
 }
 
-export interface SeriesChange extends SeriesWrite, WriteOptions {
+export interface SeriesChange extends SeriesWrite, WriteTarget, WriteOptions {
   /** The platform's own figures, which no tenant's quota pays for. */
   readonly isUncounted?: boolean;
 }
 
-export interface AttributeChange extends AttributeWrite, WriteOptions {
-  readonly entityType: EntityType;
+export interface AttributeChange extends AttributeWrite, WriteTarget, WriteOptions {
   /** Whether a device is to hear of a change of its shared attributes. */
   readonly notifyDevice: boolean;
 }
 
 /**
- * Gets only the values that took effect; `null` is a deletion. The writer's caller waits for `done`,
- * so after a crash the listener hears of the change again.
+ * The one way to change time series and attributes. After the durable write, it tells subscribers
+ * and the change feed. Its caller waits for both, so after a crash they hear of the change again.
  */
-export type AttributeListener = (change: AttributeChange, done: Done) => void;
-
-/** The one way to change time series and attributes. After the durable write, it tells who must know. */
 @Injectable()
 export class TelemetryWriter {
-  private readonly attributeListeners: AttributeListener[] = [];
-
   constructor(
     private readonly series: TimeSeriesStore,
     private readonly attributes: AttributeStore,
     private readonly live: LivePublisher,
     private readonly usage: UsageCounter,
+    private readonly feed: ChangeFeed,
   ) {}
-
-  /** Hears this process's writes only, so it belongs in every service that writes. */
-  onAttributesChanged(listener: AttributeListener): void {
-    this.attributeListeners.push(listener);
-  }
 
   /** Batched. `done` gets no error only once the write is durable. An outage is waited out. */
   saveSeries(change: SeriesChange, done: Done): void {
@@ -66,14 +71,34 @@ export class TelemetryWriter {
       const values = this.series.storedOf(change);
       if (!change.isUncounted && change.only !== 'latest')
         this.usage.of(change.tenantId).storageDataPointsCount += values.size;
-      this.push(change, TIME_SERIES, change.ts, values, done);
+      const isFollowed = values.size > 0 && this.feed.isFollowed('series');
+      const told = afterAll(isFollowed ? 2 : 1, done);
+      if (isFollowed) {
+        const saved = { ...headerOf(change), kind: 'series', ts: change.ts, values } as const;
+        this.feed.publish(saved, () => idOf(change, change.ts), told);
+      }
+      this.push(change, TIME_SERIES, change.ts, values, told);
     });
   }
 
   /** Subscribers hear of each latest value that went, and of the one that took its place. */
-  async deleteSeries(owner: Owner, keys: readonly string[], deletion: Deletion): Promise<void> {
+  async deleteSeries(
+    owner: WriteTarget,
+    keys: readonly string[],
+    deletion: Deletion,
+  ): Promise<void> {
     const before = await this.series.latestTimes(owner, keys);
-    await this.series.delete(owner, keys, deletion);
+    const { startTs, endTs, receivedUs = nextReceiveTimeUs() } = deletion;
+    await this.series.delete(owner, keys, { ...deletion, receivedUs });
+    const deleted = {
+      ...headerOf({ ...owner, receivedUs }),
+      kind: 'seriesDeleted',
+      keys,
+      startTs,
+      endTs,
+    } as const;
+    const identify = (): Uuid => deriveId(owner.entityId, receivedUs, startTs, endTs, ...keys);
+    await whenDone((done) => this.feed.publish(deleted, identify, done));
     if (!this.live.isWatched(owner.entityId)) return;
     const after = await this.series.latestTimes(owner, keys);
     const push = (ts: number, key: string, value: Value | null): Promise<void> =>
@@ -96,16 +121,26 @@ export class TelemetryWriter {
     const timed = { ...change, receivedAt: ts };
     this.attributes.save(timed, (error, values) => {
       if (error !== undefined || values.size === 0) return done(error);
-      const applied = { ...timed, values };
-      const told = afterAll(this.attributeListeners.length + 1, done);
-      for (const listener of this.attributeListeners) listener(applied, told);
+      const told = afterAll(2, done);
+      this.feed.publish(
+        attributesSaved(change, ts, values),
+        () => idOf(change, change.scope),
+        told,
+      );
       this.push(change, change.scope, ts, values, told);
     });
   }
 
   /** For an attribute that must change with other rows. False if it has that value already. */
-  setAttributeIn(transaction: Transaction, attribute: AttributeValue): Promise<boolean> {
-    return this.attributes.setIn(transaction, attribute);
+  async setAttributeIn(
+    transaction: Transaction,
+    attribute: WriteTarget & AttributeValue,
+  ): Promise<boolean> {
+    if (!(await this.attributes.setIn(transaction, attribute))) return false;
+    const values = new Map([[attribute.key, attribute.value]]);
+    const change = { ...attribute, values, receivedUs: nextReceiveTimeUs(), notifyDevice: true };
+    this.feed.publishIn(transaction, attributesSaved(change, Date.now(), values));
+    return true;
   }
 
   /** Makes an entity's time series and attributes another tenant's. */
@@ -139,4 +174,36 @@ export class TelemetryWriter {
     const sent = afterAll(updates.length, done);
     for (const update of updates) this.live.publish(update, sent);
   }
+}
+
+type Write = WriteTarget & { readonly receivedUs: number };
+
+function headerOf({
+  tenantId,
+  entityType,
+  entityId: id,
+  author,
+  receivedUs,
+}: Write): Pick<ChangeDraft, 'tenantId' | 'entityId' | 'author' | 'receivedUs'> {
+  return { tenantId, entityId: { entityType, id }, author, receivedUs };
+}
+
+function attributesSaved(
+  change: AttributeChange,
+  ts: number,
+  values: AttributeChange['values'],
+): AttributesSaved {
+  const { scope, notifyDevice } = change;
+  return { ...headerOf(change), kind: 'attributes', scope, notifyDevice, ts, values };
+}
+
+/** From the values that were asked for: a replay asks for the same, though fewer may take effect. */
+function idOf(
+  { entityId, receivedUs, values }: SeriesChange | AttributeChange,
+  place: number | string,
+): Uuid {
+  const texts = [...values].map(
+    ([key, value]) => `${key}\0${value === null ? '' : valueToJson(value)}`,
+  );
+  return deriveId(entityId, receivedUs, place, texts.join('\0'));
 }

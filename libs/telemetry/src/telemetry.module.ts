@@ -1,4 +1,5 @@
 import { Global, Module } from '@nestjs/common';
+import { ChangeFeedModule } from '@thornbill/change-feed';
 import { Settings } from '@thornbill/runtime';
 import { AttributeCache } from './attributes/attribute-cache.js';
 import { AttributeStore } from './attributes/attribute-store.js';
@@ -12,6 +13,7 @@ import { TelemetryWriter } from './telemetry-writer.js';
 
 @Global()
 @Module({
+  imports: [ChangeFeedModule],
   providers: [
     { provide: TimeSeriesStore, useClass: PostgresTimeSeriesStore },
     {

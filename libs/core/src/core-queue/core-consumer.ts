@@ -1,7 +1,9 @@
 import { Injectable } from '@nestjs/common';
+import { ChangeFeed } from '@thornbill/change-feed';
 import { TableCleaner } from '@thornbill/entities';
 import { EntityStateTable } from '@thornbill/entity-state';
 import { type CoreMessage, coreMessageCodec } from '@thornbill/messages';
+import { toError } from '@thornbill/model';
 import {
   type OwnedPartition,
   OwnedPartitions,
@@ -32,6 +34,7 @@ export class CoreConsumer {
     private readonly recorder: EventRecorder,
     private readonly actors: DeviceActors,
     private readonly states: DeviceStates,
+    private readonly feed: ChangeFeed,
     logger: Logger,
     partitions: OwnedPartitions,
     topics: Topics,
@@ -48,13 +51,13 @@ export class CoreConsumer {
 
   private async handlerFor(owned: OwnedPartition): Promise<PartitionHandler<CoreMessage>> {
     const deadLetters = await this.deadLetters.writerFor(owned);
-    const partition = new CorePartition(owned.name);
+    const partition = new CorePartition(owned.name, deadLetters.fence);
     this.states.adopt(partition);
     this.actors.adopt(partition);
     return {
       handle: ({ message, undecodable, offset }, settle) => {
         if (message === undefined) deadLetters.addUndecodable(offset, undecodable, settle);
-        else this.dispatch(partition, deadLetters, message, settle);
+        else this.dispatch(partition, deadLetters, message, offset, settle);
       },
       close: () => {
         partition.isOpen = false;
@@ -68,6 +71,7 @@ export class CoreConsumer {
     partition: CorePartition,
     deadLetters: DeadLetterWriter,
     message: CoreMessage,
+    offset: number,
     settle: () => void,
   ): void {
     const {
@@ -76,6 +80,13 @@ export class CoreConsumer {
       task,
     } = message;
     switch (task.kind) {
+      case 'change':
+        return void this.feed.deliver(task.change, partition).then(settle, (error: unknown) => {
+          const cause = new Error(
+            `A listener of the change feed failed: ${toError(error).message}`,
+          );
+          deadLetters.addRecord(offset, coreMessageCodec.encode(message), cause, settle);
+        });
       case 'activityReport':
         return this.states.heard(partition, task, settle);
       case 'stateReport':

@@ -3,7 +3,8 @@ import { type ActorRef, ActorSystem } from '@thornbill/actors';
 import { Database } from '@thornbill/database';
 import { Discovery } from '@thornbill/discovery';
 import { DeviceTasks, RpcRecords, RuleMessages, systemScope } from '@thornbill/entities';
-import { toError } from '@thornbill/model';
+import type { AttributesSaved, AttributeUpdate } from '@thornbill/messages';
+import { toError, valueToJson } from '@thornbill/model';
 import { ServiceBus, Topics } from '@thornbill/queue';
 import {
   type Done,
@@ -55,6 +56,9 @@ export class DeviceActors {
       void bus.send(serviceId, event).catch(this.report);
     const services = { settings, states, records, messages, tasks, stats, notify, warnIfFailed };
     this.app = actors.spawn('core', 'app', (self) => new AppActor(self, services));
+    tasks.sharedAttributeChanges.listen((change, partition) =>
+      this.pushUpdate(change, partition as CorePartition),
+    );
 
     let serviceIds: string[] = [];
     discovery.changed.on(() => {
@@ -103,6 +107,21 @@ export class DeviceActors {
 
   release(partition: CorePartition): void {
     this.app.tell({ kind: 'release', partition });
+  }
+
+  private pushUpdate(
+    { tenantId, entityId, ts, values }: AttributesSaved,
+    partition: CorePartition,
+  ): void | Promise<void> {
+    if (values.size === 0) return;
+    const task: AttributeUpdate = { kind: 'attributeUpdate', updated: [], deleted: [] };
+    for (const [key, value] of values) {
+      if (value === null) task.deleted.push(key);
+      else task.updated.push({ key, json: valueToJson(value), ts });
+    }
+    return new Promise((settle) =>
+      this.tell({ kind: 'task', tenantId, deviceId: entityId.id, partition, task, settle }),
+    );
   }
 
   private readonly report = (error: unknown): void => this.warnIfFailed(toError(error));

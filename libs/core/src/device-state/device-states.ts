@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { DeviceTasks } from '@thornbill/entities';
 import type { ActivityReport, StateReport } from '@thornbill/messages';
 import { toError, type Uuid } from '@thornbill/model';
 import { ServiceBus, Topics } from '@thornbill/queue';
@@ -13,6 +14,7 @@ import {
   Logger,
   Settings,
   throttledWarning,
+  whenDone,
 } from '@thornbill/runtime';
 import type { CorePartition } from '../core-queue/core-partition.js';
 import {
@@ -69,6 +71,7 @@ export class DeviceStates {
     private readonly topics: Topics,
     private readonly settings: Settings,
     bus: ServiceBus,
+    tasks: DeviceTasks,
     lifecycle: Lifecycle,
     jobs: Jobs,
     logger: Logger,
@@ -81,6 +84,9 @@ export class DeviceStates {
         for (const { device } of this.states.values())
           if (device.profileId === id || device.tenantId === id) this.reload(device.id);
     });
+    tasks.timeoutChanges.listen(({ entityId }) =>
+      whenDone((done) => this.reload(entityId.id, done)),
+    );
     uptime.advanced.on(() => {
       for (const state of [...this.overdue]) this.watch(state);
     });

@@ -86,6 +86,7 @@ export class StateStore {
       tenantId,
       entityId,
       entityType: 'DEVICE',
+      author: { job: 'device state' },
       values,
       receivedUs: changes.every(({ isInitial }) => isInitial) ? 0 : nextReceiveTimeUs(),
     } as const;

@@ -1,14 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import {
   AssetService,
+  authorOf,
   DeviceService,
   isRefusal,
   type Profiled,
   type ProfiledDraft,
   type Scope,
   tenantIdOf,
-  UsageStateService,
   TenantService,
+  UsageStateService,
 } from '@thornbill/entities';
 import { BadInputError, type Values } from '@thornbill/model';
 import { afterAll, type Done, nextReceiveTimeUs } from '@thornbill/runtime';
@@ -82,7 +83,7 @@ export class ImportService {
             );
           else counts[isNew ? 'created' : 'updated']++;
           if (outcome instanceof Error || !(isNew || request.mapping.update)) written();
-          else this.write(entityType, outcome, row, ttlSeconds, written);
+          else this.write(scope, entityType, outcome, row, ttlSeconds, written);
         }
       });
     }
@@ -125,22 +126,29 @@ export class ImportService {
   }
 
   private write(
+    scope: Scope,
     entityType: Importable,
     { id, tenantId }: Profiled,
     { values }: CheckedRow,
     ttlSeconds: number,
     done: Done,
   ): void {
-    const write = { tenantId, entityId: id, receivedUs: nextReceiveTimeUs() };
+    const write = {
+      tenantId,
+      entityId: id,
+      entityType,
+      author: authorOf(scope),
+      receivedUs: nextReceiveTimeUs(),
+    };
     const filled = Object.entries(values).filter(([, each]) => each.size > 0);
     const written = afterAll(filled.length, done);
     for (const [type, each] of filled) {
-      const scope = type === 'SHARED_ATTRIBUTE' ? 'SHARED_SCOPE' : 'SERVER_SCOPE';
+      const attributeScope = type === 'SHARED_ATTRIBUTE' ? 'SHARED_SCOPE' : 'SERVER_SCOPE';
       if (type === 'TIMESERIES')
         this.writer.saveSeries({ ...write, ts: Date.now(), ttlSeconds, values: each }, written);
       else
         this.writer.saveAttributes(
-          { ...write, entityType, scope, values: each, notifyDevice: true },
+          { ...write, scope: attributeScope, values: each, notifyDevice: true },
           written,
         );
     }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
-import { type OtaPackage, OtaPackageService, systemScope } from '@thornbill/entities';
+import { authorOf, type OtaPackage, OtaPackageService, systemScope } from '@thornbill/entities';
 import type { OtaType } from '@thornbill/messages';
 import type { Uuid, Value } from '@thornbill/model';
 import { ServiceBus } from '@thornbill/queue';
@@ -140,6 +140,7 @@ export class OtaRollout {
       this.writer.saveAttributes(
         {
           ...owner,
+          author: authorOf(ROLLOUT),
           scope: 'SHARED_SCOPE',
           values,
           notifyDevice: true,
@@ -160,6 +161,7 @@ export class OtaRollout {
       tenantId,
       entityId,
       entityType: 'DEVICE',
+      author: authorOf(ROLLOUT),
       ts: Date.now() + laterMs,
       receivedUs: nextReceiveTimeUs(),
       values: new Map(values),

@@ -14,8 +14,8 @@ import {
   type Attribute,
   AttributeStore,
   type AttributeWrite,
-  type Owner,
   TelemetryWriter,
+  type WriteTarget,
 } from '@thornbill/telemetry';
 import { DataAccess, whenStored, requireKeys } from './data-access.js';
 
@@ -60,7 +60,7 @@ export class AttributeService {
       const members = toObject(parseJson(body), 'The request body');
       const values = convert(members);
       if (values.size === 0) throw new BadInputError('No attributes data found in request body!');
-      await this.write(owner, entity, attributeScope, values);
+      await this.write(owner, attributeScope, values);
       const data = stringifyJson(members);
       const metadata = { scope: attributeScope };
       return {
@@ -78,7 +78,7 @@ export class AttributeService {
   ): Promise<void> {
     await this.access.change(scope, entity, 'ATTRIBUTES_DELETED', async (owner) => {
       const possible = requireKeys(keys).filter((key) => keyProblem(key) === undefined);
-      await this.write(owner, entity, attributeScope, new Map(possible.map((key) => [key, null])));
+      await this.write(owner, attributeScope, new Map(possible.map((key) => [key, null])));
       const deleted = { attributes: possible };
       const metadata = { scope: attributeScope };
       return {
@@ -89,14 +89,12 @@ export class AttributeService {
   }
 
   private write(
-    owner: Owner,
-    { entityType }: EntityId,
+    target: WriteTarget,
     scope: AttributeScope,
     values: AttributeWrite['values'],
   ): Promise<void> {
     const write = {
-      ...owner,
-      entityType,
+      ...target,
       scope,
       values,
       notifyDevice: true,

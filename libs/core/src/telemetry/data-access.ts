@@ -3,10 +3,11 @@ import {
   type Action,
   Actions,
   type ActionType,
+  authorOf,
   EntityDirectory,
   type Scope,
-  TenantService,
   tenantScope,
+  TenantService,
 } from '@thornbill/entities';
 import {
   BadInputError,
@@ -19,7 +20,7 @@ import {
   type Values,
 } from '@thornbill/model';
 import { type Done, whenDone, withTimeout } from '@thornbill/runtime';
-import type { Owner } from '@thornbill/telemetry';
+import type { Owner, WriteTarget } from '@thornbill/telemetry';
 
 /** The stores wait out an outage, but a caller is told of it. */
 const WRITE_TIMEOUT_MS = 30_000;
@@ -44,11 +45,16 @@ export class DataAccess {
     scope: Scope,
     entityId: EntityId,
     type: ActionType,
-    write: (owner: Owner) => Promise<Pick<Action, 'data' | 'message'>>,
+    write: (target: WriteTarget) => Promise<Pick<Action, 'data' | 'message'>>,
   ): Promise<void> {
     const work = async (): Promise<Partial<Action>> => {
       const entity = await this.directory.authorize(scope, entityId, 'writeData');
-      const details = await write({ tenantId: entity.tenantId ?? NULL_ID, entityId: entityId.id });
+      const details = await write({
+        tenantId: entity.tenantId ?? NULL_ID,
+        entityId: entityId.id,
+        entityType: entityId.entityType,
+        author: authorOf(scope),
+      });
       return { ...entity, entityName: entity.name, ...details };
     };
     await this.actions.perform(scope, { type, entityId }, work, (details) => details);

@@ -3,6 +3,7 @@ import { Database, type Transaction } from '@thornbill/database';
 import { BadInputError, type Uuid } from '@thornbill/model';
 import type { ActionType } from '../audit/action.js';
 import { Actions } from '../audit/actions.js';
+import { Changes } from '../common/changes.js';
 import { entityJson } from '../common/entity-json.js';
 import { AccessDeniedError, NotFoundError } from '../common/errors.js';
 import { mapPage, type Page, type PageLink, readPage } from '../common/paging.js';
@@ -12,7 +13,7 @@ import type { Document } from '../common/table.js';
 import { checkNoMarkup } from '../common/text-checks.js';
 import { displayNameOf } from '../users/user.js';
 import { UserService } from '../users/user.service.js';
-import { alarmKind } from './alarm.js';
+import { alarmKind, originatorOf } from './alarm.js';
 import { type AlarmComment, commentTable, newComment } from './alarm-comment.js';
 import { AlarmService } from './alarm.service.js';
 
@@ -25,6 +26,7 @@ export class AlarmCommentService {
     private readonly alarms: AlarmService,
     private readonly users: UserService,
     private readonly actions: Actions,
+    private readonly changes: Changes,
   ) {}
 
   /** With an `id` it edits, which only the author may. */
@@ -104,6 +106,14 @@ export class AlarmCommentService {
         alarmId: entityId,
         userId: written.userId && { entityType: 'USER', id: written.userId },
       };
+      this.changes.publish(transaction, scope, {
+        kind: 'alarmComment',
+        action: type,
+        tenantId: alarm.tenantId,
+        entityId: originatorOf(alarm),
+        before: null,
+        after: comment,
+      });
       await this.actions.record(transaction, scope, {
         type,
         entityId,

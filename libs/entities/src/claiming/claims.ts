@@ -6,7 +6,7 @@ import { nextReceiveTimeUs, RateLimits, Settings, whenDone } from '@thornbill/ru
 import { AttributeStore, TelemetryWriter } from '@thornbill/telemetry';
 import { z } from 'zod';
 import { AccessDeniedError } from '../common/errors.js';
-import { homeTenantOf, type Scope, tenantScope } from '../common/scope.js';
+import { authorOf, homeTenantOf, type Scope, tenantScope } from '../common/scope.js';
 import { assignToCustomer } from '../customers/assignment.js';
 import { CustomerService } from '../customers/customer.service.js';
 import type { Device } from '../devices/device.js';
@@ -79,7 +79,7 @@ export class Claims {
       return assignToCustomer(this.devices, this.customers, transaction, tenant, id, customerId);
     });
     if (typeof outcome !== 'string')
-      await this.write(outcome, [
+      await this.write(scope, outcome, [
         [DATA, null],
         [ALLOWED, null],
       ]);
@@ -94,7 +94,7 @@ export class Claims {
     if (device.customerId !== null) await this.devices.unassign(tenant, id);
     await this.database.query('DELETE FROM device_claim WHERE device_id = $1', [id]);
     if (!this.settings.SECURITY_CLAIM_ALLOW_CLAIMING_BY_DEFAULT)
-      await this.write(device, [[ALLOWED, true]]);
+      await this.write(scope, device, [[ALLOWED, true]]);
   }
 
   private async attribute(tenantId: Uuid, entityId: Uuid, key: string): Promise<Value | undefined> {
@@ -102,6 +102,7 @@ export class Claims {
   }
 
   private write(
+    scope: Scope,
     { tenantId, id: entityId }: Device,
     values: [string, Value | null][],
   ): Promise<void> {
@@ -109,6 +110,7 @@ export class Claims {
       tenantId,
       entityId,
       entityType: 'DEVICE',
+      author: authorOf(scope),
       scope: 'SERVER_SCOPE',
       notifyDevice: false,
     } as const;

@@ -1,5 +1,6 @@
 import type { Transaction } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
+import { type Relation, RELATION_FIELDS } from '../relations/relation.js';
 
 /** Enough for subscribers to learn that their list of alarms has changed. */
 const REPORTED_ALARMS = 100;
@@ -17,4 +18,12 @@ export async function deleteOwnedEntities(transaction: Transaction, id: Uuid): P
     [id],
   );
   return alarms.map((alarm) => alarm.id);
+}
+
+/** Gives what it removed. */
+export function deleteRelationsOf(transaction: Transaction, id: Uuid): Promise<Relation[]> {
+  return transaction.query<Relation>(
+    `DELETE FROM relation WHERE from_id = $1 OR to_id = $1 RETURNING ${RELATION_FIELDS}`,
+    [id],
+  );
 }

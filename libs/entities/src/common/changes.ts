@@ -1,10 +1,32 @@
 import { Injectable } from '@nestjs/common';
+import { ChangeFeed } from '@thornbill/change-feed';
 import { Outbox, type Transaction } from '@thornbill/database';
-import type { CoreTask } from '@thornbill/messages';
-import { type EntityId, NULL_ID, type Uuid } from '@thornbill/model';
+import type { CoreTask, RowChanged } from '@thornbill/messages';
+import { type EntityId, type Metadata, NULL_ID, type Uuid } from '@thornbill/model';
 import { Topics } from '@thornbill/queue';
+import { nextReceiveTimeUs } from '@thornbill/runtime';
+import type { ActionType } from '../audit/action.js';
+import { Actions } from '../audit/actions.js';
+import type { Relation } from '../relations/relation.js';
+import { entityJson, summaryOf } from './entity-json.js';
+import type { EntityKind } from './entity-kind.js';
+import { authorOf, type Scope } from './scope.js';
+import type { Document, Entity } from './table.js';
 
-export interface Change {
+/** What a change is called in the audit log, and what its entry and its message add. */
+export interface AuditAction {
+  readonly type: ActionType;
+  readonly data?: Document;
+  readonly metadata?: Metadata;
+}
+
+/** A row as it was and as it is. One of them may be null. */
+export interface Versions<Row> {
+  readonly before: Row | null;
+  readonly after: Row | null;
+}
+
+interface Announcement {
   readonly tenantId: Uuid | null;
   readonly entityId: EntityId;
   readonly deleted: boolean;
@@ -20,11 +42,101 @@ export class Changes {
   constructor(
     private readonly outbox: Outbox,
     private readonly topics: Topics,
+    private readonly feed: ChangeFeed,
+    private readonly actions: Actions,
   ) {}
 
+  /** Tells the change feed. A user's change also gets its audit entry and its rule message. */
+  async record<Row extends Entity>(
+    transaction: Transaction,
+    scope: Scope,
+    kind: EntityKind<Row>,
+    versions: Versions<Row>,
+    { type, data, metadata }: AuditAction,
+  ): Promise<void> {
+    this.publishEntity(transaction, scope, kind, versions, type);
+    if (scope.user === undefined) return;
+    const row = (versions.after ?? versions.before) as Row;
+    const { name: entityName, entityId, ...owners } = summaryOf(kind, row);
+    const entity = entityJson(kind, row);
+    await this.actions.record(transaction, scope, {
+      ...owners,
+      type,
+      entityId: kind.subjectOf?.(row) ?? entityId,
+      entityName,
+      data: data ?? { entity },
+      message: {
+        data: JSON.stringify(entity),
+        metadata: { entityName, entityType: kind.type, ...metadata },
+      },
+    });
+  }
+
+  /** If not, rows need not be read only to be published. */
+  isFollowed(kind: RowChanged['kind']): boolean {
+    return this.feed.isFollowed(kind);
+  }
+
+  /** To the change feed alone, for a change that follows from a recorded one. */
+  publishEntity<Row extends Entity>(
+    transaction: Transaction,
+    scope: Scope,
+    kind: EntityKind<Row>,
+    versions: Versions<Row>,
+    action: ActionType | 'ASSIGNED_FROM_TENANT',
+  ): void {
+    const changeKind = kind.type === 'ALARM' ? 'alarm' : 'entity';
+    if (!this.isFollowed(changeKind)) return;
+    const row = (versions.after ?? versions.before) as Row;
+    const originator = changeKind === 'alarm' ? kind.subjectOf?.(row) : undefined;
+    this.publish(transaction, scope, {
+      kind: changeKind,
+      action,
+      tenantId: kind.tenantOf(row) ?? NULL_ID,
+      entityId: originator ?? { entityType: kind.type, id: row.id },
+      before: versions.before && entityJson(kind, versions.before),
+      after: versions.after && entityJson(kind, versions.after),
+    });
+  }
+
+  publishRelations(
+    transaction: Transaction,
+    scope: Scope,
+    tenantId: Uuid | null,
+    relations: readonly Relation[],
+    action: 'RELATION_ADD_OR_UPDATE' | 'RELATION_DELETED',
+  ): void {
+    if (!this.isFollowed('relation')) return;
+    for (const { ...relation } of relations) {
+      const [before, after] = action === 'RELATION_DELETED' ? [relation, null] : [null, relation];
+      const change = {
+        kind: 'relation',
+        action,
+        tenantId: tenantId ?? NULL_ID,
+        before,
+        after,
+      } as const;
+      for (const entityId of [relation.from, relation.to])
+        this.publish(transaction, scope, { ...change, entityId });
+    }
+  }
+
+  publish(
+    transaction: Transaction,
+    scope: Scope,
+    change: Omit<RowChanged, 'author' | 'receivedUs'>,
+  ): void {
+    this.feed.publishIn(transaction, {
+      ...change,
+      author: authorOf(scope),
+      receivedUs: nextReceiveTimeUs(),
+    });
+  }
+
+  /** Has every process drop what it has cached of the entity. */
   announce(
     transaction: Transaction,
-    { tenantId, entityId, deleted, staleCacheKeys }: Change,
+    { tenantId, entityId, deleted, staleCacheKeys }: Announcement,
   ): void {
     const keys = [...new Set(staleCacheKeys)];
     do {

@@ -1,19 +1,19 @@
 import { Injectable } from '@nestjs/common';
 import { brokenConstraintOf, Database, type Transaction } from '@thornbill/database';
-import { BadInputError, type Metadata, NULL_ID, type Uuid } from '@thornbill/model';
+import { BadInputError, NULL_ID, type Uuid } from '@thornbill/model';
 import { randomUUID } from 'node:crypto';
 import type { ActionType } from '../audit/action.js';
 import { Actions } from '../audit/actions.js';
-import { deleteOwnedEntities } from './belongings.js';
-import { Changes } from './changes.js';
-import { entityJson, nameOf, summaryOf } from './entity-json.js';
+import { deleteOwnedEntities, deleteRelationsOf } from './belongings.js';
+import { type AuditAction, Changes } from './changes.js';
+import { nameOf } from './entity-json.js';
 import type { EntityKind } from './entity-kind.js';
 import { EntityReader } from './entity-reader.js';
 import { StaleVersionError } from './errors.js';
 import { Quotas } from './quotas.js';
 import { insertRows, updateRows } from './rows.js';
 import type { Scope } from './scope.js';
-import type { Document, Entity, Fields, Target } from './table.js';
+import type { Entity, Fields, Target } from './table.js';
 import { checkTexts } from './text-checks.js';
 
 /** What every entity service is built on, as one dependency. */
@@ -25,13 +25,6 @@ export class Persistence {
     readonly actions: Actions,
     readonly quotas: Quotas,
   ) {}
-}
-
-/** What a change is called in the audit log, and what its entry and its message add. */
-export interface AuditAction {
-  readonly type: ActionType;
-  readonly data?: Document;
-  readonly metadata?: Metadata;
 }
 
 export type ChangeType = 'created' | 'updated' | 'deleted';
@@ -115,7 +108,9 @@ export abstract class EntityService<Row extends Entity> extends EntityReader<Row
     for (const [index, row] of rows.entries()) {
       const change = stored.has(row.id) ? 'updated' : 'created';
       this.announce(transaction, row, await this.cacheKeysOf(transaction, row, change));
-      await this.record(transaction, scope, row, auditActionOf(writes[index] as Write<Row>));
+      const versions = { before: stored.get(row.id) ?? null, after: row };
+      const action = auditActionOf(writes[index] as Write<Row>);
+      await this.changes.record(transaction, scope, kind, versions, action);
     }
     return rows;
   }
@@ -143,15 +138,20 @@ export abstract class EntityService<Row extends Entity> extends EntityReader<Row
     const row = await this.within(transaction).lock(scope, id, 'delete');
     await this.beforeDelete?.(transaction, scope, row);
     const staleCacheKeys = await this.cacheKeysOf(transaction, row, 'deleted');
-    await this.record(transaction, scope, row, { type, data: { entityId: id } });
-    await this.deleteOwned(transaction, row);
+    const action = { type, data: { entityId: id } };
+    await this.changes.record(transaction, scope, kind, { before: row, after: null }, action);
+    await this.deleteOwned(transaction, scope, row);
     await explained(transaction.manager.delete(kind.table, id), kind.inUse);
     this.announce(transaction, row, staleCacheKeys, true);
     this.changes.purge(transaction, kind.tenantOf(row), { entityType: kind.type, id });
   }
 
-  protected async deleteOwned(transaction: Transaction, row: Row): Promise<void> {
+  protected async deleteOwned(transaction: Transaction, scope: Scope, row: Row): Promise<void> {
     const tenantId = this.kind.tenantOf(row);
+    if (this.changes.isFollowed('relation')) {
+      const relations = await deleteRelationsOf(transaction, row.id);
+      this.changes.publishRelations(transaction, scope, tenantId, relations, 'RELATION_DELETED');
+    }
     for (const id of await deleteOwnedEntities(transaction, row.id)) {
       const entityId = { entityType: 'ALARM', id } as const;
       this.changes.announce(transaction, { tenantId, entityId, deleted: true, staleCacheKeys: [] });
@@ -185,29 +185,6 @@ export abstract class EntityService<Row extends Entity> extends EntityReader<Row
     const entityId = { entityType: this.kind.type, id: of.id ?? NULL_ID };
     const entityName = nameOf(this.kind, of);
     this.actions.attempt(transaction, scope, { type, entityId, entityName });
-  }
-
-  /** Audits what a user did to the row, and tells the rule engine. */
-  protected async record(
-    transaction: Transaction,
-    scope: Scope,
-    row: Row,
-    { type, data, metadata }: AuditAction,
-  ): Promise<void> {
-    if (scope.user === undefined) return;
-    const { name: entityName, entityId, ...owners } = summaryOf(this.kind, row);
-    const entity = entityJson(this.kind, row);
-    await this.actions.record(transaction, scope, {
-      ...owners,
-      type,
-      entityId: this.kind.subjectOf?.(row) ?? entityId,
-      entityName,
-      data: data ?? { entity },
-      message: {
-        data: JSON.stringify(entity),
-        metadata: { entityName, entityType: this.kind.type, ...metadata },
-      },
-    });
   }
 
   private async built(scope: Scope, write: Write<Row>, old: Row | undefined): Promise<Row> {

@@ -1,3 +1,4 @@
+import type { Author } from '@thornbill/messages';
 import type { Uuid } from '@thornbill/model';
 import { AccessDeniedError } from './errors.js';
 
@@ -16,7 +17,12 @@ export interface Actor {
 export type Scope =
   | { readonly kind: 'system'; readonly job: string; readonly user?: undefined }
   | { readonly kind: 'sysadmin'; readonly user: Actor }
-  | { readonly kind: 'tenant'; readonly tenantId: Uuid; readonly user?: Actor }
+  | {
+      readonly kind: 'tenant';
+      readonly tenantId: Uuid;
+      readonly user?: Actor;
+      readonly author?: Author | undefined;
+    }
   | {
       readonly kind: 'customer';
       readonly tenantId: Uuid;
@@ -29,8 +35,17 @@ export function systemScope(job: string): Scope {
   return { kind: 'system', job };
 }
 
-export function tenantScope(tenantId: Uuid): Scope {
-  return { kind: 'tenant', tenantId };
+/** Give an `author` where the scope is used to change something. */
+export function tenantScope(tenantId: Uuid, author?: Author): Scope {
+  return { kind: 'tenant', tenantId, author };
+}
+
+/** Whom the change feed names for what is done under the scope. */
+export function authorOf(scope: Scope): Author {
+  if (scope.kind === 'system') return { job: scope.job };
+  if (scope.user) return { entityType: 'USER', id: scope.user.id };
+  const author = scope.kind === 'tenant' ? scope.author : undefined;
+  return author ?? { entityType: 'TENANT', id: homeTenantOf(scope) };
 }
 
 /** Denies a scope that does not cover one whole tenant. */

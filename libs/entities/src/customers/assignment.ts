@@ -1,6 +1,7 @@
 import type { Transaction } from '@thornbill/database';
 import { BadInputError, type Uuid } from '@thornbill/model';
-import type { AuditAction, EntityService } from '../common/entity-service.js';
+import type { AuditAction } from '../common/changes.js';
+import type { EntityService } from '../common/entity-service.js';
 import type { Scope } from '../common/scope.js';
 import type { Fields, TenantEntity } from '../common/table.js';
 import type { Customer } from './customer.js';

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@thornbill/database';
 import { BadInputError, type Uuid } from '@thornbill/model';
+import type { FindOptionsWhere } from 'typeorm';
 import { NO_CONTACT } from '../common/contact.js';
 import type { EntityKind } from '../common/entity-kind.js';
 import { EntityService, Persistence } from '../common/entity-service.js';
@@ -76,15 +77,26 @@ export class CustomerService extends EntityService<Customer> {
     customer: Customer,
   ): Promise<void> {
     for (const kind of this.features.kinds)
-      if (kind.customer === 'assigned') await this.unassignAll(transaction, kind, customer);
+      if (kind.customer === 'assigned') await this.unassignAll(transaction, scope, kind, customer);
     for (const release of this.releases) await release(transaction, scope, customer);
   }
 
   private async unassignAll(
     transaction: Transaction,
+    scope: Scope,
     kind: EntityKind<Entity>,
     { id: customerId, tenantId }: Customer,
   ): Promise<void> {
+    if (this.changes.isFollowed('entity')) {
+      const assigned = { customerId } as FindOptionsWhere<Entity>;
+      for (const before of await transaction.manager.findBy(kind.table, assigned)) {
+        const versions = {
+          before,
+          after: { ...before, customerId: null, version: before.version + 1 },
+        };
+        this.changes.publishEntity(transaction, scope, kind, versions, 'UNASSIGNED_FROM_CUSTOMER');
+      }
+    }
     const rows = await transaction.query<{ id: Uuid }>(
       `UPDATE ${tableNameOf(kind)} SET customer_id = NULL, version = version + 1
        WHERE customer_id = $1 RETURNING id`,

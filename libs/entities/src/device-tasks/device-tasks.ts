@@ -1,23 +1,33 @@
 import { Injectable } from '@nestjs/common';
+import { ChangeFeed, type ChangeStream } from '@thornbill/change-feed';
 import type { CoreTask } from '@thornbill/messages';
-import { type Uuid, valueToJson } from '@thornbill/model';
+import type { Uuid } from '@thornbill/model';
 import { Queue, Topics } from '@thornbill/queue';
 import type { Done } from '@thornbill/runtime';
-import { type AttributeChange, TelemetryWriter } from '@thornbill/telemetry';
 
-/** The way to the tb-core that owns a device. It carries there the attribute changes that concern it. */
+/** The way to the tb-core that owns a device, and the changes that it must hear of. */
 @Injectable()
 export class DeviceTasks {
+  readonly sharedAttributeChanges: ChangeStream<'attributes'>;
+  readonly timeoutChanges: ChangeStream<'attributes'>;
+
   constructor(
     private readonly queue: Queue,
     private readonly topics: Topics,
-    writer: TelemetryWriter,
+    feed: ChangeFeed,
   ) {
-    writer.onAttributesChanged((change, done) => {
-      const task = change.entityType === 'DEVICE' ? taskFor(change) : undefined;
-      if (task === undefined) done();
-      else this.send(change.tenantId, change.entityId, task, done);
-    });
+    this.sharedAttributeChanges = feed.select(
+      ['attributes'],
+      ({ entityId, scope, notifyDevice }) =>
+        entityId.entityType === 'DEVICE' && scope === 'SHARED_SCOPE' && notifyDevice,
+    );
+    this.timeoutChanges = feed.select(
+      ['attributes'],
+      ({ entityId, scope, values }) =>
+        entityId.entityType === 'DEVICE' &&
+        scope === 'SERVER_SCOPE' &&
+        values.has('inactivityTimeout'),
+    );
   }
 
   /** `done` gets no error only once the task is durable. It reaches a device of that tenant only. */
@@ -28,23 +38,4 @@ export class DeviceTasks {
       done,
     );
   }
-}
-
-function taskFor({
-  scope,
-  values,
-  notifyDevice,
-  receivedAt: ts = Date.now(),
-}: AttributeChange): CoreTask | undefined {
-  if (scope === 'SERVER_SCOPE' && values.has('inactivityTimeout'))
-    return { kind: 'timeoutChanged' };
-  if (scope !== 'SHARED_SCOPE' || !notifyDevice) return undefined;
-  const entries = [...values];
-  return {
-    kind: 'attributeUpdate',
-    updated: entries.flatMap(([key, value]) =>
-      value === null ? [] : { key, json: valueToJson(value), ts },
-    ),
-    deleted: entries.flatMap(([key, value]) => (value === null ? key : [])),
-  };
 }

@@ -56,18 +56,23 @@ export class DeviceTransfer extends EntityService<Device> {
       };
       await this.quotas.admit(transaction, deviceKind, tenantId, 1);
       await explained(updateRows(transaction, deviceKind.table, [device]), deviceKind.conflicts());
-      await this.deleteOwned(transaction, old);
+      await this.deleteOwned(transaction, scope, old);
       await this.tables.beforeTransfer(transaction, { tenantId: giver.id, entityId: id });
       await this.writer.moveToTenant(transaction, { tenantId: giver.id, entityId: id }, tenantId);
 
       this.announce(transaction, old, await this.cacheKeysOf(transaction, old, 'deleted'), true);
       this.announce(transaction, device, []);
       const metadata = { assignedToTenantId: tenantId, assignedToTenantName: taker.title };
-      await this.record(transaction, scope, old, {
-        type: 'ASSIGNED_TO_TENANT',
-        data: metadata,
-        metadata,
-      });
+      const action = { type: 'ASSIGNED_TO_TENANT', data: metadata, metadata } as const;
+      await this.changes.record(
+        transaction,
+        scope,
+        deviceKind,
+        { before: old, after: null },
+        action,
+      );
+      const taken = { before: null, after: device };
+      this.changes.publishEntity(transaction, scope, deviceKind, taken, 'ASSIGNED_FROM_TENANT');
       await this.messages.sendIn(transaction, {
         tenantId,
         originator: { entityType: 'DEVICE', id },

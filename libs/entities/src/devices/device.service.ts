@@ -249,7 +249,14 @@ export class DeviceService extends EntityService<Device> {
       ...userNameCacheKeys(credentials),
     ]);
     const data = { credentials: { credentialsType: credentials.credentialsType } };
-    await this.record(transaction, scope, device, { type: 'CREDENTIALS_UPDATED', data });
+    const action = { type: 'CREDENTIALS_UPDATED', data } as const;
+    await this.changes.record(
+      transaction,
+      scope,
+      deviceKind,
+      { before: device, after: device },
+      action,
+    );
     return credentials;
   }
 }

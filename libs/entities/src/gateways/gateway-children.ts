@@ -4,6 +4,7 @@ import type { ChildAnswer, ChildQuery } from '@thornbill/messages';
 import { BadInputError, type Uuid } from '@thornbill/model';
 import { BatchLoader } from '@thornbill/runtime';
 import { Any } from 'typeorm';
+import { Changes } from '../common/changes.js';
 import { entityJson } from '../common/entity-json.js';
 import { QuotaError } from '../common/errors.js';
 import { advisoryLock } from '../common/locks.js';
@@ -12,6 +13,7 @@ import { DeadLetterLimits } from '../devices/dead-letter-limits.js';
 import { type Device, deviceKind } from '../devices/device.js';
 import { DeviceService } from '../devices/device.service.js';
 import { transportDeviceOf } from '../devices/transport-devices.js';
+import { type Relation, RELATION_FIELDS } from '../relations/relation.js';
 import { RuleMessages } from '../rule-messages/rule-messages.js';
 
 const CHILDREN_PER_TRANSACTION = 200;
@@ -39,6 +41,7 @@ export class GatewayChildren {
     private readonly database: Database,
     private readonly devices: DeviceService,
     private readonly messages: RuleMessages,
+    private readonly changes: Changes,
     private readonly deadLetters: DeadLetterLimits,
   ) {}
 
@@ -114,11 +117,19 @@ export class GatewayChildren {
     const saves = queries.map(({ name, type }) => ({
       draft: { name, type: type || 'default', customerId, additionalInfo },
     }));
-    const created = await this.devices.saveAllIn(transaction, tenantScope(tenantId), saves);
-    await transaction.query(
+    const scope = tenantScope(tenantId, { entityType: 'DEVICE', id: gatewayId });
+    const created = await this.devices.saveAllIn(transaction, scope, saves);
+    const relations = await transaction.query<Relation>(
       `INSERT INTO relation (tenant_id, from_id, to_id, version, from_type, to_type, type_group, relation_type)
-       SELECT $1, $2, unnest($3::uuid[]), 1, 'DEVICE', 'DEVICE', 'COMMON', 'Created'`,
+       SELECT $1, $2, unnest($3::uuid[]), 1, 'DEVICE', 'DEVICE', 'COMMON', 'Created' RETURNING ${RELATION_FIELDS}`,
       [tenantId, gatewayId, created.map(({ id }) => id)],
+    );
+    this.changes.publishRelations(
+      transaction,
+      scope,
+      tenantId,
+      relations,
+      'RELATION_ADD_OR_UPDATE',
     );
     for (const device of created) {
       await this.messages.sendIn(transaction, {

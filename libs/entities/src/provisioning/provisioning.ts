@@ -13,7 +13,7 @@ import { entityJson } from '../common/entity-json.js';
 import { QuotaError } from '../common/errors.js';
 import { advisoryLock } from '../common/locks.js';
 import { randomAlphanumerics } from '../common/random-text.js';
-import { systemScope, tenantScope } from '../common/scope.js';
+import { authorOf, systemScope, tenantScope } from '../common/scope.js';
 import type { Document } from '../common/table.js';
 import type { DeviceProfile } from '../device-profiles/device-profile.js';
 import { DeviceProfileService } from '../device-profiles/device-profile.service.js';
@@ -121,9 +121,14 @@ export class Provisioning {
       const mayReplace =
         known.deviceProfileId === profile.id && old.credentialsType === 'X509_CERTIFICATE';
       if (mayReplace && old.credentialsValue !== wanted.credentials)
-        await this.devices.saveIn(transaction, tenantScope(known.tenantId), known, {
-          credentials: draftOf(wanted),
-        });
+        await this.devices.saveIn(
+          transaction,
+          tenantScope(known.tenantId, authorOf(PROVISIONING)),
+          known,
+          {
+            credentials: draftOf(wanted),
+          },
+        );
       return undefined;
     });
   }
@@ -165,7 +170,7 @@ export class Provisioning {
     const options = wanted.credentials === '' ? {} : { credentials: draftOf(wanted) };
     const device = await this.devices.saveIn(
       transaction,
-      tenantScope(profile.tenantId),
+      tenantScope(profile.tenantId, authorOf(PROVISIONING)),
       draft,
       options,
     );
@@ -180,6 +185,8 @@ export class Provisioning {
     return this.writer.setAttributeIn(transaction, {
       tenantId,
       entityId: id,
+      entityType: 'DEVICE',
+      author: authorOf(PROVISIONING),
       scope: 'SERVER_SCOPE',
       key: 'provisionState',
       value: 'provisioned',

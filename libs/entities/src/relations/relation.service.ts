@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@thornbill/database';
 import { BadInputError, type EntityId, type Uuid } from '@thornbill/model';
-import type { ActionType } from '../audit/action.js';
 import { Actions } from '../audit/actions.js';
+import { Changes } from '../common/changes.js';
 import type { EntitySummary } from '../common/entity-json.js';
 import { NotFoundError } from '../common/errors.js';
 import type { Scope } from '../common/scope.js';
@@ -29,6 +29,7 @@ export class RelationService {
     private readonly database: Database,
     private readonly directory: EntityDirectory,
     private readonly actions: Actions,
+    private readonly changes: Changes,
   ) {}
 
   /** Saving a relation that exists overwrites it. */
@@ -77,10 +78,18 @@ export class RelationService {
     await this.database.transaction(async (transaction) => {
       this.actions.attempt(transaction, scope, { type, entityId });
       const entity = await this.authorizeEnd(transaction, scope, entityId);
-      await transaction.query(
+      const removed = await transaction.query<Relation>(
         `DELETE FROM relation WHERE (from_id = $1 OR to_id = $1) AND type_group = 'COMMON'
-           AND ($2::uuid[] IS NULL OR CASE WHEN from_id = $1 THEN to_id ELSE from_id END = ANY($2))`,
+           AND ($2::uuid[] IS NULL OR CASE WHEN from_id = $1 THEN to_id ELSE from_id END = ANY($2))
+         ${this.changes.isFollowed('relation') ? `RETURNING ${RELATION_FIELDS}` : ''}`,
         [entityId.id, ends],
+      );
+      this.changes.publishRelations(
+        transaction,
+        scope,
+        entity.tenantId,
+        removed,
+        'RELATION_DELETED',
       );
       const action = { ...entity, type, entityName: entity.name, message: { data: '{}' } } as const;
       await this.actions.record(transaction, scope, action);
@@ -119,7 +128,7 @@ export class RelationService {
 
   private change(
     scope: Scope,
-    type: ActionType,
+    type: 'RELATION_ADD_OR_UPDATE' | 'RELATION_DELETED',
     key: RelationKey,
     write: (
       transaction: Transaction,
@@ -133,6 +142,7 @@ export class RelationService {
       const to = await this.authorizeEnd(transaction, scope, key.to);
       const [relation] = await write(transaction, from, to);
       if (relation === undefined) throw new NotFoundError();
+      this.changes.publishRelations(transaction, scope, from.tenantId, [relation], type);
       for (const end of [from, to]) {
         await this.actions.record(transaction, scope, {
           ...end,

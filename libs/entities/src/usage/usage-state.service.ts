@@ -157,6 +157,8 @@ export class UsageStateService {
     const write = {
       tenantId,
       entityId: id,
+      entityType: 'API_USAGE_STATE' as const,
+      author: { job: 'usage' },
       ts,
       receivedUs: nextReceiveTimeUs(),
       values: new Map(values),

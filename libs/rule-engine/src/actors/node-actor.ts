@@ -97,7 +97,7 @@ export class NodeActor implements Actor<NodeMail> {
       queueName: definition.queueName,
       serviceId: services.serviceId,
       tenantId,
-      scope: tenantScope(tenantId),
+      scope: tenantScope(tenantId, { entityType: 'RULE_NODE', id: definition.id }),
       get tenant() {
         return tenant.options;
       },

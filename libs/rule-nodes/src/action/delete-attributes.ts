@@ -1,3 +1,4 @@
+import { authorOf } from '@thornbill/entities';
 import { ATTRIBUTE_SCOPES, keyProblem, type RuleMessage } from '@thornbill/model';
 import { type Outcome, RuleNode, SUCCESS } from '@thornbill/rule-engine';
 import { whenDone } from '@thornbill/runtime';
@@ -52,6 +53,7 @@ export class DeleteAttributes extends EntityNode<typeof configuration> {
       tenantId: this.context.tenantId,
       entityId,
       entityType,
+      author: authorOf(this.context.scope),
       scope,
       receivedUs,
       values,

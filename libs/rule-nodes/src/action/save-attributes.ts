@@ -1,3 +1,4 @@
+import { authorOf } from '@thornbill/entities';
 import {
   ATTRIBUTE_SCOPES,
   parseJson,
@@ -105,6 +106,7 @@ export class SaveAttributes implements NodeBehaviour {
             tenantId,
             entityId,
             entityType,
+            author: authorOf(this.context.scope),
             scope,
             receivedUs,
             receivedAt: message.ts,

@@ -1,3 +1,5 @@
+import { authorOf } from '@thornbill/entities';
+import type { Author } from '@thornbill/messages';
 import {
   eventTimeOf,
   type Json,
@@ -62,6 +64,7 @@ const configuration = z.object({
 export class SaveTimeSeries implements NodeBehaviour {
   readonly waitsFor = 'writes';
   private readonly writer: TelemetryWriter;
+  private readonly author: Author;
   private readonly savesHistory: Gate;
   private readonly savesLatest: Gate;
   private readonly pushes: Gate;
@@ -71,6 +74,7 @@ export class SaveTimeSeries implements NodeBehaviour {
     private readonly context: NodeContext,
   ) {
     this.writer = context.use(TelemetryWriter);
+    this.author = authorOf(context.scope);
     this.savesHistory = gateFor(settings.processingSettings, 'timeseries');
     this.savesLatest = gateFor(settings.processingSettings, 'latest');
     this.pushes = gateFor(settings.processingSettings, 'webSockets');
@@ -103,10 +107,11 @@ export class SaveTimeSeries implements NodeBehaviour {
     for (const [ts, members] of samples) {
       const { values, refused } = storableValues(members, tenant);
       if (refused) refusals.push({ ts, ...refused });
-      const entityId = originator.id;
       const change: SeriesChange = {
         tenantId,
-        entityId,
+        entityId: originator.id,
+        entityType: originator.entityType,
+        author: this.author,
         ts,
         receivedUs,
         values,

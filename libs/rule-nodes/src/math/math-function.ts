@@ -1,3 +1,4 @@
+import { authorOf } from '@thornbill/entities';
 import {
   ATTRIBUTE_SCOPES,
   BadInputError,
@@ -224,14 +225,19 @@ export class MathFunction extends EntityNode<typeof configuration> {
     const writer = this.context.use(TelemetryWriter);
     const { id: entityId, entityType } = originator;
     const values = new Map([[key, this.stored(result)]]);
-    const write = { tenantId: this.context.tenantId, entityId, receivedUs, values };
+    const author = authorOf(this.context.scope);
+    const write = {
+      tenantId: this.context.tenantId,
+      entityId,
+      entityType,
+      author,
+      receivedUs,
+      values,
+    };
     return whenDone((done) =>
       type === 'TIME_SERIES'
         ? writer.saveSeries({ ...write, ts }, done)
-        : writer.saveAttributes(
-            { ...write, receivedAt: ts, entityType, scope, notifyDevice: true },
-            done,
-          ),
+        : writer.saveAttributes({ ...write, receivedAt: ts, scope, notifyDevice: true }, done),
     );
   }
 

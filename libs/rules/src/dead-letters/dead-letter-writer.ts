@@ -69,18 +69,13 @@ export class DeadLetterWriter {
     { bytes, error }: { bytes: Uint8Array; error: Error },
     settle: () => void,
   ): void {
-    const id = deriveId(this.fence.name, offset, digestOf(bytes));
-    this.add(
-      [
-        {
-          id,
-          kind: 'other',
-          error: new Error(`Undecodable record: ${error.message}`),
-          record: bytes,
-        },
-      ],
-      settle,
-    );
+    this.addRecord(offset, bytes, new Error(`Undecodable record: ${error.message}`), settle);
+  }
+
+  /** For a record that is no rule message. */
+  addRecord(offset: number, record: Uint8Array, error: Error, settle: () => void): void {
+    const id = deriveId(this.fence.name, offset, digestOf(record));
+    this.add([{ id, kind: 'other', error, record }], settle);
   }
 
   private add(letters: readonly Letter[], settle: () => void): void {

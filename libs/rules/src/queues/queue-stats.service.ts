@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
-import { EntityReader, requireSystem, type Scope } from '@thornbill/entities';
+import { authorOf, EntityReader, requireSystem, type Scope } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
 import { nextReceiveTimeUs, whenDone } from '@thornbill/runtime';
 import { TelemetryWriter } from '@thornbill/telemetry';
@@ -42,6 +42,8 @@ export class QueueStatsService extends EntityReader<QueueStats> {
       serviceId,
     ]);
     const fields = {
+      entityType: 'QUEUE_STATS' as const,
+      author: authorOf(scope),
       ts,
       receivedUs: nextReceiveTimeUs(),
       ttlSeconds: TTL_SECONDS,

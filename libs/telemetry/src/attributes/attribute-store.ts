@@ -32,7 +32,7 @@ export interface AttributeWrite extends Owner {
 }
 
 /** `applied` leaves out the values that lost to a later write or, with `onlyOnChange`, were equal. */
-export type AttributesSaved = (error: Error | undefined, applied: AttributeWrite['values']) => void;
+export type AttributesDone = (error: Error | undefined, applied: AttributeWrite['values']) => void;
 
 interface PendingWrite {
   readonly write: AttributeWrite;
@@ -131,7 +131,7 @@ export class AttributeStore {
   }
 
   /** Batched. `done` gets no error only once the write is durable. An outage is waited out. */
-  save(write: AttributeWrite, done: AttributesSaved): void {
+  save(write: AttributeWrite, done: AttributesDone): void {
     const applied = new Map<string, Value | null>();
     const writes = write.onlyOnChange ? this.changesOnly : this.everyWrite;
     writes.add({ write, applied }, (error) => done(error, applied));
