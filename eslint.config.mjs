@@ -32,7 +32,16 @@ const depConstraints = [
 // One program for the whole workspace is much quicker than one for each project, unless Nx runs only one.
 const project = process.env.NX_TASK_TARGET_PROJECT ? true : './tsconfig.json';
 
-const TELEMETRY_SQL = /\b(FROM|JOIN|INTO|UPDATE|TRUNCATE)\s+(ts_\w+|attribute)\b/;
+const telemetryTable = /\b(FROM|JOIN|INTO|UPDATE|TRUNCATE)\s+(ts_\w+|attribute)\b/;
+const TELEMETRY_SQL = {
+  selector: `Literal[value=${telemetryTable}], TemplateElement[value.raw=${telemetryTable}]`,
+  message: 'Only libs/telemetry holds SQL on time series and attributes.',
+};
+const SERVICE_SUBCLASS = {
+  selector: 'ClassDeclaration[superClass.name=/Service$/][superClass.name!="EntityService"]',
+  message: 'A service extends only EntityService. Share logic through functions.',
+};
+const forbid = (...syntax) => ({ 'no-restricted-syntax': ['error', ...syntax] });
 
 const tests = ['**/*.test.ts', '**/testing/**', 'e2e/**'];
 
@@ -93,13 +102,20 @@ export default defineConfig(
   },
   {
     files: ['{apps,libs}/**/*.ts'],
-    ignores: [...tests, 'libs/telemetry/**'],
+    ignores: tests,
+    rules: forbid(TELEMETRY_SQL, SERVICE_SUBCLASS),
+  },
+  { files: ['libs/telemetry/**/*.ts'], rules: forbid(SERVICE_SUBCLASS) },
+  {
+    files: ['libs/**/*.ts'],
+    ignores: [...tests, '**/migrations/**'],
     rules: {
-      'no-restricted-syntax': [
+      'no-restricted-imports': [
         'error',
         {
-          selector: `Literal[value=${TELEMETRY_SQL}], TemplateElement[value.raw=${TELEMETRY_SQL}]`,
-          message: 'Only libs/telemetry holds SQL on time series and attributes.',
+          name: '@thornbill/database',
+          importNames: ['sqlMigration'],
+          message: 'A migration is a file of its own, in a folder named migrations.',
         },
       ],
     },

@@ -9,6 +9,9 @@ const PROBES = [
   ['libs/core', "import '@thornbill/rule-engine';", LAYERS],
   ['libs/transport/mqtt', "import '@thornbill/database';", LAYERS],
   ['libs/core', "export const sql = 'SELECT FROM ts_latest';", 'no-restricted-syntax'],
+  ['libs/entities', "import '@thornbill/rules';", LAYERS],
+  ['libs/entities', 'export class A extends DeviceService {}', 'no-restricted-syntax'],
+  ['libs/entities', "import { sqlMigration } from '@thornbill/database';", 'no-restricted-imports'],
 ];
 
 const eslint = new ESLint({ overrideConfig: ts.configs.disableTypeChecked });
