@@ -11,7 +11,7 @@ export type ChangeKind = ChangeDraft['kind'];
 
 /** The `tb_core` partition that a change was read from. */
 export interface ChangePartition {
-  /** For the listener's writes, so that an owner that has been replaced makes none. */
+  /** Named after the partition. The listener's writes check it, so that an owner that has been replaced makes none. */
   readonly fence: Fence;
 }
 

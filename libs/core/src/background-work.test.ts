@@ -5,6 +5,7 @@ import { claimFence, isFencedOut } from '@thornbill/database';
 import {
   AlarmService,
   CustomerService,
+  DashboardService,
   DeviceService,
   Installation,
   QueueRoutes,
@@ -208,8 +209,13 @@ describe('the change feed', () => {
     await get(DeviceService).save(scope, { id: device.id, name: 'a', customerId: id });
     const to = { entityType: 'CUSTOMER', id };
     await get(RelationService).save(scope, { from: device, to, type: 'In', typeGroup: 'COMMON' });
+    const dashboard = await get(DashboardService).save(scope, {
+      title: 'D',
+      customerIds: [id],
+      mobileHide: false,
+    });
     await get(CustomerService).delete(scope, id);
-    const all = await delivered(8);
+    const all = await delivered(10);
     const actionsOf = (end) =>
       all.filter(({ entityId }) => entityId.id === end.id).map(({ action }) => action);
     expect(actionsOf(to)).toEqual([
@@ -218,6 +224,7 @@ describe('the change feed', () => {
       'DELETED',
       'RELATION_DELETED',
     ]);
+    expect(actionsOf(dashboard)).toEqual(['ADDED', 'UNASSIGNED_FROM_CUSTOMER']);
     expect(actionsOf(device)).toEqual([
       'UPDATED',
       'RELATION_ADD_OR_UPDATE',

@@ -75,6 +75,7 @@ export type ChangeEvent = ChangeDraft & {
 };
 
 type Fields = Parameters<typeof thornbill.ChangeEvent.encode>[0];
+type Decoded = NonNullable<ReturnType<typeof thornbill.CoreMessage.decode>['change']>;
 
 export function toChangeFields(change: ChangeEvent): Fields {
   const { id, receivedUs, author } = change;
@@ -100,8 +101,7 @@ function detailFieldsOf(change: ChangeEvent): object {
   return { action, before: JSON.stringify(before), after: JSON.stringify(after) };
 }
 
-export function toChangeEvent(decoded: Fields, tenantId: Uuid, entityId: EntityId): ChangeEvent {
-  const fields = decoded as thornbill.ChangeEvent;
+export function toChangeEvent(fields: Decoded, tenantId: Uuid, entityId: EntityId): ChangeEvent {
   const { id, receivedUs, authorType, authorId, authorJob, detail: kind } = fields;
   const author = authorType ? entityIdOf(authorType, authorId) : { job: authorJob };
   const header = { id: uuidOf(id), tenantId, entityId, author, receivedUs };
@@ -109,7 +109,7 @@ export function toChangeEvent(decoded: Fields, tenantId: Uuid, entityId: EntityI
     case undefined:
       throw new NewerRecordError('an unknown kind of change');
     case 'seriesDeleted': {
-      const { keys, startTs, endTs } = fields[kind] as thornbill.SeriesDeleted;
+      const { keys, startTs, endTs } = fields[kind];
       return { ...header, kind, keys, startTs, endTs };
     }
     case 'series':

@@ -82,7 +82,10 @@ export class ServiceBus {
     events: readonly ServiceEvent[],
     reachedAll: Done = () => undefined,
   ): Promise<void> {
-    if (events.length === 0) return reachedAll();
+    if (events.length === 0) {
+      reachedAll();
+      return;
+    }
     for (const event of events) this.received.emit(event);
     const told = new Set([this.self.serviceId]);
     const tell = async (members: readonly ServiceInfo[]): Promise<void> => {
@@ -95,7 +98,8 @@ export class ServiceBus {
     const { members } = this.discovery;
     if (members.length === 0) {
       await tell(await this.discovery.freshMembers());
-      return reachedAll();
+      reachedAll();
+      return;
     }
     await tell(members);
     this.discovery

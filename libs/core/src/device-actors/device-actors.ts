@@ -31,6 +31,7 @@ const DEVICE_ACTORS = systemScope('device actors');
 export class DeviceActors {
   private readonly app: ActorRef<TreeMail>;
   private readonly warnIfFailed: Done;
+  private readonly partitions = new Map<string, CorePartition>();
 
   constructor(
     private readonly database: Database,
@@ -56,8 +57,8 @@ export class DeviceActors {
       void bus.send(serviceId, event).catch(this.report);
     const services = { settings, states, records, messages, tasks, stats, notify, warnIfFailed };
     this.app = actors.spawn('core', 'app', (self) => new AppActor(self, services));
-    tasks.sharedAttributeChanges.listen((change, partition) =>
-      this.pushUpdate(change, partition as CorePartition),
+    tasks.sharedAttributeChanges.listen((change, { fence }) =>
+      this.pushUpdate(change, this.partitions.get(fence.name)),
     );
 
     let serviceIds: string[] = [];
@@ -91,6 +92,7 @@ export class DeviceActors {
 
   /** Has the transports report the partition's sessions, and takes up its stored calls. */
   adopt(partition: CorePartition): void {
+    this.partitions.set(partition.name, partition);
     const wanted = { kind: 'sessionsWanted' as const, topics: [partition.name] };
     retry(
       () => this.bus.broadcast([wanted]),
@@ -106,14 +108,15 @@ export class DeviceActors {
   }
 
   release(partition: CorePartition): void {
+    this.partitions.delete(partition.name);
     this.app.tell({ kind: 'release', partition });
   }
 
   private pushUpdate(
     { tenantId, entityId, ts, values }: AttributesSaved,
-    partition: CorePartition,
+    partition: CorePartition | undefined,
   ): void | Promise<void> {
-    if (values.size === 0) return;
+    if (partition === undefined || values.size === 0) return;
     const task: AttributeUpdate = { kind: 'attributeUpdate', updated: [], deleted: [] };
     for (const [key, value] of values) {
       if (value === null) task.deleted.push(key);

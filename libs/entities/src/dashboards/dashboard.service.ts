@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
+import { Any } from 'typeorm';
 import { EntityService, Persistence } from '../common/entity-service.js';
 import { type Scope, systemScope, tenantIdOf } from '../common/scope.js';
 import type { Fields, Target } from '../common/table.js';
@@ -26,13 +27,9 @@ export class DashboardService extends EntityService<Dashboard> {
     private readonly customers: CustomerService,
   ) {
     super(dashboardKind, persistence);
-    customers.onDelete(async (transaction, _scope, { id, tenantId }) => {
-      await transaction.query(
-        `UPDATE dashboard SET customer_ids = customer_ids - $1::text, version = version + 1
-         WHERE tenant_id = $2 AND customer_ids ? $1`,
-        [id, tenantId],
-      );
-    });
+    customers.onDelete((transaction, scope, customer) =>
+      this.unassignAll(transaction, scope, customer),
+    );
   }
 
   /** Customers that the tenant does not have are left out, so that an export from elsewhere imports. */
@@ -88,5 +85,33 @@ export class DashboardService extends EntityService<Dashboard> {
     const customerIds = isShown ? [...others, customer.id] : others;
     const action = assignmentAction(isShown ? 'assigned' : 'unassigned', customer);
     return this.amend(transaction, scope, dashboard, { customerIds }, action);
+  }
+
+  private async unassignAll(
+    transaction: Transaction,
+    scope: Scope,
+    { id, tenantId }: Customer,
+  ): Promise<void> {
+    const rows = await transaction.query<{ id: Uuid }>(
+      `UPDATE dashboard SET customer_ids = customer_ids - $1::text, version = version + 1
+       WHERE tenant_id = $2 AND customer_ids ? $1 RETURNING id`,
+      [id, tenantId],
+    );
+    if (!this.changes.isFollowed('entity')) return;
+    const changed = { id: Any(rows.map((row) => row.id)) };
+    for (const after of await transaction.manager.findBy(dashboardKind.table, changed)) {
+      const before = {
+        ...after,
+        customerIds: [...after.customerIds, id],
+        version: after.version - 1,
+      };
+      this.changes.publishEntity(
+        transaction,
+        scope,
+        dashboardKind,
+        { before, after },
+        'UNASSIGNED_FROM_CUSTOMER',
+      );
+    }
   }
 }

@@ -260,7 +260,7 @@ export class AttributeStore {
     const invalidate = (): void => this.cache.invalidate(rows.map(({ identity }) => identity));
     transaction.afterCommit(invalidate);
     // A commit whose answer was lost looks like a rollback.
-    transaction.afterRollback(() => Promise.resolve(invalidate()));
+    transaction.afterRollback(() => Promise.resolve().then(invalidate));
     return rows.length > 0;
   }
 
