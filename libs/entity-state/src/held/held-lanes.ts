@@ -51,7 +51,7 @@ const BYTES_PER_WRITE = 4 * 1024 * 1024;
 const LANES_PER_READ = 200;
 const LONGEST_SLEEP_MS = 30_000;
 /** After a burst of so many turns, the loop takes one in each interval. */
-const BURST_TURNS = 50;
+const BURST_TURNS = 10;
 const TURN_INTERVAL_MS = 100;
 
 /**
