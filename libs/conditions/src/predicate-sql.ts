@@ -33,7 +33,7 @@ const NUMERIC_OPERATORS: Readonly<Record<Operation<'NUMERIC'>, string>> = {
 type StringTest = (subject: string, operand: string) => string;
 
 const listIn = (text: string): string =>
-  `ARRAY(SELECT btrim(item, ' "''') FROM unnest(string_to_array(${text}, ',')) AS item)`;
+  `ARRAY(SELECT regexp_replace(btrim(item), '^["'']|["'']$', '', 'g') FROM unnest(string_to_array(${text}, ',')) AS item)`;
 
 const STRING_TESTS: Readonly<Record<Operation<'STRING'>, StringTest>> = {
   EQUAL: (subject, operand) => `${subject} = ${operand}`,
@@ -83,7 +83,7 @@ function comparisonSql<Operand>(
   }
   const operator = NUMERIC_OPERATORS[operation as Operation<'NUMERIC'>];
   if (type === 'BOOLEAN')
-    return `${subject.boolean} ${operator} ${context.parameter(value === true || value === 'true', 'boolean')}`;
+    return `${subject.boolean} ${operator} ${context.parameter(value !== null && /^true$/i.test(valueToText(value)), 'boolean')}`;
   const number = value === null ? undefined : numberIn(value);
   if (number === undefined)
     throw new BadInputError('A numeric filter needs a number to compare with');
