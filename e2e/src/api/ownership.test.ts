@@ -125,6 +125,15 @@ test('a device that is given to another tenant takes its data along', async () =
   await eventually(async () => expect(await taker.latest(device.id)).toEqual({ x: 1, y: 4 }));
 });
 
+test('readings that are acknowledged just before a device is given away are not lost', async () => {
+  const [giver, taker] = await Promise.all([newTenant(), newTenant()]);
+  const device = await giver.newDevice();
+  const readings = Array.from({ length: 3000 }, (_, n) => ({ ts: n + 1, values: { n } }));
+  expect(await upload(device.token, readings)).toBe(200);
+  await giver.post(`/api/tenant/${taker.tenantId}/device/${device.id}`);
+  await eventually(async () => expect((await taker.history(device.id, 'n')).length).toBe(3000));
+});
+
 test("each action is audited, failures too, and reaches the chain of the originator's profile", async () => {
   const tenant = await newTenant();
   // Whatever reaches a node that does not exist can be read as a dead letter.

@@ -280,3 +280,12 @@ describe('deletion', () => {
     expect(await range(0, future + 1)).toEqual([]);
   });
 });
+
+test('a shared attribute that could not be sent to its device is refused, with its siblings', async () => {
+  const tenant = await newTenant();
+  const { id } = await tenant.newDevice();
+  const body = { small: 1, big: 'x'.repeat(9_000_000) };
+  const path = `/api/plugins/telemetry/DEVICE/${id}/attributes/SHARED_SCOPE`;
+  expect((await tenant.request('POST', path, body)).status).toBe(413);
+  expect(await tenant.attributes(id, 'SHARED_SCOPE')).toEqual({});
+});

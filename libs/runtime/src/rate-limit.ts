@@ -8,7 +8,7 @@ interface Bucket {
   tokens: number;
 }
 
-/** Whether the text is `capacity:seconds`, or several with distinct periods. Empty means no limit. */
+/** Whether the text is `count:seconds`, or several with distinct periods. Empty means no limit. */
 export function isRateString(text: string): boolean {
   if (text.trim() === '') return true;
   const periods = text.split(',').map((rule) => RULE.exec(rule)?.[2]);

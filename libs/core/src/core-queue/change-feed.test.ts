@@ -142,7 +142,7 @@ test("tells an alarm's originator of a comment", async () => {
     tenantId: scope.tenantId,
     email: 'c@example.com',
   };
-  const user = await get(UserService).save(scope, draft);
+  const user = await get(UserService).save(scope, { ...draft, firstName: null, lastName: null });
   const { alarm } = await get(AlarmService).save(scope, {
     originator: device,
     type: 'Hot',
@@ -228,6 +228,33 @@ test('tells of values with their types, and gives a replay the same id', async (
     values: new Map(both),
   });
   expect([partReplay.id, [...partReplay.values]]).toEqual([saved.id, [['b', null]]]);
+});
+
+test('pushes no shared attribute to a device after a newer value of it', async () => {
+  const { scope, device } = await followedDevice();
+  const tell = jest.spyOn(get(DeviceActors), 'tell');
+  const header = {
+    kind: 'attributes',
+    tenantId: scope.tenantId,
+    entityId: device,
+    author: node,
+    ts: 1,
+  };
+  for (const [receivedUs, keys] of [
+    [2, ['a']],
+    [1, ['a', 'b']],
+  ]) {
+    const values = new Map(keys.map((key) => [key, receivedUs]));
+    const change = { ...header, scope: 'SHARED_SCOPE', notifyDevice: true, receivedUs, values };
+    await whenDone((done) => get(ChangeFeed).publish(change, randomUUID, done));
+  }
+  await delivered(2);
+  const pushed = tell.mock.calls.flatMap(([{ task }]) => task?.updated ?? []);
+  tell.mockRestore();
+  expect(pushed.map(({ key, json }) => [key, Number(json)])).toEqual([
+    ['a', 2],
+    ['b', 1],
+  ]);
 });
 
 test('splits values that no message holds', async () => {

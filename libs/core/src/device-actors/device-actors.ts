@@ -16,6 +16,7 @@ import {
   Settings,
   throttledWarning,
 } from '@thornbill/runtime';
+import { LRUCache } from 'lru-cache';
 import type { CorePartition } from '../core-queue/core-partition.js';
 import { DeviceStates } from '../device-state/device-states.js';
 import { AppActor } from './app-actor.js';
@@ -29,6 +30,8 @@ const DEVICE_ACTORS = systemScope('device actors');
 /** The tree of device actors, and what it must be told of partitions and of the cluster. */
 @Injectable()
 export class DeviceActors {
+  /** By device and key. Two services can queue their changes in another order than they stored them. */
+  private readonly pushedUs = new LRUCache<string, number>({ max: 50_000 });
   private readonly app: ActorRef<TreeMail>;
   private readonly warnIfFailed: Done;
   private readonly partitions = new Map<string, CorePartition>();
@@ -113,15 +116,18 @@ export class DeviceActors {
   }
 
   private pushUpdate(
-    { tenantId, entityId, ts, values }: AttributesSaved,
+    { tenantId, entityId, ts, receivedUs, values }: AttributesSaved,
     partition: CorePartition | undefined,
   ): void | Promise<void> {
-    if (partition === undefined || values.size === 0) return;
+    if (partition === undefined) return;
     const task: AttributeUpdate = { kind: 'attributeUpdate', updated: [], deleted: [] };
     for (const [key, value] of values) {
+      if (receivedUs < (this.pushedUs.get(entityId.id + key) ?? 0)) continue;
+      this.pushedUs.set(entityId.id + key, receivedUs);
       if (value === null) task.deleted.push(key);
       else task.updated.push({ key, json: valueToJson(value), ts });
     }
+    if (task.updated.length + task.deleted.length === 0) return;
     return new Promise((settle) =>
       this.tell({ kind: 'task', tenantId, deviceId: entityId.id, partition, task, settle }),
     );

@@ -1,8 +1,12 @@
 import { Injectable } from '@nestjs/common';
+import { MAX_MESSAGE_BYTES } from '@thornbill/messages';
 import type { Scope } from '@thornbill/entities';
 import {
   type AttributeScope,
   BadInputError,
+  TooLargeError,
+  type Values,
+  valueToJson,
   type EntityId,
   keyProblem,
   parseJson,
@@ -18,6 +22,9 @@ import {
   type WriteTarget,
 } from '@thornbill/telemetry';
 import { DataAccess, whenStored, requireKeys } from './data-access.js';
+
+/** Leaves room in a queue message for the key and the ids. */
+const MAX_PUSHED_BYTES = MAX_MESSAGE_BYTES - 8192;
 
 @Injectable()
 export class AttributeService {
@@ -60,6 +67,8 @@ export class AttributeService {
       const members = toObject(parseJson(body), 'The request body');
       const values = convert(members);
       if (values.size === 0) throw new BadInputError('No attributes data found in request body!');
+      if (entity.entityType === 'DEVICE' && attributeScope === 'SHARED_SCOPE')
+        checkPushable(values);
       await this.write(owner, attributeScope, values);
       const data = stringifyJson(members);
       const metadata = { scope: attributeScope };
@@ -102,4 +111,10 @@ export class AttributeService {
     };
     return whenStored((done) => this.writer.saveAttributes(write, done));
   }
+}
+
+function checkPushable(values: Values): void {
+  for (const [key, value] of values)
+    if (Buffer.byteLength(valueToJson(value)) > MAX_PUSHED_BYTES)
+      throw new TooLargeError(`The shared attribute ${key} is too large to send to the device`);
 }

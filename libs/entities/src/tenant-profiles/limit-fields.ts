@@ -12,7 +12,7 @@ export interface LimitField<Value = unknown> {
   read(stored: unknown): Value;
 }
 
-const NOT_A_RATE = 'Expected capacity:seconds pairs with distinct periods, as in 100:1,2000:60';
+const NOT_A_RATE = 'Expected count:seconds pairs with distinct periods, as in 100:1,2000:60';
 const numericText = z.string().refine((text) => !Number.isNaN(Number(text)), 'Expected a number');
 
 /** Reads as 0 where there is no limit. */

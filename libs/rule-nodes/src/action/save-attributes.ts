@@ -112,6 +112,7 @@ export class SaveAttributes implements NodeBehaviour {
             receivedAt: message.ts,
             values,
             onlyOnChange,
+            followsTransfer: true,
             notifyDevice,
             skipsStorage,
             skipsSubscribers,

@@ -116,6 +116,7 @@ export class SaveTimeSeries implements NodeBehaviour {
         receivedUs,
         values,
         ttlSeconds,
+        followsTransfer: true,
         only,
         skipsStorage,
         skipsSubscribers,

@@ -7,6 +7,7 @@ import { AttributeStore } from '../attributes/attribute-store.js';
 import { ALL_TIME } from '../history/ranges.js';
 import { telemetrySchema } from '../schema.js';
 import { openStore } from '../testing/history-model.js';
+import { moveSeries } from './move-series.js';
 import { addTombstones } from './tombstones.js';
 
 const HOUR_MS = 3_600_000;
@@ -115,6 +116,55 @@ test("a deleted entity's queued messages leave no rows", async () => {
   await saveWrite({ ...write, ts: 2, only: 'history' });
   await whenDone((done) => attributes.save({ ...write, scope: 'CLIENT_SCOPE' }, done));
   expect(await Promise.all(['ts_head', 'ts_latest', 'attribute'].map(rowsIn))).toEqual([0, 0, 0]);
+});
+
+test("a device's queued readings follow it to each new tenant, and nobody else's do", async () => {
+  const { database, metrics, lifecycle } = context;
+  const attributes = new AttributeStore(database, metrics, lifecycle, new AttributeCache(true));
+  const [first, second, third, stranger] = [
+    owner.tenantId,
+    randomUUID(),
+    randomUUID(),
+    randomUUID(),
+  ];
+  const give = (tenantId) =>
+    database.transaction(async (transaction) => {
+      await moveSeries(transaction, owner, tenantId);
+      await attributes.moveToTenant(transaction, owner, tenantId);
+      owner = { ...owner, tenantId };
+    });
+  const saveAs = async (tenantId, ts, key, followsTransfer = true) => {
+    const write = {
+      ...owner,
+      tenantId,
+      ts,
+      receivedUs: ts,
+      values: new Map([[key, key]]),
+      followsTransfer,
+    };
+    await saveWrite(write);
+    await whenDone((done) => attributes.save({ ...write, scope: 'CLIENT_SCOPE' }, done));
+  };
+  await saveAs(first, 1, 'before');
+  await remove(2, 3, 10);
+  await give(second);
+  await give(third);
+  await saveAs(first, 2, 'a');
+  await saveAs(first, 3, 'first');
+  await saveAs(second, 4, 'second');
+  await saveAs(first, 5, 'total', false);
+  await saveAs(stranger, 6, 'stranger');
+  expect([...(await store.latest(owner)).keys()]).toEqual(['before', 'first', 'second']);
+  expect([await history('first'), await history('a')]).toEqual([['first'], []]);
+  expect(await attributes.keys(owner, ['CLIENT_SCOPE'])).toEqual([
+    'a',
+    'before',
+    'first',
+    'second',
+  ]);
+  await give(first);
+  await saveAs(third, 7, 'third');
+  expect(await latest('third')).toBe('third');
 });
 
 test('a clock that jumps forward deletes no point, in compaction or in expiry', async () => {

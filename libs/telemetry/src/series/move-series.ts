@@ -2,6 +2,7 @@ import type { Transaction } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
 import { lockHistory } from '../history/history-lock.js';
 import type { Owner } from '../owner.js';
+import { addForward } from './tombstones.js';
 
 /** Each of the old tenant's key ids, as text, beside the new tenant's id of the same name. */
 const KEY_IDS = `key_ids AS (
@@ -16,6 +17,7 @@ export async function moveSeries(
 ): Promise<void> {
   const values = [entityId, from, to];
   await lockHistory(transaction);
+  await addForward(transaction, { entityId, tenantId: from }, to);
   await transaction.query(
     `INSERT INTO ts_key (tenant_id, name)
      SELECT $3, name FROM ts_key WHERE tenant_id = $2 AND id::text IN (
@@ -43,10 +45,6 @@ export async function moveSeries(
      SELECT $1, $3, min(min_ts), max(max_ts), coalesce(id / 16, 0) AS new_page,
        coalesce(jsonb_object_agg(id, value) FILTER (WHERE id IS NOT NULL), '{}')
      FROM old LEFT JOIN (LATERAL jsonb_each(data) JOIN key_ids USING (key)) ON true GROUP BY new_page`,
-    values,
-  );
-  await transaction.query(
-    'UPDATE ts_tombstone SET tenant_id = $3 WHERE entity_id = $1 AND tenant_id = $2',
     values,
   );
 }

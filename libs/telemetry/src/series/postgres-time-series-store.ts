@@ -248,8 +248,8 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
 
   private async write(batch: readonly SeriesWrite[]): Promise<void> {
     this.metrics.recordBatch('time_series', batch.length);
-    const left = await this.database.retryDuringOutage(async () =>
-      writeBatch(this.database, batch, await this.keys.ensure(batch)),
+    const left = await this.database.retryDuringOutage(() =>
+      writeBatch(this.database, batch, this.keys),
     );
     for (const [write, parts] of left)
       this.cutDown.set(write, new Map(parts.flatMap(({ values }) => [...values])));

@@ -24,6 +24,8 @@ export interface SeriesWrite extends Owner {
   readonly values: Values;
   /** How long after `ts` the history keeps the values. For ever if 0 or absent. */
   readonly ttlSeconds?: number;
+  /** For a device's own readings: if it has been given away since, they are stored for its new tenant. */
+  readonly followsTransfer?: boolean;
   /** Both, if absent. */
   readonly only?: 'history' | 'latest' | undefined;
 }

@@ -1,4 +1,5 @@
 import type { Database, Sql } from '@thornbill/database';
+import type { Uuid } from '@thornbill/model';
 import { nextReceiveTimeUs } from '@thornbill/runtime';
 import { arrayLiteral } from '../array-literal.js';
 import { rewritingHistory } from '../history/history-lock.js';
@@ -6,8 +7,8 @@ import { ALL_TIME } from '../history/ranges.js';
 import type { Owner } from '../owner.js';
 import type { Deletion, OldestPending, SeriesWrite } from './time-series-store.js';
 
-/** Outlasts a transport's cached credentials of a deleted device. */
-const DELETED_ENTITY_LEAD_US = 15 * 60e6;
+/** Outlasts a transport's cached credentials of a device that was deleted or given away. */
+const STALE_CREDENTIALS_US = 15 * 60e6;
 
 // $1 is the entity, $2 its tenant, $3 the keys, $4 and $5 the range, $6 the receive time.
 const ADD = `
@@ -23,6 +24,16 @@ const ADD_FOR_ENTITY = `
   WITH covered AS (DELETE FROM ts_tombstone WHERE entity_id = $1)
   INSERT INTO ts_tombstone (entity_id, tenant_id, start_ts, end_ts, received_us, hides_latest)
   VALUES ($1, $2, $3, $4, $4, true)`;
+
+// $1 is the entity, $2 its old tenant and $3 its new one. Earlier owners' writes follow it too.
+const ADD_FORWARD = `
+  WITH replaced AS (DELETE FROM ts_tombstone WHERE entity_id = $1 AND moved_to IS NOT NULL RETURNING tenant_id, received_us),
+  taken AS (UPDATE ts_tombstone SET tenant_id = $3 WHERE entity_id = $1 AND tenant_id = $2 AND moved_to IS NULL)
+  INSERT INTO ts_tombstone (entity_id, tenant_id, received_us, start_ts, end_ts, hides_latest, moved_to)
+  SELECT $1, *, 0, 0, false, $3 FROM (
+    SELECT * FROM replaced WHERE tenant_id <> $3 UNION ALL SELECT $2, $4::bigint) AS former`;
+
+const FORWARDS = 'SELECT entity_id, tenant_id, received_us, moved_to FROM forwards_among($1, 0)';
 
 // It comes before the insert: its row lock makes tombstones' ids rise in the order of their commits.
 const RAISE_HORIZON = 'UPDATE ts_tombstone_horizon SET received_us = greatest(received_us, $1)';
@@ -70,10 +81,25 @@ export async function addEntityTombstone(
 ): Promise<void> {
   const values = [entityId, tenantId, ALL_TIME.startTs, ALL_TIME.endTs];
   await database.transaction(async (sql) => {
-    await sql.query(RAISE_HORIZON, [nextReceiveTimeUs() + DELETED_ENTITY_LEAD_US]);
+    await sql.query(RAISE_HORIZON, [nextReceiveTimeUs() + STALE_CREDENTIALS_US]);
     await sql.query(ADD_FOR_ENTITY, values);
   });
   await database.query(AWAIT_WRITES);
+}
+
+/**
+ * Has the readings that are still on their way under the old tenant stored for the new one. No
+ * write of any entity runs from here until the transaction ends.
+ */
+export async function addForward(
+  transaction: Sql,
+  { entityId, tenantId }: Owner,
+  to: Uuid,
+): Promise<void> {
+  const untilUs = nextReceiveTimeUs() + STALE_CREDENTIALS_US;
+  await transaction.query(RAISE_HORIZON, [untilUs]);
+  await transaction.query(ADD_FORWARD, [entityId, tenantId, to, untilUs]);
+  await transaction.query(AWAIT_WRITES);
 }
 
 /** Removes those that can hide nothing any more. */
@@ -116,5 +142,29 @@ export async function applyTombstones(
       ...(write.only === 'history' ? [] : [{ ...write, values: latest, only: 'latest' as const }]),
     ]);
   }
+  for (const [write, tenantId] of await forwardsOf(sql, writes))
+    left.set(
+      write,
+      (left.get(write) ?? [write]).map((part) => ({ ...part, tenantId })),
+    );
   return left;
+}
+
+/** The writes whose entity has been given away, each with the tenant that has it now. */
+async function forwardsOf(
+  sql: Sql,
+  writes: readonly SeriesWrite[],
+): Promise<[SeriesWrite, Uuid][]> {
+  const following = writes.filter(({ followsTransfer }) => followsTransfer);
+  const rows = await sql.query<{
+    entity_id: Uuid;
+    tenant_id: Uuid;
+    received_us: number;
+    moved_to: Uuid;
+  }>(FORWARDS, [arrayLiteral(following.map(({ entityId }) => entityId))]);
+  const forwards = new Map(rows.map((row) => [row.entity_id + row.tenant_id, row]));
+  return following.flatMap((write): [SeriesWrite, Uuid][] => {
+    const forward = forwards.get(write.entityId + write.tenantId);
+    return forward && write.receivedUs < forward.received_us ? [[write, forward.moved_to]] : [];
+  });
 }

@@ -3,7 +3,7 @@ import type { Uuid } from '@thornbill/model';
 import { receiveClock } from '@thornbill/runtime';
 import { arrayLiteral } from '../array-literal.js';
 import { toStored } from '../stored-value.js';
-import { type KeyIds, pageOf } from './key-dictionary.js';
+import { type KeyDictionary, type KeyIds, pageOf } from './key-dictionary.js';
 import { rankOf } from './latest-order.js';
 import type { SeriesWrite } from './time-series-store.js';
 import { applyTombstones } from './tombstones.js';
@@ -54,15 +54,15 @@ interface LatestRow {
   readonly cells: Cell[];
 }
 
-/** Gives, for each write that a deletion has cut down, what was left of it. */
+/** Gives, for each write that a tombstone has changed, what was left of it. */
 export async function writeBatch(
   sql: Sql,
   writes: readonly SeriesWrite[],
-  keyIds: ReadonlyMap<Uuid, KeyIds>,
+  keys: KeyDictionary,
 ): Promise<Map<SeriesWrite, SeriesWrite[]>> {
   let left = new Map<SeriesWrite, SeriesWrite[]>();
   for (let remaining = writes, applied = 0; ;) {
-    const newest = await writeUnlessDeleted(sql, remaining, keyIds, applied);
+    const newest = await writeUnlessDeleted(sql, remaining, await keys.ensure(remaining), applied);
     if (newest <= applied) return left;
     applied = newest;
     left = await applyTombstones(sql, writes);
