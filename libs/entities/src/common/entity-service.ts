@@ -4,7 +4,7 @@ import { BadInputError, NULL_ID, type Uuid } from '@thornbill/model';
 import { randomUUID } from 'node:crypto';
 import type { ActionType } from '../audit/action.js';
 import { Actions } from '../audit/actions.js';
-import { deleteOwnedEntities, deleteRelationsOf } from './belongings.js';
+import { deleteOwnedEntities, deleteRelationsOf } from './dependents.js';
 import { type AuditAction, Changes } from './changes.js';
 import { nameOf } from './entity-json.js';
 import type { EntityKind } from './entity-kind.js';

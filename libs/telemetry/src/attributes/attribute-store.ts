@@ -85,15 +85,13 @@ const WRITE = {
   name: 'attribute_write',
   text: `
     INSERT INTO attribute AS held (entity_id, scope, key, tenant_id, received_us, changed_us, last_update_ts, value)
-    SELECT entity_id, scope, key, coalesce(moved_to, tenant_id), received_us, received_us, ts, nullif(value, 'null')
+    SELECT entity_id, scope, key, coalesce(to_id, tenant_id), received_us, received_us, ts, nullif(value, 'null')
     FROM ROWS FROM (
       unnest($1::uuid[]), unnest($2::text[]), unnest($3::text[]), unnest($4::uuid[]), unnest($5::bigint[]),
       unnest($8::bigint[]), jsonb_array_elements($6), unnest($9::int[])
     ) AS incoming (entity_id, scope, key, tenant_id, received_us, ts, value, follows)
-    LEFT JOIN (
-      SELECT entity_id, tenant_id, received_us, moved_to FROM forwards_among($1, (SELECT min(us) FROM unnest($5) AS us))
-    ) AS forward (moved_id, moved_from, until_us, moved_to)
-      ON follows = 1 AND moved_id = entity_id AND moved_from = tenant_id AND received_us < until_us
+    LEFT JOIN forwards_among($1, (SELECT min(us) FROM unnest($5) AS us))
+      ON follows = 1 AND moved_id = entity_id AND from_id = tenant_id AND received_us < until_us
     WHERE entity_id <> ALL ((SELECT deleted_among($1))::uuid[]) ORDER BY 1, 2, 3
     ON CONFLICT (entity_id, scope, key) DO UPDATE SET
       value = excluded.value,

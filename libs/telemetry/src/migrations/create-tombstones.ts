@@ -35,12 +35,14 @@ export const createTombstones = sqlMigration(
     RETURN (SELECT coalesce(max(id), 0) FROM ts_tombstone WHERE entity_id = ANY(entities) AND received_us > since_us);
   END $$;
 
-  CREATE FUNCTION forwards_among(entities uuid[], since_us bigint) RETURNS SETOF ts_tombstone LANGUAGE plpgsql ROWS 1
+  CREATE FUNCTION forwards_among(entities uuid[], since_us bigint)
+  RETURNS TABLE (moved_id uuid, from_id uuid, to_id uuid, until_us bigint) LANGUAGE plpgsql ROWS 1
   SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
   BEGIN
     PERFORM pg_advisory_xact_lock_shared(hashtext('ts_generation'));
     IF since_us < (SELECT received_us FROM ts_tombstone_horizon WHERE is_only) THEN
-      RETURN QUERY SELECT * FROM ts_tombstone WHERE entity_id = ANY(entities) AND received_us > since_us AND moved_to IS NOT NULL;
+      RETURN QUERY SELECT entity_id, tenant_id, moved_to, received_us FROM ts_tombstone
+        WHERE entity_id = ANY(entities) AND received_us > since_us AND moved_to IS NOT NULL;
     END IF;
   END $$;
 

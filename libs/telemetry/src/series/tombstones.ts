@@ -33,7 +33,7 @@ const ADD_FORWARD = `
   SELECT $1, *, 0, 0, false, $3 FROM (
     SELECT * FROM replaced WHERE tenant_id <> $3 UNION ALL SELECT $2, $4::bigint) AS former`;
 
-const FORWARDS = 'SELECT entity_id, tenant_id, received_us, moved_to FROM forwards_among($1, 0)';
+const FORWARDS = 'SELECT * FROM forwards_among($1, 0)';
 
 // It comes before the insert: its row lock makes tombstones' ids rise in the order of their commits.
 const RAISE_HORIZON = 'UPDATE ts_tombstone_horizon SET received_us = greatest(received_us, $1)';
@@ -156,15 +156,13 @@ async function forwardsOf(
   writes: readonly SeriesWrite[],
 ): Promise<[SeriesWrite, Uuid][]> {
   const following = writes.filter(({ followsTransfer }) => followsTransfer);
-  const rows = await sql.query<{
-    entity_id: Uuid;
-    tenant_id: Uuid;
-    received_us: number;
-    moved_to: Uuid;
-  }>(FORWARDS, [arrayLiteral(following.map(({ entityId }) => entityId))]);
-  const forwards = new Map(rows.map((row) => [row.entity_id + row.tenant_id, row]));
+  const rows = await sql.query<{ moved_id: Uuid; from_id: Uuid; to_id: Uuid; until_us: number }>(
+    FORWARDS,
+    [arrayLiteral(following.map(({ entityId }) => entityId))],
+  );
+  const forwards = new Map(rows.map((row) => [row.moved_id + row.from_id, row]));
   return following.flatMap((write): [SeriesWrite, Uuid][] => {
     const forward = forwards.get(write.entityId + write.tenantId);
-    return forward && write.receivedUs < forward.received_us ? [[write, forward.moved_to]] : [];
+    return forward && write.receivedUs < forward.until_us ? [[write, forward.to_id]] : [];
   });
 }
