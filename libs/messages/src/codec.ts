@@ -1,4 +1,4 @@
-import protobuf, { type Writer } from 'protobufjs/minimal.js';
+import protobuf, { type Reader, type Writer } from 'protobufjs/minimal.js';
 
 export interface Codec<Message> {
   encode(message: Message): Uint8Array;
@@ -8,7 +8,22 @@ export interface Codec<Message> {
 
 interface Generated<Fields, Decoded> {
   encode(fields: Fields, writer: Writer): Writer;
-  decode(bytes: Uint8Array): Decoded;
+  decode(reader: Reader): Decoded;
+}
+
+/** The library joins a short string from pieces, which then burden every look-up and collection. */
+class FlatStringReader extends protobuf.BufferReader {
+  constructor(bytes: Uint8Array) {
+    super(Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes));
+  }
+
+  override stringVerify(): string {
+    const start = this.pos;
+    const text = this.string();
+    if (!text.includes('\uFFFD')) return text;
+    this.pos = start;
+    return super.stringVerify();
+  }
 }
 
 /** Used again, so that its buffer need not grow anew for each message. One that threw is dropped. */
@@ -29,7 +44,7 @@ export function codecOf<Message, Fields, Decoded>(
       spareWriter = writer.reset();
       return bytes;
     },
-    decode: (bytes) => fromDecoded(generated.decode(bytes), bytes),
+    decode: (bytes) => fromDecoded(generated.decode(new FlatStringReader(bytes)), bytes),
   };
 }
 

@@ -24,10 +24,9 @@ const POWERS_OF_TEN = [1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9];
 /** At least one point, rising strictly in time, within `MAX_SPAN_MS`. */
 export function encodeChunk(points: readonly StoredPoint[]): Buffer {
   const firstTs = points[0]?.ts ?? 0;
-  const offsets = points.map(({ ts }) => ts - firstTs);
-  const receivedMs = points.map(({ receivedUs }) => Math.floor(receivedUs / 1000));
+  const { offsets, receivedMs, lagsMs, microseconds, ttls } = splitTimes(points, firstTs);
   // Live points arrive a steady while after their time, and uploaded ones all at once.
-  const lags = packColumn(receivedMs.map((ms, index) => ms - (offsets[index] as number)));
+  const lags = packColumn(lagsMs);
   const arrivals = smaller(lags, packColumn(receivedMs));
   const { kinds, decimals, scaled, words, texts } = splitValues(points);
 
@@ -36,8 +35,8 @@ export function encodeChunk(points: readonly StoredPoint[]): Buffer {
   writer.integer(arrivals === lags ? 1 : 0);
   writer.column(packColumn(offsets));
   writer.column(arrivals);
-  writer.column(packColumn(points.map(({ receivedUs }) => receivedUs % 1000)));
-  writer.column(packColumn(points.map(({ ttlSeconds }) => ttlSeconds)));
+  writer.column(packColumn(microseconds));
+  writer.column(packColumn(ttls));
   writer.column(packColumn(kinds));
   writer.column(packColumn(scaled));
 
@@ -89,6 +88,22 @@ export function decodeChunk(bytes: Buffer): StoredPoint[] {
       ttlSeconds: ttls[index] as number,
     };
   });
+}
+
+type SplitTimes = Record<'offsets' | 'receivedMs' | 'lagsMs' | 'microseconds' | 'ttls', number[]>;
+
+function splitTimes(points: readonly StoredPoint[], firstTs: number): SplitTimes {
+  const times: SplitTimes = { offsets: [], receivedMs: [], lagsMs: [], microseconds: [], ttls: [] };
+  for (const { ts, receivedUs, ttlSeconds } of points) {
+    const receivedMs = Math.floor(receivedUs / 1000);
+    times.offsets.push(ts - firstTs);
+    times.receivedMs.push(receivedMs);
+    times.lagsMs.push(receivedMs - (ts - firstTs));
+    // `%` is slow on numbers of this size.
+    times.microseconds.push(receivedUs - receivedMs * 1000);
+    times.ttls.push(ttlSeconds);
+  }
+  return times;
 }
 
 interface SplitValues {

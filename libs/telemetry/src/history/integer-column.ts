@@ -8,7 +8,7 @@ const PART = 2 ** PART_BITS;
 
 /** Integers, or their differences, in blocks: each its least value, and the excesses in as few bits as hold them. */
 export interface PackedColumn {
-  /** Present if `values` are differences: the value before the first. */
+  /** Present if the blocks hold the differences of `values`: the value before the first. */
   readonly origin: number | undefined;
   readonly values: readonly number[];
   readonly blocks: readonly Block[];
@@ -27,8 +27,7 @@ export function packColumn(values: readonly number[]): PackedColumn {
   // So that the first difference is like the second, and does not widen its block.
   const origin = 2 * first - second;
   if (plain.blocks.every(({ width }) => width === 0)) return plain;
-  const steps = values.map((value, index) => value - (values[index - 1] ?? origin));
-  return smaller(plain, inBlocks(steps, origin));
+  return smaller(plain, inBlocks(values, origin));
 }
 
 export function smaller(a: PackedColumn, b: PackedColumn): PackedColumn {
@@ -38,12 +37,14 @@ export function smaller(a: PackedColumn, b: PackedColumn): PackedColumn {
 function inBlocks(values: readonly number[], origin: number | undefined): PackedColumn {
   const blocks: Block[] = [];
   let bits = 0;
+  let previous = origin ?? 0;
   for (let start = 0; start < values.length; start += BLOCK_VALUES) {
     const end = Math.min(start + BLOCK_VALUES, values.length);
     let least = Infinity;
     let most = -Infinity;
     for (let index = start; index < end; index++) {
-      const value = values[index] as number;
+      const value = (values[index] as number) - previous;
+      if (origin !== undefined) previous += value;
       if (value < least) least = value;
       if (value > most) most = value;
     }
@@ -78,8 +79,10 @@ export class ColumnWriter {
       this.integer(least);
       this.integer(width);
       const end = Math.min(start + BLOCK_VALUES, values.length);
-      for (let index = start; width > 0 && index < end; index++)
-        this.bits((values[index] as number) - least, width);
+      for (let index = start; width > 0 && index < end; index++) {
+        const previous = origin === undefined ? 0 : index === 0 ? origin : values[index - 1];
+        this.bits((values[index] as number) - (previous as number) - least, width);
+      }
       this.bits(0, -this.pendingBits & 7);
       start = end;
     }
