@@ -1,4 +1,8 @@
 import { readFileSync } from 'node:fs';
+import './tools/short-lived.cjs';
+
+const preload = `--require "${import.meta.dirname}/tools/short-lived.cjs"`;
+process.env.NODE_OPTIONS = `${process.env.NODE_OPTIONS ?? ''} ${preload}`;
 
 const readJson = (path) => JSON.parse(readFileSync(new URL(path, import.meta.url), 'utf8'));
 const { paths } = readJson('./tsconfig.base.json').compilerOptions;

@@ -13,6 +13,7 @@
 # THORNBILL_SERVERS_DIR holds the data and logs, and THORNBILL_SERVERS_PORT is the first of ten
 # ports. Change both to run several sets. THORNBILL_KAFKA_PROPERTIES and
 # THORNBILL_ZOOKEEPER_PROPERTIES name files of extra settings. THORNBILL_KAFKA_SCRAM adds a user.
+# THORNBILL_POSTGRES_FSYNC=off is quicker, and loses data only if the machine itself stops.
 set -euo pipefail
 
 readonly KAFKA_VERSION=4.1.2
@@ -75,7 +76,8 @@ postgres_launch() {
   # A killed server that nobody reaped would look alive through its lock file.
   rm -f "$home/data/postmaster.pid"
   detach postgres "${as_owner[@]}" "$(postgres_bin)/postgres" -D "$home/data" -p "$POSTGRES_PORT" \
-    -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c max_connections=200
+    -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c max_connections=200 \
+    -c "fsync=${THORNBILL_POSTGRES_FSYNC:-on}"
 }
 
 # Kafka
@@ -184,7 +186,7 @@ clients_install() {
   has coap-client-notls || apt_install libcoap3-bin
 }
 
-browser_install() { has chromium || apt_install chromium; }
+browser_install() { has chromium-headless-shell || apt_install chromium-headless-shell; }
 
 # Their tests start them, each with a configuration of its own.
 brokers_install() {

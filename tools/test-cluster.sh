@@ -6,6 +6,7 @@ source tools/steps.sh
 
 # No JVM here lives long enough to earn back what its optimising compiler costs.
 export JDK_JAVA_OPTIONS=-XX:TieredStopAtLevel=1
+export THORNBILL_POSTGRES_FSYNC=off
 
 prepare() {
   tools/servers.sh install postgres kafka zookeeper redis clients brokers browser

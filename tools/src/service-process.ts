@@ -14,8 +14,6 @@ export interface Launch {
 
 // As `npm start`, the package's command and the image run it.
 const YOUNG_HEAP = '--max-semi-space-size=64';
-/** The tests have V8 optimise only the hottest WebAssembly, which halves the CPU of a short-lived database. */
-const WASM_FLAGS = process.execArgv.filter((flag) => flag.startsWith('--wasm-'));
 
 const LOOPBACK = Object.fromEntries(
   PROTOCOLS.map(transportNameOf).flatMap((name) => [
@@ -40,7 +38,7 @@ export class ServiceProcess {
     readonly app: App,
     readonly environment: Environment,
     { command, cwd }: Launch = {
-      command: [process.execPath, YOUNG_HEAP, ...WASM_FLAGS, `dist/${app}/main.js`, 'start'],
+      command: [process.execPath, YOUNG_HEAP, `dist/${app}/main.js`, 'start'],
     },
   ) {
     const { PATH, TMPDIR, NODE_OPTIONS } = process.env;

@@ -1,5 +1,5 @@
 // Generated from the router's own document, so that no route can be left out.
-import { inParallel } from '@thornbill/bench';
+import { inParallel } from '@thornbill/bench/client';
 import { FEATURES } from '@thornbill/rules';
 import { KeyClient, newCustomerUser, newUser, RestClient, sysadmin } from '../harness/index.js';
 import { anonymous, send } from './calls.js';

@@ -1,6 +1,6 @@
 // Devices connect once, and stay connected while their actors move between tb-cores.
-import { inParallel } from '@thornbill/bench';
-import { eventually } from '@thornbill/runtime/testing';
+import { inParallel } from '@thornbill/bench/client';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import {
   callDevice,
   closeClients,

@@ -1,5 +1,5 @@
 // Two of each role under steady traffic. After each fault, storing must resume; at the end, nothing may be missing.
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { portAboveShared } from '@thornbill/runtime/testing/servers';
 import { servers, withClient } from '@thornbill/tools';
 import { Kafka, logLevel, Partitioners } from 'kafkajs';

@@ -1,4 +1,4 @@
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { httpEndpoint } from '@thornbill/runtime/testing/servers';
 import { metric, ownDeployment, sysadminOf, tenantOf } from '../harness/own-deployment.js';
 import {

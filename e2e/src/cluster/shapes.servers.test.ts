@@ -1,4 +1,4 @@
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { metric, ownDeployment, refusal, sysadminOf, tenantOf } from '../harness/own-deployment.js';
 import { upload } from '../harness/rule-chains.js';
 import { closeSockets, openSocket } from '../harness/sockets.js';

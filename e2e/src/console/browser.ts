@@ -1,5 +1,5 @@
 import { jest } from '@jest/globals';
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import type { Shape } from '@thornbill/tools';
 import { execFileSync } from 'node:child_process';
 import { chromium, type Locator, type Page } from 'playwright-core';
@@ -60,7 +60,7 @@ export function useConsole(shape: Shape, overrides = {}) {
     });
     [browser] = await Promise.all([
       chromium.launch({
-        executablePath: execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim(),
+        executablePath: execFileSync('which', ['chromium-headless-shell']).toString().trim(),
         args: ['--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
       }),
       site.deployment.start(),

@@ -23,5 +23,8 @@ export async function succeed(file: string, args: string[], options = {}) {
 
 /** The built command, with no settings but these. */
 export function thornbill(args: string[], env = {}) {
-  return attempt(process.execPath, [resolve('dist/thornbill/main.js'), ...args], { env });
+  const { NODE_OPTIONS } = process.env;
+  return attempt(process.execPath, [resolve('dist/thornbill/main.js'), ...args], {
+    env: { NODE_OPTIONS, ...env },
+  });
 }

@@ -1,4 +1,4 @@
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { isDeepStrictEqual } from 'node:util';
 import { deadLetters, nodeType } from './rule-chains.js';
 import type { TenantAdmin } from './tenant.js';

@@ -1,4 +1,4 @@
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { Agent, request } from 'coap';
 import mqtt from 'mqtt';
 import { type TenantAdmin, telemetryPath, unique } from './tenant.js';

@@ -1,10 +1,10 @@
 // The deployment that global-setup.mjs started: a monolith or a cluster, and no test may care which.
-import { RestClient } from '@thornbill/bench';
+import { RestClient } from '@thornbill/bench/client';
 import type { Endpoints } from '@thornbill/tools';
 import { TenantAdmin } from './tenant.js';
 
-export { RestClient } from '@thornbill/bench';
-export { eventually } from '@thornbill/runtime/testing';
+export { RestClient } from '@thornbill/bench/client';
+export { eventually } from '@thornbill/runtime/testing/waiting';
 export * from './tenant.js';
 export * from './users.js';
 

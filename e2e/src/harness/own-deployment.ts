@@ -1,5 +1,5 @@
-import { RestClient } from '@thornbill/bench';
-import { newDataDir } from '@thornbill/database/testing';
+import { RestClient } from '@thornbill/bench/client';
+import { newDataDir } from '@thornbill/database/testing/data-dir';
 import { Deployment, type Shape } from '@thornbill/tools';
 import { TenantAdmin } from './tenant.js';
 

@@ -1,4 +1,4 @@
-import { RestClient } from '@thornbill/bench';
+import { RestClient } from '@thornbill/bench/client';
 import { randomUUID } from 'node:crypto';
 import { newUser } from './users.js';
 

@@ -1,5 +1,5 @@
-import { inParallel } from '@thornbill/bench';
-import { eventually } from '@thornbill/runtime/testing';
+import { inParallel } from '@thornbill/bench/client';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import mqtt from 'mqtt';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TenantAdmin } from './tenant.js';

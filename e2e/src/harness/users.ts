@@ -1,4 +1,4 @@
-import { RestClient } from '@thornbill/bench';
+import { RestClient } from '@thornbill/bench/client';
 import { randomUUID } from 'node:crypto';
 
 /** Makes a user, activates it and logs in. With a `customerId` it is that customer's. */

@@ -1,4 +1,4 @@
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { portAboveShared, serverVariable } from '@thornbill/runtime/testing/servers';
 import { createDatabase } from '@thornbill/tools';
 import { once } from 'node:events';

@@ -1,5 +1,5 @@
-import { RestClient } from '@thornbill/bench';
-import { eventually } from '@thornbill/runtime/testing';
+import { RestClient } from '@thornbill/bench/client';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import mqtt from 'mqtt';
 import zookeeper from 'node-zookeeper-client';
 import { TenantAdmin } from '../harness/tenant.js';

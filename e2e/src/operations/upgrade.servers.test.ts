@@ -1,4 +1,4 @@
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { httpEndpoint } from '@thornbill/runtime/testing/servers';
 import { Deployment, SHAPES, withClient } from '@thornbill/tools';
 import { succeed, thornbill } from '../harness/commands.js';

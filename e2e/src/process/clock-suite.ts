@@ -1,5 +1,5 @@
-import { RestClient } from '@thornbill/bench';
-import { eventually } from '@thornbill/runtime/testing';
+import { RestClient } from '@thornbill/bench/client';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import type { Shape } from '@thornbill/tools';
 import { mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';

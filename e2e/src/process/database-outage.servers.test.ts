@@ -1,4 +1,4 @@
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { withClient } from '@thornbill/tools';
 import { unique } from '../harness/tenant.js';
 import { ownDeployment, tenantOf } from '../harness/own-deployment.js';

@@ -1,4 +1,4 @@
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { ownServer, portAboveShared, silenceableProxy } from '@thornbill/runtime/testing/servers';
 import { withClient } from '@thornbill/tools';
 import { renameSync, rmSync, writeFileSync } from 'node:fs';

@@ -1,4 +1,4 @@
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { succeed } from '../harness/commands.js';
 import { ownDeployment, readiness, tenantOf } from '../harness/own-deployment.js';
 import { Traffic } from '../harness/traffic.js';

@@ -1,4 +1,4 @@
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { withClient } from '@thornbill/tools';
 import { exec } from 'node:child_process';
 import { promisify } from 'node:util';

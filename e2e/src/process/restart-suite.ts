@@ -1,5 +1,5 @@
 // What chains count and call, across restarts of the rule engine and beside endpoints that hang.
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import type { Shape } from '@thornbill/tools';
 import { once } from 'node:events';
 import { createServer } from 'node:http';

@@ -1,5 +1,5 @@
-import { RestClient } from '@thornbill/bench';
-import { eventually } from '@thornbill/runtime/testing';
+import { RestClient } from '@thornbill/bench/client';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { Deployment } from '@thornbill/tools';
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';

@@ -9,7 +9,7 @@ import {
   type Topic,
 } from '@thornbill/queue';
 import { whenDone } from '@thornbill/runtime';
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { throwError } from 'rxjs';
 
 export const MAX_BACKLOG = 5000;

@@ -1,4 +1,5 @@
-import { eventually, testRuntime } from '@thornbill/runtime/testing';
+import { testRuntime } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { ActorSystem } from './actor-system.js';
 
 function setUp(options = {}) {

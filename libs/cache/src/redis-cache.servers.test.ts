@@ -1,5 +1,6 @@
 import type { Codec } from '@thornbill/messages';
-import { eventually, testRuntime } from '@thornbill/runtime/testing';
+import { testRuntime } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { portAboveShared } from '@thornbill/runtime/testing/servers';
 import { type ChildProcess, execFile, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';

@@ -16,7 +16,7 @@ import { ServiceBus, Queue, Topics } from '@thornbill/queue';
 import { QueueService, RuleChainService } from '@thornbill/rules';
 import { openTestDomain } from '@thornbill/rules/testing';
 import { Outages, whenDone } from '@thornbill/runtime';
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { AttributeStore, TimeSeriesStore } from '@thornbill/telemetry';
 import { jest } from '@jest/globals';
 import { CoreConsumer } from './core-queue/core-consumer.js';

@@ -1,5 +1,6 @@
 import { coreMessageCodec } from '@thornbill/messages';
-import { eventually, testRuntime } from '@thornbill/runtime/testing';
+import { testRuntime } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { randomUUID } from 'node:crypto';
 import { Outbox } from './outbox.js';
 import { openTestDatabase } from './testing/test-database.js';

@@ -1,5 +1,5 @@
 import { readSettings } from '@thornbill/runtime';
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { httpEndpoint, listening } from '@thornbill/runtime/testing/servers';
 import { createServer } from 'node:net';
 import { HttpClient, httpUrl } from './http-client.js';

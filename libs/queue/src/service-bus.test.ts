@@ -1,5 +1,6 @@
 import { Signal } from '@thornbill/runtime';
-import { deferred, testRuntime } from '@thornbill/runtime/testing';
+import { testRuntime } from '@thornbill/runtime/testing';
+import { deferred } from '@thornbill/runtime/testing/waiting';
 import { jest } from '@jest/globals';
 import { ServiceBus } from './service-bus.js';
 

@@ -1,5 +1,5 @@
 import { stepIdOf } from '@thornbill/model';
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { z } from 'zod';
 import { SUCCESS } from './nodes/outcome.js';
 import { RuleNode } from './nodes/rule-node.js';

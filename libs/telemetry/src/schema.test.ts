@@ -1,4 +1,5 @@
-import { newDataDir, openTestDatabase } from '@thornbill/database/testing';
+import { openTestDatabase } from '@thornbill/database/testing';
+import { newDataDir } from '@thornbill/database/testing/data-dir';
 import { nextReceiveTimeUs, whenDone } from '@thornbill/runtime';
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';

@@ -53,7 +53,7 @@ export class Image {
       'thornbill',
       {
         NODE_ENV: instruction(/^ENV NODE_ENV=(.*)$/m),
-        NODE_OPTIONS: instruction(/^ENV NODE_OPTIONS=(.*)$/m),
+        NODE_OPTIONS: `${instruction(/^ENV NODE_OPTIONS=(.*)$/m)} ${process.env.NODE_OPTIONS}`,
         PATH: this.root + instruction(/^ENV PATH=(.*)$/m).replace('$PATH', TOOLS_PATH),
         THORNBILL_DATA_DIR: this.root + instruction(/^ENV THORNBILL_DATA_DIR=(.*)$/m),
         ...environment,

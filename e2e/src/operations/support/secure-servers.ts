@@ -1,4 +1,5 @@
-import { eventually, newCertificate } from '@thornbill/runtime/testing';
+import { newCertificate } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { ownServer, portAboveShared } from '@thornbill/runtime/testing/servers';
 import { withClient } from '@thornbill/tools';
 import { chmodSync, chownSync, statSync, writeFileSync } from 'node:fs';

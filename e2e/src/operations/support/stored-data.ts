@@ -1,6 +1,6 @@
 // Each case has the released version store something, through the public API, and returns the
 // check to run after the upgrade.
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { deadLetters, deviceWithChain, SAVE_SERIES } from '../../harness/rule-chains.js';
 import { telemetryPath } from '../../harness/tenant.js';
 

@@ -18,7 +18,7 @@ import { JsonText } from '@thornbill/model';
 import { Queue, Topics } from '@thornbill/queue';
 import { openTestDomain } from '@thornbill/rules/testing';
 import { whenDone } from '@thornbill/runtime';
-import { deferred, eventually } from '@thornbill/runtime/testing';
+import { deferred, eventually } from '@thornbill/runtime/testing/waiting';
 import { TelemetryWriter } from '@thornbill/telemetry';
 import { randomUUID } from 'node:crypto';
 import { DeviceActors } from '../device-actors/device-actors.js';

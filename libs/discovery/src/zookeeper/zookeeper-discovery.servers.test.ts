@@ -1,6 +1,7 @@
 import { jest } from '@jest/globals';
 import { StartupError } from '@thornbill/runtime';
-import { eventually, testRuntime } from '@thornbill/runtime/testing';
+import { testRuntime } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { ownServer, portAboveShared, silenceableProxy } from '@thornbill/runtime/testing/servers';
 import { randomUUID } from 'node:crypto';
 import { Registry } from './registry.js';

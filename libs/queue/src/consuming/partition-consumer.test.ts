@@ -1,5 +1,6 @@
 import { coreMessageCodec, ruleMessageCodec, usageReportCodec } from '@thornbill/messages';
-import { eventually, testRuntime } from '@thornbill/runtime/testing';
+import { testRuntime } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { randomUUID } from 'node:crypto';
 import { decodeRecord } from '../queue.js';
 import { PartitionConsumer } from './partition-consumer.js';

@@ -1,7 +1,8 @@
 import { SingleNodeDiscovery } from '@thornbill/discovery';
 import type { Codec } from '@thornbill/messages';
 import { StartupError, whenDone } from '@thornbill/runtime';
-import { eventually, testRuntime } from '@thornbill/runtime/testing';
+import { testRuntime } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { ownServer, portAboveShared, silenceableProxy } from '@thornbill/runtime/testing/servers';
 import { createHook } from 'node:async_hooks';
 import { execFileSync } from 'node:child_process';

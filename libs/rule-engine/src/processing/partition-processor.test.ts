@@ -3,7 +3,7 @@ import { claimFence } from '@thornbill/database';
 import { openTestDatabase } from '@thornbill/database/testing';
 import { schemasOf } from '@thornbill/entities';
 import { HeldMessageTable } from '@thornbill/entity-state';
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import fc from 'fast-check';
 import { randomUUID } from 'node:crypto';
 import { PartitionProcessor } from './partition-processor.js';

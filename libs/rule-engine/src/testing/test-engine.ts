@@ -1,6 +1,7 @@
 import { ActorSystem } from '@thornbill/actors';
 import { MODEL_FILTER_NODE } from '@thornbill/model';
-import { eventually, testRuntime } from '@thornbill/runtime/testing';
+import { testRuntime } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { AppActor } from '../actors/app-actor.js';

@@ -2,7 +2,7 @@
 import { jest } from '@jest/globals';
 import { AlarmService, DeviceProfileService } from '@thornbill/entities';
 import { whenDone } from '@thornbill/runtime';
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { TimeSeriesStore } from '@thornbill/telemetry';
 import { randomUUID } from 'node:crypto';
 import { at, inOrder, openStoredNodes } from '../testing/stored-nodes.js';

@@ -1,4 +1,5 @@
-import { eventually, newCertificate } from '@thornbill/runtime/testing';
+import { newCertificate } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { serverVariable } from '@thornbill/runtime/testing/servers';
 import { connect as connectAmqp } from 'amqplib';
 import kafkajs from 'kafkajs';

@@ -1,4 +1,4 @@
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { httpEndpoint } from '@thornbill/runtime/testing/servers';
 import { connect } from 'node:net';
 import { externalNode, stopExternalNodes } from '../testing/external-nodes.js';

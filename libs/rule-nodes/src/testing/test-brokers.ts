@@ -1,4 +1,4 @@
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { listening } from '@thornbill/runtime/testing/servers';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';

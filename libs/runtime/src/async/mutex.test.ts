@@ -1,4 +1,4 @@
-import { deferred } from '../testing/test-runtime.js';
+import { deferred } from '../testing/waiting.js';
 import { KeyedMutex, Mutex } from './mutex.js';
 
 test('work runs one at a time and in order, past a failure', async () => {

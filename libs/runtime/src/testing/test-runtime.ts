@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Addresses } from '../addresses.js';
 import { Jobs } from '../jobs.js';
 import { Lifecycle } from '../lifecycle.js';
@@ -31,24 +30,4 @@ export function testRuntime(environment: NodeJS.ProcessEnv = {}, identity: Parti
     outages: new Outages(logger),
     addresses: new Addresses(logger),
   };
-}
-
-/** Repeats a check until it stops throwing, and throws its last error at the deadline. */
-export async function eventually<T>(check: () => T | Promise<T>, timeoutMs = 20_000): Promise<T> {
-  const deadline = Date.now() + timeoutMs;
-  for (let pauseMs = 5; ; pauseMs = Math.min(pauseMs * 2, 100)) {
-    try {
-      return await check();
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-    await sleep(pauseMs);
-  }
-}
-
-/** `Promise.withResolvers`, which Node 20 lacks. */
-export function deferred() {
-  const controls = {};
-  const promise = new Promise((resolve, reject) => Object.assign(controls, { resolve, reject }));
-  return { ...controls, promise };
 }

@@ -1,5 +1,5 @@
 import { jest } from '@jest/globals';
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { startTransport } from '@thornbill/transport-common/testing';
 import { generate, parse } from 'coap-packet';
 import { createSocket } from 'node:dgram';

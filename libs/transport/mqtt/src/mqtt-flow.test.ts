@@ -1,5 +1,5 @@
 import { deviceByToken } from '@thornbill/messages';
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { startTransport } from '@thornbill/transport-common/testing';
 import { MqttTransportModule } from './index.js';
 import { connected, numbered, publish, RawClient, VERSIONS } from './testing/raw-client.js';

@@ -1,4 +1,4 @@
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { startTransport } from '@thornbill/transport-common/testing';
 import { connectAsync } from 'mqtt';
 import { randomUUID } from 'node:crypto';

@@ -1,4 +1,4 @@
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { startTransport } from '@thornbill/transport-common/testing';
 import { MqttTransportModule } from './mqtt-transport.module.js';
 import { publish, RawClient } from './testing/raw-client.js';

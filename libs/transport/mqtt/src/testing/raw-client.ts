@@ -1,4 +1,4 @@
-import { eventually } from '@thornbill/runtime/testing';
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import { generate, type IConnectPacket, type Packet, parser } from 'mqtt-packet';
 import { connect, type Socket } from 'node:net';
 
