@@ -42,8 +42,14 @@ const PLATFORM_FILES = { postgres: ON_POSTGRES, cluster: '', embedded: '(?<!\\.s
 /** A `*.servers.test.ts` needs more than Node, so `npm test` leaves it to `npm run test:cluster`. */
 const withServers = process.env.THORNBILL_E2E_SHAPE !== undefined;
 
-/** A `*.slow.test.ts` starts and kills whole processes, and is left to `npm run test:slow`. */
-const nodeOnly = process.env.THORNBILL_SLOW_TESTS ? '\\.slow' : '(?<!\\.servers|\\.slow)';
+function standaloneFiles() {
+  // These start clusters of servers, which is too slow for CI: `npm run test:infrastructure`.
+  if (process.env.THORNBILL_INFRASTRUCTURE_TESTS) return '\\.infrastructure';
+  if (withServers) return '\\.servers';
+  // These start and kill whole processes: `npm run test:slow`.
+  if (process.env.THORNBILL_SLOW_TESTS) return '\\.slow';
+  return '(?<!\\.servers|\\.slow|\\.infrastructure)';
+}
 
 export default {
   testTimeout: 30_000,
@@ -53,7 +59,7 @@ export default {
     {
       ...common,
       displayName: 'standalone',
-      testRegex: `${withServers ? '\\.servers' : nodeOnly}\\.test\\.ts$`,
+      testRegex: `${standaloneFiles()}\\.test\\.ts$`,
       testPathIgnorePatterns: [PLATFORM_TESTS],
     },
     {
