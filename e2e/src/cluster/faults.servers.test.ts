@@ -1,4 +1,5 @@
 // Two of each role under steady traffic. After each fault, storing must resume; at the end, nothing may be missing.
+import { hashOf, partitionOfHash } from '@thornbill/partitioning';
 import { eventually } from '@thornbill/runtime/testing/waiting';
 import { portAboveShared } from '@thornbill/runtime/testing/servers';
 import { servers, withClient } from '@thornbill/tools';
@@ -10,6 +11,7 @@ import { deadLetters, upload } from '../harness/rule-chains.js';
 import { Traffic } from '../harness/traffic.js';
 
 const ROLES = ['tb-core', 'tb-rule-engine', 'transport-mqtt'] as const;
+const PARTITIONS = 10;
 const SLOW_MS = 240_000;
 
 let deployment, traffic, admin, sysadminToken;
@@ -28,6 +30,15 @@ async function recovered() {
   await traffic.storing(tenant);
 }
 
+async function deviceOnEachPartition() {
+  const devices = new Map();
+  while (devices.size < PARTITIONS) {
+    const device = await admin.newDevice();
+    devices.set(partitionOfHash(hashOf(device.id, 'murmur3_128'), PARTITIONS), device);
+  }
+  return [...devices.values()];
+}
+
 beforeAll(async () => {
   // Servers of its own, since it stops them.
   process.env.THORNBILL_SERVERS_PORT = String(portAboveShared(30));
@@ -44,7 +55,7 @@ beforeAll(async () => {
     const listening = deployment.running('transport-mqtt').filter(({ ports }) => ports.has('mqtt'));
     return listening[turn++ % listening.length].url('mqtt');
   };
-  traffic = await Traffic.start(admin, 30, anyTransport, 400);
+  traffic = Traffic.from(await deviceOnEachPartition(), anyTransport, 400);
   await recovered();
 }, SLOW_MS);
 

@@ -30,6 +30,10 @@ export class Traffic {
 
   static async start(tenant: TenantAdmin, count: number, mqttUrl: () => string, pauseMs = 0) {
     const devices = await inParallel(Array.from({ length: count }), 4, () => tenant.newDevice());
+    return Traffic.from(devices, mqttUrl, pauseMs);
+  }
+
+  static from(devices: { id: string; token: string }[], mqttUrl: () => string, pauseMs = 0) {
     return new Traffic(
       devices.map((device) => ({ ...device, sent: 0, acknowledged: [], attribute: 0 })),
       mqttUrl,

@@ -5,6 +5,7 @@ import { ownDeployment, tenantOf } from '../harness/own-deployment.js';
 
 /** What happens by the clock, on a deployment whose intervals suit a test. */
 export function pacingSuite(shape: Shape) {
+  const apps = shape === 'cluster' ? ['tb-core', 'tb-rule-engine', 'transport-mqtt'] : undefined;
   let deployment, tenant;
   beforeAll(async () => {
     deployment = await ownDeployment(shape, {
@@ -14,7 +15,7 @@ export function pacingSuite(shape: Shape) {
       TB_QUEUE_CORE_OTA_PACK_SIZE: '2',
       TB_QUEUE_CORE_OTA_PACK_INTERVAL_MS: '3600000',
     });
-    tenant = await tenantOf(await deployment.start());
+    tenant = await tenantOf(await deployment.start(apps));
   }, 120_000);
   afterEach(closeClients);
   afterAll(() => deployment.destroy());

@@ -1,7 +1,8 @@
 // Runs PGlite off the main thread, and speaks PostgreSQL's wire protocol over message ports.
+// It imports none of our libraries, which would load Nest into this thread too.
 import { MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { openPglite } from './open-pglite.js';
-import { pauseThread, type PauseRequest } from './pause.js';
+import type { PauseRequest } from './pause.js';
 
 const STARTUP_PACKET = 0;
 
@@ -31,6 +32,12 @@ function greet(startup: Uint8Array): Uint8Array {
   if (greeting === undefined) return (greeting = execute(startup));
   for (const sql of ['ROLLBACK', 'DISCARD ALL']) executeText(sql);
   return greeting;
+}
+
+function pauseThread({ release, reply }: PauseRequest): void {
+  reply.postMessage('still');
+  Atomics.wait(release, 0, 0);
+  reply.close();
 }
 
 parentPort?.on('message', (request: MessagePort | PauseRequest | 'close') => {

@@ -51,10 +51,3 @@ export function servePauseRequests(visitor: Socket, worker: Worker): void {
     void once(port1, 'message').then(() => visitor.write('!'));
   });
 }
-
-/** In the database's thread. */
-export function pauseThread({ release, reply }: PauseRequest): void {
-  reply.postMessage('still');
-  Atomics.wait(release, 0, 0);
-  reply.close();
-}
