@@ -61,13 +61,7 @@ export function useConsole(shape: Shape, overrides = {}) {
     [browser] = await Promise.all([
       chromium.launch({
         executablePath: execFileSync('which', ['chromium-headless-shell']).toString().trim(),
-        args: [
-          '--no-proxy-server',
-          '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
-          // An emulated GPU costs more than drawing without one.
-          '--disable-gpu',
-          '--disable-software-rasterizer',
-        ],
+        args: ['--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
       }),
       site.deployment.start(),
     ]);

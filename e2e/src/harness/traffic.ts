@@ -108,7 +108,8 @@ export class Traffic {
           if ((await publish('attributes', { n })) === 'closed') break;
           device.attribute = n;
         }
-        if (this.pauseMs > 0) await sleep(this.pauseMs);
+        // In step with the others, so that their messages share batches and cost less.
+        if (this.pauseMs > 0) await sleep(this.pauseMs - (Date.now() % this.pauseMs));
       }
       client.end(true);
       if (this.isRunning) await sleep(100);
