@@ -1,12 +1,14 @@
 import { newCertificate } from '@thornbill/runtime/testing';
 import { eventually } from '@thornbill/runtime/testing/waiting';
-import { serverVariable } from '@thornbill/runtime/testing/servers';
+import { listening, serverVariable } from '@thornbill/runtime/testing/servers';
 import { connect as connectAmqp } from 'amqplib';
 import kafkajs from 'kafkajs';
 import mqtt from 'mqtt';
+import { parser } from 'mqtt-packet';
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { externalNode, stopExternalNodes } from '../testing/external-nodes.js';
@@ -69,6 +71,31 @@ describe('mqtt, with Mosquitto', () => {
       expect(packets).toEqual(numbers.map((n) => [String(n), 1, false]));
     },
   );
+
+  test("MQTT 5 keeps to the broker's Receive Maximum", async () => {
+    let [inFlight, most, receiveMaximum] = [0, 0, 0];
+    const relay = (from, to) => {
+      const packets = parser({ protocolVersion: 5 }).on('packet', ({ cmd, properties }) => {
+        if (cmd === 'connack') receiveMaximum = properties.receiveMaximum;
+        most = Math.max(most, (inFlight += { publish: 1, puback: -1 }[cmd] ?? 0));
+      });
+      from.on('data', (bytes) => packets.parse(bytes)).pipe(to);
+    };
+    const proxy = await listening(
+      createServer((client) => {
+        const broker = connect(port, host);
+        client.on('close', () => broker.destroy());
+        relay(client, broker);
+        relay(broker, client);
+      }),
+    );
+    const node = await start({ port: proxy.port, protocolVersion: 'MQTT_5' });
+    const sent = Promise.all(Array.from({ length: 200 }, (_, n) => node.send(n)));
+    const outputs = await sent.finally(proxy.close);
+    expect(outputs.filter(({ label }) => label !== 'Success')).toEqual([]);
+    expect(most).toBeGreaterThan(1);
+    expect(most).toBeLessThanOrEqual(receiveMaximum);
+  });
 
   test('a bad topic fails alone, and plain text is retained', async () => {
     const node = await start({

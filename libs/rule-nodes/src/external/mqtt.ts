@@ -1,9 +1,10 @@
 import { BadInputError, type RuleMessage } from '@thornbill/model';
 import { type Outcome, RuleNode, SUCCESS } from '@thornbill/rule-engine';
-import type { MqttClient } from 'mqtt';
+import type { IConnackPacket, MqttClient } from 'mqtt';
 import { addAbortSignal } from 'node:stream';
 import { z } from 'zod';
 import { expand } from '../common/patterns.js';
+import { Slots } from '../common/slots.js';
 import { booleanField, countField, portField, textField } from '../configuration-fields.js';
 import { BrokerLink, type Lifetime } from './broker-link.js';
 import { ANONYMOUS, credentialsField, tlsOf } from './credentials.js';
@@ -17,6 +18,14 @@ const PROTOCOLS = {
 } as const;
 const CONNECT_TIMEOUT_SECONDS = 10;
 const MAX_TOPIC_BYTES = 65_535;
+const DEFAULT_RECEIVE_MAXIMUM = 65_535;
+
+interface Connection {
+  readonly client: MqttClient;
+  readonly signal: AbortSignal;
+  /** The client ignores the broker's Receive Maximum [MQTT-3.3.4-7]. */
+  readonly inFlight: Slots;
+}
 
 const configuration = z.object({
   topicPattern: z.string().min(1).describe('The topic. A pattern.'),
@@ -83,13 +92,17 @@ export class Mqtt extends ExternalNode<typeof configuration> {
       throw new BadInputError(
         'The topic is empty, too long, or has a wildcard or control character',
       );
-    await this.link.use((client) =>
-      client.publishAsync(topic, payloadOf(message, parseToPlainText), { qos: 1, retain }),
-    );
+    const payload = payloadOf(message, parseToPlainText);
+    const { client, signal, inFlight } = await this.link.use((open) => Promise.resolve(open));
+    // Outside `use`, so that the wait for a slot is not taken for the broker's silence.
+    await inFlight.run(message.originator.id, () => {
+      signal.throwIfAborted();
+      return this.link.use(() => client.publishAsync(topic, payload, { qos: 1, retain }));
+    });
     return SUCCESS;
   }
 
-  private async connect(lifetime: Lifetime): Promise<MqttClient> {
+  private async connect(lifetime: Lifetime): Promise<Connection> {
     const { MqttClient } = await import('mqtt');
     const { host, port, clientId, appendClientIdSuffix, credentials, ...settings } = this.settings;
     const suffix = appendClientIdSuffix ? `_${this.context.serviceId}` : '';
@@ -107,6 +120,10 @@ export class Mqtt extends ExternalNode<typeof configuration> {
     })
       .on('error', (error) => lifetime.abort(error))
       .on('close', () => lifetime.abort(new Error('The broker closed the connection')));
-    return new Promise((resolve) => client.once('connect', () => resolve(client)));
+    const { properties } = await new Promise<IConnackPacket>((resolve) =>
+      client.once('connect', resolve),
+    );
+    const inFlight = new Slots(properties?.receiveMaximum ?? DEFAULT_RECEIVE_MAXIMUM);
+    return { client, signal: lifetime.signal, inFlight };
   }
 }

@@ -8,6 +8,9 @@ export const POST = '0.02';
 /** RFC 9175. It tells apart two transfers from one sender to one path. */
 const REQUEST_TAG = '292';
 
+/** The critical options that the parser has a name for, and that are not served. It numbers the rest. */
+const UNSUPPORTED = /^(If-|Proxy-|Q-Block|OCF-|OSCORE$|\d*[13579]$)/;
+
 export interface CoapRequest {
   readonly code: string;
   readonly path: readonly string[];
@@ -23,6 +26,8 @@ export interface CoapRequest {
   /** The size of the whole body, if the sender announces it. */
   readonly size1: number;
   readonly tag: string;
+  /** An option that must not be ignored (RFC 7252 §5.4.1). */
+  readonly unsupportedOption: string | undefined;
 }
 
 export function toRequest(
@@ -53,6 +58,9 @@ export function toRequest(
     block1: option('Block1'),
     size1: number('Size1') ?? 0,
     tag: option(REQUEST_TAG)?.toString('hex') ?? '',
+    unsupportedOption: options
+      .map(({ name }) => String(name))
+      .find((name) => UNSUPPORTED.test(name)),
   };
 }
 

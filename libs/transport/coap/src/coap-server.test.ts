@@ -3,6 +3,8 @@ import { eventually } from '@thornbill/runtime/testing/waiting';
 import { startTransport } from '@thornbill/transport-common/testing';
 import { generate, parse } from 'coap-packet';
 import { createSocket } from 'node:dgram';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { unsignedOf } from './block-uploads.js';
 import { CoapTransportModule } from './index.js';
 
 let transport, device, socket, inbox, lastId;
@@ -214,4 +216,78 @@ test('a port in use stops the start, and says so', async () => {
   await expect(startTransport(CoapTransportModule, environment)).rejects.toThrow(
     /the port is in use.*COAP_BIND_PORT/,
   );
+});
+
+test.each([
+  ['65001', '4.02'],
+  ['If-None-Match', '4.02'],
+  ['Q-Block1', '4.02'],
+  ['Proxy-Scheme', '5.05'],
+])('refuses the critical option %s, and ignores an unknown elective one', async (name, code) => {
+  await start();
+  const option = (name) => ({ options: [{ name, value: Buffer.alloc(0) }] });
+  expect(await post('{a:1}', option(name))).toEqual([code, expect.stringContaining(name)]);
+  const unconfirmed = request('{a:2}', { ...option(name), confirmable: false, messageId: 99 });
+  expect(await exchange(unconfirmed)).toMatchObject({ reset: true, messageId: 99 });
+  expect(await post('{a:3}', option('65000'))).toEqual(['2.01', '']);
+  expect(data()).toEqual(['{"a":3}']);
+});
+
+describe('an observer', () => {
+  const token = Buffer.from('same');
+  const observe = (feature, fields = {}, action = 0) =>
+    exchange(
+      request('', {
+        code: 'GET',
+        token,
+        path: `api/v1/${device.token}/${feature}`,
+        options: [{ name: 'Observe', value: Buffer.of(action) }],
+        ...fields,
+      }),
+    );
+  const answer = ({ messageId }, type) => send(generate({ code: '0.00', messageId, [type]: true }));
+
+  test('gets rising numbers, however it registers again', async () => {
+    await start();
+    const numbers = [];
+    const note = (packet) => numbers.push(unsignedOf(option(packet, 'Observe')));
+    for (const number of [0, 1, 2]) {
+      if (number === 2) await observe('rpc', {}, 1).then(() => sleep(10));
+      note(await observe('rpc'));
+      await transport.call(device, number);
+      const notification = await next();
+      note(notification);
+      answer(notification, 'ack');
+    }
+    // RFC 7641 §3.4.
+    const steps = numbers.slice(1).map((each, index) => (each - numbers[index]) & 0xffffff);
+    expect(steps.filter((step) => step === 0 || step >= 2 ** 23)).toEqual([]);
+  });
+
+  test('has a call only once it acknowledges it, even if it registered non-confirmably', async () => {
+    await start();
+    await observe('rpc', { confirmable: false });
+    for (const number of [0, 1]) await transport.call(device, number);
+    answer(await next(), 'ack');
+    const second = await next();
+    expect(second.confirmable).toBe(true);
+    answer(second, 'reset');
+    await eventually(() => expect(transport.tasks(device, 'sessionClosed')).toHaveLength(1));
+    expect(transport.calls(device, 'delivered')).toEqual([0]);
+  });
+
+  test('of attributes, if non-confirmable, is checked every ten minutes', async () => {
+    await start();
+    await observe('attributes', { confirmable: false });
+    const isChecked = async () => {
+      await transport.push(device, { kind: 'attributeUpdate', updated: [], deleted: ['a'] });
+      const notification = await next();
+      if (notification.confirmable) answer(notification, 'ack');
+      return notification.confirmable;
+    };
+    expect(await isChecked()).toBe(false);
+    const { now } = Date;
+    jest.spyOn(Date, 'now').mockImplementation(() => now() + 600_000);
+    expect([await isChecked(), await isChecked()]).toEqual([true, false]);
+  });
 });

@@ -19,6 +19,7 @@ import { type CoapRequest, POST, toRequest } from './coap-request.js';
 import { DatagramGate } from './datagram-gate.js';
 import { DeviceResources } from './device-resources.js';
 import { Notifier } from './notifier.js';
+import { BadOption } from './routes.js';
 
 /** A response that takes longer follows an empty ACK. */
 const PIGGYBACK_MS = 500;
@@ -86,7 +87,15 @@ export class CoapServer {
   private handle(packet: ParsedPacket, sender: RemoteInfo): void {
     if (packet.ack && this.notifier.take(packet, sender)) return;
     const bare = { ...packet, code: packet.ack ? packet.code : POST, options: [] };
-    this.requests.set(sender, toRequest(packet, sender));
+    const request = toRequest(packet, sender);
+    if (request.unsupportedOption !== undefined && !request.isConfirmable) {
+      // RFC 7252 §5.4.1 allows it no response.
+      const refusal = new BadOption(request.unsupportedOption);
+      this.service.refusals.record('coap', refusal, sender.address);
+      this.gate?.reset(packet.messageId, sender);
+      return;
+    }
+    this.requests.set(sender, request);
     this.server._handle(bare, sender);
   }
 

@@ -57,6 +57,10 @@ export class DatagramGate extends EventEmitter {
     this.transmit(datagram, address, port);
   }
 
+  reset(messageId: number, { address, port }: RemoteInfo): void {
+    this.transmit(generate({ code: '0.00', reset: true, messageId }), address, port);
+  }
+
   refuseNewRequests(): void {
     this.state = 'draining';
   }
@@ -102,10 +106,9 @@ export class DatagramGate extends EventEmitter {
   }
 
   /** RFC 7252 §4.2. This is also the answer to a ping. */
-  private reject(datagram: Buffer, { address, port }: RemoteInfo): void {
+  private reject(datagram: Buffer, sender: RemoteInfo): void {
     if (datagram.length < HEADER_BYTES || typeOf(datagram) !== CONFIRMABLE) return;
-    const messageId = datagram.readUInt16BE(2);
-    this.transmit(generate({ code: '0.00', reset: true, messageId }), address, port);
+    this.reset(datagram.readUInt16BE(2), sender);
   }
 
   private transmit(datagram: Buffer, address: string, port: number): void {

@@ -16,7 +16,7 @@ import { BlockUploads, IncompleteUpload } from './block-uploads.js';
 import { type CoapRequest, parameterOf, POST } from './coap-request.js';
 import { blockNumberOf, type CoapResponse, content } from './coap-response.js';
 import { Observations } from './observations.js';
-import { type Action, routeOf, WrongMethod } from './routes.js';
+import { type Action, BadOption, routeOf, WrongMethod } from './routes.js';
 
 const RETRY_AFTER_SECONDS = 1;
 const MAX_PROVISIONING_BYTES = 65_536;
@@ -264,6 +264,7 @@ function count(given: string | undefined, subject: string): number {
 }
 
 function codeOf(refusal: Refusal): string {
+  if (refusal instanceof BadOption) return refusal.code;
   if (refusal instanceof WrongMethod) return '4.05';
   if (refusal instanceof IncompleteUpload) return '4.08';
   return CODES[refusal.reason] ?? '4.00';

@@ -22,7 +22,7 @@ export class Notifier {
   private readonly waiting = new Map<string, (verdict: Verdict) => void>();
 
   send(
-    { sender, token, isConfirmable }: CoapRequest,
+    { sender, token, isConfirmable }: Pick<CoapRequest, 'sender' | 'token' | 'isConfirmable'>,
     { code, options = {}, payload }: CoapResponse,
     onVerdict: (verdict: Verdict) => void,
   ): void {

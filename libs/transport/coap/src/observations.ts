@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { whenDone } from '@thornbill/runtime';
 import { type Device, type PushKind, TransportService } from '@thornbill/transport-common';
 import type { CoapRequest } from './coap-request.js';
-import { BlockDownloads, type CoapResponse, content, unsigned } from './coap-response.js';
+import { BlockDownloads, type CoapResponse, content } from './coap-response.js';
 import { Notifier } from './notifier.js';
 import { Observer, type ObserverParts } from './observer.js';
 
@@ -39,7 +39,7 @@ export class Observations implements ObserverParts {
         kind === 'rpc' ? { code: '2.03' } : await this.sharedAttributes(device, request);
       observer.wake();
       setImmediate(() => observation.release());
-      return { ...response, options: { ...response.options, Observe: unsigned(0) } };
+      return { ...response, options: { ...response.options, Observe: observer.nextSequence() } };
     } catch (error) {
       observer.remove(kind, request);
       throw error;

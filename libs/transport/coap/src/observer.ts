@@ -15,6 +15,8 @@ const MAX_HELD = 1000;
 const SEQUENCE_MODULUS = 2 ** 24;
 /** How long the next notification waits for the device to fetch the blocks of a large one. */
 const BLOCK_WAIT_MS = 10_000;
+/** A non-confirmable observer must show this often that it is still there (RFC 7641 §4.5). */
+const CHECK_EVERY_MS = 600_000;
 
 interface Observation {
   readonly request: CoapRequest;
@@ -22,7 +24,7 @@ interface Observation {
     readonly response: CoapResponse;
     readonly acknowledged?: (() => void) | undefined;
   }>;
-  sequence: number;
+  checkedAt: number;
   /** Its first response, or a notification, is on its way. */
   isBusy: boolean;
   afterBlocks?: NodeJS.Timeout | undefined;
@@ -43,6 +45,7 @@ export class Observer implements SessionOwner {
   private failOpening: ((refusal: Refusal) => void) | undefined;
   private sleepTimer: NodeJS.Timeout | undefined;
   private isAsleep = false;
+  private sequence = 0;
 
   constructor(
     readonly deviceId: string,
@@ -63,7 +66,12 @@ export class Observer implements SessionOwner {
   add(kind: PushKind, request: CoapRequest): { release(): void } {
     const old = this.observations.get(kind);
     if (old !== undefined && !isSame(old.request, request)) this.sendFinalResponse(old);
-    const observation: Observation = { request, held: new Fifo(), sequence: 0, isBusy: true };
+    const observation: Observation = {
+      request,
+      held: new Fifo(),
+      checkedAt: Date.now(),
+      isBusy: true,
+    };
     this.observations.set(kind, observation);
     return { release: () => this.sendNext(kind, observation) };
   }
@@ -74,6 +82,15 @@ export class Observer implements SessionOwner {
     this.observations.delete(kind);
     if (this.observations.size === 0) this.close();
     else if (this.session) this.parts.service.sessions.subscribe(this.session, { [kind]: false });
+  }
+
+  /**
+   * From the clock, so that it also rises for a device that registers again, after a restart or at
+   * another transport (RFC 7641 §4.4). A client discards a notification with a lower number.
+   */
+  nextSequence(): Buffer {
+    this.sequence = Math.max(this.sequence + 1, Date.now());
+    return unsigned(this.sequence % SEQUENCE_MODULUS);
   }
 
   /** A device that saves power listens only for a while after each request. */
@@ -111,7 +128,7 @@ export class Observer implements SessionOwner {
     const format = this.session.device.formats.downlink;
     held.push({ response: content(request, format, format.write(downlink)), acknowledged });
     if (!observation.isBusy) this.sendNext(kind, observation);
-    return request.isConfirmable ? 'awaited' : 'written';
+    return kind === 'rpc' || request.isConfirmable ? 'awaited' : 'written';
   }
 
   /** One at a time: each is a change and not the whole state, so none may overtake another. */
@@ -124,21 +141,28 @@ export class Observer implements SessionOwner {
     observation.isBusy = next !== undefined;
     if (next === undefined) return;
 
-    observation.sequence = (observation.sequence + 1) % SEQUENCE_MODULUS;
-    const options = { ...next.response.options, Observe: unsigned(observation.sequence) };
+    // Only an acknowledgement shows that a call was delivered.
+    const isConfirmable =
+      request.isConfirmable ||
+      kind === 'rpc' ||
+      Date.now() - observation.checkedAt >= CHECK_EVERY_MS;
+    if (isConfirmable) observation.checkedAt = Date.now();
+    const options = { ...next.response.options, Observe: this.nextSequence() };
     const response = this.parts.downloads.begin(request, { ...next.response, options });
     const hasBlocks = response.options?.Block2 !== undefined;
     const goOn = (): void => this.sendNext(kind, observation);
     if (hasBlocks) observation.afterBlocks = setTimeout(goOn, BLOCK_WAIT_MS).unref();
-    this.parts.notifier.send(request, response, (verdict) => {
-      if (verdict === 'acknowledged' && request.isConfirmable) {
+    this.parts.notifier.send({ ...request, isConfirmable }, response, (verdict) => {
+      // A device that has registered again acknowledges an older notification, and discards it.
+      if (this.observations.get(kind) !== observation) return;
+      if (verdict === 'acknowledged' && isConfirmable) {
         next.acknowledged?.();
         if (!hasBlocks) goOn();
-      } else if (verdict === 'rejected' || request.isConfirmable) {
-        if (this.observations.get(kind) === observation) this.remove(kind, request);
+      } else if (verdict === 'rejected' || isConfirmable) {
+        this.remove(kind, request);
       }
     });
-    if (!request.isConfirmable && !hasBlocks) goOn();
+    if (!isConfirmable && !hasBlocks) goOn();
   }
 
   private setAsleep(isAsleep: boolean): void {

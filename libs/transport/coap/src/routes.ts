@@ -21,6 +21,16 @@ export class WrongMethod extends Refusal {
   }
 }
 
+export class BadOption extends Refusal {
+  /** RFC 7252 §5.7.2. */
+  readonly code: string;
+
+  constructor(option: string) {
+    super('malformed', `The critical option ${option} is not supported`);
+    this.code = option.startsWith('Proxy-') ? '5.05' : '4.02';
+  }
+}
+
 const ACTIONS = new Map<string, Action>([
   [`${POST} telemetry`, 'telemetry'],
   [`${POST} attributes`, 'attributes'],
@@ -31,7 +41,8 @@ const ACTIONS = new Map<string, Action>([
 ]);
 
 /** No message repeats the path, which holds the token. */
-export function routeOf({ code, path }: CoapRequest): Route | Refusal {
+export function routeOf({ code, path, unsupportedOption }: CoapRequest): Route | Refusal {
+  if (unsupportedOption !== undefined) return new BadOption(unsupportedOption);
   const [root, second, token, name] = path;
   if (root === 'fw' || root === 'sw') {
     if (code !== GET) return new WrongMethod();

@@ -18,7 +18,14 @@ import { ProvisioningTopics } from './topics/provisioning-topics.js';
 import type { ConnectionPort, Reply, TopicHandler } from './topics/topic-handler.js';
 import { chooseWire } from './wire/choose-wire.js';
 import { PacketReader } from './wire/packet-reader.js';
-import { Header, isPublish, messageIdOf, type Publish, readPublish } from './wire/packets.js';
+import {
+  Header,
+  isPositive,
+  isPublish,
+  messageIdOf,
+  type Publish,
+  readPublish,
+} from './wire/packets.js';
 import type { Connect, CloseReason, Wire, WirePeer } from './wire/wire.js';
 
 /** A client that leaves this much unread is sent no more. */
@@ -116,11 +123,12 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner, Con
 
   send(reply: Reply, acknowledged?: () => void): boolean {
     if (this.wire === undefined || this.state === 'closed') return false;
-    if (this.socket.writableLength > MAX_UNREAD_BYTES) {
+    const outbound = (this.outbound ??= new OutboundPublishes(this.wire, this));
+    if (outbound.isFull || this.socket.writableLength + outbound.waitingBytes > MAX_UNREAD_BYTES) {
       this.close(new Refusal('busy', 'The client does not read what it is sent'));
       return false;
     }
-    return (this.outbound ??= new OutboundPublishes(this.wire)).send(reply, acknowledged);
+    return outbound.send(reply, acknowledged);
   }
 
   holdOutput(): () => void {
@@ -177,12 +185,16 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner, Con
     this.proceed();
   }
 
-  onSubscribe(filter: string, qos: number): number | undefined {
-    return this.topics?.subscribe(filter, qos === 0 ? 0 : 1);
+  onSubscribe(filter: string, qos: number, id?: number): number | undefined {
+    return this.topics?.subscribe(filter, { qos: qos === 0 ? 0 : 1, id });
   }
 
   onUnsubscribe(filter: string): boolean {
     return this.topics?.unsubscribe(filter) ?? false;
+  }
+
+  get maxPacketBytes(): number {
+    return this.reader.maxPacketBytes;
   }
 
   get isOver(): boolean {
@@ -283,7 +295,7 @@ export class MqttConnection implements WirePeer, PublishOwner, SessionOwner, Con
         this.publishes?.release(messageIdOf(packet));
         return;
       case Header.PUBACK:
-        this.outbound?.acknowledge(messageIdOf(packet));
+        this.outbound?.acknowledge(messageIdOf(packet), isPositive(packet));
         return;
       case Header.PUBREC:
       case Header.PUBCOMP:

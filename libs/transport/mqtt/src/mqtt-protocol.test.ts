@@ -319,6 +319,79 @@ test.each([{ requestProblemInformation: false }, { maximumPacketSize: 20 }])(
   },
 );
 
+describe('MQTT 5', () => {
+  async function connackTo(fields) {
+    const client = new RawClient(port, 5);
+    client.send(client.connectPacket(device.token, fields));
+    return client.next();
+  }
+  async function subscribed(fields = {}, properties = undefined) {
+    const client = await connected(port, 5, device.token, fields);
+    const subscriptions = [{ topic: 'v1/devices/me/rpc/request/+', qos: 1 }];
+    client.send({ cmd: 'subscribe', messageId: 1, subscriptions, properties });
+    await client.next();
+    return client;
+  }
+  const puback = ({ messageId }, reasonCode = 0) => ({ cmd: 'puback', messageId, reasonCode });
+
+  test('gives a client id only to a client that has none, and says that no session is kept', async () => {
+    const properties = { sessionExpiryInterval: 60 };
+    expect((await connackTo({ clientId: '', properties })).properties).toMatchObject({
+      assignedClientIdentifier: expect.stringMatching(/./),
+      sessionExpiryInterval: 0,
+    });
+    expect(Object.keys((await connackTo({})).properties)).toEqual(['maximumPacketSize']);
+  });
+
+  test('announces the exact size of the largest packet', async () => {
+    const client = await connected(port, 5, device.token);
+    const { maximumPacketSize } = client.received[0].properties;
+    const overhead = client.encode([publish(1, ' '.repeat(20_000))]).length - 20_000;
+    const ofSize = (bytes) => publish(1, '{"a":1}'.padEnd(bytes - overhead));
+    client.send(ofSize(maximumPacketSize), ofSize(maximumPacketSize + 1));
+    expect(await client.rest()).toMatchObject([
+      { cmd: 'puback', reasonCode: 0 },
+      { cmd: 'disconnect', reasonCode: 0x95 },
+    ]);
+  });
+
+  test('keeps to the Receive Maximum, in order, and takes a refused call for undelivered', async () => {
+    const client = await subscribed({ properties: { receiveMaximum: 2 } });
+    for (const number of [0, 1, 2, 3]) await transport.call(device, number);
+    const [first, second] = await client.take(2);
+    client.send(puback({ messageId: 999 }));
+    await client.expectNothing();
+    client.send(puback(first, 0x80));
+    const third = await client.next();
+    await client.expectNothing();
+    client.send(puback(second), puback(third, 0x10));
+    const topics = [first, second, third, await client.next()].map(({ topic }) => topic.at(-1));
+    expect(topics).toEqual(['0', '1', '2', '3']);
+    await eventually(() => expect(transport.calls(device, 'delivered')).toEqual([1, 2]));
+  });
+
+  test('closes a connection for which too much waits', async () => {
+    const client = await subscribed({ properties: { receiveMaximum: 1 } });
+    const call = { id: randomUUID(), method: 'm', params: `"${'x'.repeat(1e6)}"`, expiresAt: 0 };
+    for (let number = 0; number < 20; number++)
+      await transport.push(device, { kind: 'rpcPush', call, number });
+    expect((await client.rest()).map(({ cmd, reasonCode }) => [cmd, reasonCode])).toEqual([
+      ['publish', undefined],
+      ['disconnect', 0x89],
+    ]);
+  });
+
+  test('refuses a Receive Maximum of 0', async () => {
+    expect((await connackTo({ properties: { receiveMaximum: 0 } })).reasonCode).toBe(0x81);
+  });
+
+  test("echoes a subscription's identifier", async () => {
+    const client = await subscribed({}, { subscriptionIdentifier: 300 });
+    await transport.call(device, 0);
+    expect((await client.next()).properties).toEqual({ subscriptionIdentifier: 300 });
+  });
+});
+
 test('closed connections leave no session behind', () =>
   eventually(async () => expect(await transport.metric('transport_connections')).toBe(0)));
 

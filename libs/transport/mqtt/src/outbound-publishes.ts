@@ -1,36 +1,69 @@
+import { Fifo } from '@thornbill/runtime';
 import type { Reply } from './topics/topic-handler.js';
-import type { Wire } from './wire/wire.js';
+import type { Wire, WirePeer } from './wire/wire.js';
 
 const MAX_PACKET_ID = 0xffff;
-const MAX_AWAITED = 10_000;
+const MAX_UNACKNOWLEDGED = 10_000;
 
 /** Numbers a connection's publishes, and tells who asked when one is acknowledged. None is sent again. */
 export class OutboundPublishes {
+  waitingBytes = 0;
   private lastId = 0;
-  private readonly awaited = new Map<number, () => void>();
+  /** By packet id, those that wait included. */
+  private readonly unacknowledged = new Map<number, (() => void) | undefined>();
+  /** Those beyond the client's Receive Maximum [MQTT-3.3.4-9]. */
+  private readonly waiting = new Fifo<Buffer>();
 
-  constructor(private readonly wire: Wire) {}
+  constructor(
+    private readonly wire: Wire,
+    private readonly peer: Pick<WirePeer, 'write'>,
+  ) {}
 
-  send({ topic, payload, qos }: Reply, acknowledged: (() => void) | undefined): boolean {
-    const messageId = qos === 0 ? undefined : (this.lastId = (this.lastId % MAX_PACKET_ID) + 1);
-    if (messageId !== undefined) {
-      this.awaited.delete(messageId);
-      if (acknowledged && this.awaited.size < MAX_AWAITED)
-        this.awaited.set(messageId, acknowledged);
-    }
-    return this.wire.publish({
-      cmd: 'publish',
-      topic,
-      payload,
-      qos,
-      messageId,
-      dup: false,
-      retain: false,
-    });
+  /** Only under a Receive Maximum. Otherwise the oldest are forgotten: some firmware acknowledges nothing. */
+  get isFull(): boolean {
+    return this.unacknowledged.size >= MAX_UNACKNOWLEDGED && this.wire.receiveMaximum !== Infinity;
   }
 
-  acknowledge(messageId: number): void {
-    this.awaited.get(messageId)?.();
-    this.awaited.delete(messageId);
+  /** False if the client takes no packet so large. */
+  send(reply: Reply, acknowledged: (() => void) | undefined): boolean {
+    const messageId = reply.qos === 0 ? undefined : this.nextId();
+    const packet = this.wire.encodePublish(reply, messageId);
+    if (packet === undefined) return false;
+    if (messageId !== undefined) this.remember(messageId, acknowledged);
+    if (messageId === undefined || this.inFlight <= this.wire.receiveMaximum) {
+      this.peer.write(packet);
+    } else {
+      this.waiting.push(packet);
+      this.waitingBytes += packet.length;
+    }
+    return true;
+  }
+
+  /** An MQTT 5 client may refuse what it acknowledges. */
+  acknowledge(messageId: number, isAccepted: boolean): void {
+    const acknowledged = this.unacknowledged.get(messageId);
+    if (!this.unacknowledged.delete(messageId)) return;
+    if (isAccepted) acknowledged?.();
+    const next = this.waiting.shift();
+    if (next === undefined) return;
+    this.waitingBytes -= next.length;
+    this.peer.write(next);
+  }
+
+  private get inFlight(): number {
+    return this.unacknowledged.size - this.waiting.length;
+  }
+
+  private nextId(): number {
+    do this.lastId = (this.lastId % MAX_PACKET_ID) + 1;
+    while (this.unacknowledged.has(this.lastId));
+    return this.lastId;
+  }
+
+  private remember(messageId: number, acknowledged: (() => void) | undefined): void {
+    this.unacknowledged.set(messageId, acknowledged);
+    if (this.unacknowledged.size <= MAX_UNACKNOWLEDGED) return;
+    const [oldest = 0] = this.unacknowledged.keys();
+    this.unacknowledged.delete(oldest);
   }
 }

@@ -3,6 +3,7 @@ import {
   deviceByToken,
   type Lookup,
   profileById,
+  readAttributes,
   type Request,
   tenantById,
   type TransportProfile,
@@ -115,6 +116,8 @@ export class FakeCore {
       const { gatewayId, name } = connectChild.input.decode(payload);
       return connectChild.output.encode({ device: this.children.get(gatewayId + name) });
     }
+    if (pattern === readAttributes.pattern)
+      return readAttributes.output.encode({ client: [], shared: [] });
     const lookup = LOOKUPS.find((each) => each.pattern === pattern)!;
     const found = this.answers.get(lookup.cacheKey(lookup.input.decode(payload))) ?? null;
     return lookup.output.encode(found);

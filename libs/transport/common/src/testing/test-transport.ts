@@ -75,6 +75,20 @@ export async function startTransport(module: Type, environment: NodeJS.ProcessEn
     throw error;
   });
 
+  /** The tasks of one kind that are durable for a device's tb-core. */
+  const tasks = (device: { id: string }, kind: string) =>
+    journal
+      .recordsOf('tb_core')
+      .map(({ bytes }) => coreMessageCodec.decode(bytes))
+      .filter(({ entityId, task }) => entityId.id === device.id && task.kind === kind)
+      .map(({ task }) => task);
+  /** Sends to the device's latest session, as its actor would. */
+  const push = (device: { id: string; tenantId: string }, push) => {
+    const { sessionId } = tasks(device, 'sessionReport').at(-1);
+    const { tenantId, id: deviceId } = device;
+    return core.bus.broadcast([{ kind: 'toSession', tenantId, deviceId, sessionId, push }]);
+  };
+
   return {
     core,
     journal,
@@ -87,13 +101,15 @@ export async function startTransport(module: Type, environment: NodeJS.ProcessEn
         .recordsOf('tb_rule_engine')
         .map(({ topic, bytes }) => ({ topic, ...ruleMessageCodec.decode(bytes) }))
         .filter(({ originator }) => originator.id === device.id),
-    /** The tasks of one kind that are durable for a device's tb-core. */
-    tasks: (device: { id: string }, kind: string) =>
-      journal
-        .recordsOf('tb_core')
-        .map(({ bytes }) => coreMessageCodec.decode(bytes))
-        .filter(({ entityId, task }) => entityId.id === device.id && task.kind === kind)
-        .map(({ task }) => task),
+    tasks,
+    push,
+    call(device, number: number) {
+      const call = { id: crypto.randomUUID(), method: 'm', params: '1', expiresAt: 0 };
+      return push(device, { kind: 'rpcPush', call, number, wantsProgress: true });
+    },
+    /** The numbers of the calls that tb-core was told had reached this step. */
+    calls: (device, step: string) =>
+      tasks(device, 'rpcProgress').flatMap((task) => (task.step === step ? [task.number] : [])),
     usage: () => journal.recordsOf('tb_usage').map(({ bytes }) => usageReportCodec.decode(bytes)),
     /** The sum of a metric over its labels. */
     async metric(name: string) {

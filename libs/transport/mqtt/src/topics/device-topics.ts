@@ -18,7 +18,9 @@ import {
   type ConnectionPort,
   type PublishReceipt,
   type Reply,
+  replyOf,
   settleWith,
+  type Subscription,
   type TopicHandler,
   unknownTopic,
 } from './topic-handler.js';
@@ -89,10 +91,10 @@ export class DeviceTopics implements TopicHandler, GatewayOwner {
     }
   }
 
-  subscribe(text: string, qos: 0 | 1): number | undefined {
+  subscribe(text: string, subscription: Subscription): number | undefined {
     const filter = filterFor(this.session.device, text);
     if (filter === undefined) return undefined;
-    this.subscriptions.add(filter, qos);
+    this.subscriptions.add(filter, subscription);
     // The SUBACK waits, so that no change made after it can overtake the subscription.
     if (filter.pushes)
       this.service.sessions.subscribe(
@@ -100,7 +102,7 @@ export class DeviceTopics implements TopicHandler, GatewayOwner {
         { [filter.pushes]: true },
         this.outlet.holdOutput(),
       );
-    return qos;
+    return subscription.qos;
   }
 
   unsubscribe(text: string): boolean {
@@ -150,7 +152,7 @@ export class DeviceTopics implements TopicHandler, GatewayOwner {
   }
 
   private reply(topic: string, payload: Buffer): Reply {
-    return { topic, payload, qos: this.subscriptions.qosOf(topic) };
+    return replyOf(topic, payload, this.subscriptions.matching(topic));
   }
 
   private publishForChildren(topic: string, payload: Buffer, receipt: PublishReceipt): void {

@@ -3,7 +3,9 @@ import { Refusal, type TransportService } from '@thornbill/transport-common';
 import {
   type ConnectionPort,
   type PublishReceipt,
+  replyOf,
   settleWith,
+  type Subscription,
   type TopicHandler,
   unknownTopic,
 } from './topic-handler.js';
@@ -14,7 +16,7 @@ const LIFETIME_MS = 60_000;
 
 /** A connection that has no credentials yet, and can only ask for some. */
 export class ProvisioningTopics implements TopicHandler {
-  private qos: 0 | 1 | undefined;
+  private subscriptions: Subscription[] = [];
   private readonly timer = setTimeout(() => this.outlet.close(undefined), LIFETIME_MS);
   private hasAsked = false;
   private readonly requests = new Mutex();
@@ -38,16 +40,18 @@ export class ProvisioningTopics implements TopicHandler {
     );
     settleWith(
       receipt,
-      response.then(({ payload }) => ({ topic: RESPONSE, payload, qos: this.qos ?? 1 })),
+      response.then(({ payload }) => replyOf(RESPONSE, payload, this.subscriptions)),
     );
   }
 
-  subscribe(filter: string, qos: 0 | 1): number | undefined {
-    return filter === RESPONSE ? (this.qos = qos) : undefined;
+  subscribe(filter: string, subscription: Subscription): number | undefined {
+    if (filter !== RESPONSE) return undefined;
+    this.subscriptions = [subscription];
+    return subscription.qos;
   }
 
   unsubscribe(filter: string): boolean {
-    return filter === RESPONSE && this.qos !== undefined;
+    return filter === RESPONSE && this.subscriptions.length > 0;
   }
 
   close(): void {

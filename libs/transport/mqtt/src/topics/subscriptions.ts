@@ -1,4 +1,5 @@
 import type { Device, PushKind } from '@thornbill/transport-common';
+import type { Subscription } from './topic-handler.js';
 import { FAMILIES, type Family, GATEWAY, matchesFilter, V1 } from './topic-names.js';
 
 /** What subscribing to a filter turns on. Replies need no subscription, so theirs only set the QoS. */
@@ -34,11 +35,11 @@ export function filterFor({ profile: { topics } }: Device, text: string): Filter
 
 /** One connection's filters, oldest first. */
 export class Subscriptions {
-  private granted: { readonly filter: Filter; readonly qos: 0 | 1 }[] = [];
+  private granted: (Subscription & { readonly filter: Filter })[] = [];
 
-  add(filter: Filter, qos: 0 | 1): void {
+  add(filter: Filter, { qos, id }: Subscription): void {
     this.remove(filter);
-    this.granted = this.granted.concat({ filter, qos });
+    this.granted = this.granted.concat({ filter, qos, id });
   }
 
   remove(filter: Filter): boolean {
@@ -52,7 +53,7 @@ export class Subscriptions {
     return this.granted.findLast(({ filter }) => filter.pushes === pushes)?.filter.family;
   }
 
-  qosOf(topic: string): 0 | 1 {
-    return this.granted.find(({ filter }) => matchesFilter(filter.text, topic))?.qos ?? 1;
+  matching(topic: string): Subscription[] {
+    return this.granted.filter(({ filter }) => matchesFilter(filter.text, topic));
   }
 }

@@ -1,9 +1,16 @@
 import { type Receipt, Refusal, toRefusal } from '@thornbill/transport-common';
 
+export interface Subscription {
+  readonly qos: 0 | 1;
+  /** An MQTT 5 client's own number for it. */
+  readonly id: number | undefined;
+}
+
 export interface Reply {
   readonly topic: string;
   readonly payload: Buffer;
   readonly qos: 0 | 1;
+  readonly subscriptionIds: number[];
 }
 
 export interface PublishReceipt extends Receipt {
@@ -15,7 +22,7 @@ export interface PublishReceipt extends Receipt {
 export interface TopicHandler {
   publish(topic: string, payload: Buffer, receipt: PublishReceipt): void;
   /** The QoS granted, or undefined for a filter that is refused. */
-  subscribe(filter: string, qos: 0 | 1): number | undefined;
+  subscribe(filter: string, subscription: Subscription): number | undefined;
   /** Whether there was such a subscription. */
   unsubscribe(filter: string): boolean;
   close?(): void;
@@ -29,6 +36,12 @@ export interface ConnectionPort {
   /** Holds back all output until the returned function is called. */
   holdOutput(): () => void;
   close(refusal: Refusal | undefined): void;
+}
+
+/** A reply needs no subscription. It gets the QoS of the first that matches, and the ids of all [MQTT-3.3.4-3]. */
+export function replyOf(topic: string, payload: Buffer, matching: readonly Subscription[]): Reply {
+  const subscriptionIds = matching.flatMap(({ id }) => (id ? [id] : []));
+  return { topic, payload, qos: matching[0]?.qos ?? 1, subscriptionIds };
 }
 
 export function settleWith(receipt: PublishReceipt, work: Promise<Reply | undefined>): void {

@@ -1,7 +1,9 @@
 import { Refusal, type RefusalReason } from '@thornbill/transport-common';
 import { Aedes, type AuthenticateError, type Client, type Connection } from 'aedes';
-import { generate, type IPublishPacket, type Packet, type Parser } from 'mqtt-packet';
+import { generate, type Packet, type Parser } from 'mqtt-packet';
 import { EventEmitter } from 'node:events';
+import type { Reply } from '../topics/topic-handler.js';
+import { publishOf } from './packets.js';
 import {
   type Connect,
   type CloseReason,
@@ -67,6 +69,7 @@ export async function startAedes(): Promise<Aedes> {
 /** MQTT 3.1 and 3.1.1. */
 export class AedesWire implements Wire {
   readonly hasProperties = false;
+  readonly receiveMaximum = Infinity;
   private readonly pipe: Pipe;
   private readonly client: Client;
 
@@ -90,9 +93,8 @@ export class AedesWire implements Wire {
   }
 
   /** Not through aedes, which would choose the packet id and keep the packet. */
-  publish(packet: IPublishPacket): boolean {
-    this.pipe.peer.write(generate(packet));
-    return true;
+  encodePublish(reply: Reply, messageId: number | undefined): Buffer {
+    return generate(publishOf(reply, messageId));
   }
 
   close(closeReason: CloseReason): void {

@@ -1,11 +1,8 @@
 import { Refusal, type RefusalReason } from '@thornbill/transport-common';
-import {
-  generate,
-  type IConnectPacket,
-  type IPublishPacket,
-  type Packet,
-  parser,
-} from 'mqtt-packet';
+import { generate, type IConnectPacket, type Packet, parser } from 'mqtt-packet';
+import { randomUUID } from 'node:crypto';
+import type { Reply } from '../topics/topic-handler.js';
+import { publishOf } from './packets.js';
 import type { CloseReason, Wire, WirePeer } from './wire.js';
 
 const VERSION = { protocolVersion: 5 };
@@ -52,11 +49,16 @@ export class Mqtt5Wire implements Wire {
   readonly hasProperties = true;
   private readonly parser = parser(VERSION);
   private wishes: IConnectPacket['properties'];
+  private hasClientId = false;
   private state: 'new' | 'connecting' | 'accepted' = 'new';
 
   constructor(private readonly peer: WirePeer) {
     this.parser.on('packet', (packet) => this.handle(packet));
     this.parser.on('error', (error: Error) => peer.close(new Refusal('malformed', error.message)));
+  }
+
+  get receiveMaximum(): number {
+    return this.wishes?.receiveMaximum ?? Infinity;
   }
 
   read(packet: Buffer): void {
@@ -65,7 +67,16 @@ export class Mqtt5Wire implements Wire {
 
   accept(): void {
     this.state = 'accepted';
-    this.send({ cmd: 'connack', reasonCode: SUCCESS, sessionPresent: false });
+    const properties = {
+      maximumPacketSize: this.peer.maxPacketBytes,
+      // [MQTT-3.2.2-16]
+      ...(!this.hasClientId && { assignedClientIdentifier: randomUUID() }),
+      // No session outlives its connection.
+      ...(this.wishes?.sessionExpiryInterval && { sessionExpiryInterval: 0 }),
+    };
+    this.peer.write(
+      this.described({ cmd: 'connack', reasonCode: SUCCESS, sessionPresent: false }, properties),
+    );
     this.peer.onAccepted();
   }
 
@@ -78,8 +89,10 @@ export class Mqtt5Wire implements Wire {
       : this.explained(packet, message);
   }
 
-  publish(packet: IPublishPacket): boolean {
-    return this.send(packet);
+  encodePublish(reply: Reply, messageId: number | undefined): Buffer | undefined {
+    const { subscriptionIds: subscriptionIdentifier } = reply;
+    const properties = subscriptionIdentifier.length > 0 ? { subscriptionIdentifier } : undefined;
+    return this.encode({ ...publishOf(reply, messageId), properties });
   }
 
   close(closeReason: CloseReason): void {
@@ -106,7 +119,9 @@ export class Mqtt5Wire implements Wire {
       this.send({ cmd: 'pingresp' });
     } else if (cmd === 'subscribe' && packet.subscriptions.length > 0) {
       const granted = packet.subscriptions.map(
-        ({ topic, qos }) => peer.onSubscribe(topic, qos) ?? TOPIC_FILTER_INVALID,
+        ({ topic, qos }) =>
+          peer.onSubscribe(topic, qos, packet.properties?.subscriptionIdentifier) ??
+          TOPIC_FILTER_INVALID,
       );
       this.send({ cmd: 'suback', messageId, granted });
     } else if (cmd === 'unsubscribe' && packet.unsubscriptions.length > 0) {
@@ -117,26 +132,31 @@ export class Mqtt5Wire implements Wire {
     } else if (cmd === 'connect' && this.state === 'new') {
       this.state = 'connecting';
       this.wishes = packet.properties;
-      peer.onConnect(packet);
+      this.hasClientId = packet.clientId !== '';
+      if (this.receiveMaximum > 0) peer.onConnect(packet);
+      else peer.close(new Refusal('malformed', 'Receive Maximum must not be 0'));
     } else {
       peer.close(new Refusal('malformed', `Unexpected ${cmd.toUpperCase()} packet`));
     }
   }
 
-  /** The reason is left out where the client could not take so large a packet [MQTT-3.4.2-2]. */
   private explained(packet: Packet, reasonString: string): Buffer {
-    const bytes = generate({ ...packet, properties: { reasonString } } as Packet, VERSION);
-    return this.fits(bytes) ? bytes : generate(packet, VERSION);
+    return this.described(packet, { reasonString });
   }
 
-  private send(packet: Packet): boolean {
+  /** The properties are left out where the client could not take so large a packet [MQTT-3.4.2-2]. */
+  private described(packet: Packet, properties: object): Buffer {
+    return this.encode({ ...packet, properties } as Packet) ?? generate(packet, VERSION);
+  }
+
+  private send(packet: Packet): void {
+    const bytes = this.encode(packet);
+    if (bytes !== undefined) this.peer.write(bytes);
+  }
+
+  /** [MQTT-3.1.2-25] */
+  private encode(packet: Packet): Buffer | undefined {
     const bytes = generate(packet, VERSION);
-    // [MQTT-3.1.2-25]
-    if (this.fits(bytes)) this.peer.write(bytes);
-    return this.fits(bytes);
-  }
-
-  private fits(bytes: Buffer): boolean {
-    return bytes.length <= (this.wishes?.maximumPacketSize ?? Infinity);
+    return bytes.length <= (this.wishes?.maximumPacketSize ?? Infinity) ? bytes : undefined;
   }
 }

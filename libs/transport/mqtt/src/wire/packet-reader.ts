@@ -13,6 +13,12 @@ export class PacketReader {
 
   constructor(private readonly maxLength: number) {}
 
+  /** With its type and its length. */
+  get maxPacketBytes(): number {
+    const lengthBytes = Math.ceil((32 - Math.clz32(this.maxLength)) / 7);
+    return 1 + lengthBytes + this.maxLength;
+  }
+
   /** The first byte of the next packet, which holds its type. */
   get header(): number | undefined {
     return this.buffer[0];

@@ -1,4 +1,6 @@
 import { Refusal } from '@thornbill/transport-common';
+import type { IPublishPacket } from 'mqtt-packet';
+import type { Reply } from '../topics/topic-handler.js';
 
 /** A packet's first byte, which is the same in every version. */
 export const Header = {
@@ -51,6 +53,10 @@ export function readPublish(packet: Buffer, hasProperties: boolean): Publish {
   return { topic, payload: packet.subarray(payloadAt), qos, messageId };
 }
 
+export function publishOf({ topic, payload, qos }: Reply, messageId?: number): IPublishPacket {
+  return { cmd: 'publish', topic, payload, qos, messageId, dup: false, retain: false };
+}
+
 function endOfVarint(bytes: Buffer, start: number): number {
   let at = start;
   while ((bytes[at] ?? 0) >= 0x80 && at < start + 3) at++;
@@ -68,6 +74,11 @@ export function messageIdOf(ack: Buffer): number {
   const body = bodyOf(ack);
   if (body.length < 2) throw new Refusal('malformed', 'The packet has no packet id');
   return body.readUInt16BE(0);
+}
+
+/** Only MQTT 5 has a reason code, and may leave it out. */
+export function isPositive(ack: Buffer): boolean {
+  return (bodyOf(ack)[2] ?? 0) < 0x80;
 }
 
 /** The same four bytes in every version: MQTT 5 may leave out a reason code of success. */
