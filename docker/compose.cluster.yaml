@@ -12,7 +12,7 @@ x-environment: &environment
   REDIS_PASSWORD: ${REDIS_PASSWORD:?run docker/write-env.sh}
   JS_EVALUATOR: remote
   MQTT_PROXY_PROTOCOL_ENABLED: 'true'
-  # Only the proxy publishes a port, and it replaces the header that these are trusted for.
+  # Only the proxy publishes an HTTP port, and it replaces the header that these are trusted for.
   THORNBILL_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
 
 x-role: &role
@@ -37,7 +37,7 @@ services:
     user: '101:101'
     entrypoint: [nginx, -e, stderr, -g, daemon off;]
     volumes: ['./nginx.conf:/etc/nginx/nginx.conf:ro']
-    ports: ['8080:8080', '1883:1883', '5683:5683/udp']
+    ports: ['8080:8080', '1883:1883']
     ulimits: { nofile: 65536 }
 
   tb-core:
@@ -56,6 +56,8 @@ services:
   transport-coap:
     <<: *role
     command: [node, dist/transport-coap/main.js]
+    # Not through the proxy, which would spend a port on each client for as long as it might observe.
+    ports: ['5683:5683/udp']
   js-executor:
     <<: *role
     command: [node, dist/js-executor/main.js]

@@ -13,6 +13,8 @@ render() {
   # The reserved domain .invalid is no registry, so nothing is pulled until the kustomization names one.
   helm template thornbill "$CHART" --namespace thornbill --kube-version 1.30.0 --no-hooks \
     --set image.repository=registry.invalid/thornbill "${base[@]}" --values "$1/values.yaml" |
+    # The StatefulSets make the claims, so that `kubectl delete` leaves the data.
+    awk 'BEGIN { RS = "---\n"; ORS = "" } NF && !/volume-claims/ { print "---\n" $0 }' |
     grep -vE '^ *(#|$|app.kubernetes.io/managed-by:|helm.sh/chart:)'
 }
 

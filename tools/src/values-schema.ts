@@ -135,7 +135,7 @@ const values = only({
     proxyProtocol: flag,
     tls: only({ secret: text, port }),
   }),
-  coap: only({ service, port }),
+  coap: only({ service: service.extend({ sessionAffinity: z.enum(['ClientIP', 'None']) }), port }),
   networkPolicy: only({
     enabled: flag,
     httpFrom: objects,

@@ -93,6 +93,11 @@ describe('the values', () => {
     ['a shared embedded database', { embeddedDatabase: { enabled: true } }, 'mode to monolith'],
     ['two monoliths', { roles: { monolith: { replicas: 2 } } }, 'replicas'],
     ['an unknown proxy', { gateway: { kind: 'Ingress', host: 'a.example' } }, 'trustedProxies'],
+    [
+      'CoAP for the world beside MQTT over TLS alone',
+      { mqtt: { port: 0, tls: { secret: 'a' } }, coap: { service: { type: 'LoadBalancer' } } },
+      'clear text',
+    ],
   ])('are refused for %s', (_, values, reason) =>
     expect(render(TRIAL, values)).rejects.toThrow(reason),
   );
@@ -112,6 +117,24 @@ describe('the values', () => {
       named(rendered[PRODUCTION], spec.scaleTargetRef.kind, spec.scaleTargetRef.name),
     );
     expect([scaled.includes(core), scaled.includes(engine)]).toEqual([false, true]);
+  });
+
+  test("of the trial need no load balancer, and the manual's for production open nothing in clear text", async () => {
+    const balanced = (objects) =>
+      ofKind(objects, 'Service')
+        .filter(({ spec }) => spec.type === 'LoadBalancer')
+        .flatMap(({ spec }) => spec.ports.map(({ name }) => name));
+    expect(balanced(rendered[TRIAL])).toEqual([]);
+    const [, example] = /```yaml\n(image:.*?)```/s.exec(
+      readFileSync('docs/operating/deploying.md', 'utf8'),
+    );
+    expect(balanced(await render('values.yaml', parse(example)))).toEqual(['mqtts']);
+  });
+
+  test("choose CoAP's affinity", () => {
+    const affinityOf = (file) =>
+      named(rendered[file], 'Service', 'iot-thornbill-coap').spec.sessionAffinity;
+    expect([PRODUCTION, 'ci/embedded-values.yaml'].map(affinityOf)).toEqual(['ClientIP', 'None']);
   });
 
   test('render the same twice, and a changed setting restarts the pods', async () => {

@@ -93,7 +93,7 @@ test("the monolith's container makes a round trip", async () => {
 test("the cluster's containers make a round trip through the proxy", async () => {
   const services = await servicesOf(FILES[1]);
   const running = await up(services);
-  const listening = (port) => portAboveShared(220 + [8080, 1883, 5683].indexOf(Number(port)));
+  const listening = (port) => portAboveShared(220 + [8080, 1883].indexOf(Number(port)));
   const folder = image.newVolume();
   const nginx = (await tool('sh', ['-c', 'command -v nginx'])).trim();
   const module = join(dirname(nginx), '../lib/nginx/modules/ngx_stream_module.so');
@@ -101,10 +101,10 @@ test("the cluster's containers make a round trip through the proxy", async () =>
     .replace(/resolver .*;/g, '')
     .replaceAll('/tmp/', `${folder}/`)
     .replace(/listen (\d+)/g, (_, port) => `listen 127.0.0.1:${listening(port)}`)
-    .replace(/target ([\w-]+):(\d+)/g, (_, name, port) => {
-      const protocol = name.endsWith('coap') ? 'UDP' : 'TCP';
-      return `target 127.0.0.1:${running[name].portOf(Number(port), protocol)}`;
-    });
+    .replace(
+      /target ([\w-]+):(\d+)/g,
+      (_, name, port) => `target 127.0.0.1:${running[name].portOf(Number(port))}`,
+    );
   const preamble = [
     existsSync(module) ? `load_module ${module};` : '',
     process.getuid() === 0 ? 'user root;' : '',
@@ -118,8 +118,9 @@ test("the cluster's containers make a round trip through the proxy", async () =>
     expect(await (await fetch(`http://${address}`)).text()).toMatch(/<html/),
   );
   await roundTrip(
-    services.proxy,
-    listening,
+    { ports: [...services.proxy.ports, ...services['transport-coap'].ports] },
+    (port, protocol) =>
+      protocol === 'UDP' ? running['transport-coap'].portOf(port, protocol) : listening(port),
     services['tb-core'].environment.THORNBILL_TENANT_PASSWORD,
   );
   const socket = new WebSocket(`ws://${address}/api/ws`);

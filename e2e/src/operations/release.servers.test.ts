@@ -1,5 +1,6 @@
 import { RestClient } from '@thornbill/bench/client';
 import { eventually } from '@thornbill/runtime/testing/waiting';
+import { httpEndpoint } from '@thornbill/runtime/testing/servers';
 import mqtt from 'mqtt';
 import zookeeper from 'node-zookeeper-client';
 import { TenantAdmin } from '../harness/tenant.js';
@@ -10,6 +11,18 @@ import { SecureServers } from './support/secure-servers.js';
 import { named, ofKind, render } from './support/tools.js';
 
 const ROUND_TRIP = /^http: stored.*\nmqtt: stored.*\ncoap: stored.*\n$/;
+
+/** As a kubelet reports volumes of 100 bytes. */
+const VOLUME_STATS = Object.entries({
+  'iot-thornbill-monolith': 9,
+  'iot-thornbill-kafka': 50,
+  other: 1,
+})
+  .map(([name, free]) => {
+    const labels = `{namespace="things",persistentvolumeclaim="data-${name}-0"}`;
+    return `kubelet_volume_stats_available_bytes${labels} ${free}\nkubelet_volume_stats_capacity_bytes${labels} 100\n`;
+  })
+  .join('');
 
 const servers = new SecureServers();
 const secrets = {
@@ -32,7 +45,7 @@ afterAll(async () => {
 }, 60_000);
 
 describe('the production release, on servers that demand TLS and passwords', () => {
-  let release: LocalRelease, tenant: TenantAdmin, prometheus;
+  let release: LocalRelease, tenant: TenantAdmin, prometheus, kubelet;
 
   /** Where the Ingress sends a path. */
   const routed = (path: string) => {
@@ -49,7 +62,12 @@ describe('the production release, on servers that demand TLS and passwords', () 
   beforeAll(async () => {
     const objects = await render('ci/production-values.yaml', servers.values);
     release = await new LocalRelease(objects, image, secrets).install();
-    prometheus = startPrometheus(release, image.newVolume());
+    kubelet = await httpEndpoint(() => [
+      200,
+      VOLUME_STATS,
+      { 'content-type': 'text/plain; version=0.0.4' },
+    ]);
+    prometheus = startPrometheus(release, image.newVolume(), kubelet.port);
     const { url } = routed('/api');
     tenant = await TenantAdmin.create(
       await RestClient.login(url, 'sysadmin@thornbill.local', 'first password'),
@@ -57,6 +75,7 @@ describe('the production release, on servers that demand TLS and passwords', () 
   }, 300_000);
   afterAll(async () => {
     await prometheus?.stop();
+    await kubelet?.close();
     await image.stopAll();
   });
 
@@ -127,7 +146,15 @@ describe('the production release, on servers that demand TLS and passwords', () 
     eventually(async () => {
       expect(await alerts('ThornbillRoleDown')).toEqual([]);
       expect(await alerts('ThornbillUnownedPartitions')).toEqual([]);
+      expect(await alerts('ThornbillJobFailing')).toEqual([]);
     }));
+
+  test("raises the alert for a volume of the release's that is nearly full", () =>
+    eventually(async () =>
+      expect(await alerts('ThornbillDiskFilling')).toMatchObject([
+        { persistentvolumeclaim: 'data-iot-thornbill-monolith-0' },
+      ]),
+    ));
 
   test('raises the alert for a dead letter', async () => {
     const { token } = await tenant.newDevice();

@@ -8,3 +8,6 @@ trial:
   kafka: { enabled: true }
   zookeeper: { enabled: true }
   redis: { enabled: true }
+# Without a load balancer, `helm install --wait` would wait for one's address.
+mqtt: { service: { type: NodePort } }
+coap: { service: { type: NodePort } }

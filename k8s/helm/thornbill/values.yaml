@@ -126,7 +126,7 @@ dedicatedRuleEngines: {}
 embeddedDatabase:
   # Turns it on, and ignores `postgresql`.
   enabled: false
-  # The size of the volume.
+  # The size of the volume. It can be raised if its storage class allows expansion.
   storage: 10Gi
 
 # The class of every volume. The cluster's default if empty.
@@ -296,7 +296,7 @@ mqtt:
     # The Service's port for it.
     port: 8883
 
-# How devices reach CoAP.
+# How devices reach CoAP, which has no encryption.
 coap:
   # The Service `<name>-coap`.
   service:
@@ -310,6 +310,8 @@ coap:
     loadBalancerSourceRanges: []
     # Local keeps each device's own address, which client affinity goes by.
     externalTrafficPolicy: Local
+    # ClientIP keeps a device's observations and block-wise transfers on one pod. AWS needs None.
+    sessionAffinity: ClientIP
   # The Service's UDP port.
   port: 5683
 
@@ -344,7 +346,7 @@ monitoring:
   alerts:
     # Creates it.
     enabled: false
-    # The lag of one partition, in messages, that is worth an alert when it lasts.
+    # The lag of one partition, or its held messages that are due, that is worth an alert when it lasts.
     maxLag: 10000
     # The names of alerts to leave out.
     disabled: []

@@ -133,7 +133,7 @@ spec:
     - ports: [{ port: 9090, protocol: TCP }]
       from:
         - namespaceSelector: {}
-    - ports: [{ port: 1883, protocol: TCP }]
+    - ports: [{ port: 8883, protocol: TCP }]
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
@@ -303,8 +303,7 @@ metadata:
     app.kubernetes.io/component: coap
     app.kubernetes.io/version: "0.2.0"
 spec:
-  type: LoadBalancer
-  externalTrafficPolicy: Local
+  type: ClusterIP
   sessionAffinity: ClientIP
   selector:
     app.kubernetes.io/name: thornbill
@@ -350,7 +349,7 @@ spec:
     app.kubernetes.io/instance: "thornbill"
     app.kubernetes.io/component: transport-mqtt
   ports:
-    - { name: mqtt, port: 1883, targetPort: mqtt, protocol: TCP }
+    - { name: mqtts, port: 8883, targetPort: mqtts, protocol: TCP }
 ---
 apiVersion: v1
 kind: Service
@@ -453,6 +452,7 @@ spec:
     - { name: http, port: 8080, targetPort: http, protocol: TCP }
     - { name: metrics, port: 9090, targetPort: metrics, protocol: TCP }
     - { name: mqtt, port: 1883, targetPort: mqtt, protocol: TCP }
+    - { name: mqtts, port: 8883, targetPort: mqtts, protocol: TCP }
 ---
 apiVersion: apps/v1
 kind: StatefulSet
@@ -994,6 +994,10 @@ spec:
               valueFrom: { fieldRef: { fieldPath: metadata.name } }
             - { name: HTTP_BIND_PORT, value: "8080" }
             - { name: MQTT_BIND_PORT, value: "1883" }
+            - { name: MQTT_SSL_BIND_PORT, value: "8883" }
+            - { name: MQTT_SSL_ENABLED, value: "true" }
+            - { name: MQTT_SSL_PEM_CERT, value: "/etc/thornbill/mqtt/tls.crt" }
+            - { name: MQTT_SSL_PEM_KEY, value: "/etc/thornbill/mqtt/tls.key" }
             - { name: THORNBILL_METRICS_PORT, value: "9090" }
             - { name: THORNBILL_SHUTDOWN_TIMEOUT_MS, value: "25000" }
             - name: TB_QUEUE_KAFKA_CONFLUENT_PASSWORD
@@ -1008,6 +1012,7 @@ spec:
             - { name: http, containerPort: 8080, protocol: TCP }
             - { name: metrics, containerPort: 9090, protocol: TCP }
             - { name: mqtt, containerPort: 1883, protocol: TCP }
+            - { name: mqtts, containerPort: 8883, protocol: TCP }
           startupProbe:
             httpGet: { path: /health/ready, port: http }
             periodSeconds: 2
@@ -1039,8 +1044,10 @@ spec:
           terminationMessagePolicy: FallbackToLogsOnError
           volumeMounts:
             - { name: tmp, mountPath: /tmp }
+            - { name: mqtt, mountPath: /etc/thornbill/mqtt, readOnly: true }
       volumes:
         - { name: tmp, emptyDir: {} }
+        - { name: mqtt, secret: {"secretName":"thornbill-tls"} }
 ---
 apiVersion: networking.k8s.io/v1
 kind: Ingress

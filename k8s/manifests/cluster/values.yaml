@@ -18,3 +18,6 @@ gateway:
   host: thornbill.invalid
   tlsSecret: thornbill-tls
   trustedProxies: [10.0.0.0/8]
+mqtt: { port: 0, tls: { secret: thornbill-tls } }
+# CoAP has no encryption, so only the cluster itself reaches it.
+coap: { service: { type: ClusterIP } }

@@ -305,7 +305,7 @@ metadata:
     app.kubernetes.io/component: coap
     app.kubernetes.io/version: "0.2.0"
 spec:
-  type: LoadBalancer
+  type: NodePort
   externalTrafficPolicy: Local
   sessionAffinity: ClientIP
   selector:
@@ -345,7 +345,7 @@ metadata:
     app.kubernetes.io/component: mqtt
     app.kubernetes.io/version: "0.2.0"
 spec:
-  type: LoadBalancer
+  type: NodePort
   externalTrafficPolicy: Local
   selector:
     app.kubernetes.io/name: thornbill

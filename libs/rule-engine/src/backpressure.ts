@@ -81,6 +81,7 @@ export class Backpressure {
     const due = new Map<string, number>();
     for (const [partition, lanes] of this.partitions) {
       const tenants = new Map<Uuid, Backlog>();
+      due.set(partition, 0);
       for (const { lane, tenantId, ...own } of await lanes.backlog(this.bound.count)) {
         const { count = 0, bytes = 0 } = tenants.get(tenantId) ?? {};
         tenants.set(tenantId, { count: count + own.count, bytes: bytes + own.bytes });

@@ -23,17 +23,21 @@ async function started(job) {
     lifecycle,
     warn,
     own: (queue, ...partitions) => listeners.get(queue)?.(new Set(partitions)),
+    isFailing: async () =>
+      (await metrics.registry.getSingleMetric('thornbill_job_failing').get()).values[0].value,
     successes: async () => (await metric.get()).values.map(({ labels, value }) => [labels, value]),
   };
 }
 
 test('a job runs at once and after each period, past a failure, until shutdown aborts it', async () => {
   const run = jest.fn().mockRejectedValueOnce(new Error('no'));
-  const { lifecycle, warn, successes } = await started({ scope: 'process', run });
+  const { lifecycle, warn, successes, isFailing } = await started({ scope: 'process', run });
   await jest.advanceTimersByTimeAsync(999);
   expect([run.mock.calls.length, warn.mock.calls.length]).toEqual([1, 1]);
   expect(await successes()).toEqual([[{ name: 'sweep' }, 0]]);
+  expect(await isFailing()).toBe(1);
   await jest.advanceTimersByTimeAsync(1);
+  expect(await isFailing()).toBe(0);
   expect(await successes()).toEqual([[{ name: 'sweep' }, 6]]);
 
   const [signal] = run.mock.lastCall;

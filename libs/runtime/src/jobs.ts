@@ -47,15 +47,20 @@ export class Jobs {
     metrics: Metrics,
     private readonly logger: Logger,
   ) {
-    metrics.gauge(
-      'job_last_success_timestamp_seconds',
-      'When each job that this process owns last ended without an error here, or 0.',
-      ['name', 'partition'],
-      () =>
+    const gauge = (name: string, help: string, read: (runner: JobRunner) => number): void =>
+      metrics.gauge(name, help, ['name', 'partition'], () =>
         [...this.runnersByName.values()]
           .flatMap((runners) => [...runners.values()])
           .filter(({ isOwned }) => isOwned)
-          .map(({ labels, lastSuccessMs }) => [labels, lastSuccessMs / 1000] as const),
+          .map((runner) => [runner.labels, read(runner)] as const),
+      );
+    gauge(
+      'job_last_success_timestamp_seconds',
+      'When each job that this process owns last ended without an error here, or 0.',
+      ({ lastSuccessMs }) => lastSuccessMs / 1000,
+    );
+    gauge('job_failing', '1 for each job whose last run here failed.', ({ isFailing }) =>
+      Number(isFailing),
     );
   }
 
@@ -105,6 +110,7 @@ export class Jobs {
 /** Repeats one job, or one partition of it, while this process owns it. Its runs never overlap. */
 class JobRunner {
   lastSuccessMs = 0;
+  isFailing = false;
   readonly labels: Record<string, string>;
   private owned: AbortController | undefined;
   private timer: NodeJS.Timeout | undefined;
@@ -143,8 +149,10 @@ class JobRunner {
       if (isFirst) job.onAcquired?.(partition);
       await job.run(signal, partition);
       if (!signal.aborted) this.lastSuccessMs = Date.now();
+      this.isFailing = false;
     } catch (err) {
-      if (!signal.aborted) this.logger.warn({ err, job: job.name }, 'Background job failed');
+      this.isFailing = !signal.aborted;
+      if (this.isFailing) this.logger.warn({ err, job: job.name }, 'Background job failed');
     }
     this.isRunning = false;
     if (!signal.aborted) this.timer = setTimeout(() => void this.run(signal, false), job.periodMs);

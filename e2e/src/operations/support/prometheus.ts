@@ -8,7 +8,7 @@ import { ofKind, selects } from './tools.js';
 const ADDRESS = `127.0.0.1:${portAboveShared(210)}`;
 
 /** A real Prometheus, set up from the release's ServiceMonitor and PrometheusRule as the operator would. */
-export function startPrometheus(release: LocalRelease, folder: string) {
+export function startPrometheus(release: LocalRelease, folder: string, kubeletPort: number) {
   const [{ metadata, spec }] = ofKind(release.objects, 'ServiceMonitor');
   const [{ port: portName, path, relabelings }] = spec.endpoints;
   const targets = ofKind(release.objects, 'Service')
@@ -36,7 +36,10 @@ export function startPrometheus(release: LocalRelease, folder: string) {
   write('prometheus.json', {
     global: { scrape_interval: '1s', evaluation_interval: '1s' },
     rule_files: ['rules.json'],
-    scrape_configs: [scrape],
+    scrape_configs: [
+      scrape,
+      { job_name: 'kubelet', static_configs: [{ targets: [`127.0.0.1:${kubeletPort}`] }] },
+    ],
   });
   const stop = startDaemon('prometheus', [
     `--config.file=${folder}/prometheus.json`,

@@ -50,6 +50,8 @@ gateway:
 mqtt:
   tls: { secret: iot-example-com }
   service: { loadBalancerSourceRanges: [192.0.2.0/24] }
+coap:
+  service: { loadBalancerSourceRanges: [192.0.2.0/24] }
 networkPolicy:
   httpFrom: [{ namespaceSelector: { matchLabels: { kubernetes.io/metadata.name: ingress } } }]
   egress:

@@ -51,3 +51,26 @@
   labels: { severity: warning }
   annotations:
     summary: '{{ $labels.pod }} has more work than its one core can do.'
+
+- alert: ThornbillHeldMessages
+  expr: max by (topic) (thornbill_held_messages_due{OURS}) > MAX_LAG
+  for: 15m
+  labels: { severity: warning }
+  annotations:
+    summary: '{{ $value | humanize }} held messages of {{ $labels.topic }} wait for their turn.'
+
+- alert: ThornbillJobFailing
+  expr: max by (name) (thornbill_job_failing{OURS}) > 0
+  for: 30m
+  labels: { severity: warning }
+  annotations:
+    summary: The background job "{{ $labels.name }}" fails.
+
+- alert: ThornbillDiskFilling
+  expr: >-
+    kubelet_volume_stats_available_bytes{OUR_VOLUMES} / kubelet_volume_stats_capacity_bytes{OUR_VOLUMES}
+    < 0.15
+  for: 5m
+  labels: { severity: critical }
+  annotations:
+    summary: '{{ $labels.persistentvolumeclaim }} has only {{ $value | humanizePercentage }} of its space left.'

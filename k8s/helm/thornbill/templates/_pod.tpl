@@ -90,16 +90,25 @@ volumes:
   {{- with .workload.extraVolumes }}{{ toYaml . | nindent 2 }}{{ end }}
 {{- end -}}
 
-{{/* A StatefulSet's claim on a volume named `data`. Takes a list: root, and the size. */}}
+{{/* A StatefulSet's claim on a volume named `data`. Takes a list: root, its name and the size.
+Once it exists, its template keeps its first size: see volume-claims.yaml. */}}
 {{- define "thornbill.dataClaim" -}}
+{{- $root := first . }}
+{{- $live := lookup "apps/v1" "StatefulSet" $root.Release.Namespace (print (include "thornbill.name" $root) "-" (index . 1)) }}
+{{- $size := last . }}
+{{- range dig "spec" "volumeClaimTemplates" list $live }}{{ $size = .spec.resources.requests.storage }}{{ end -}}
 volumeClaimTemplates:
   - metadata: { name: data }
-    spec:
-      accessModes: [ReadWriteOnce]
-      resources: { requests: { storage: {{ last . }} } }
-      {{- with (first .).Values.storageClassName }}
-      storageClassName: {{ quote . }}
-      {{- end }}
+    spec: {{- include "thornbill.claimSpec" (list $root $size) | nindent 6 }}
+{{- end -}}
+
+{{/* Takes a list: the root and a size. */}}
+{{- define "thornbill.claimSpec" -}}
+accessModes: [ReadWriteOnce]
+resources: { requests: { storage: {{ last . }} } }
+{{- with (first .).Values.storageClassName }}
+storageClassName: {{ quote . }}
+{{- end }}
 {{- end -}}
 
 {{/* The Service that gives a StatefulSet's pods their names. Takes root, name, ports and, optionally, labels. */}}

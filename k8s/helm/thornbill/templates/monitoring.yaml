@@ -29,6 +29,7 @@ spec:
 {{- end }}
 {{- $rules := .Files.Get "files/alerts.yaml"
   | replace "OURS" $ours
+  | replace "OUR_VOLUMES" (printf `namespace=%q,persistentvolumeclaim=~"data-%s-.+"` .Release.Namespace $name)
   | replace "MAX_LAG" (toJson $monitoring.alerts.maxLag)
   | replace "ABSENT_ROLES" (join " or " $absences)
   | fromYamlArray }}

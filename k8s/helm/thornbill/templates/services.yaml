@@ -1,6 +1,9 @@
 {{- $ports := include "thornbill.ports" . | fromYaml }}
 {{- range $name, $entry := include "thornbill.entries" . | fromYaml }}
 {{- $service := .service | default (dict "type" "ClusterIP") }}
+{{- if and (eq $name "coap") (not $.Values.mqtt.port) (eq $service.type "LoadBalancer") (not $service.loadBalancerSourceRanges) }}
+  {{- fail "MQTT takes only TLS, but CoAP would take tokens in clear text from anywhere. Disable roles.transport-coap, or set coap.service.loadBalancerSourceRanges." }}
+{{- end }}
 ---
 apiVersion: v1
 kind: Service
@@ -13,9 +16,8 @@ spec:
   {{- if eq $service.type "LoadBalancer" }}
   {{- with include "thornbill.nonEmpty" (pick $service "loadBalancerClass" "loadBalancerSourceRanges") }}{{ . | nindent 2 }}{{ end }}
   {{- end }}
-  {{- if eq $name "coap" }}
-  # Observations and block-wise transfers live in one pod.
-  sessionAffinity: ClientIP
+  {{- with $service.sessionAffinity }}
+  sessionAffinity: {{ . }}
   {{- end }}
   selector: {{- include "thornbill.selector" (list $ .workload) | nindent 4 }}
   ports:

@@ -41,7 +41,7 @@ spec:
         - { name: {{ base . }}-scratch, emptyDir: {} }
         {{- end }}
   {{- if .data }}
-  {{- include "thornbill.dataClaim" (list $ $values.storage) | nindent 2 }}
+  {{- include "thornbill.dataClaim" (list $ $name $values.storage) | nindent 2 }}
   {{- end }}
 ---
 {{ include "thornbill.headlessService" (dict "root" $ "name" $name "ports" (dict $name (dict "number" .port "protocol" "TCP"))) }}

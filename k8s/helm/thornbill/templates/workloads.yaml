@@ -70,6 +70,11 @@ kind: {{ .kind }}
 spec:
   {{- if not .autoscaling.enabled }}
   replicas: {{ .replicas }}
+  {{- else }}
+  {{- /* Taking the field away would set it to 1. */}}
+  {{- with lookup "apps/v1" .kind $.Release.Namespace $fullName }}
+  replicas: {{ .spec.replicas }}
+  {{- end }}
   {{- end }}
   {{- if eq .kind "StatefulSet" }}
   # A pod's name is its service id, so its replacement gets the same partitions and topics.
@@ -96,7 +101,7 @@ spec:
         "env" (include "thornbill.serviceEnv" $details)
         "container" (include "thornbill.serviceContainer" $details)) | nindent 6 }}
   {{- if $hasData }}
-  {{- include "thornbill.dataClaim" (list $ $.Values.embeddedDatabase.storage) | nindent 2 }}
+  {{- include "thornbill.dataClaim" (list $ $name $.Values.embeddedDatabase.storage) | nindent 2 }}
   {{- end }}
 ---
 {{ include "thornbill.headlessService" (dict "root" $ "name" $name "ports" .ports) }}
