@@ -21,7 +21,7 @@ export class OutboundPublishes {
 
   /** Only under a Receive Maximum. Otherwise the oldest are forgotten: some firmware acknowledges nothing. */
   get isFull(): boolean {
-    return this.unacknowledged.size >= MAX_UNACKNOWLEDGED && this.wire.receiveMaximum !== Infinity;
+    return this.unacknowledged.size >= MAX_UNACKNOWLEDGED && this.hasWindow;
   }
 
   /** False if the client takes no packet so large. */
@@ -50,6 +50,10 @@ export class OutboundPublishes {
     this.peer.write(next);
   }
 
+  private get hasWindow(): boolean {
+    return this.wire.receiveMaximum !== Infinity;
+  }
+
   private get inFlight(): number {
     return this.unacknowledged.size - this.waiting.length;
   }
@@ -61,7 +65,7 @@ export class OutboundPublishes {
   }
 
   private remember(messageId: number, acknowledged: (() => void) | undefined): void {
-    this.unacknowledged.set(messageId, acknowledged);
+    if (acknowledged || this.hasWindow) this.unacknowledged.set(messageId, acknowledged);
     if (this.unacknowledged.size <= MAX_UNACKNOWLEDGED) return;
     const [oldest = 0] = this.unacknowledged.keys();
     this.unacknowledged.delete(oldest);
