@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import type { SendMailOptions } from 'nodemailer';
 import { z } from 'zod';
+import { lookupBy, resolveBySystem } from './name-resolver.js';
 import type { OutboundGuard } from './outbound-guard.js';
 
 /** `timeout` is for each step, and a server that trickles would never reach it. */
@@ -66,7 +67,12 @@ export async function submitMail(
   const { smtpHost: host, smtpPort: port, timeout } = server;
   let socket: Socket | undefined;
   try {
-    socket = connect(guard?.destination(host, port) ?? { host, port }).on('error', () => undefined);
+    const destination = guard?.destination(host, port) ?? {
+      host,
+      port,
+      lookup: lookupBy(resolveBySystem),
+    };
+    socket = connect(destination).on('error', () => undefined);
     await withTimeout(once(socket, 'connect'), timeout, 'Connecting');
     await withTimeout(runSmtpSession(socket, server, mail), timeout * STEPS_PER_MAIL, 'Sending');
   } catch (error) {

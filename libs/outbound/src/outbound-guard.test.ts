@@ -8,12 +8,8 @@ import { OutboundGuard, RefusedAddressError } from './outbound-guard.js';
 /** Its names resolve as `addresses` says, so that nothing is asked of the network. */
 function guardOf(allowed = '', addresses = () => ['127.0.0.1']) {
   const guard = new OutboundGuard(readSettings({ THORNBILL_OUTBOUND_ALLOW: allowed }));
-  guard.resolver = (_name, _options, done) =>
-    setImmediate(
-      done,
-      null,
-      addresses().map((address) => ({ address, family: address.includes(':') ? 6 : 4 })),
-    );
+  guard.resolver.resolve = guard.resolveListed = async () =>
+    addresses().map((address) => ({ address, family: address.includes(':') ? 6 : 4 }));
   return guard;
 }
 
@@ -30,6 +26,7 @@ test.each([
   '169.254.169.254', '100.64.0.1', '100.100.100.200', '192.0.0.1', '198.18.0.1', '224.0.0.1', '240.0.0.1',
   '255.255.255.255', '::', '::1', '[::1]', 'fe80::1', 'fe80::1%eth0', 'fc00::1', 'fd00:ec2::254', 'fec0::1', 'ff02::1',
   '::ffff:127.0.0.1', '::ffff:a9fe:a9fe', '::7f00:1', '64:ff9b::a00:1', '64:ff9b:1::1', '2002:7f00:1::', '2001::1',
+  '168.63.129.16', '::ffff:168.63.129.16', '64:ff9b::a83f:8110',
 ])('%s is refused by default, with the name of the setting', (address) => {
   expect(() => guardOf().destination(address, 80)).toThrow('THORNBILL_OUTBOUND_ALLOW');
 });

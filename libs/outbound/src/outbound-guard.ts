@@ -1,11 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { Settings } from '@thornbill/runtime';
 import ipaddr from 'ipaddr.js';
-import { lookup } from 'node:dns';
 import { BlockList, connect, isIP, type LookupFunction, type Socket } from 'node:net';
 import { connect as connectTls, type SecureContextOptions } from 'node:tls';
+import { lookupBy, NameResolver, resolveBySystem } from './name-resolver.js';
 
 const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3');
+/** A public address by its range, at which each Azure machine reaches its own host. */
+const AZURE_HOST_AGENT = '168.63.129.16';
 /** A broker only acknowledges, so one that sends this much more than it gets is filling our memory. */
 const MAX_UNASKED_BYTES = 16 * 1024 * 1024;
 
@@ -27,8 +29,8 @@ export interface Destination {
 /** Decides where tenants may open connections, whatever the protocol. */
 @Injectable()
 export class OutboundGuard {
-  /** Looks names up. */
-  resolver = lookup;
+  resolver = new NameResolver();
+  resolveListed = resolveBySystem;
   private readonly ranges = new BlockList();
   private readonly names = new Set<string>();
 
@@ -46,17 +48,14 @@ export class OutboundGuard {
   }
 
   /** A name is judged as it is resolved for the connection, so it cannot change in between. */
-  readonly lookup: LookupFunction = (name, options, done) => {
-    this.resolver(name, { ...options, all: true }, (error, found) => {
-      if (error) return done(error, []);
-      const isListed = this.names.has(name.toLowerCase());
-      const permitted = found.filter(({ address }) => isListed || this.permits(address));
-      const [first] = permitted;
-      if (first === undefined) done(new RefusedAddressError(name), []);
-      else if (options.all) done(null, permitted);
-      else done(null, first.address, first.family);
-    });
-  };
+  readonly lookup = lookupBy(async (given) => {
+    const name = given.toLowerCase();
+    if (this.names.has(name)) return this.resolveListed(name);
+    const found = await this.resolver.resolve(name);
+    const permitted = found.filter(({ address }) => this.permits(address));
+    if (permitted.length === 0) throw new RefusedAddressError(given);
+    return permitted;
+  });
 
   /** Throws for a refused address, since Node connects to one without calling `lookup`. */
   destination(given: string, port: number): Destination {
@@ -85,7 +84,8 @@ function familyOf(address: string): 'ipv4' | 'ipv6' {
 function isPublic(text: string): boolean {
   const address = ipaddr.process(text);
   const range = address.range();
-  if (address.kind() === 'ipv4') return range === 'unicast';
+  if (address.kind() === 'ipv4')
+    return range === 'unicast' && address.toString() !== AZURE_HOST_AGENT;
   // NAT64 reaches the IPv4 address in the last four bytes.
   if (address.toNormalizedString().startsWith('64:ff9b:0:0:0:0:'))
     return isPublic(address.toByteArray().slice(-4).join('.'));

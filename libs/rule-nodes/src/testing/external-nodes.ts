@@ -9,8 +9,7 @@ const running = [];
 export async function externalNode(name: string, configuration, environment = {}) {
   const settings = readSettings({ THORNBILL_OUTBOUND_ALLOW: '127.0.0.1', ...environment });
   const guard = new OutboundGuard(settings);
-  guard.resolver = (_name, _options, done) =>
-    setImmediate(done, null, [{ address: '127.0.0.1', family: 4 }]);
+  guard.resolver.resolve = guard.resolveListed = async () => [{ address: '127.0.0.1', family: 4 }];
   const use = (service) => (service === OutboundGuard ? guard : settings);
   const node = await startNode(name, configuration, {
     use,
