@@ -1,32 +1,50 @@
 import type { Codec } from '@thornbill/messages';
-import { testRuntime } from '@thornbill/runtime/testing';
+import { newCertificate, testRuntime } from '@thornbill/runtime/testing';
 import { eventually } from '@thornbill/runtime/testing/waiting';
-import { portAboveShared } from '@thornbill/runtime/testing/servers';
+import { listening, portAboveShared } from '@thornbill/runtime/testing/servers';
 import { type ChildProcess, execFile, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createServer as createTlsServer } from 'node:tls';
 import { promisify } from 'node:util';
 import { Cache } from './cache.js';
 import { RedisCache } from './redis-cache.js';
+import { createRedisClient } from './redis-client.js';
 
 const BASE_PORT = portAboveShared(120);
+/** Servers from this port on speak only TLS. */
+const TLS_PORT = BASE_PORT + 10;
 const PASSWORD = 'secret';
 const folder = mkdtempSync(join(tmpdir(), 'thornbill-'));
+const certificate = newCertificate(folder, 'redis', { altName: 'DNS:localhost' });
 const servers = new Map<number, ChildProcess>();
 const caches: RedisCache[] = [];
 
 async function cli(port: number, command: string) {
   const connection = ['-h', '127.0.0.1', '-p', `${port}`, '-a', PASSWORD];
+  if (port >= TLS_PORT) connection.push('--tls', '--cacert', certificate.certFile);
   return (await promisify(execFile)('redis-cli', [...connection, ...command.split(' ')])).stdout;
 }
 
 async function startRedis(port: number, lines: string[] = [], ...flags: string[]) {
   const cwd = join(folder, `${port}`);
   mkdirSync(cwd, { recursive: true });
-  const common = [`port ${port}`, 'bind 127.0.0.1', `requirepass ${PASSWORD}`];
+  const tls = [
+    'port 0',
+    ...[`port ${port}`, 'cluster yes', 'replication yes', 'auth-clients no'].map(
+      (line) => `tls-${line}`,
+    ),
+    ...['cert', 'ca-cert'].map((name) => `tls-${name}-file ${certificate.certFile}`),
+    `tls-key-file ${certificate.keyFile}`,
+  ];
+  const common = [
+    ...(port >= TLS_PORT ? tls : [`port ${port}`]),
+    'bind 127.0.0.1',
+    `requirepass ${PASSWORD}`,
+  ];
   writeFileSync(join(cwd, 'redis.conf'), [...common, ...lines].join('\n'));
   servers.set(port, spawn('redis-server', ['redis.conf', ...flags], { cwd, stdio: 'ignore' }));
   await eventually(async () => expect(await cli(port, 'ping')).toBe('PONG\n'));
@@ -211,5 +229,64 @@ describe('cluster', () => {
 
     await shareMany();
     for (const key of keys) expect(await valueOf(cache, key)).toBeUndefined();
+  });
+});
+
+describe('over TLS, with a certificate that names a host and no address', () => {
+  const ports = [TLS_PORT, TLS_PORT + 1, TLS_PORT + 2];
+  const [master, sentinel] = [TLS_PORT + 6, TLS_PORT + 7];
+  const secure = { TB_REDIS_SSL_ENABLED: 'true', TB_REDIS_SSL_PEM_CERT: certificate.certFile };
+  const at = (type: string, host: string, port: number) => ({
+    ...secure,
+    REDIS_CONNECTION_TYPE: type,
+    REDIS_HOST: host,
+    REDIS_PORT: `${port}`,
+    REDIS_NODES: `${host}:${port}`,
+    REDIS_SENTINELS: `${host}:${port}`,
+    REDIS_SENTINEL_PASSWORD: PASSWORD,
+  });
+  beforeAll(async () => {
+    await Promise.all([
+      ...ports.map((port) => startRedis(port, ['cluster-enabled yes', `cluster-port ${port + 3}`])),
+      startRedis(master),
+    ]);
+    const nodes = ports.map((port) => `127.0.0.1:${port}`).join(' ');
+    await cli(TLS_PORT, `--cluster create ${nodes} --cluster-yes`);
+    const watch = [`monitor mymaster 127.0.0.1 ${master} 1`, `auth-pass mymaster ${PASSWORD}`];
+    await startRedis(
+      sentinel,
+      watch.map((line) => `sentinel ${line}`),
+      '--sentinel',
+    );
+  });
+
+  it.each([
+    ['cluster', TLS_PORT],
+    ['sentinel', sentinel],
+  ])('a %s may announce addresses', async (type, port) => {
+    const cache = connect(at(type, 'localhost', port));
+
+    expect(await Promise.all(Array.from({ length: 20 }, () => share(cache, cache)))).toHaveLength(
+      20,
+    );
+  });
+
+  it('a server under a name that its certificate lacks is refused', async () => {
+    const client = createRedisClient(testRuntime(at('standalone', '127.0.0.1', master)).settings);
+    const [error] = await once(client, 'error').finally(() => client.disconnect());
+
+    expect(error.code).toBe('ERR_TLS_CERT_ALTNAME_INVALID');
+  });
+
+  it.each(['standalone', 'sentinel', 'cluster'])('a %s is told the name', async (type) => {
+    const names = [];
+    const server = await listening(
+      createTlsServer(certificate, (socket) =>
+        names.push(socket.on('error', () => undefined).servername),
+      ),
+    );
+    connect(at(type, 'localhost', server.port));
+
+    await eventually(() => expect(names[0]).toBe('localhost')).finally(server.close);
   });
 });

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 export function newCertificate(
   folder: string,
   commonName: string,
-  { issuer = undefined, isAuthority = false } = {},
+  { issuer = undefined, isAuthority = false, altName = 'IP:127.0.0.1' } = {},
 ) {
   const [certFile, keyFile] = ['pem', 'key'].map((suffix) =>
     join(folder, `${crypto.randomUUID()}.${suffix}`),
@@ -15,7 +15,7 @@ export function newCertificate(
   execFileSync('openssl', [
     'req', '-x509', '-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes', '-days', '2',
     '-subj', `/CN=${commonName}`, '-out', certFile, '-keyout', keyFile,
-    '-addext', `basicConstraints=critical,CA:${isAuthority ? 'TRUE' : 'FALSE'}`, '-addext', 'subjectAltName=IP:127.0.0.1',
+    '-addext', `basicConstraints=critical,CA:${isAuthority ? 'TRUE' : 'FALSE'}`, '-addext', `subjectAltName=${altName}`,
     ...(issuer ? ['-CA', issuer.certFile, '-CAkey', issuer.keyFile] : []),
   ], { stdio: 'pipe' });
   const own = readFileSync(certFile, 'utf8');
