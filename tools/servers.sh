@@ -6,13 +6,15 @@
 #   install  Installs what is missing (Debian). The name `clients` adds mosquitto_pub and coap-client,
 #            `brokers` adds Mosquitto and RabbitMQ, and `browser` adds Chromium.
 #   start    Returns once each server answers. Data survives a stop or a kill.
+#            The name `pgbouncer` starts a pooler before PostgreSQL.
 #   env      Prints the KEY=value lines that point Thornbill at the servers.
 #   pid      Prints a server's main process id.
 #   clean    Stops the servers and deletes their data.
 #
 # THORNBILL_SERVERS_DIR holds the data and logs, and THORNBILL_SERVERS_PORT is the first of ten
-# ports. Change both to run several sets. THORNBILL_KAFKA_PROPERTIES and
-# THORNBILL_ZOOKEEPER_PROPERTIES name files of extra settings. THORNBILL_KAFKA_SCRAM adds a user.
+# ports. Change both to run several sets. THORNBILL_KAFKA_PROPERTIES, THORNBILL_ZOOKEEPER_PROPERTIES
+# and THORNBILL_PGBOUNCER_SETTINGS name files of extra settings. THORNBILL_KAFKA_SCRAM adds a user.
+# THORNBILL_ZOOKEEPER_ID makes a ZooKeeper that member of the ensemble in its extra settings.
 # THORNBILL_POSTGRES_FSYNC=off is quicker, and loses data only if the machine itself stops.
 set -euo pipefail
 
@@ -23,7 +25,12 @@ readonly KAFKA_HOME=${XDG_CACHE_HOME:-$HOME/.cache}/thornbill/kafka-$KAFKA_VERSI
 readonly ZOOKEEPER_JAR=/usr/share/java/zookeeper.jar
 readonly POSTGRES_PORT=$BASE_PORT KAFKA_PORT=$((BASE_PORT + 1)) CONTROLLER_PORT=$((BASE_PORT + 2))
 readonly ZOOKEEPER_PORT=$((BASE_PORT + 3)) REDIS_PORT=$((BASE_PORT + 4))
+readonly PGBOUNCER_PORT=$((BASE_PORT + 5))
 readonly START_TIMEOUT_S=120 STOP_TIMEOUT_S=30
+
+# PostgreSQL and PgBouncer refuse to run as root.
+AS_POSTGRES=()
+((EUID != 0)) || AS_POSTGRES=(setpriv --reuid postgres --regid postgres --clear-groups)
 
 fail() {
   echo "servers.sh: $*" >&2
@@ -64,20 +71,39 @@ postgres_install() { [[ -x $(postgres_bin)/initdb ]] || apt_install postgresql; 
 postgres_env() { echo "DATABASE_URL=postgres://postgres@127.0.0.1:$POSTGRES_PORT/postgres"; }
 postgres_answers() { "$(postgres_bin)/pg_isready" -q -h 127.0.0.1 -p "$POSTGRES_PORT" -U postgres; }
 postgres_launch() {
-  local home=$STATE/postgres as_owner=()
-  if ((EUID == 0)); then # PostgreSQL refuses to run as root.
-    chown postgres "$home"
-    as_owner=(setpriv --reuid postgres --regid postgres --clear-groups)
-  fi
+  local home=$STATE/postgres
+  ((EUID != 0)) || chown postgres "$home"
   if [[ ! -f $home/data/PG_VERSION ]]; then
-    (cd "$home" && "${as_owner[@]}" "$(postgres_bin)/initdb" -D data -U postgres -A trust -E UTF8 \
+    (cd "$home" && "${AS_POSTGRES[@]}" "$(postgres_bin)/initdb" -D data -U postgres -A trust -E UTF8 \
       --locale C.UTF-8 --no-sync >>log)
   fi
   # A killed server that nobody reaped would look alive through its lock file.
   rm -f "$home/data/postmaster.pid"
-  detach postgres "${as_owner[@]}" "$(postgres_bin)/postgres" -D "$home/data" -p "$POSTGRES_PORT" \
+  detach postgres "${AS_POSTGRES[@]}" "$(postgres_bin)/postgres" -D "$home/data" -p "$POSTGRES_PORT" \
     -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c max_connections=200 \
     -c "fsync=${THORNBILL_POSTGRES_FSYNC:-on}"
+}
+
+# PgBouncer
+
+pgbouncer_install() { [[ -x /usr/sbin/pgbouncer ]] || apt_install pgbouncer; }
+pgbouncer_env() { echo "DATABASE_URL=postgres://postgres@127.0.0.1:$PGBOUNCER_PORT/postgres"; }
+pgbouncer_answers() { grep -q 'process up' "$STATE/pgbouncer/log"; }
+pgbouncer_launch() {
+  local home=$STATE/pgbouncer
+  echo '"postgres" ""' >"$home/users.txt"
+  cat - "${THORNBILL_PGBOUNCER_SETTINGS:-/dev/null}" >"$home/pgbouncer.ini" <<SETTINGS
+[databases]
+postgres = host=127.0.0.1 port=$POSTGRES_PORT
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = $PGBOUNCER_PORT
+unix_socket_dir =
+auth_type = trust
+auth_file = $home/users.txt
+SETTINGS
+  : >"$home/log"
+  detach pgbouncer "${AS_POSTGRES[@]}" /usr/sbin/pgbouncer "$home/pgbouncer.ini"
 }
 
 # Kafka
@@ -154,7 +180,12 @@ zookeeper_install() {
 zookeeper_env() { echo "ZOOKEEPER_URL=127.0.0.1:$ZOOKEEPER_PORT"; }
 zookeeper_answers() { [[ $(ask "$ZOOKEEPER_PORT" srvr) == 'Zookeeper version'* ]]; }
 zookeeper_launch() {
-  local home=$STATE/zookeeper
+  local home=$STATE/zookeeper main=ZooKeeperServerMain
+  if [[ -n ${THORNBILL_ZOOKEEPER_ID:-} ]]; then
+    main=quorum.QuorumPeerMain
+    mkdir -p "$home/data"
+    echo "$THORNBILL_ZOOKEEPER_ID" >"$home/data/myid"
+  fi
   cat - "${THORNBILL_ZOOKEEPER_PROPERTIES:-/dev/null}" >"$home/zoo.cfg" <<PROPERTIES
 dataDir=$home/data
 clientPort=$ZOOKEEPER_PORT
@@ -168,7 +199,7 @@ PROPERTIES
   # Debian's jar does not name all of Netty that TLS needs.
   detach zookeeper java -Xmx128m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 \
     -cp "$ZOOKEEPER_JAR$(printf ':/usr/share/java/netty-%s.jar' codec resolver transport-native-unix-common)" \
-    org.apache.zookeeper.server.ZooKeeperServerMain "$home/zoo.cfg"
+    "org.apache.zookeeper.server.$main" "$home/zoo.cfg"
 }
 
 # Redis
@@ -201,9 +232,7 @@ running_pid() {
   local pid as_owner=()
   pid=$(cat "$STATE/$1/pid" 2>/dev/null) || return 1
   # In a container, root may not read the links of another user's process.
-  if [[ $1 == postgres ]] && ((EUID == 0)); then
-    as_owner=(setpriv --reuid postgres --regid postgres --clear-groups)
-  fi
+  [[ ! $1 =~ ^(postgres|pgbouncer)$ ]] || as_owner=("${AS_POSTGRES[@]}")
   [[ $("${as_owner[@]}" readlink "/proc/$pid/cwd") == "$(realpath "$STATE/$1")"* ]] && echo "$pid"
 }
 
@@ -231,6 +260,7 @@ stop() {
     pid=$(running_pid "$name") || continue
     signal=TERM
     [[ $name != postgres ]] || signal=INT # On TERM, PostgreSQL waits for its clients to leave.
+    [[ $name != pgbouncer ]] || signal=KILL # So does PgBouncer from 1.23, and it keeps no data.
     kill -s "$signal" "$pid"
     kill -s CONT "$pid" 2>/dev/null || true
     deadline=$((SECONDS + STOP_TIMEOUT_S))
@@ -246,8 +276,8 @@ command=${1:-}
 names=("${@:2}")
 ((${#names[@]} > 0)) || names=(postgres kafka zookeeper redis)
 for name in "${names[@]}"; do
-  [[ $name =~ ^(postgres|kafka|zookeeper|redis)$ || "$command $name" =~ ^install\ (clients|brokers|browser)$ ]] ||
-    fail "unknown server '$name': use postgres, kafka, zookeeper or redis"
+  [[ $name =~ ^(postgres|pgbouncer|kafka|zookeeper|redis)$ || "$command $name" =~ ^install\ (clients|brokers|browser)$ ]] ||
+    fail "unknown server '$name': use postgres, pgbouncer, kafka, zookeeper or redis"
 done
 
 case $command in

@@ -9,7 +9,7 @@ export JDK_JAVA_OPTIONS=-XX:TieredStopAtLevel=1
 export THORNBILL_POSTGRES_FSYNC=off
 
 prepare() {
-  tools/servers.sh install postgres kafka zookeeper redis clients brokers browser
+  tools/servers.sh install postgres pgbouncer kafka zookeeper redis clients brokers browser
   tools/python-clients.sh >/dev/null
   tools/deploy-tools.sh >/dev/null
   tools/servers.sh clean

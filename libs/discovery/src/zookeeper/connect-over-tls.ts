@@ -5,6 +5,7 @@ import type { Client } from 'node-zookeeper-client';
 
 export interface ConnectionManager {
   socket?: Socket | undefined;
+  pendingBuffer: Buffer | null;
   readonly servers: readonly { host: string }[];
   readonly nextServerIndex: number;
 }

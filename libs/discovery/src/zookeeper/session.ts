@@ -2,6 +2,7 @@ import { type Settings, withTimeout } from '@thornbill/runtime';
 import type { SecureContext } from 'node:tls';
 import zookeeper, { type ACL, type Client, type Stat } from 'node-zookeeper-client';
 import { connectionManagerOf, connectOverTls } from './connect-over-tls.js';
+import { watchForSilence } from './silence-watch.js';
 
 const RECONNECT_PAUSE_MS = 300;
 const CLOSE_TIMEOUT_MS = 1000;
@@ -32,6 +33,7 @@ export class ZooKeeperSession {
   private readonly client: Client;
   private readonly access: ACL[];
   private readonly pending = new Set<(error: Error) => void>();
+  private readonly stopWatching: () => void;
 
   constructor(settings: Settings, onStateChange: () => void, tls?: SecureContext) {
     this.client = zookeeper.createClient(settings.ZOOKEEPER_URL.replaceAll(' ', ''), {
@@ -46,6 +48,7 @@ export class ZooKeeperSession {
     this.client.on('expired', () => this.end());
     this.client.on('state', onStateChange);
     this.client.connect();
+    this.stopWatching = watchForSilence(this.client, () => this.pending.size > 0);
   }
 
   get id(): string {
@@ -106,6 +109,7 @@ export class ZooKeeperSession {
 
   private end(): void {
     this.isOver = true;
+    this.stopWatching();
     for (const fail of this.pending) fail(new Error('The ZooKeeper session is over'));
   }
 
