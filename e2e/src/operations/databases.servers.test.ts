@@ -1,3 +1,4 @@
+import { moveDatabase } from '@thornbill/database';
 import { openTestDatabase } from '@thornbill/database/testing';
 import { serverVariable } from '@thornbill/runtime/testing/servers';
 import { createDatabase, withClient } from '@thornbill/tools';
@@ -100,6 +101,16 @@ describe('an embedded database that was killed under load', () => {
     expect(await moved.stop()).toBe(0);
     expect(deployment.logged('error')).toEqual([]);
   }, 120_000);
+
+  test('moves into a database that has pg_trgm in another schema', async () => {
+    const hosted = await emptyDatabase();
+    await query(hosted, 'CREATE SCHEMA extensions; CREATE EXTENSION pg_trgm SCHEMA extensions');
+    await onSource((database) => moveDatabase(database, hosted, () => undefined));
+
+    expect(
+      await query(hosted, `SELECT FROM pg_indexes WHERE indexdef ~ 'extensions.gin_trgm_ops'`),
+    ).not.toEqual([]);
+  }, 60_000);
 
   test('keeps its values and sequences', async () => {
     expect(await query(target, ODD_VALUES)).toEqual(oddValues);

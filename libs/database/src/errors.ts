@@ -1,4 +1,3 @@
-import { toError } from '@thornbill/model';
 import { StartupError } from '@thornbill/runtime';
 import pg from 'pg';
 import { QueryFailedError, QueryRunnerAlreadyReleasedError } from 'typeorm';
@@ -10,8 +9,19 @@ const DATA_FAULT_STATES = /^(21|22|23|54)/;
 /** The driver gives these no code. */
 const LOST_CONNECTION =
   /^(Connection terminated|timeout exceeded when trying|timeout expired|Client has encountered|Client was closed|Query read timeout)/;
+const CERTIFICATE_CODES = /CERT|^UNABLE_TO_VERIFY/;
 
 export const DISK_FULL = "The database's disk is full";
+
+const transportErrors = new WeakSet();
+
+/** Makes an outage of whatever its socket reports. TLS alone has dozens of codes, and errors without one. */
+export class OutageAwareClient extends pg.Client {
+  constructor(config?: pg.ClientConfig) {
+    super(config);
+    this.connection.on('error', (error: Error) => transportErrors.add(error));
+  }
+}
 
 function driverErrorOf(error: unknown): unknown {
   return error instanceof QueryFailedError ? error.driverError : error;
@@ -28,8 +38,11 @@ export function isOutage(error: unknown): boolean {
   if (error instanceof QueryRunnerAlreadyReleasedError) return true;
   const state = serverErrorOf(error)?.code;
   if (state !== undefined) return OUTAGE_STATES.test(state);
-  const { code, message } = (driverErrorOf(error) ?? {}) as Partial<NodeJS.ErrnoException>;
-  return /^E(?!RR_)[A-Z_]+$/.test(code ?? '') || LOST_CONNECTION.test(message ?? '');
+  const cause = (driverErrorOf(error) ?? {}) as Partial<NodeJS.ErrnoException>;
+  const { code = '', message = '' } = cause;
+  return (
+    transportErrors.has(cause) || /^E(?!RR_)[A-Z_]+$/.test(code) || LOST_CONNECTION.test(message)
+  );
 }
 
 /** For a connection that must not be used. Whoever asked for it waits, as in any outage. */
@@ -49,8 +62,12 @@ export function brokenConstraintOf(error: unknown): string | undefined {
 
 /** Explains why a first connection to the server failed. */
 export function connectionError(error: unknown): StartupError {
-  const { message, code } = toError(error) as NodeJS.ErrnoException;
+  const { message, code = '' } = error as NodeJS.ErrnoException;
+  const advice = CERTIFICATE_CODES.test(code)
+    ? '. Unlike in psql, sslmode=require means verify-full here: the certificate must name the ' +
+      "host, and come from a known authority. Add the authority's PEM file as sslrootcert=<path>."
+    : '';
   return new StartupError(
-    `Cannot connect to the database of DATABASE_URL: ${message || String(code)}`,
+    `Cannot connect to the database of DATABASE_URL: ${message || code}${advice}`,
   );
 }

@@ -6,6 +6,7 @@ import {
 } from 'typeorm';
 import { checkFormat, recordFormat } from './database-format.js';
 import type { Migration } from './schema.js';
+import { runDefinition } from './trigrams.js';
 
 export const LOCK_MIGRATIONS = `SELECT pg_advisory_xact_lock(hashtext('thornbill migrations'))`;
 
@@ -23,7 +24,7 @@ export async function migrate(
     const pending = migrations.filter(({ name }) => !executed.has(name));
     // One by one, since TypeORM would otherwise order them by a time in their names.
     for (const { name, sql } of pending) {
-      const instance = { up: () => runner.query(sql), down: refuseToRevert };
+      const instance = { up: () => runDefinition(runner, sql), down: refuseToRevert };
       await executor.executeMigration(new MigrationRecord(undefined, Date.now(), name, instance));
     }
     await recordFormat(runner);

@@ -12,12 +12,13 @@ import { MIGRATIONS_TABLE } from './database-format.js';
 import { Database, poolOf } from './database.js';
 import { startEmbeddedServer } from './embedded/embedded-server.js';
 import { maintain, MAINTENANCE_PERIOD_MS } from './embedded/maintenance.js';
-import { connectionError, DISK_FULL } from './errors.js';
+import { connectionError, DISK_FULL, OutageAwareClient } from './errors.js';
 import { migrate } from './migrate.js';
 import { platformSchema } from './platform-schema.js';
 import { inRunningOrder, type Schema } from './schema.js';
 import { DatabaseHeartbeat } from './server/database-heartbeat.js';
 import { holdPresenceLock } from './server/presence-lock.js';
+import { requireSessions } from './server/require-sessions.js';
 
 export interface DatabaseContext {
   readonly settings: Settings;
@@ -30,8 +31,6 @@ export interface DatabaseContext {
 }
 
 const CONNECT_TIMEOUT_MS = 15_000;
-/** A frozen process holds its row locks no longer than this. */
-const IDLE_IN_TRANSACTION_TIMEOUT_MS = 10_000;
 
 // Our 64-bit columns are times, offsets and counts, all below 2^53. Tenants' integers travel as text.
 const types = new pg.TypeOverrides();
@@ -72,6 +71,7 @@ export async function openDatabase(
       heartbeat?.pool.setInUse(client, true);
     })
     .on('release', (_error, client) => heartbeat?.pool.setInUse(client, false));
+  if (url !== undefined) await requireSessions(poolOf(dataSource));
 
   const lists = [platformSchema, ...schemas].map(({ migrations }) => migrations);
   const migrations = await migrate(dataSource, inRunningOrder(lists));
@@ -136,12 +136,12 @@ async function startEmbedded({
 function serverConfig(url: string, settings: Settings): pg.PoolConfig {
   return {
     connectionString: url,
+    Client: OutageAwareClient,
     max: settings.THORNBILL_DATABASE_POOL_SIZE,
     application_name: 'thornbill',
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-    idle_in_transaction_session_timeout: IDLE_IN_TRANSACTION_TIMEOUT_MS,
   };
 }
 

@@ -3,6 +3,7 @@ import pg from 'pg';
 import type { Database, Sql } from '../database.js';
 import { connectionError } from '../errors.js';
 import { LOCK_MIGRATIONS } from '../migrate.js';
+import { runDefinition } from '../trigrams.js';
 import { readCatalogue, type Table } from './catalogue.js';
 
 const BATCH_BYTES = 8 * 1024 * 1024;
@@ -41,9 +42,9 @@ export async function moveDatabase(
     await source.transaction(async (transaction) => {
       await transaction.query(SAME_SPELLING);
       const { beforeRows, tables, afterRows } = await readCatalogue(transaction);
-      for (const statement of beforeRows) await target.query(statement);
+      for (const statement of beforeRows) await runDefinition(target, statement);
       for (const table of tables) onTable(table.name, await copyRows(transaction, target, table));
-      for (const statement of afterRows) await target.query(statement);
+      for (const statement of afterRows) await runDefinition(target, statement);
       for (const { name } of tables) await target.query(`ANALYZE ${name}`);
     });
     await target.query('COMMIT');

@@ -15,11 +15,15 @@ import { PoolWatch } from './pool-watch.js';
 
 const BEAT_PERIOD_MS = 1000;
 const ANSWER_TIMEOUT_MS = 5000;
+/** A frozen process holds its row locks no longer than this. */
+const IDLE_IN_TRANSACTION_TIMEOUT_MS = 10_000;
 const DISK_FULL_STATE = '53100';
 
+// The timeout is not a startup parameter, since PgBouncer refuses those that it does not know.
 // With synchronous_commit off, a crash of the server would take back what it had confirmed.
 const PREPARE_SESSION = `
   SELECT pg_backend_pid() AS pid, pg_is_in_recovery() AS "isStandby",
+    set_config('idle_in_transaction_session_timeout', '${IDLE_IN_TRANSACTION_TIMEOUT_MS}', false) AS timeout,
     CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', false) END`;
 
 const POSITION = `
