@@ -154,6 +154,11 @@ test("an isolated tenant's messages go to its dedicated engine, and to the other
 
 test.each([
   ['another secret key', { THORNBILL_SECRET_KEY: 'x'.repeat(32) }, 'not the one of this database'],
+  [
+    'another number of core partitions',
+    { TB_QUEUE_CORE_PARTITIONS: '12' },
+    'PARTITIONS is 12 here',
+  ],
   ['a service id in use', { TB_SERVICE_ID: 'thornbill-0' }, 'TB_SERVICE_ID'],
   [
     'a monolith outside the cluster',

@@ -13,7 +13,11 @@ async function createDiscovery(
   let discovery: Discovery = new SingleNodeDiscovery(self);
   if (settings.ZOOKEEPER_ENABLED) {
     const { ZooKeeperDiscovery } = await import('./zookeeper/zookeeper-discovery.js');
-    discovery = new ZooKeeperDiscovery(self, settings, logger);
+    const cluster = new ZooKeeperDiscovery(self, settings, logger);
+    cluster.excluded.on((error) => lifecycle.failed.emit(error));
+    // Services answer requests before they are members, so the shared settings are checked first.
+    lifecycle.add('connections', { start: () => cluster.connect(), stop: () => cluster.leave() });
+    discovery = cluster;
   }
   lifecycle.add('membership', { start: () => discovery.join(), stop: () => discovery.leave() });
   return discovery;

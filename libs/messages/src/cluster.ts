@@ -3,14 +3,31 @@ import { optionalUuidOf } from './checked-ids.js';
 import { type Codec, codecOf, same } from './codec.js';
 import { thornbill } from './generated/proto.js';
 
-export const serviceInfoCodec: Codec<ServiceInfo> = codecOf(
+/** By name, the settings that must be the same on every service. */
+export type SharedSettings = Readonly<Record<string, string>>;
+
+/** What a service registers in ZooKeeper. */
+export interface Member {
+  readonly info: ServiceInfo;
+  readonly sharedSettings: SharedSettings;
+}
+
+export const memberCodec: Codec<Member> = codecOf(
   thornbill.ServiceInfo,
-  (info: ServiceInfo) => ({ ...info, roles: [...info.roles], transports: [...info.transports] }),
-  ({ serviceId, roles, transports, tenantId }) => ({
-    serviceId,
-    roles: ROLES.filter((role) => roles.includes(role)),
-    transports,
-    tenantId: optionalUuidOf(tenantId),
+  ({ info, sharedSettings }: Member) => ({
+    ...info,
+    roles: [...info.roles],
+    transports: [...info.transports],
+    sharedSettings,
+  }),
+  ({ serviceId, roles, transports, tenantId, sharedSettings }) => ({
+    info: {
+      serviceId,
+      roles: ROLES.filter((role) => roles.includes(role)),
+      transports,
+      tenantId: optionalUuidOf(tenantId),
+    },
+    sharedSettings,
   }),
 );
 

@@ -1,18 +1,19 @@
-import { serviceInfoCodec } from '@thornbill/messages';
+import { type Member, memberCodec, type SharedSettings } from '@thornbill/messages';
 import type { ServiceInfo } from '@thornbill/model';
 import type { Settings } from '@thornbill/runtime';
 import type { SecureContext } from 'node:tls';
 import { isNoNode, ZooKeeperSession } from './session.js';
+import { differences, settingsOfCluster, sharedSettingsOf } from './shared-settings.js';
 
-export interface Registration {
+export interface Registration extends Member {
   readonly path: string;
   readonly sessionId: string;
-  readonly info: ServiceInfo;
 }
 
 /** The services' nodes, as one session sees them. */
 export class Registry {
   readonly session: ZooKeeperSession;
+  readonly sharedSettings: SharedSettings;
   private readonly directory: string;
   /** A node's data never changes. Undefined for a node that is not a service's. */
   private known = new Map<string, Registration | undefined>();
@@ -23,11 +24,12 @@ export class Registry {
     tls?: SecureContext,
   ) {
     this.session = new ZooKeeperSession(settings, onChange, tls);
+    this.sharedSettings = sharedSettingsOf(settings);
     this.directory = `${settings.ZOOKEEPER_NODES_DIR}/nodes`;
   }
 
   async register(info: ServiceInfo): Promise<void> {
-    const data = serviceInfoCodec.encode(info);
+    const data = memberCodec.encode({ info, sharedSettings: this.sharedSettings });
     await this.session.createEphemeralSequential(`${this.directory}/service-`, data);
   }
 
@@ -55,16 +57,25 @@ export class Registry {
     });
     if (node?.data === undefined) return undefined;
     try {
-      const info = serviceInfoCodec.decode(node.data);
-      return info.roles.length > 0 ? { path, sessionId: node.sessionId, info } : undefined;
+      const member = memberCodec.decode(node.data);
+      return member.info.roles.length > 0
+        ? { path, sessionId: node.sessionId, ...member }
+        : undefined;
     } catch {
       return undefined;
     }
   }
 }
 
-/** Of several nodes with one service id, the oldest counts. Sorted by service id. */
+/**
+ * Of several nodes with one service id, the oldest counts. None counts whose shared settings are
+ * not the cluster's. Sorted by service id.
+ */
 export function holdersOf(registrations: readonly Registration[]): Registration[] {
-  const byId = new Map(registrations.toReversed().map((each) => [each.info.serviceId, each]));
+  const cluster = settingsOfCluster(registrations);
+  const agreeing = registrations.filter(
+    ({ sharedSettings }) => differences(sharedSettings, cluster).length === 0,
+  );
+  const byId = new Map(agreeing.toReversed().map((each) => [each.info.serviceId, each]));
   return [...byId.values()].sort((a, b) => (a.info.serviceId < b.info.serviceId ? -1 : 1));
 }

@@ -49,8 +49,8 @@ async function behindProxy(serviceId: string) {
   };
 }
 
-function outsider() {
-  const registry = new Registry(runtimeOf('outsider').settings, () => undefined);
+function outsider(environment = {}) {
+  const registry = new Registry(runtimeOf('outsider', environment).settings, () => undefined);
   cleanUps.push(() => registry.session.close());
   return registry;
 }
@@ -176,6 +176,51 @@ it("waits out a dead predecessor's node", async () => {
 
   expect((await joined('a')).sees()).toBe('a');
   expect(await outsider().list()).toHaveLength(1);
+});
+
+describe('shared settings', () => {
+  const OTHER = { TB_QUEUE_CORE_PARTITIONS: '12' };
+
+  it("that are not the cluster's stop a start, before anybody sees the service", async () => {
+    const a = await joined('a');
+    const refusals = await Promise.allSettled([
+      service('b', OTHER).connect(),
+      joined('c', { TB_QUEUE_PREFIX: 'blue', TB_QUEUE_PARTITIONS_HASH_FUNCTION_NAME: 'sha256' }),
+    ]);
+
+    expect(refusals.map(({ reason }) => reason instanceof StartupError && reason.message)).toEqual([
+      expect.stringContaining('TB_QUEUE_CORE_PARTITIONS is 12 here, but 10 in the running cluster'),
+      expect.stringMatching(/NAME is sha256 here.*TB_QUEUE_PREFIX is blue here, but unset/),
+    ]);
+    expect(a.history).toEqual(['a']);
+  });
+
+  it('of a service that registered in the same moment, but later, make it no member', async () => {
+    const a = await joined('a');
+    await outsider(OTHER).register(runtimeOf('b').self);
+
+    expect(await a.freshMembers()).toMatchObject([{ serviceId: 'a' }]);
+  });
+
+  it('may be anything beside a release that registers none', async () => {
+    const older = Object.assign(outsider(), { sharedSettings: {} });
+    await older.list();
+    await older.register(runtimeOf('a').self);
+
+    expect((await joined('b', OTHER)).sees()).toBe('a,b');
+  });
+
+  it('change once the old services are gone, and exclude one that comes back', async () => {
+    const { proxy, discovery: old } = await behindProxy('a');
+    const exclusions = [];
+    old.excluded.on(({ message }) => exclusions.push(message));
+    proxy.silence(true);
+    const renewed = await joined('b', OTHER);
+    proxy.silence(false);
+
+    await eventually(() => expect(exclusions[0]).toContain('is 10 here, but 12'));
+    expect([old.sees(), renewed.history]).toEqual(['', ['b']]);
+  });
 });
 
 it('refuses to start without ZooKeeper, naming the setting', async () => {

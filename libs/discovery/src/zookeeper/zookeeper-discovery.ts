@@ -12,6 +12,7 @@ import { Discovery } from '../discovery.js';
 import { tlsContextOf } from './connect-over-tls.js';
 import { MemberLease } from './member-lease.js';
 import { holdersOf, type Registration, Registry } from './registry.js';
+import { differences, settingsOfCluster } from './shared-settings.js';
 
 const PROBES_PER_SESSION_TIMEOUT = 5;
 /** Broadcasts wait for the next probe, and must be through before the outbox repeats them. */
@@ -22,9 +23,12 @@ const LEASE_SHARE = 0.9;
 const EXPIRY_MARGIN_MS = 4000;
 const RETRY_PAUSE_MS = 250;
 const REMEMBERED_SESSIONS = 16;
+const HOW_TO_CHANGE = 'To change that, drain the queues and stop every service first.';
 
 /** Membership by an ephemeral node, proven again and again: the client misses a silent partition. */
 export class ZooKeeperDiscovery extends Discovery {
+  /** Fires in a member that was away, and finds that the cluster now has other shared settings. */
+  readonly excluded = new Signal<Error>();
   private readonly lease: MemberLease;
   private readonly warn: Log;
   private readonly tls: SecureContext | undefined;
@@ -34,8 +38,10 @@ export class ZooKeeperDiscovery extends Discovery {
   /** The sessions in which we registered. An earlier one's node can outlive our use of it. */
   private sessionIds: string[] = [];
   private lastError: unknown;
-  /** Since when another process has held our service id. */
-  private contestedSince: number | undefined;
+  /** What other services do that keeps this one out. */
+  private obstacle: { readonly reason: string; readonly since: number } | undefined;
+  private sharesSettings = false;
+  private wantsToJoin = false;
   private running: Promise<void> | undefined;
   private isLeaving = false;
   private isProbeDue = false;
@@ -75,23 +81,15 @@ export class ZooKeeperDiscovery extends Discovery {
     return new Promise((resolve) => this.awaitingList.push(resolve));
   }
 
-  async join(): Promise<void> {
-    const deadline = performance.now() + this.settings.THORNBILL_ZOOKEEPER_START_TIMEOUT_MS;
-    this.isLeaving = false;
-    this.running = this.stayRegistered();
-    await this.probed.until(() => {
-      if (this.members.length > 0) return true;
-      if (this.contestedSince === undefined) return performance.now() > deadline;
-      // The other may be a killed predecessor, whose node goes when its session does.
-      return performance.now() - this.contestedSince > this.sessionTimeoutMs + EXPIRY_MARGIN_MS;
-    });
-    if (this.members.length > 0) return;
-    const reason =
-      this.contestedSince === undefined
-        ? `Cannot use ZooKeeper: ${toError(this.lastError).message}. See ZOOKEEPER_URL.`
-        : `A running service already has the id ${this.self.serviceId}. Give each its own TB_SERVICE_ID.`;
-    await this.leave();
-    throw new StartupError(reason);
+  /** Registers nothing yet. Rejects if the running services have other shared settings. */
+  connect(): Promise<void> {
+    return this.startUntil(() => this.sharesSettings);
+  }
+
+  join(): Promise<void> {
+    this.wantsToJoin = true;
+    this.probeSoon();
+    return this.startUntil(() => this.members.length > 0);
   }
 
   async leave(): Promise<void> {
@@ -101,6 +99,28 @@ export class ZooKeeperDiscovery extends Discovery {
     if (this.awaitingList.length > 0) await this.freshMembers().catch(() => undefined);
     await this.endSession();
     await this.running;
+    this.running = undefined;
+  }
+
+  private async startUntil(isDone: () => boolean): Promise<void> {
+    const deadline = performance.now() + this.settings.THORNBILL_ZOOKEEPER_START_TIMEOUT_MS;
+    this.isLeaving = false;
+    this.running ??= this.stayRegistered();
+    await this.probed.until(
+      () => isDone() || (this.obstacle ? this.isKeptOut : performance.now() > deadline),
+    );
+    if (isDone()) return;
+    const reason =
+      this.obstacle?.reason ??
+      `Cannot use ZooKeeper: ${toError(this.lastError).message}. See ZOOKEEPER_URL.`;
+    await this.leave();
+    throw new StartupError(reason);
+  }
+
+  /** Not at once: the obstacle may be a killed predecessor, whose node goes when its session does. */
+  private get isKeptOut(): boolean {
+    const waitedMs = performance.now() - (this.obstacle?.since ?? Infinity);
+    return waitedMs > this.sessionTimeoutMs + EXPIRY_MARGIN_MS;
   }
 
   private get sessionTimeoutMs(): number {
@@ -140,7 +160,19 @@ export class ZooKeeperDiscovery extends Discovery {
     const { session } = registry;
     if (session.isOver) return;
     const ours = registrations.filter(({ sessionId }) => this.sessionIds.includes(sessionId));
+    const differing = differences(registry.sharedSettings, settingsOfCluster(registrations));
+    this.sharesSettings = differing.length === 0;
+    if (!this.sharesSettings) {
+      const reason = [...differing, HOW_TO_CHANGE].join(' ');
+      this.standBack(reason);
+      // Or ours could become the oldest node, and put the others in the wrong.
+      for (const { path } of ours) await session.remove(path);
+      if (this.isKeptOut && this.sessionIds.length > 0) this.excluded.emit(new Error(reason));
+      return;
+    }
     if (!ours.some(({ sessionId }) => sessionId === session.id)) {
+      this.obstacle = undefined;
+      if (!this.wantsToJoin) return;
       this.lease.revoke();
       this.sessionIds = [session.id, ...this.sessionIds].slice(0, REMEMBERED_SESSIONS);
       await registry.register(this.self);
@@ -154,13 +186,19 @@ export class ZooKeeperDiscovery extends Discovery {
       return;
     }
     if (holdersOf(registrations).some(({ sessionId }) => sessionId === session.id)) {
-      this.contestedSince = undefined;
+      this.obstacle = undefined;
       this.lease.renew(membersOf(registrations), askedAt + session.timeoutMs * LEASE_SHARE);
     } else {
-      this.contestedSince ??= performance.now();
-      this.warn({}, 'Waiting for another process with this TB_SERVICE_ID to leave');
-      this.lease.revoke();
+      this.standBack(
+        `A running service already has the id ${this.self.serviceId}. Give each its own TB_SERVICE_ID.`,
+      );
     }
+  }
+
+  private standBack(reason: string): void {
+    this.obstacle = { reason, since: this.obstacle?.since ?? performance.now() };
+    this.warn({ reason }, 'Waiting for another service to leave');
+    this.lease.revoke();
   }
 
   /** Also answers the calls of `nextMembers` so far. */
