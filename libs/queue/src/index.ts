@@ -12,4 +12,4 @@ export * from './requests/queue-server.js';
 export * from './topics.js';
 export * from './usage-counter.js';
 export * from './requests/serve-requests.js';
-export * from './kafka/idle-timer-fix.js';
+export * from './kafka/mend-kafkajs.js';

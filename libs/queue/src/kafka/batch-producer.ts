@@ -4,6 +4,7 @@ import type { PartitionerArgs, Producer } from 'kafkajs';
 import { randomInt } from 'node:crypto';
 import { prefixedSize } from '../length-prefixed.js';
 import type { Connector } from './connector.js';
+import { isTooLarge } from './errors.js';
 import { Link } from './link.js';
 import { pack } from './packs.js';
 import type { BrokerTopic, TopicAdmin } from './topic-admin.js';
@@ -40,6 +41,9 @@ interface Share {
 const rethrow: Done = (error) => {
   if (error !== undefined) throw error;
 };
+
+const outcomeOf = (write: Promise<void>): Promise<Error | undefined> =>
+  write.then(() => undefined, toError);
 
 /** One batch in flight, so that a retry can repeat messages but never reorder them. */
 export class BatchProducer {
@@ -91,16 +95,25 @@ export class BatchProducer {
 
   /** After a failure each topic goes alone, or one that keeps failing would repeat the others. */
   private async deliver(shares: readonly Share[], sentAt: number): Promise<void> {
-    const outcomeOf = (write: Promise<void>): Promise<Error | undefined> =>
-      write.then(() => undefined, toError);
     const together = (): Promise<Error | undefined> => outcomeOf(this.produce(shares));
     const failure = await this.policy.persist(together, sentAt).catch(toError);
     for (const share of shares) {
-      const alone = (): Promise<void> =>
-        this.admin.withTopic(share.topic, () => this.produce([share]));
-      const error = failure && (await outcomeOf(this.policy.persist(alone, sentAt)));
-      for (const { done } of share.sends) done(error);
+      if (failure) await this.deliverAlone(share, sentAt);
+      else for (const { done } of share.sends) done();
     }
+  }
+
+  /** A topic may take less than a full batch. Only a message that is too large by itself fails. */
+  private async deliverAlone({ topic, sends }: Share, sentAt: number): Promise<void> {
+    const write = (): Promise<void> =>
+      this.admin.withTopic(topic, () => this.produce([{ topic, sends }]));
+    const error = await outcomeOf(this.policy.persist(write, sentAt));
+    if (sends.length > 1 && isTooLarge(error)) {
+      const half = sends.length >> 1;
+      await this.deliverAlone({ topic, sends: sends.slice(0, half) }, sentAt);
+      return this.deliverAlone({ topic, sends: sends.slice(half) }, sentAt);
+    }
+    for (const { done } of sends) done(error);
   }
 
   private async produce(shares: readonly Share[]): Promise<void> {

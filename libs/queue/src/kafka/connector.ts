@@ -2,9 +2,9 @@ import { clientTlsContext, type Settings } from '@thornbill/runtime';
 import kafkajs, { type Cluster, type Kafka, type KafkaConfig } from 'kafkajs';
 import { connect, isIP, type Socket } from 'node:net';
 import { type ConnectionOptions, connect as connectTls } from 'node:tls';
-import { stopIdleTimerLoop } from './idle-timer-fix.js';
+import { mendKafkajs } from './mend-kafkajs.js';
 
-stopIdleTimerLoop();
+mendKafkajs();
 
 const CONNECT_TIMEOUT_MS = 3000;
 const KEEP_ALIVE_MS = 60_000;

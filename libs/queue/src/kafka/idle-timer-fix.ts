@@ -5,16 +5,12 @@ interface RequestQueue {
   scheduleCheckPendingRequests: (this: RequestQueue) => void;
 }
 
-let isStopped = false;
-
 /**
  * kafkajs 2.2.4 looks for throttled requests on a timer that re-arms itself even when none waits,
  * so each connection wakes the process every millisecond (tulios/kafkajs#1556). A request that has
  * to wait arms the timer itself, so it is safe to leave it off until then.
  */
 export function stopIdleTimerLoop(): void {
-  if (isStopped) return;
-  isStopped = true;
   const require = createRequire(import.meta.url);
   const { prototype } = require('kafkajs/src/network/requestQueue') as { prototype: RequestQueue };
   const schedule = prototype.scheduleCheckPendingRequests;

@@ -85,6 +85,16 @@ async function addBroker(nodeId: number) {
   return added;
 }
 
+/** Those that were set on the topic itself. */
+const propertiesOf = (name: string) =>
+  eventually(async () => {
+    const admin = await outsider((kafka) => kafka.admin());
+    const request = { resources: [{ type: 2, name }], includeSynonyms: false };
+    const [{ configEntries }] = (await admin.describeConfigs(request)).resources;
+    const own = configEntries.filter(({ configSource }) => configSource === 1);
+    return Object.fromEntries(own.map((it) => [it.configName, it.configValue]));
+  });
+
 beforeAll(async () => {
   const request = 'req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=test'.split(' ');
   const outputs = ['-keyout', files.key, '-out', files.certificate];
@@ -117,20 +127,40 @@ describe('topics', () => {
     await send(queue, topicOf('asks', 'requests'), 1);
 
     const admin = await outsider((kafka) => kafka.admin());
-    const retentionOf = async (name: string) => {
-      const resources = [{ type: 2, name, configNames: ['retention.ms', 'retention.bytes'] }];
-      const [found] = (await admin.describeConfigs({ resources, includeSynonyms: false }))
-        .resources;
-      return Object.fromEntries(found!.configEntries.map((it) => [it.configName, it.configValue]));
-    };
-    expect(await retentionOf('blue.durable')).toEqual({
+    expect(await propertiesOf('blue.durable')).toMatchObject({
       'retention.ms': '-1',
       'retention.bytes': '-1',
     });
-    expect(await retentionOf('blue.asks')).toMatchObject({ 'retention.ms': '600000' });
+    expect(await propertiesOf('blue.asks')).toMatchObject({ 'retention.ms': '600000' });
     await eventually(async () =>
       expect(await admin.fetchTopicOffsets('blue.asks')).toHaveLength(10),
     );
+  });
+
+  it("take the operator's properties, and one that is too large for them fails no other message", async () => {
+    const THORNBILL_KAFKA_TOPIC_PROPERTIES = 'max.message.bytes: 2000; segment.bytes:;';
+    const [queue, topic] = [await open({ THORNBILL_KAFKA_TOPIC_PROPERTIES }), topicOf('small')];
+    const messages = [900, 901, 3000, 902, 903].map((length) => 'x'.repeat(length));
+    const outcomes = await Promise.allSettled(messages.map((each) => send(queue, topic, each)));
+
+    expect(outcomes.map(({ status }) => status === 'fulfilled')).toEqual([
+      true,
+      true,
+      false,
+      true,
+      true,
+    ]);
+    const reader = await read(queue, topic);
+    await eventually(() => expect(reader.messages()).toEqual(messages.toSpliced(2, 1)));
+    expect(Object.keys(await propertiesOf('small'))).not.toContain('segment.bytes');
+  });
+
+  it.each([
+    ['retention.ms:1000', 'cannot set retention'],
+    ['unclean.leader.election.enable:true', 'cannot set retention'],
+    ['segment.bytes=1', 'must be name:value'],
+  ])('cannot be given %s', (THORNBILL_KAFKA_TOPIC_PROPERTIES, reason) => {
+    expect(() => runtimeOf({ THORNBILL_KAFKA_TOPIC_PROPERTIES })).toThrow(reason);
   });
 
   it('are trimmed below the commit, but not within a record that is partly settled', async () => {
@@ -344,6 +374,27 @@ describe('a start', () => {
       await send(queue, topic, n);
       await eventually(() => expect(reader.messages()).toEqual(range(n + 1)));
     }
+  });
+
+  it("for Confluent Cloud makes topics within that service's limits", async () => {
+    const queue = await open({ ...secure, TB_QUEUE_KAFKA_USE_CONFLUENT_CLOUD: 'true' });
+    await listen(queue, topicOf('confluent', 'inbox'));
+
+    expect(await propertiesOf('confluent')).toEqual({
+      'cleanup.policy': 'delete',
+      'max.message.bytes': '8388608',
+      'min.insync.replicas': '1',
+      'retention.ms': '600000',
+      'segment.bytes': '52428800',
+    });
+  });
+
+  it("is refused with the broker's own reason for a topic that it will not make", async () => {
+    const queue = await open({ THORNBILL_KAFKA_TOPIC_PROPERTIES: 'segment.bytes:5' });
+
+    await expect(listen(queue, topicOf('refused', 'inbox'))).rejects.toThrow(
+      /refused: Invalid value 5 for .*segment.bytes.*THORNBILL_KAFKA_TOPIC_PROPERTIES/,
+    );
   });
 
   it('is refused for a wrong password, naming the settings', async () => {

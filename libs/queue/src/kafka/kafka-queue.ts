@@ -27,7 +27,7 @@ import { Backlogs } from './backlogs.js';
 import { BatchProducer } from './batch-producer.js';
 import { Connector } from './connector.js';
 import { Cursor, type TopicPosition } from './cursor.js';
-import { isOutage, isRefusedLogin } from './errors.js';
+import { isOutage, isRefusal, settingsBehind } from './errors.js';
 import { LogReader } from './log-reader.js';
 import { decodeRecords, PACK_SIZE } from './packs.js';
 import { PartitionLogs } from './partition-logs.js';
@@ -245,14 +245,12 @@ export class KafkaQueue extends Queue {
     const deadline = performance.now() + this.runtime.settings.THORNBILL_KAFKA_START_TIMEOUT_MS;
     try {
       return await retry(work, (err) => {
-        if (isRefusedLogin(err) || this.isClosed) return false;
+        if (isRefusal(err) || this.isClosed) return false;
         this.warn({ err }, 'Waiting for Kafka');
         return performance.now() < deadline;
       });
     } catch (cause) {
-      const settings = isRefusedLogin(cause)
-        ? 'TB_QUEUE_KAFKA_CONFLUENT_USERNAME, _PASSWORD and _SASL_MECHANISM'
-        : 'TB_KAFKA_SERVERS, TB_KAFKA_SSL_ENABLED and TB_QUEUE_KAFKA_REPLICATION_FACTOR';
+      const settings = settingsBehind(cause);
       throw new StartupError(`Cannot use Kafka: ${toError(cause).message}. See ${settings}.`, {
         cause,
       });

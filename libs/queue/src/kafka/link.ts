@@ -6,7 +6,7 @@ const DEFAULT_TIMEOUT_MS = 15_000;
 
 /**
  * One kafkajs client, used by one caller at a time and replaced after any failure. kafkajs keeps
- * state that a failure spoils: one deleted topic fails each later metadata request of that client.
+ * state that a failure spoils, such as who leads a topic.
  */
 export class Link<Client extends { connect(): Promise<void> }> {
   private current: { connection: Connection; client: Promise<Client> } | undefined;

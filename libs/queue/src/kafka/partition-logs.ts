@@ -123,19 +123,10 @@ export class PartitionLogs {
     this.link.close();
   }
 
-  private async use<Result>(
-    topic: string,
-    work: (cluster: Cluster) => Promise<Result>,
-  ): Promise<Result> {
-    const attempt = (): Promise<Result> =>
-      this.link.use(async (cluster) => {
-        await cluster.addTargetTopic(topic);
-        return work(cluster);
-      });
-    // The missing topic may be one that this client was asked about earlier. The next knows none.
-    return attempt().catch((error: unknown) => {
-      if (isUnknownTopic(error)) return attempt();
-      throw error;
+  private use<Result>(topic: string, work: (cluster: Cluster) => Promise<Result>): Promise<Result> {
+    return this.link.use(async (cluster) => {
+      await cluster.addTargetTopic(topic);
+      return work(cluster);
     });
   }
 

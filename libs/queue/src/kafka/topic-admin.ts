@@ -1,10 +1,10 @@
-import { MAX_MESSAGE_BYTES } from '@thornbill/messages';
 import { retry, type Settings } from '@thornbill/runtime';
 import kafkajs, { type Admin } from 'kafkajs';
 import type { Topic } from '../queue.js';
 import type { Connector } from './connector.js';
 import { isKafkaError, isUnknownTopic } from './errors.js';
 import { Link } from './link.js';
+import { topicProperties } from './topic-properties.js';
 
 /** A topic under its full name on the broker. */
 export type BrokerTopic = Pick<Topic<unknown>, 'name' | 'kind'>;
@@ -12,23 +12,8 @@ export type BrokerTopic = Pick<Topic<unknown>, 'name' | 'kind'>;
 const REQUEST_PARTITIONS = 10;
 
 const DEFAULT_REPLICAS = 3;
-const MIB = 1024 * 1024;
-const TRANSIENT_RETENTION_MS = 10 * 60_000;
 /** How long the brokers may take to learn of a new topic. */
 const NEW_TOPIC_DELAY_MS = 3000;
-
-const EVERY_TOPIC = {
-  'cleanup.policy': 'delete',
-  // kafkajs cannot read what a broker has compressed with Snappy, LZ4 or zstd.
-  'compression.type': 'producer',
-  // The largest message, and the rest of its batch.
-  'max.message.bytes': MAX_MESSAGE_BYTES + MIB,
-  // Disk is freed a segment at a time.
-  'segment.bytes': 32 * MIB,
-  'unclean.leader.election.enable': false,
-};
-const DURABLE = { 'retention.ms': -1, 'retention.bytes': -1 };
-const TRANSIENT = { 'retention.ms': TRANSIENT_RETENTION_MS, 'segment.ms': TRANSIENT_RETENTION_MS };
 
 /** A topic's offsets are kept under a consumer group of its own. */
 export function groupOf(topicName: string): string {
@@ -110,17 +95,11 @@ export class TopicAdmin {
 
   private async create({ name, kind }: BrokerTopic): Promise<void> {
     const replicationFactor = await this.replicationFactor();
-    const majority = Math.floor(replicationFactor / 2) + 1;
-    const config = {
-      ...EVERY_TOPIC,
-      ...(kind === 'partition' ? DURABLE : TRANSIENT),
-      'min.insync.replicas': this.settings.THORNBILL_KAFKA_MIN_INSYNC_REPLICAS ?? majority,
-    };
     const topic = {
       topic: name,
       numPartitions: kind === 'requests' ? REQUEST_PARTITIONS : 1,
       replicationFactor,
-      configEntries: Object.entries(config).map(([name, value]) => ({ name, value: `${value}` })),
+      configEntries: topicProperties(kind, replicationFactor, this.settings),
     };
     await this.link.use((admin) => admin.createTopics({ topics: [topic], waitForLeaders: false }));
   }

@@ -189,6 +189,32 @@ describe('kafka', () => {
     ).finally(() => consumer.disconnect());
   }, 60_000);
 
+  test('a deleted topic fails only its own records, and only until it is back', async () => {
+    const [gone, kept, later] = ['gone', 'kept', 'later'].map((name) => `${topic}-${name}`);
+    const admin = kafka.admin();
+    const create = (...names) =>
+      admin.createTopics({ topics: names.map((topic) => ({ topic })), waitForLeaders: false });
+    const node = await start({ topicPattern: '${to}' });
+    const reaches = (to) =>
+      eventually(async () => expect((await node.send({}, { to })).label).toBe('Success'));
+    try {
+      await create(gone, kept, later);
+      for (const to of [gone, kept]) await reaches(to);
+      await admin.deleteTopics({ topics: [gone] });
+      await eventually(async () =>
+        expect(await node.send({}, { to: gone })).toMatchObject(failed(new RegExp(gone))),
+      );
+
+      expect(
+        await Promise.all([later, gone, kept].map((to) => node.send({}, { to }))),
+      ).toMatchObject([{ label: 'Success' }, { label: 'Failure' }, { label: 'Success' }]);
+      await create(gone);
+      await reaches(gone);
+    } finally {
+      await admin.disconnect();
+    }
+  }, 60_000);
+
   test('a permitted server cannot send the client on to a refused broker', async () => {
     const named = bootstrapServers.replace(host, 'kafka.test');
     const node = await start(

@@ -1,6 +1,6 @@
 import { BadInputError, type RuleMessage } from '@thornbill/model';
 import { CALL_TIMEOUT_MS } from '@thornbill/outbound';
-import { stopIdleTimerLoop } from '@thornbill/queue';
+import { mendKafkajs } from '@thornbill/queue';
 import { type Outcome, RuleNode, success } from '@thornbill/rule-engine';
 import type { CompressionTypes, Producer } from 'kafkajs';
 import type { Socket } from 'node:net';
@@ -110,7 +110,7 @@ export class Kafka extends ExternalNode<typeof configuration> {
 
   private async connect({ signal }: Lifetime): Promise<Producer> {
     const { default: kafkajs } = await import('kafkajs');
-    stopIdleTimerLoop();
+    mendKafkajs();
     const { bootstrapServers, retries, otherProperties } = this.settings;
     if (otherProperties['compression.type'] === 'gzip')
       this.compression = kafkajs.CompressionTypes.GZIP;

@@ -26,6 +26,33 @@ const authorities = (server: string): string =>
   `A PEM file of the authorities that sign ${server}'s certificates. Node's own if unset.`;
 const IDENTITY = "A PEM file with this client's key and certificate.";
 
+/** Another value would lose messages, or has a setting of its own. */
+const FIXED_PROPERTIES = /^(retention\.(ms|bytes)|cleanup\.policy|min\.insync\.replicas)$/;
+/** The same, but some providers let nobody set these, so they may be left out. */
+const OMISSIBLE_PROPERTIES = /^(compression\.type|unclean\.leader\.election\.enable)$/;
+
+const topicProperties = z
+  .string()
+  .regex(
+    /^(\s*[\w.]+\s*:[^;]*(;\s*|$))+$/,
+    'must be name:value, or several with semicolons between them',
+  )
+  .transform((list) =>
+    Array.from(
+      list.matchAll(/([\w.]+)\s*:([^;]*)/g),
+      ([, name = '', value = '']) => [name, value.trim()] as const,
+    ),
+  )
+  .refine(
+    (entries) =>
+      entries.every(
+        ([name, value]) =>
+          !FIXED_PROPERTIES.test(name) && !(value && OMISSIBLE_PROPERTIES.test(name)),
+      ),
+    'cannot set retention, cleanup.policy, min.insync.replicas, compression.type or unclean.leader.election.enable',
+  )
+  .transform((entries): Record<string, string> => Object.fromEntries(entries));
+
 const kafkaSettings = {
   TB_KAFKA_SERVERS: addresses('localhost:9092', 'Kafka brokers, with commas between them.'),
   TB_QUEUE_PREFIX: z
@@ -39,12 +66,20 @@ const kafkaSettings = {
   THORNBILL_KAFKA_MIN_INSYNC_REPLICAS: boundedInteger(1, 100)
     .optional()
     .describe('Copies that hold a message before it is acknowledged. A majority if unset.'),
+  THORNBILL_KAFKA_TOPIC_PROPERTIES: topicProperties
+    .optional()
+    .describe(
+      'Properties of new topics, as `name:value;name:value`. An empty value leaves one to the broker.',
+    ),
   THORNBILL_KAFKA_START_TIMEOUT_MS: integer(60_000, 'How long a start waits for Kafka.'),
   TB_KAFKA_SSL_ENABLED: flag(false, 'Connects to Kafka over TLS.'),
   TB_KAFKA_SSL_TRUSTSTORE_LOCATION: optionalText(authorities('Kafka')),
   TB_KAFKA_SSL_KEYSTORE_LOCATION: optionalText(IDENTITY),
   TB_KAFKA_SSL_KEY_PASSWORD: optionalText('The password of that key.'),
-  TB_QUEUE_KAFKA_USE_CONFLUENT_CLOUD: flag(false, 'Also turns TLS on, as Confluent Cloud needs.'),
+  TB_QUEUE_KAFKA_USE_CONFLUENT_CLOUD: flag(
+    false,
+    "Turns TLS on, and keeps new topics within Confluent Cloud's limits.",
+  ),
   TB_QUEUE_KAFKA_CONFLUENT_SASL_MECHANISM: choice(
     ['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512'],
     'The SASL mechanism, on any Kafka.',
