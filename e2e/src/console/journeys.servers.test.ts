@@ -136,6 +136,22 @@ describe.each(['embedded', 'cluster'])('%s', (shape) => {
     await sees(row(inspector, '{"heat":950}'), 'Out: True');
   });
 
+  test('a device is assigned with its history', async () => {
+    const tenant = await site.newTenant();
+    const user = await newCustomerUser(tenant);
+    const { id: customerId } = await tenant.post('/api/customer', { title: 'Former' });
+    const { id } = await tenant.newDevice({ name: 'Pump', customerId });
+    const data = `/api/plugins/telemetry/DEVICE/${id}`;
+    await tenant.post(`${data}/timeseries/ANY`, { ts: 1, values: { flow: 1 } });
+    const page = await site.open(tenant, `/devices/${id}`);
+    await fromMenu(page, 'Device actions', 'Assign to customer');
+    await submit(page, 'Assign Pump', 'Save', async (dialog) => {
+      await choose(dialog, 'Customer', user.customer.title);
+      await dialog.getByRole('switch').click();
+    });
+    expect(await user.get(`${data}/keys/timeseries`)).toEqual(['flow']);
+  });
+
   test('a dashboard is built and assigned, and its customer sees nothing else', async () => {
     const tenant = await site.newTenant();
     const user = await newCustomerUser(tenant);

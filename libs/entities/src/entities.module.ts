@@ -3,6 +3,7 @@ import { DatabaseModule } from '@thornbill/database';
 import { EntityStateModule } from '@thornbill/entity-state';
 import { TelemetryModule } from '@thornbill/telemetry';
 import { Changes } from './common/changes.js';
+import { Custody } from './common/custody.js';
 import { Persistence } from './common/entity-service.js';
 import { FeatureRegistry } from './common/feature-registry.js';
 import type { Feature } from './common/feature.js';
@@ -16,6 +17,7 @@ export function providersOf(features: readonly Feature[]): Provider[] {
   return [
     { provide: FeatureRegistry, useValue: new FeatureRegistry(features) },
     Changes,
+    Custody,
     EntityDirectory,
     Lookups,
     Persistence,

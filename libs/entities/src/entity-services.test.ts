@@ -2,9 +2,12 @@ import { jest } from '@jest/globals';
 import { Database, Outbox } from '@thornbill/database';
 import { MAX_MESSAGE_BYTES } from '@thornbill/messages';
 import { deriveId } from '@thornbill/model';
+import { TimeSeriesStore } from '@thornbill/telemetry';
 import { AlarmExpiry } from './alarms/alarm-expiry.js';
+import { moveOpenAlarms } from './alarms/migrations/move-open-alarms.js';
 import {
   AlarmService,
+  CustomerService,
   DeviceService,
   RpcRecords,
   RuleMessages,
@@ -47,6 +50,43 @@ test('the database itself refuses a second active alarm of one originator and ty
   await expect(
     database.query("UPDATE alarm SET type = 'Hot' WHERE id = $1", [alarm.id]),
   ).rejects.toMatchObject({ constraint: 'alarm_active' });
+});
+
+describe('what an earlier release stored', () => {
+  let scope, a, b;
+
+  beforeAll(async () => {
+    scope = await newScope();
+    const customers = entities.get(CustomerService);
+    a = (await customers.save(scope, { title: 'A' })).id;
+    b = (await customers.save(scope, { title: 'B' })).id;
+  });
+
+  test('stays visible after a change of customer', async () => {
+    const { id } = await devices.save(scope, { name: 'Old', customerId: a });
+    await database.query('UPDATE device SET created_time = 1 WHERE id = $1', [id]);
+    const [{ ts: upgradedAt }] = await database.query('TABLE ts_custody_start');
+    await devices.assign(scope, id, b);
+    const sight = (await entities.get(TimeSeriesStore).sights({ customerId: b }, [id]))(id);
+    expect([sight.sees(upgradedAt - 1), sight.sees(upgradedAt)]).toEqual([true, false]);
+  });
+
+  test('has its open alarms moved to where their originator is', async () => {
+    const draft = { ...(await newAlarmDraft(scope)), propagateToOwner: true };
+    await devices.assign(scope, draft.originator.id, a);
+    await alarms.save(scope, { ...draft, type: 'Cleared', cleared: true });
+    const { alarm } = await alarms.save(scope, draft);
+    await database.query('UPDATE device SET customer_id = $2 WHERE id = $1', [
+      alarm.originatorId,
+      b,
+    ]);
+    await database.query(moveOpenAlarms.sql);
+    expect(await alarms.list(scope)).toMatchObject([{ customerId: a }, { customerId: b }]);
+    const listed = await database.query('SELECT entity_id FROM entity_alarm WHERE alarm_id = $1', [
+      alarm.id,
+    ]);
+    expect(listed.map((row) => row.entity_id).sort()).toEqual([alarm.originatorId, b].sort());
+  });
 });
 
 test('a replayed save does not raise a cleared alarm again', async () => {

@@ -24,3 +24,4 @@ export * from './tenant-profiles/index.js';
 export * from './tenants/index.js';
 export * from './usage/index.js';
 export * from './users/index.js';
+export * from './viewers/index.js';

@@ -1,5 +1,6 @@
 export * from './attribute-scopes.js';
 export * from './cluster.js';
+export * from './device-state-keys.js';
 export * from './errors.js';
 export * from './ids.js';
 export * from './json/json.js';

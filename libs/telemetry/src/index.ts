@@ -16,3 +16,7 @@ export * from './querying/current-values.js';
 export * from './querying/entity-sql.js';
 export * from './querying/value-sql.js';
 export * from './querying/values-text.js';
+export * from './viewing/custody.js';
+export type { Sight } from './viewing/sight.js';
+export * from './viewing/viewer-sql.js';
+export * from './viewing/viewer.js';

@@ -61,7 +61,7 @@ test('too many large latest values or attributes are refused, but not their keys
   const names = KEYS.map((key) => ({ scope, key, type: 'ATTRIBUTE' }));
   await refuses(store.latest(owner));
   await refuses(attributes.find(owner, [scope]));
-  await refuses(current.read([owner.entityId], names));
+  await refuses(current.read(undefined, [owner.entityId], names));
   const [, [beside]] = await Promise.all([
     refuses(attributes.read(owner, names)),
     attributes.read(owner, names.slice(0, 1)),
@@ -70,7 +70,7 @@ test('too many large latest values or attributes are refused, but not their keys
   expect((await store.latest(owner, KEYS.slice(0, 2))).size).toBe(2);
   expect([...(await store.latestTimes(owner)).keys()]).toEqual(KEYS);
   expect(await attributes.keys(owner, [scope])).toEqual(KEYS);
-  const samples = await current.samples([owner.entityId]);
+  const samples = await current.samples(undefined, [owner.entityId]);
   expect(samples.map(({ value }) => value.length)).toEqual(Array(2 * COUNT).fill(4096));
 });
 

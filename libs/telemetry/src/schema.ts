@@ -1,5 +1,6 @@
 import type { Schema } from '@thornbill/database';
 import { boundReads } from './migrations/bound-reads.js';
+import { createCustody } from './migrations/create-custody.js';
 import { createPlatformClock } from './migrations/create-platform-clock.js';
 import { createTelemetryTables } from './migrations/create-telemetry-tables.js';
 import { createTombstones } from './migrations/create-tombstones.js';
@@ -13,5 +14,6 @@ export const telemetrySchema: Schema = {
     rankLatestValues,
     createTombstones,
     boundReads,
+    createCustody,
   ],
 };

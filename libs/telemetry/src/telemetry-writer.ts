@@ -22,6 +22,7 @@ import type { Owner } from './owner.js';
 import { isOutranked } from './series/latest-order.js';
 import { moveSeries } from './series/move-series.js';
 import { type Deletion, type SeriesWrite, TimeSeriesStore } from './series/time-series-store.js';
+import { wholeView } from './viewing/viewer.js';
 
 /** The `source` of live updates that are not attributes. */
 export const TIME_SERIES = 'TIME_SERIES';
@@ -87,7 +88,8 @@ export class TelemetryWriter {
     keys: readonly string[],
     deletion: Deletion,
   ): Promise<void> {
-    const before = await this.series.latestTimes(owner, keys);
+    const view = wholeView(owner);
+    const before = await this.series.latestTimes(view, keys);
     const { startTs, endTs, receivedUs = nextReceiveTimeUs() } = deletion;
     await this.series.delete(owner, keys, { ...deletion, receivedUs });
     const deleted = {
@@ -100,16 +102,16 @@ export class TelemetryWriter {
     const identify = (): Uuid => deriveId(owner.entityId, receivedUs, startTs, endTs, ...keys);
     await whenDone((done) => this.feed.publish(deleted, identify, done));
     if (!this.live.isWatched(owner.entityId)) return;
-    const after = await this.series.latestTimes(owner, keys);
+    const after = await this.series.latestTimes(view, keys);
     const push = (ts: number, key: string, value: Value | null): Promise<void> =>
       whenDone((done) => this.push(owner, TIME_SERIES, ts, new Map([[key, value]]), done));
-    const gone = [...before].flatMap(([key, ts]) => {
+    const gone = [...before].filter(([key, ts]) => {
       const successorTs = after.get(key);
-      return successorTs === undefined || isOutranked(successorTs, ts) ? key : [];
+      return successorTs === undefined || isOutranked(successorTs, ts);
     });
-    await Promise.all(gone.map((key) => push(0, key, null)));
-    for (const key of gone.filter((each) => after.has(each))) {
-      const successor = (await this.series.latest(owner, [key])).get(key);
+    await Promise.all(gone.map(([key, ts]) => push(ts, key, null)));
+    for (const [key] of gone.filter(([each]) => after.has(each))) {
+      const successor = (await this.series.latest(view, [key])).get(key);
       if (successor) await push(successor.ts, key, successor.value);
     }
   }

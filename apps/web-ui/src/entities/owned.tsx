@@ -9,6 +9,7 @@ import {
   FormDialog,
   LongTextField,
   Row,
+  SwitchField,
   TextField,
 } from '../forms/index.js';
 import {
@@ -27,25 +28,33 @@ type Owned = Device | Asset;
 export interface OwnedKind {
   readonly noun: string;
   remove(id: string): Promise<unknown>;
-  assign(id: string, customerId: string | null): Promise<unknown>;
+  assign(id: string, customerId: string | null, handsOver: boolean): Promise<unknown>;
 }
 
 export const DEVICES: OwnedKind = {
   noun: 'device',
   remove: (deviceId) => api.delete('/api/device/{deviceId}', { deviceId }),
-  assign: (deviceId, customerId) =>
+  assign: (deviceId, customerId, handsOver) =>
     customerId === null
       ? api.delete('/api/customer/device/{deviceId}', { deviceId })
-      : api.post('/api/customer/{customerId}/device/{deviceId}', { customerId, deviceId }),
+      : api.post('/api/customer/{customerId}/device/{deviceId}', {
+          customerId,
+          deviceId,
+          handOverHistory: String(handsOver),
+        }),
 };
 
 export const ASSETS: OwnedKind = {
   noun: 'asset',
   remove: (assetId) => api.delete('/api/asset/{assetId}', { assetId }),
-  assign: (assetId, customerId) =>
+  assign: (assetId, customerId, handsOver) =>
     customerId === null
       ? api.delete('/api/customer/asset/{assetId}', { assetId })
-      : api.post('/api/customer/{customerId}/asset/{assetId}', { customerId, assetId }),
+      : api.post('/api/customer/{customerId}/asset/{assetId}', {
+          customerId,
+          assetId,
+          handOverHistory: String(handsOver),
+        }),
 };
 
 const CONSEQUENCE = 'Time series, attributes, alarms and relations are deleted too.';
@@ -75,26 +84,35 @@ export function bulkActions(kind: OwnedKind, rows: Owned[]): Actions {
 
 function assignAction(kind: OwnedKind, rows: Owned[]): Actions[number] {
   const only = rows.length === 1 ? rows[0] : undefined;
-  const assign = (customerId: string | null): Promise<unknown> =>
+  const assign = (customerId: string | null, handsOver: boolean): Promise<unknown> =>
     Promise.all(
       rows
-        .filter((row) => idOrNull(row.customerId) !== customerId)
-        .map(({ id }) => kind.assign(id.id, customerId)),
+        .filter((row) => idOrNull(row.customerId) !== customerId || handsOver)
+        .map(({ id }) => kind.assign(id.id, customerId, handsOver)),
     );
   const dialog = (
     <FormDialog
       title={`Assign ${only?.name ?? countOf(rows.length, kind.noun)}`}
-      initial={only?.customerId ?? null}
-      save={(customer) => assign(idOrNull(customer))}
+      initial={{ customer: only?.customerId ?? null, handsOver: false }}
+      save={({ customer, handsOver }) =>
+        assign(idOrNull(customer), handsOver && idOrNull(customer) !== null)
+      }
     >
       {(form) => (
-        <EntityField
-          label="Customer"
-          description="Its users can then see it and its data. Leave this empty for no customer."
-          type="CUSTOMER"
-          first
-          of={form}
-        />
+        <>
+          <EntityField
+            label="Customer"
+            description="Its users can then see it and its data. Leave this empty for no customer."
+            type="CUSTOMER"
+            first
+            of={form.at('customer')}
+          />
+          <SwitchField
+            label="Hand over the history"
+            description="Also shows them what was recorded under other customers. This cannot be undone."
+            of={form.at('handsOver')}
+          />
+        </>
       )}
     </FormDialog>
   );

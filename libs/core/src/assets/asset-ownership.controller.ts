@@ -12,6 +12,7 @@ import { z } from 'zod';
 import { searchSchema, walkOf } from '../relations/relation.schema.js';
 import { Allow, ForReaders, IdParam, MEMBERS, Returns, Scoped } from '../rest/decorators.js';
 import { pageOf, pageQuery } from '../rest/paging.js';
+import { assignmentQuery } from '../rest/schemas.js';
 import {
   assetFilterOf,
   type AssetInfoJson,
@@ -37,8 +38,12 @@ export class AssetOwnershipController {
   @Post('customer/public/asset/:assetId')
   @Allow('TENANT_ADMIN')
   @Returns(assetSchema)
-  async publish(@Scoped() scope: Scope, @IdParam('assetId') id: Uuid): Promise<AssetJson> {
-    return assetJson(await this.assets.assign(scope, id, null));
+  async publish(
+    @Scoped() scope: Scope,
+    @IdParam('assetId') id: Uuid,
+    @Query({ schema: assignmentQuery }) options: z.output<typeof assignmentQuery>,
+  ): Promise<AssetJson> {
+    return assetJson(await this.assets.assign(scope, id, null, options));
   }
 
   @Post('customer/:customerId/asset/:assetId')
@@ -48,8 +53,9 @@ export class AssetOwnershipController {
     @Scoped() scope: Scope,
     @IdParam('customerId') customerId: Uuid,
     @IdParam('assetId') id: Uuid,
+    @Query({ schema: assignmentQuery }) options: z.output<typeof assignmentQuery>,
   ): Promise<AssetJson> {
-    return assetJson(await this.assets.assign(scope, id, customerId));
+    return assetJson(await this.assets.assign(scope, id, customerId, options));
   }
 
   @Delete('customer/asset/:assetId')

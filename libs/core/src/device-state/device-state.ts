@@ -1,15 +1,6 @@
 import type { StateReport } from '@thornbill/messages';
-import type { Uuid } from '@thornbill/model';
+import { type STATE_KEYS, STATE_TIME_KEYS, type Uuid } from '@thornbill/model';
 import type { CorePartition } from '../core-queue/core-partition.js';
-
-const TIME_KEYS = [
-  'lastConnectTime',
-  'lastDisconnectTime',
-  'lastActivityTime',
-  'inactivityAlarmTime',
-] as const;
-
-export const STATE_KEYS = ['active', ...TIME_KEYS] as const;
 
 export type StateKey = (typeof STATE_KEYS)[number];
 
@@ -119,7 +110,7 @@ export class DeviceState {
       lastActivityTime: this.active ? past : Math.max(1, past - this.timeoutMs),
       inactivityAlarmTime: this.active ? past - 1 : past,
     };
-    const keys = TIME_KEYS.filter((key) => this[key] > latest[key]);
+    const keys = STATE_TIME_KEYS.filter((key) => this[key] > latest[key]);
     for (const key of keys) this[key] = latest[key];
     this.rewoundAt = now;
     return { keys };

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
 import { RuleMessages } from '@thornbill/entities';
-import { deriveId, type Uuid, type Value } from '@thornbill/model';
+import { deriveId, STATE_KEYS, type Uuid, type Value } from '@thornbill/model';
 import {
   KeyedMutex,
   type Log,
@@ -12,12 +12,7 @@ import {
   whenDone,
 } from '@thornbill/runtime';
 import { shortAttributes, TelemetryWriter } from '@thornbill/telemetry';
-import {
-  type DeviceState,
-  STATE_KEYS,
-  type StateChange,
-  type StoredDevice,
-} from './device-state.js';
+import { type DeviceState, type StateChange, type StoredDevice } from './device-state.js';
 
 const IDS_PER_PAGE = 5000;
 

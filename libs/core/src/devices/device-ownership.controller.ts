@@ -13,6 +13,7 @@ import { z } from 'zod';
 import { searchSchema, walkOf } from '../relations/relation.schema.js';
 import { Allow, ForReaders, IdParam, MEMBERS, Returns, Scoped } from '../rest/decorators.js';
 import { pageOf, pageQuery } from '../rest/paging.js';
+import { assignmentQuery } from '../rest/schemas.js';
 import {
   deviceFilterOf,
   type DeviceInfoJson,
@@ -39,8 +40,12 @@ export class DeviceOwnershipController {
   @Post('customer/public/device/:deviceId')
   @Allow('TENANT_ADMIN')
   @Returns(deviceSchema)
-  async publish(@Scoped() scope: Scope, @IdParam('deviceId') id: Uuid): Promise<DeviceJson> {
-    return deviceJson(await this.devices.assign(scope, id, null));
+  async publish(
+    @Scoped() scope: Scope,
+    @IdParam('deviceId') id: Uuid,
+    @Query({ schema: assignmentQuery }) options: z.output<typeof assignmentQuery>,
+  ): Promise<DeviceJson> {
+    return deviceJson(await this.devices.assign(scope, id, null, options));
   }
 
   @Post('customer/:customerId/device/:deviceId')
@@ -50,8 +55,9 @@ export class DeviceOwnershipController {
     @Scoped() scope: Scope,
     @IdParam('customerId') customerId: Uuid,
     @IdParam('deviceId') id: Uuid,
+    @Query({ schema: assignmentQuery }) options: z.output<typeof assignmentQuery>,
   ): Promise<DeviceJson> {
-    return deviceJson(await this.devices.assign(scope, id, customerId));
+    return deviceJson(await this.devices.assign(scope, id, customerId, options));
   }
 
   @Delete('customer/device/:deviceId')

@@ -38,10 +38,10 @@ export class ExportController {
     @Param({ schema: entityPath }) entity: EntityId,
     @Query({ schema: exportQuery }) query: z.output<typeof exportQuery>,
   ): Promise<StreamableFile> {
-    const owner = await this.access.ownerFor(scope, entity, 'read');
-    const keys = keysIn(query) ?? [...(await this.store.latestTimes(owner)).keys()];
+    const view = await this.access.viewFor(scope, entity);
+    const keys = keysIn(query) ?? [...(await this.store.latestTimes(view)).keys()];
     if (keys.length > MAX_KEYS) throw new BadInputError(`Name at most ${MAX_KEYS} keys to export`);
-    const pages = await started(readRows(this.store, owner, keys, query));
+    const pages = await started(readRows(this.store, view, keys, query));
     const text =
       query.format === 'csv' ? csvOf(keys, pages, query.delimiter) : jsonLinesOf(keys, pages);
     return new StreamableFile(Readable.from(text, { objectMode: false }), {

@@ -5,7 +5,7 @@ import type { OtaType } from '@thornbill/messages';
 import type { Uuid, Value } from '@thornbill/model';
 import { ServiceBus } from '@thornbill/queue';
 import { Jobs, nextReceiveTimeUs, RateLimits, Settings, whenDone } from '@thornbill/runtime';
-import { AttributeStore, TelemetryWriter } from '@thornbill/telemetry';
+import { AttributeStore, TelemetryWriter, wholeView } from '@thornbill/telemetry';
 
 const PERIOD_MS = 250;
 const BATCH = 1000;
@@ -127,7 +127,7 @@ export class OtaRollout {
     const owner = { tenantId, entityId, entityType: 'DEVICE' } as const;
     // Of what this package lacks, only what an earlier one left is deleted, and so pushed.
     const held = await this.attributes.find(
-      owner,
+      wholeView(owner),
       ['SHARED_SCOPE'],
       ATTRIBUTES.map((key) => `${prefix}_${key}`),
     );

@@ -10,6 +10,7 @@ import {
   mapPage,
   type Page,
   type Scope,
+  Viewers,
 } from '@thornbill/entities';
 import { ATTRIBUTE_SCOPES, type Value, valueToJson } from '@thornbill/model';
 import { type CurrentValue, CurrentValues, TIME_SERIES } from '@thornbill/telemetry';
@@ -63,6 +64,7 @@ export class QueryController {
     private readonly alarms: AlarmQueryService,
     private readonly alarmResults: AlarmResults,
     private readonly values: CurrentValues,
+    private readonly viewers: Viewers,
   ) {}
 
   @Post('entitiesQuery/count')
@@ -169,7 +171,10 @@ export class QueryController {
     const ids = (await this.entities.select(scope, { ...query, pageLink })).data.map(
       ({ entityId }) => entityId,
     );
-    const samples = await this.values.samples(ids.map(({ id }) => id));
+    const samples = await this.values.samples(
+      await this.viewers.of(scope),
+      ids.map(({ id }) => id),
+    );
     return {
       entityTypes: [...new Set(ids.map(({ entityType }) => entityType))],
       samplesOf: (source) => samples.filter((sample) => sample.source === source),

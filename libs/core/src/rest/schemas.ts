@@ -75,6 +75,12 @@ export function optionalIdOf<Type extends EntityType>(
 
 export const queryFlag = z.stringbool({ truthy: ['true'], falsy: ['false'] });
 
+export const assignmentQuery = z.object({
+  handOverHistory: queryFlag
+    .default(false)
+    .describe('Shows the customer what was recorded under other customers.'),
+});
+
 export function queryInteger(min: number, max = Number.MAX_SAFE_INTEGER): z.ZodCoercedNumber {
   // Clamped, as clients pass Java's largest long for "no end".
   return z.coerce

@@ -40,11 +40,7 @@ export class AttributeService {
     attributeScopes: readonly AttributeScope[],
     keys?: string[],
   ): Promise<Attribute[]> {
-    return this.store.find(
-      await this.access.ownerFor(scope, entity, 'read'),
-      attributeScopes,
-      keys,
-    );
+    return this.store.find(await this.access.viewFor(scope, entity), attributeScopes, keys);
   }
 
   async keys(
@@ -52,7 +48,7 @@ export class AttributeService {
     entity: EntityId,
     attributeScopes: readonly AttributeScope[],
   ): Promise<string[]> {
-    return this.store.keys(await this.access.ownerFor(scope, entity, 'read'), attributeScopes);
+    return this.store.keys(await this.access.viewFor(scope, entity), attributeScopes);
   }
 
   async save(

@@ -8,6 +8,7 @@ import {
   type Scope,
   tenantScope,
   TenantService,
+  Viewers,
 } from '@thornbill/entities';
 import {
   BadInputError,
@@ -20,7 +21,7 @@ import {
   type Values,
 } from '@thornbill/model';
 import { type Done, whenDone, withTimeout } from '@thornbill/runtime';
-import type { Owner, WriteTarget } from '@thornbill/telemetry';
+import type { Owner, View, WriteTarget } from '@thornbill/telemetry';
 
 /** The stores wait out an outage, but a caller is told of it. */
 const WRITE_TIMEOUT_MS = 30_000;
@@ -32,12 +33,17 @@ export class DataAccess {
     private readonly directory: EntityDirectory,
     private readonly actions: Actions,
     private readonly tenants: TenantService,
+    private readonly viewers: Viewers,
   ) {}
 
-  /** The only way for a request to come by an `Owner`. */
-  async ownerFor(scope: Scope, entity: EntityId, operation: 'read' | 'writeData'): Promise<Owner> {
-    const { tenantId } = await this.directory.authorize(scope, entity, operation);
-    return { tenantId: tenantId ?? NULL_ID, entityId: entity.id };
+  /** The only way for a request to come by a `View`. */
+  async viewFor(scope: Scope, entity: EntityId): Promise<View> {
+    const { tenantId } = await this.directory.authorize(scope, entity, 'read');
+    return {
+      tenantId: tenantId ?? NULL_ID,
+      entityId: entity.id,
+      viewer: await this.viewers.of(scope),
+    };
   }
 
   /** Authorises a write, audits it, and tells the rule engine what `write` gives. */

@@ -1,5 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { type Scope, TenantService, tenantScope, UsageStateService } from '@thornbill/entities';
+import {
+  type Scope,
+  tenantScope,
+  TenantService,
+  UsageStateService,
+  Viewers,
+} from '@thornbill/entities';
 import {
   BadInputError,
   type EntityId,
@@ -11,12 +17,12 @@ import { afterAll, nextReceiveTimeUs } from '@thornbill/runtime';
 import {
   ALL_TIME,
   bucketBounds,
-  type Owner,
   type Point,
   ReadBudget,
   TelemetryWriter,
   type TimeRange,
   TimeSeriesStore,
+  type View,
 } from '@thornbill/telemetry';
 import { DataAccess, whenStored, requireKeys } from './data-access.js';
 import type { Series } from './responses.js';
@@ -33,22 +39,23 @@ export class TimeSeriesService {
     private readonly writer: TelemetryWriter,
     private readonly usage: UsageStateService,
     private readonly tenants: TenantService,
+    private readonly viewers: Viewers,
   ) {}
 
   async keys(scope: Scope, entity: EntityId): Promise<string[]> {
-    const owner = await this.access.ownerFor(scope, entity, 'read');
-    return [...(await this.store.latestTimes(owner)).keys()];
+    const view = await this.access.viewFor(scope, entity);
+    return [...(await this.store.latestTimes(view)).keys()];
   }
 
   async latest(scope: Scope, entity: EntityId, keys: string[] | undefined): Promise<Series> {
-    const found = await this.store.latest(await this.access.ownerFor(scope, entity, 'read'), keys);
+    const found = await this.store.latest(await this.access.viewFor(scope, entity), keys);
     const none = { ts: Date.now(), value: null };
     return new Map((keys ?? [...found.keys()]).map((key) => [key, [found.get(key) ?? none]]));
   }
 
   async range(scope: Scope, entity: EntityId, query: RangeQuery): Promise<Series> {
-    const owner = await this.access.ownerFor(scope, entity, 'read');
-    return ReadBudget.run((budget) => this.readRange(owner, query, budget));
+    const view = await this.access.viewFor(scope, entity);
+    return ReadBudget.run((budget) => this.readRange(view, query, budget));
   }
 
   async save(scope: Scope, entity: EntityId, body: string, ownTtlSeconds = 0): Promise<void> {
@@ -83,17 +90,20 @@ export class TimeSeriesService {
   async delete(scope: Scope, entity: EntityId, query: DeletionQuery): Promise<void> {
     await this.access.change(scope, entity, 'TIMESERIES_DELETED', async (owner) => {
       const whenDeleted = query.rewriteLatestIfDeleted ? 'rewrite' : 'delete';
-      await this.writer.deleteSeries(owner, requireKeys(keysIn(query)), {
-        ...(query.deleteAllDataForKeys ? ALL_TIME : deletedRange(query)),
-        latest: query.deleteLatest ? whenDeleted : 'keep',
-      });
+      const latest = query.deleteLatest ? whenDeleted : 'keep';
+      const keys = requireKeys(keysIn(query));
+      const range = query.deleteAllDataForKeys ? ALL_TIME : deletedRange(query);
+      const sightOf = await this.store.sights(await this.viewers.of(scope), [entity.id]);
+      // Nobody deletes what is hidden from it.
+      for (const part of sightOf(entity.id).partsOf(range))
+        await this.writer.deleteSeries(owner, keys, { ...part, latest });
       const data = { timeseries: keysIn(query), ...deletedRange(query) };
       return { data, message: { data: JSON.stringify(data) } };
     });
   }
 
-  private async readRange(owner: Owner, query: RangeQuery, budget: ReadBudget): Promise<Series> {
-    const read = await this.readerFor(owner, query, budget);
+  private async readRange(view: View, query: RangeQuery, budget: ReadBudget): Promise<Series> {
+    const read = await this.readerFor(view, query, budget);
     const series = new Map<string, Point[]>();
     let room = MAX_POINTS;
     for (const key of keysIn(query) ?? []) {
@@ -110,7 +120,7 @@ export class TimeSeriesService {
   }
 
   private async readerFor(
-    owner: Owner,
+    view: View,
     query: RangeQuery,
     budget: ReadBudget,
   ): Promise<(key: string, atMost: number) => Point[] | Promise<Point[]>> {
@@ -118,14 +128,14 @@ export class TimeSeriesService {
     if (agg === 'NONE' || (interval === 0 && intervalType === 'MILLISECONDS')) {
       return (key, atMost) =>
         this.store.range(
-          owner,
+          view,
           key,
           { startTs, endTs, order, limit: Math.min(limit, atMost) },
           budget,
         );
     }
     const series = await this.store.aggregate(
-      owner,
+      view,
       keysIn(query) ?? [],
       bucketBounds(query),
       agg,

@@ -28,7 +28,7 @@ import {
   readAttributes,
 } from '@thornbill/messages';
 import { valueToJson } from '@thornbill/model';
-import { AttributeStore } from '@thornbill/telemetry';
+import { AttributeStore, wholeView } from '@thornbill/telemetry';
 import { LookupFailureFilter } from './transport-api.controller.js';
 
 export const DEVICE_CALLS = [
@@ -68,7 +68,7 @@ export class DeviceCallsController {
     const owner = { tenantId, entityId };
     const found = await (keys.length > 0
       ? this.attributes.findCached(owner, scopes, keys)
-      : this.attributes.find(owner, scopes));
+      : this.attributes.find(wholeView(owner), scopes));
     const entries = (wanted: string, names: ReadonlySet<string>): AttributeEntry[] =>
       found
         .filter(({ scope, key }) => scope === wanted && (keys.length === 0 || names.has(key)))

@@ -16,6 +16,7 @@ const LANES = 8;
 export class CommandRunner implements SessionContext {
   readonly scope: Scope;
   readonly alarmsChanged = new Signal();
+  readonly dashboardsChanged = new Signal();
   watchedEntities = 0;
   private readonly subscriptions = new Map<number, Subscription>();
   private readonly lanes = new KeyedMutex<number>();

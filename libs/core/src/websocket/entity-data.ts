@@ -78,10 +78,17 @@ export async function subscribeToEntities(
           ...entity,
           latest: mapLatest(entity.latest, (value) => value),
         }));
-        await session.services.entityQueries.addValues(entities, latestValues, budget);
+        await session.services.entityQueries.addValues(
+          session.scope,
+          entities,
+          latestValues,
+          budget,
+        );
         const reader = new HistoryReader(session.services.series, budget);
+        const viewer = await session.services.viewers.of(session.scope);
         const found: EntityData[] = [];
-        for (const entity of entities) found.push(await withHistory(reader, entity, command));
+        for (const entity of entities)
+          found.push(await withHistory(reader, viewer, entity, command));
         return { entities, found };
       });
       for (const { entityId, latest } of entities)

@@ -1,6 +1,6 @@
 import type { FoundEntity, TimedText } from '@thornbill/entities';
 import { valueToText } from '@thornbill/model';
-import { AGGREGATIONS, type Owner } from '@thornbill/telemetry';
+import { AGGREGATIONS, type View, type Viewer } from '@thornbill/telemetry';
 import { z } from 'zod';
 import { entityDataOf } from '../queries/query-results.js';
 import { type EntityData, instant } from '../queries/query.schema.js';
@@ -44,21 +44,22 @@ type Entry = TimedText & { readonly count?: number };
 /** The entity with the points and the totals that the commands ask for. */
 export async function withHistory(
   reader: HistoryReader,
+  viewer: Viewer | undefined,
   entity: FoundEntity,
   commands: HistoryCommands,
 ): Promise<EntityData> {
-  const owner = { tenantId: entity.tenantId, entityId: entity.entityId.id };
+  const view = { tenantId: entity.tenantId, entityId: entity.entityId.id, viewer };
   const timeseries = new Map<string, Entry[]>();
   for (const command of [commands.historyCmd, commands.tsCmd].filter((each) => each !== null)) {
     for (const key of command.keys) {
-      const entries = await entriesOf(reader, owner, key, command);
+      const entries = await entriesOf(reader, view, key, command);
       if (command.fetchLatestPreviousPoint) {
         const before = {
           startTs: command.startTs - PREVIOUS_POINT_REACH_MS,
           endTs: command.startTs,
         };
         entries.push(
-          ...(await entriesOf(reader, owner, key, {
+          ...(await entriesOf(reader, view, key, {
             ...before,
             agg: 'NONE',
             interval: 0,
@@ -84,7 +85,7 @@ export async function withHistory(
     } of command.keys) {
       const total = async (startTs: number, endTs: number): Promise<Entry> =>
         (
-          await entriesOf(reader, owner, key, {
+          await entriesOf(reader, view, key, {
             startTs,
             endTs,
             agg,
@@ -107,13 +108,13 @@ export async function withHistory(
 /** An average comes with its count, so that a client can add later points to it. */
 async function entriesOf(
   reader: HistoryReader,
-  owner: Owner,
+  view: View,
   key: string,
   request: HistoryRequest,
 ): Promise<Entry[]> {
-  const points = await reader.read(owner, key, request);
+  const points = await reader.read(view, key, request);
   const counts =
-    request.agg === 'AVG' ? await reader.read(owner, key, { ...request, agg: 'COUNT' }) : [];
+    request.agg === 'AVG' ? await reader.read(view, key, { ...request, agg: 'COUNT' }) : [];
   const countAt = new Map(counts.map(({ ts, value }) => [ts, Number(value)]));
   return points.map(({ ts, value }) => ({ ts, value: valueToText(value), count: countAt.get(ts) }));
 }

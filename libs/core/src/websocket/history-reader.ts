@@ -3,10 +3,10 @@ import {
   AGGREGATIONS,
   bucketBounds,
   INTERVAL_TYPES,
-  type Owner,
   type Point,
   type ReadBudget,
   type TimeSeriesStore,
+  type View,
 } from '@thornbill/telemetry';
 import { z } from 'zod';
 import { instant } from '../queries/query.schema.js';
@@ -42,7 +42,7 @@ export class HistoryReader {
   ) {}
 
   /** Raw points are newest first, aggregated ones oldest first. */
-  async read(owner: Owner, key: string, request: HistoryRequest): Promise<Point[]> {
+  async read(view: View, key: string, request: HistoryRequest): Promise<Point[]> {
     const { startTs, agg, interval, intervalType = 'MILLISECONDS', timeZoneId } = request;
     const endTs = Math.min(request.endTs, Number.MAX_SAFE_INTEGER);
     if (agg !== 'NONE' && interval <= 0 && intervalType === 'MILLISECONDS')
@@ -53,7 +53,7 @@ export class HistoryReader {
     let points: Point[];
     if (agg === 'NONE') {
       points = await this.store.range(
-        owner,
+        view,
         key,
         { startTs, endTs, limit, order: 'DESC' },
         this.budget,
@@ -61,7 +61,7 @@ export class HistoryReader {
     } else {
       const timeZone = timeZoneId ?? undefined;
       const bounds = bucketBounds({ startTs, endTs, interval, intervalType, timeZone });
-      points = (await this.store.aggregate(owner, [key], bounds, agg, this.budget)).get(key) ?? [];
+      points = (await this.store.aggregate(view, [key], bounds, agg, this.budget)).get(key) ?? [];
     }
     this.room -= points.length;
     if (this.room < 0)

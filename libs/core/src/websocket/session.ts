@@ -56,6 +56,10 @@ export class SocketSession {
     this.runner?.alarmsChanged.emit();
   }
 
+  onDashboardsChanged(): void {
+    this.runner?.dashboardsChanged.emit();
+  }
+
   /** Closes the connection if its token was revoked, and takes up the tenant's present limits. */
   async recheck(): Promise<void> {
     const { runner, token } = this;

@@ -97,6 +97,7 @@ export class SocketServer {
   private follow({ tenantId, entityId: { entityType, id } }: EntityChanged): void {
     const sessions = this.byTenant.get(tenantId) ?? [];
     if (entityType === 'ALARM') for (const session of sessions) session.onAlarmsChanged();
+    if (entityType === 'DASHBOARD') for (const session of sessions) session.onDashboardsChanged();
     if (entityType === 'TENANT_PROFILE') void recheck(this.sessions);
     if (entityType === 'USER' || entityType === 'CUSTOMER' || entityType === 'TENANT')
       void recheck(

@@ -4,6 +4,7 @@ import {
   EntityDirectory,
   EntityQueryService,
   TenantService,
+  Viewers,
 } from '@thornbill/entities';
 import { type Log, Logger, Settings, throttledWarning } from '@thornbill/runtime';
 import { AttributeStore, LiveFeed, TimeSeriesStore } from '@thornbill/telemetry';
@@ -23,6 +24,7 @@ export class SocketServices {
     readonly tenants: TenantService,
     readonly directory: EntityDirectory,
     readonly access: DataAccess,
+    readonly viewers: Viewers,
     readonly feed: LiveFeed,
     readonly series: TimeSeriesStore,
     readonly attributes: AttributeStore,

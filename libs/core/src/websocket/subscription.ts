@@ -1,8 +1,9 @@
-import type { Scope } from '@thornbill/entities';
+import { isVisitor, type Scope } from '@thornbill/entities';
 import type { LiveUpdate } from '@thornbill/messages';
 import { BadInputError, type EntityId, type Uuid } from '@thornbill/model';
 import { Signal, withTimeout } from '@thornbill/runtime';
 import type { Connection } from './connection.js';
+import { FollowedEntities } from './followed-entities.js';
 import { CloseCode } from './protocol.js';
 import type { SocketServices } from './socket-services.js';
 
@@ -19,6 +20,7 @@ export interface SessionContext {
   readonly services: SocketServices;
   readonly connection: Connection;
   readonly alarmsChanged: Signal;
+  readonly dashboardsChanged: Signal;
   watchedEntities: number;
   /** Ends the subscription, and tells the client. */
   fail(subscription: Subscription, error: unknown): void;
@@ -60,23 +62,32 @@ export class Subscription {
     if (!this.isOpen) return;
     if (session.watchedEntities + entities.length > MAX_WATCHED_PER_SESSION)
       throw new BadInputError(`A connection may watch at most ${MAX_WATCHED_PER_SESSION} entities`);
-    const allowed = new Map(entities.map((entity) => [entity.id, entity]));
+    const followed = new FollowedEntities(entities, session.scope, session.services);
+    const check = async (ids: readonly Uuid[]): Promise<void> => {
+      if (!(await followed.check(ids))) handler.onLost();
+    };
+    const recheck = (ids: readonly Uuid[]): void =>
+      void check(ids).catch((error: unknown) => session.fail(this, error));
+    const pass = (update: LiveUpdate, isEarly: boolean): void => {
+      const seen = followed.seenOf(update);
+      if (seen) handler.onUpdate(seen, isEarly);
+    };
     let early: LiveUpdate[] | undefined = [];
     let earlyLength = 0;
     const isKept = (updates: LiveUpdate[], update: LiveUpdate): boolean => {
       for (const text of update.texts) earlyLength += text.length;
       return updates.push(update) <= MAX_EARLY_UPDATES && earlyLength <= MAX_EARLY_LENGTH;
     };
-    const watch = session.services.feed.watch([...allowed.keys()], {
+    const watch = session.services.feed.watch(followed.ids, {
       onUpdate: (update) => {
-        if (!allowed.has(update.entityId)) return;
+        if (!followed.has(update.entityId)) return;
         if (update.isTooLarge)
           connection.close(CloseCode.tooLarge, 'An update is too large to push');
-        else if (early === undefined) handler.onUpdate(update, false);
+        else if (early === undefined) pass(update, false);
         else if (!isKept(early, update))
           connection.close(CloseCode.policy, 'Max pending updates limit reached!');
       },
-      onEntityChanged: (id) => this.recheck(allowed, id, handler),
+      onEntityChanged: (id) => recheck([id]),
       onGap: () =>
         connection.close(CloseCode.restart, 'Updates may have been lost. Subscribe again'),
     });
@@ -85,11 +96,13 @@ export class Subscription {
       watch.stop();
       session.watchedEntities -= entities.length;
     });
+    if (isVisitor(session.scope))
+      this.ended.on(session.dashboardsChanged.on(() => recheck(followed.ids)));
     await withTimeout(watch.ready, WATCH_TIMEOUT_MS, 'Subscribing');
     // A customer may have lost an entity between the check and the watch.
-    if (session.scope.kind === 'customer') await this.dropUnreadable(allowed, entities, handler);
+    if (session.scope.kind === 'customer') await check(followed.ids);
     await handler.start();
-    for (const update of early) if (allowed.has(update.entityId)) handler.onUpdate(update, true);
+    for (const update of early) pass(update, true);
     early = undefined;
   }
 
@@ -133,23 +146,5 @@ export class Subscription {
       stop?.();
     });
     await run();
-  }
-
-  private recheck(allowed: Map<Uuid, EntityId>, id: Uuid, handler: SubscriptionHandler): void {
-    const entity = allowed.get(id);
-    if (entity)
-      this.dropUnreadable(allowed, [entity], handler).catch((error: unknown) =>
-        this.session.fail(this, error),
-      );
-  }
-
-  private async dropUnreadable(
-    allowed: Map<Uuid, EntityId>,
-    entities: readonly EntityId[],
-    handler: SubscriptionHandler,
-  ): Promise<void> {
-    const readable = await this.session.services.directory.readable(this.session.scope, entities);
-    const lost = entities.filter(({ id }) => !readable.has(id) && allowed.delete(id));
-    if (lost.length > 0) handler.onLost();
   }
 }

@@ -6,7 +6,7 @@ import {
   type EntityId,
   valueToText,
 } from '@thornbill/model';
-import { isOutranked, type Owner, type Point, ReadBudget, TIME_SERIES } from '@thornbill/telemetry';
+import { isOutranked, type Point, ReadBudget, TIME_SERIES, type View } from '@thornbill/telemetry';
 import { z } from 'zod';
 import { instant } from '../queries/query.schema.js';
 import { flag, nullable, text, uuid } from '../rest/schemas.js';
@@ -43,14 +43,14 @@ export async function subscribeToAttributes(
     command,
     subscription,
     { sources: scopes, dropsOlder: false },
-    async (owner) => {
+    async (view) => {
       const keys = command.keys.length > 0 ? command.keys : undefined;
       const values: Pairs = new Map();
       for (const {
         key,
         lastUpdateTs,
         value,
-      } of await subscription.session.services.attributes.find(owner, scopes, keys))
+      } of await subscription.session.services.attributes.find(view, scopes, keys))
         values.set(key, [...(values.get(key) ?? []), [lastUpdateTs, valueToText(value)]]);
       return values;
     },
@@ -68,13 +68,13 @@ export async function subscribeToSeries(
     command,
     subscription,
     { sources: [TIME_SERIES], dropsOlder },
-    async (owner): Promise<Pairs> => {
+    async (view): Promise<Pairs> => {
       if (keys.length > 0 && timeWindow > 0)
-        return readHistory(subscription, owner, {
+        return readHistory(subscription, view, {
           ...command,
           endTs: command.startTs + timeWindow,
         });
-      const latest = await series.latest(owner, keys.length > 0 ? keys : undefined);
+      const latest = await series.latest(view, keys.length > 0 ? keys : undefined);
       const values: Pairs = new Map(keys.map((key) => [key, [[Date.now(), null]]]));
       for (const [key, point] of latest) values.set(key, [pairOf(point)]);
       return values;
@@ -88,23 +88,23 @@ export async function sendHistory(
 ): Promise<void> {
   if (command.keys.length === 0) throw new BadInputError('Keys are empty!');
   const { scope, services } = subscription.session;
-  const owner = await services.access.ownerFor(scope, entityOf(command), 'read');
+  const view = await services.access.viewFor(scope, entityOf(command));
   subscription.send(
-    valuesFrame(subscription.cmdId, await readHistory(subscription, owner, command)),
+    valuesFrame(subscription.cmdId, await readHistory(subscription, view, command)),
   );
   subscription.end();
 }
 
 function readHistory(
   subscription: Subscription,
-  owner: Owner,
+  view: View,
   command: z.output<typeof historyCommand>,
 ): Promise<Pairs> {
   return ReadBudget.run(async (budget) => {
     const reader = new HistoryReader(subscription.session.services.series, budget);
     const values: Pairs = new Map();
     for (const key of command.keys) {
-      const points = await reader.read(owner, key, command);
+      const points = await reader.read(view, key, command);
       if (points.length > 0) values.set(key, points.map(pairOf));
     }
     return values;
@@ -115,17 +115,17 @@ async function followValues(
   command: Target,
   subscription: Subscription,
   { sources, dropsOlder }: { sources: readonly string[]; dropsOlder: boolean },
-  readFirst: (owner: Owner) => Promise<Pairs>,
+  readFirst: (view: View) => Promise<Pairs>,
 ): Promise<void> {
   const { session, cmdId } = subscription;
   const entity = entityOf(command);
-  const owner = await session.services.access.ownerFor(session.scope, entity, 'read');
+  const view = await session.services.access.viewFor(session.scope, entity);
   const wanted = new Set(command.keys);
   /** Of each key, the time and the fingerprint of the newest value that was sent. */
   const newest = new Map<string, readonly [number, string | null]>();
   await subscription.follow([entity], {
     async start() {
-      const first = await readFirst(owner);
+      const first = await readFirst(view);
       for (const [key, pairs] of first) {
         const pair = pairs.reduce((best, each) => (each[0] > best[0] ? each : best));
         if (pair[1] !== null) newest.set(key, [pair[0], fingerprintOf(pair[1])]);

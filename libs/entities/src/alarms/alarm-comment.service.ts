@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@thornbill/database';
 import { BadInputError, type Uuid } from '@thornbill/model';
+import { customerSeesTime } from '@thornbill/telemetry';
+import { Raw } from 'typeorm';
 import type { ActionType } from '../audit/action.js';
 import { Actions } from '../audit/actions.js';
 import { Changes } from '../common/changes.js';
@@ -8,7 +10,7 @@ import { entityJson } from '../common/entity-json.js';
 import { AccessDeniedError, NotFoundError } from '../common/errors.js';
 import { mapPage, type Page, type PageLink, readPage } from '../common/paging.js';
 import { insertRows, updateRows } from '../common/rows.js';
-import { type Actor, type Scope, tenantScope } from '../common/scope.js';
+import { type Actor, customerIdOf, type Scope, tenantScope } from '../common/scope.js';
 import type { Document } from '../common/table.js';
 import { checkNoMarkup } from '../common/text-checks.js';
 import { displayNameOf } from '../users/user.js';
@@ -65,17 +67,21 @@ export class AlarmCommentService {
     });
   }
 
-  /** Oldest first, unless the link says otherwise. */
+  /** Oldest first, unless the link says otherwise. A customer sees none from another's time. */
   async page(
     scope: Scope,
     alarmId: Uuid,
     link: PageLink,
   ): Promise<Page<AlarmComment & { readonly author: Actor | undefined }>> {
-    const { tenantId } = await this.alarms.get(scope, alarmId);
+    const { tenantId, originatorId } = await this.alarms.get(scope, alarmId);
+    const createdTime = Raw(
+      (column) => customerSeesTime('CAST(:customerId AS uuid)', ':originatorId', column),
+      { customerId: customerIdOf(scope), originatorId },
+    );
     const page = await readPage(
       this.database,
       { table: commentTable, searched: [] },
-      [{ alarmId }],
+      [{ alarmId, createdTime }],
       {
         sortProperty: 'createdTime',
         ...link,

@@ -3,7 +3,7 @@ import { Database } from '@thornbill/database';
 import type { EntityId } from '@thornbill/model';
 import { type FindOptionsWhere, Raw } from 'typeorm';
 import { containsPattern, type Page, type PageLink, pageOf } from '../common/paging.js';
-import { homeTenantOf, type Scope, tenantScope } from '../common/scope.js';
+import { customerIdOf, homeTenantOf, type Scope, tenantScope } from '../common/scope.js';
 import { EntityDirectory } from '../entity-directory.js';
 import type { User } from '../users/user.js';
 import { UserService } from '../users/user.service.js';
@@ -53,11 +53,7 @@ export class AlarmLists {
     const from = `FROM alarm WHERE tenant_id = $1 AND ($2::uuid IS NULL OR customer_id = $2)`;
     const rows = await this.database.query<{ type: string }>(
       `SELECT DISTINCT type ${from} AND type ILIKE $3 ORDER BY type`,
-      [
-        homeTenantOf(scope),
-        scope.kind === 'customer' ? scope.customerId : null,
-        containsPattern(link.textSearch ?? ''),
-      ],
+      [homeTenantOf(scope), customerIdOf(scope), containsPattern(link.textSearch ?? '')],
     );
     const types = rows.map(({ type }) => type);
     if (link.sortOrder === 'DESC') types.reverse();

@@ -20,7 +20,7 @@ export interface Propagation {
 }
 
 export interface Alarm extends TenantEntity, Propagation {
-  /** The originator's, when the alarm was created. */
+  /** The originator's. A cleared alarm stays behind when that changes, unless it is handed over. */
   readonly customerId: Uuid | null;
   readonly originatorType: EntityType;
   readonly originatorId: Uuid;

@@ -3,8 +3,10 @@ import { commentTable } from './alarm-comment.js';
 import { AlarmCommentService } from './alarm-comment.service.js';
 import { AlarmExpiry } from './alarm-expiry.js';
 import { AlarmLists } from './alarm-lists.js';
+import { AlarmMover } from './alarm-mover.js';
 import { alarmKind } from './alarm.js';
 import { AlarmService } from './alarm.service.js';
+import { moveOpenAlarms } from './migrations/move-open-alarms.js';
 
 export type { AlarmComment } from './alarm-comment.js';
 export * from './alarm-comment.service.js';
@@ -19,6 +21,7 @@ export const alarmsFeature = new Feature({
     { table: commentTable, deletion: 'cascade' },
     { table: 'entity_alarm', deletion: 'cascade', onTransfer: 'manual' },
   ],
-  services: [AlarmCommentService, AlarmLists, AlarmService],
+  migrations: [moveOpenAlarms],
+  services: [AlarmCommentService, AlarmLists, AlarmMover, AlarmService],
   jobs: [AlarmExpiry],
 });

@@ -8,7 +8,11 @@ import { inBatches } from '../common/in-batches.js';
 import type { NameConflictPolicy } from '../common/name-conflicts.js';
 import type { Page, PageLink } from '../common/paging.js';
 import type { Scope } from '../common/scope.js';
-import { assignToCustomer, unassignFromCustomer } from '../customers/assignment.js';
+import {
+  type AssignmentOptions,
+  assignToCustomer,
+  unassignFromCustomer,
+} from '../customers/assignment.js';
 import { CustomerService } from '../customers/customer.service.js';
 import {
   type CustomerInfo,
@@ -51,9 +55,14 @@ export class AssetService extends EntityService<Asset> {
   }
 
   /** A null `customerId` means the public customer. */
-  assign(scope: Scope, id: Uuid, customerId: Uuid | null): Promise<Asset> {
+  assign(
+    scope: Scope,
+    id: Uuid,
+    customerId: Uuid | null,
+    options?: AssignmentOptions,
+  ): Promise<Asset> {
     return this.database.transaction((transaction) =>
-      assignToCustomer(this, this.customers, transaction, scope, id, customerId),
+      assignToCustomer(this, this.customers, transaction, scope, id, customerId, options),
     );
   }
 

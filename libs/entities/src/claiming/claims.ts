@@ -3,7 +3,7 @@ import { Database } from '@thornbill/database';
 import { type Claim, passwordHashOf } from '@thornbill/messages';
 import { JsonText, type Uuid, type Value, valueToText } from '@thornbill/model';
 import { nextReceiveTimeUs, RateLimits, Settings, whenDone } from '@thornbill/runtime';
-import { AttributeStore, TelemetryWriter } from '@thornbill/telemetry';
+import { AttributeStore, TelemetryWriter, wholeView } from '@thornbill/telemetry';
 import { z } from 'zod';
 import { AccessDeniedError } from '../common/errors.js';
 import { authorOf, homeTenantOf, type Scope, tenantScope } from '../common/scope.js';
@@ -98,7 +98,8 @@ export class Claims {
   }
 
   private async attribute(tenantId: Uuid, entityId: Uuid, key: string): Promise<Value | undefined> {
-    return (await this.attributes.find({ tenantId, entityId }, ['SERVER_SCOPE'], [key]))[0]?.value;
+    const view = wholeView({ tenantId, entityId });
+    return (await this.attributes.find(view, ['SERVER_SCOPE'], [key]))[0]?.value;
   }
 
   private write(

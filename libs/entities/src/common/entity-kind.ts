@@ -33,7 +33,7 @@ export interface EntityKind<Row extends Entity, Json extends object = object> ex
    * How it belongs to one customer.
    * - `assigned`: by a `customerId` that can change. The customer's `TTL` holds for its time series,
    *   and it is unassigned when the customer is deleted.
-   * - `fixed`: by a `customerId` that is set when it is created.
+   * - `fixed`: by a `customerId` that no save changes.
    * - `self`: it is one.
    */
   readonly customer: 'none' | 'assigned' | 'fixed' | 'self';

@@ -6,10 +6,12 @@ import type { ActionType } from '../audit/action.js';
 import { Actions } from '../audit/actions.js';
 import { deleteOwnedEntities, deleteRelationsOf } from './dependents.js';
 import { type AuditAction, Changes } from './changes.js';
+import { type Assignable, Custody } from './custody.js';
 import { nameOf } from './entity-json.js';
 import type { EntityKind } from './entity-kind.js';
 import { EntityReader } from './entity-reader.js';
 import { StaleVersionError } from './errors.js';
+import { tableNameOf } from './feature.js';
 import { Quotas } from './quotas.js';
 import { insertRows, updateRows } from './rows.js';
 import type { Scope } from './scope.js';
@@ -24,6 +26,7 @@ export class Persistence {
     readonly changes: Changes,
     readonly actions: Actions,
     readonly quotas: Quotas,
+    readonly custody: Custody,
   ) {}
 }
 
@@ -47,6 +50,7 @@ export abstract class EntityService<Row extends Entity> extends EntityReader<Row
   /** For the calls that show only an entity's "info", which more callers may see. */
   readonly infos: EntityReader<Row>;
   readonly database: Database;
+  readonly custody: Custody;
   protected readonly changes: Changes;
   protected readonly actions: Actions;
   protected readonly quotas: Quotas;
@@ -54,6 +58,7 @@ export abstract class EntityService<Row extends Entity> extends EntityReader<Row
   protected constructor(kind: EntityKind<Row>, persistence: Persistence) {
     super(kind, persistence.database);
     this.database = persistence.database;
+    this.custody = persistence.custody;
     this.changes = persistence.changes;
     this.actions = persistence.actions;
     this.quotas = persistence.quotas;
@@ -102,6 +107,14 @@ export abstract class EntityService<Row extends Entity> extends EntityReader<Row
     const added = rows.filter(({ id }) => !stored.has(id));
     const changed = rows.filter(({ id }) => stored.has(id));
     if (added[0]) await this.quotas.admit(transaction, kind, kind.tenantOf(added[0]), added.length);
+    if (kind.customer === 'assigned') {
+      const assignable = (row: Entity | undefined): Assignable => row as Assignable;
+      const moves = changed.map((row) => ({
+        row: assignable(stored.get(row.id)),
+        to: assignable(row).customerId,
+      }));
+      await this.custody.move(transaction, scope, tableNameOf(kind), moves);
+    }
     const conflicts = kind.conflicts?.(rows[0] as Row);
     await explained(updateRows(transaction, kind.table, changed), conflicts);
     await explained(insertRows(transaction, kind.table, added), conflicts);

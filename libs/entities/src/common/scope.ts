@@ -1,5 +1,5 @@
 import type { Author } from '@thornbill/messages';
-import type { Uuid } from '@thornbill/model';
+import { NULL_ID, type Uuid } from '@thornbill/model';
 import { AccessDeniedError } from './errors.js';
 
 /** Who made a request. A visitor of a public customer has the null id. */
@@ -57,6 +57,19 @@ export function tenantIdOf(scope: Scope): Uuid {
 /** The tenant of a tenant's or a customer's scope. It gives no right to all of that tenant. */
 export function homeTenantOf(scope: Scope): Uuid {
   return scope.kind === 'customer' ? scope.tenantId : tenantIdOf(scope);
+}
+
+/** The customer to which the scope is confined, if any. */
+export function customerIdOf(scope: Scope): Uuid | null {
+  return scope.kind === 'customer' ? scope.customerId : null;
+}
+
+export function isVisitor({ user }: Scope): boolean {
+  return user?.id === NULL_ID;
+}
+
+export function denyVisitor(scope: Scope): void {
+  if (isVisitor(scope)) throw new AccessDeniedError();
 }
 
 /** Denies everyone but background jobs. */

@@ -1,14 +1,16 @@
 import type { Transaction } from '@thornbill/database';
 import { BadInputError, type Uuid } from '@thornbill/model';
 import type { AuditAction } from '../common/changes.js';
+import type { Assignable } from '../common/custody.js';
 import type { EntityService } from '../common/entity-service.js';
 import type { Scope } from '../common/scope.js';
-import type { Fields, TenantEntity } from '../common/table.js';
+import type { Fields } from '../common/table.js';
 import type { Customer } from './customer.js';
 import type { CustomerService } from './customer.service.js';
 
-interface Assignable extends TenantEntity {
-  readonly customerId: Uuid | null;
+export interface AssignmentOptions {
+  /** Whether the customer gets to see what was recorded under other customers. */
+  readonly handOverHistory?: boolean;
 }
 
 /** A null `customerId` means the public customer. */
@@ -19,11 +21,17 @@ export async function assignToCustomer<Row extends Assignable>(
   scope: Scope,
   id: Uuid,
   customerId: Uuid | null,
+  { handOverHistory = false }: AssignmentOptions = {},
 ): Promise<Row> {
   service.attempt(transaction, scope, 'ASSIGNED_TO_CUSTOMER', { id });
   const customer = await customers.choose(transaction, scope, customerId);
-  const action = assignmentAction('assigned', customer);
-  return service.amend(transaction, scope, { id }, ownedBy<Row>(customer.id), action);
+  const assigned = assignmentAction('assigned', customer);
+  const action = handOverHistory
+    ? { ...assigned, data: { ...assigned.data, handOverHistory } }
+    : assigned;
+  const row = await service.amend(transaction, scope, { id }, ownedBy<Row>(customer.id), action);
+  if (handOverHistory) await service.custody.handOver(transaction, scope, row, customer.id);
+  return row;
 }
 
 export function unassignFromCustomer<Row extends Assignable>(

@@ -87,6 +87,13 @@ export class CustomerService extends EntityService<Customer> {
     kind: EntityKind<Entity>,
     { id: customerId, tenantId }: Customer,
   ): Promise<void> {
+    const table = tableNameOf(kind);
+    const held = await transaction.query<{ id: Uuid; createdTime: number }>(
+      `SELECT id, created_time AS "createdTime" FROM ${table} WHERE customer_id = $1 ORDER BY id FOR UPDATE`,
+      [customerId],
+    );
+    const moves = held.map((row) => ({ row: { ...row, tenantId, customerId }, to: null }));
+    await this.custody.move(transaction, scope, table, moves);
     if (this.changes.isFollowed('entity')) {
       const assigned = { customerId } as FindOptionsWhere<Entity>;
       for (const before of await transaction.manager.findBy(kind.table, assigned)) {
@@ -97,12 +104,11 @@ export class CustomerService extends EntityService<Customer> {
         this.changes.publishEntity(transaction, scope, kind, versions, 'UNASSIGNED_FROM_CUSTOMER');
       }
     }
-    const rows = await transaction.query<{ id: Uuid }>(
-      `UPDATE ${tableNameOf(kind)} SET customer_id = NULL, version = version + 1
-       WHERE customer_id = $1 RETURNING id`,
+    await transaction.query(
+      `UPDATE ${table} SET customer_id = NULL, version = version + 1 WHERE customer_id = $1`,
       [customerId],
     );
-    for (const { id } of rows) {
+    for (const { id } of held) {
       const entityId = { entityType: kind.type, id };
       const staleCacheKeys = (await kind.cacheKeys?.(transaction, [id])) ?? [];
       this.changes.announce(transaction, { tenantId, entityId, deleted: false, staleCacheKeys });

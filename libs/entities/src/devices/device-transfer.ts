@@ -4,6 +4,7 @@ import { TelemetryWriter } from '@thornbill/telemetry';
 import { entityJson } from '../common/entity-json.js';
 import { EntityReader } from '../common/entity-reader.js';
 import { EntityService, explained, Persistence } from '../common/entity-service.js';
+import { tableNameOf } from '../common/feature.js';
 import { updateRows } from '../common/rows.js';
 import { type Scope, systemScope, tenantScope } from '../common/scope.js';
 import { TableCleaner } from '../common/table-cleaner.js';
@@ -55,6 +56,9 @@ export class DeviceTransfer extends EntityService<Device> {
         version: old.version + 1,
       };
       await this.quotas.admit(transaction, deviceKind, tenantId, 1);
+      await this.custody.move(transaction, scope, tableNameOf(deviceKind), [
+        { row: old, to: null },
+      ]);
       await explained(updateRows(transaction, deviceKind.table, [device]), deviceKind.conflicts());
       await this.deleteOwned(transaction, scope, old);
       await this.tables.beforeTransfer(transaction, { tenantId: giver.id, entityId: id });

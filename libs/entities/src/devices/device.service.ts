@@ -14,7 +14,11 @@ import { randomAlphanumerics } from '../common/random-text.js';
 import { insertRows, updateRows } from '../common/rows.js';
 import { requireSystem, type Scope } from '../common/scope.js';
 import type { Document, Target } from '../common/table.js';
-import { assignToCustomer, unassignFromCustomer } from '../customers/assignment.js';
+import {
+  type AssignmentOptions,
+  assignToCustomer,
+  unassignFromCustomer,
+} from '../customers/assignment.js';
 import { CustomerService } from '../customers/customer.service.js';
 import { DeviceProfileService } from '../device-profiles/device-profile.service.js';
 import { notifyGateway } from '../gateways/gateway-notices.js';
@@ -104,9 +108,14 @@ export class DeviceService extends EntityService<Device> {
   }
 
   /** A null `customerId` means the public customer. */
-  assign(scope: Scope, id: Uuid, customerId: Uuid | null): Promise<Device> {
+  assign(
+    scope: Scope,
+    id: Uuid,
+    customerId: Uuid | null,
+    options?: AssignmentOptions,
+  ): Promise<Device> {
     return this.database.transaction((transaction) =>
-      assignToCustomer(this, this.customers, transaction, scope, id, customerId),
+      assignToCustomer(this, this.customers, transaction, scope, id, customerId, options),
     );
   }
 

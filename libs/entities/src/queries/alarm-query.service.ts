@@ -113,6 +113,7 @@ export class AlarmQueryService {
       return alarm && entity ? [{ alarm, entity }] : [];
     });
     await this.entities.addValues(
+      scope,
       [...new Set(data.map(({ entity }) => entity))],
       query.latestValues,
     );

@@ -6,6 +6,7 @@ import { CurrentValues, type ReadBudget } from '@thornbill/telemetry';
 import { FeatureRegistry } from '../common/feature-registry.js';
 import { type Page, pageOf } from '../common/paging.js';
 import type { Scope } from '../common/scope.js';
+import { Viewers } from '../viewers/viewers.js';
 import { FilterResolver } from './filter-resolver.js';
 import {
   type CountQuery,
@@ -35,6 +36,7 @@ export class EntityQueryService {
     private readonly values: CurrentValues,
     private readonly runner: SearchRunner,
     private readonly features: FeatureRegistry,
+    private readonly viewers: Viewers,
   ) {}
 
   async count(scope: Scope, query: CountQuery): Promise<number> {
@@ -44,7 +46,7 @@ export class EntityQueryService {
 
   async find(scope: Scope, query: EntityQuery): Promise<Page<FoundEntity>> {
     const page = await this.select(scope, query);
-    await this.addValues(page.data, query.latestValues);
+    await this.addValues(scope, page.data, query.latestValues);
     return page;
   }
 
@@ -80,12 +82,14 @@ export class EntityQueryService {
 
   /** For entities that `select` gave. */
   async addValues(
+    scope: Scope,
     entities: readonly FoundEntity[],
     keys: readonly Key[],
     budget?: ReadBudget,
   ): Promise<void> {
     const valueKeys = keys.filter(isValueKey);
     const valueOf = await this.values.read(
+      await this.viewers.of(scope),
       entities.map(({ entityId }) => entityId.id),
       valueKeys,
       budget,
@@ -106,6 +110,7 @@ export class EntityQueryService {
     const selection = new Selection(
       statement,
       scope,
+      await this.viewers.of(scope),
       this.features.kinds,
       entityFilter,
       await this.resolver.candidates(scope, entityFilter),

@@ -12,6 +12,7 @@ import type { Scope } from '../common/scope.js';
 import { EntityDirectory } from '../entity-directory.js';
 import { farEnd } from '../relations/relation.js';
 import { walkRelations } from '../relations/relation-walk.js';
+import { Viewers } from '../viewers/viewers.js';
 import type { AliasedId, EntityFilter, FilterOperand } from './query.js';
 
 const MAX_LEVEL = 50;
@@ -25,6 +26,7 @@ export class FilterResolver {
     private readonly database: Database,
     private readonly directory: EntityDirectory,
     private readonly values: CurrentValues,
+    private readonly viewers: Viewers,
   ) {}
 
   /** Not yet narrowed to the scope. Null stands for every entity of the type. */
@@ -56,6 +58,7 @@ export class FilterResolver {
     );
     const key = { type: 'SERVER_ATTRIBUTE', key: dynamicValue.sourceAttribute } as const;
     const valueOf = await this.values.read(
+      await this.viewers.of(scope),
       [...(await this.directory.readable(scope, owners)).keys()],
       [key],
     );

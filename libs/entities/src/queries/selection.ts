@@ -5,6 +5,9 @@ import {
   type Operand,
   type ValueKey,
   valuesText,
+  type Viewer,
+  type ViewerSql,
+  viewerSql,
 } from '@thornbill/telemetry';
 import type { FeatureRegistry } from '../common/feature-registry.js';
 import { containsPattern } from '../common/paging.js';
@@ -34,14 +37,17 @@ export class Selection {
   private readonly joins: string[] = [];
   private readonly operands = new Map<string, Operand>();
   private readonly sources;
+  private readonly viewer: ViewerSql;
 
   constructor(
     readonly statement: Statement,
     private readonly scope: Scope,
+    viewer: Viewer | undefined,
     kinds: FeatureRegistry['kinds'],
     filter: EntityFilter,
     candidates: ReadonlyMap<EntityType, Uuid[] | null>,
   ) {
+    this.viewer = viewerSql(viewer, (value, type) => statement.add(value, type));
     this.sources = kinds
       .filter(({ type }) => candidates.has(type))
       .map((kind) => {
@@ -99,6 +105,7 @@ export class Selection {
           tenantId: this.tenantId(),
           perValue: statement.timed('true'),
           parameter: (value, type) => statement.add(value, type),
+          viewer: this.viewer,
         }),
       );
     const pattern = statement.add(containsPattern(text), 'text');
@@ -135,11 +142,12 @@ export class Selection {
   }
 
   private joinOf(alias: string, { type, key }: ValueKey): ReturnType<typeof joinValue> {
-    return joinValue(alias, type, {
+    const of = {
       entityId: 'found.id',
       tenantId: this.tenantId(),
       key: this.statement.add(key, 'text'),
-    });
+    };
+    return joinValue(alias, type, of, this.viewer);
   }
 
   private newOperand(key: Key): Operand {

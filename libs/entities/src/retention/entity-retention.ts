@@ -9,6 +9,7 @@ import {
   joinValue,
   type Owner,
   Retention,
+  SEES_ALL,
 } from '@thornbill/telemetry';
 import { FeatureRegistry } from '../common/feature-registry.js';
 import { tableNameOf } from '../common/feature.js';
@@ -30,7 +31,7 @@ function customerIdSql(kinds: Kinds): string {
 }
 
 const ttlOn = (alias: string, entityId: string): ReturnType<typeof joinValue> =>
-  joinValue(alias, 'ATTRIBUTE', { entityId, tenantId: 'owner.tenant_id', key: `'TTL'` });
+  joinValue(alias, 'ATTRIBUTE', { entityId, tenantId: 'owner.tenant_id', key: `'TTL'` }, SEES_ALL);
 const ofCustomer = ttlOn('of_customer', 'owner.customer_id');
 const ofTenant = ttlOn('of_tenant', 'owner.tenant_id');
 

@@ -10,12 +10,19 @@ import {
   Lifecycle,
   whenDone,
 } from '@thornbill/runtime';
+import { customerSeesTime } from '@thornbill/telemetry';
 import { Changes } from '../common/changes.js';
 import { deleteInSlices } from '../common/delete-in-slices.js';
 import { AccessDeniedError, NotFoundError } from '../common/errors.js';
 import { type Page, type PageLink, pageOf } from '../common/paging.js';
 import { readBounded } from '../common/read-bounded.js';
-import { homeTenantOf, requireSystem, type Scope } from '../common/scope.js';
+import {
+  customerIdOf,
+  denyVisitor,
+  homeTenantOf,
+  requireSystem,
+  type Scope,
+} from '../common/scope.js';
 import { DeviceService } from '../devices/device.service.js';
 import { RuleMessages } from '../rule-messages/rule-messages.js';
 import { expiredBefore, readAllLimits } from '../tenant-profiles/read-limits.js';
@@ -34,6 +41,9 @@ const SORT_COLUMNS = new Map([
   ['status', 'status'],
   ['id', 'id'],
 ]);
+
+const seenBy = (customerId: string): string =>
+  customerSeesTime(`${customerId}::uuid`, 'rpc.device_id', 'rpc.created_time');
 
 /** Persistent calls. Each change is told to the rule engine if and only if it is stored. */
 @Injectable()
@@ -136,9 +146,10 @@ export class RpcRecords {
   }
 
   async get(scope: Scope, id: Uuid): Promise<RpcRecord> {
+    denyVisitor(scope);
     const [record] = await this.database.query<RpcRecord>(
-      `SELECT ${RPC_FIELDS} FROM rpc WHERE id = $1`,
-      [id],
+      `SELECT ${RPC_FIELDS} FROM rpc WHERE id = $1 AND ${seenBy('$2')}`,
+      [id, customerIdOf(scope)],
     );
     if (record === undefined) throw new NotFoundError(`RPC with id [${id}] is not found`);
     if (record.tenantId !== homeTenantOf(scope)) throw new AccessDeniedError();
@@ -152,17 +163,18 @@ export class RpcRecords {
     link: PageLink,
     status: RpcStatus | undefined,
   ): Promise<Page<RpcRecord>> {
+    denyVisitor(scope);
     const { tenantId } = await this.devices.get(scope, deviceId);
     const { page, pageSize, sortProperty = 'createdTime', sortOrder = 'ASC' } = link;
     const column = SORT_COLUMNS.get(sortProperty);
     if (column === undefined) throw new BadInputError(`Cannot sort by '${sortProperty}'`);
-    const from =
-      'FROM rpc WHERE tenant_id = $1 AND device_id = $2 AND ($3::text IS NULL OR status = $3)';
-    const values = [tenantId, deviceId, status];
+    const from = `FROM rpc WHERE tenant_id = $1 AND device_id = $2 AND ($3::text IS NULL OR status = $3)
+      AND ${seenBy('$4')}`;
+    const values = [tenantId, deviceId, status, customerIdOf(scope)];
     const [total] = await this.database.query<{ count: number }>(`SELECT count(*) ${from}`, values);
     const data = await readBounded<RpcRecord>(
       this.database,
-      `SELECT ${RPC_FIELDS} ${from} ORDER BY ${column} ${sortOrder}, position LIMIT $4 OFFSET $5`,
+      `SELECT ${RPC_FIELDS} ${from} ORDER BY ${column} ${sortOrder}, position LIMIT $5 OFFSET $6`,
       [...values, pageSize, page * pageSize],
     );
     return pageOf(data, total?.count ?? 0, link);

@@ -25,10 +25,11 @@ import { Settings } from '@thornbill/runtime';
 import {
   type AttributeName,
   AttributeStore,
-  type Owner,
   type Point,
   type StampedValue,
   TimeSeriesStore,
+  type View,
+  wholeView,
 } from '@thornbill/telemetry';
 import { Slots } from './slots.js';
 
@@ -125,18 +126,18 @@ export class Entities {
   async latest(entityId: Uuid, keys: readonly string[]): Promise<Map<string, Point>> {
     return keys.length === 0
       ? new Map()
-      : this.series(entityId, (store, owner) => store.latest(owner, keys));
+      : this.series(entityId, (store, view) => store.latest(view, keys));
   }
 
   series<Result>(
     entityId: Uuid,
-    read: (store: TimeSeriesStore, owner: Owner) => Promise<Result>,
+    read: (store: TimeSeriesStore, view: View) => Promise<Result>,
   ): Promise<Result> {
-    const [store, owner] = [
+    const [store, view] = [
       this.context.use(TimeSeriesStore),
-      { tenantId: this.tenant.id, entityId },
+      wholeView({ tenantId: this.tenant.id, entityId }),
     ];
-    return this.slots.run(this.tenant.id, () => this.database.retrying(() => read(store, owner)));
+    return this.slots.run(this.tenant.id, () => this.database.retrying(() => read(store, view)));
   }
 
   /** Tells an originator's own chain what this node did about `cause`. */

@@ -3,11 +3,11 @@ import { BadInputError, type RuleMessage, valueToJson, valueToText } from '@thor
 import { type Outcome, RuleNode, success, SUCCESS } from '@thornbill/rule-engine';
 import {
   AGGREGATIONS,
-  type Owner,
   type Point,
   ReadBudget,
   type TimeRange,
   type TimeSeriesStore,
+  type View,
 } from '@thornbill/telemetry';
 import { z } from 'zod';
 import { EntityNode } from '../common/entity-node.js';
@@ -85,11 +85,11 @@ export class OriginatorTelemetry extends EntityNode<typeof configuration> {
   async onMessage(message: RuleMessage): Promise<Outcome> {
     const range = this.rangeFor(message);
     const keys = this.settings.latestTsKeyNames.map((pattern) => expand(pattern, message));
-    const additions = await this.entities.series(message.originator.id, (store, owner) =>
+    const additions = await this.entities.series(message.originator.id, (store, view) =>
       ReadBudget.run(async (budget) => {
         const texts: [string, string | undefined][] = [];
         for (const key of keys)
-          texts.push([key, this.textOf(await this.read(store, owner, key, range, budget))]);
+          texts.push([key, this.textOf(await this.read(store, view, key, range, budget))]);
         return texts;
       }),
     );
@@ -98,7 +98,7 @@ export class OriginatorTelemetry extends EntityNode<typeof configuration> {
 
   private async read(
     store: TimeSeriesStore,
-    owner: Owner,
+    view: View,
     key: string,
     range: TimeRange,
     budget: ReadBudget,
@@ -106,14 +106,14 @@ export class OriginatorTelemetry extends EntityNode<typeof configuration> {
     const { fetchMode, aggregation, orderBy, limit } = this.settings;
     if (fetchMode !== 'ALL') {
       const order = fetchMode === 'FIRST' ? 'ASC' : 'DESC';
-      return store.range(owner, key, { ...range, limit: 1, order }, budget);
+      return store.range(view, key, { ...range, limit: 1, order }, budget);
     }
     if (aggregation && aggregation !== 'NONE') {
       const bounds = [range.startTs, range.endTs];
-      return (await store.aggregate(owner, [key], bounds, aggregation, budget)).get(key) ?? [];
+      return (await store.aggregate(view, [key], bounds, aggregation, budget)).get(key) ?? [];
     }
     const atMost = limit > 0 ? Math.min(limit, MAX_LIMIT) : MAX_LIMIT;
-    return store.range(owner, key, { ...range, limit: atMost, order: orderBy ?? 'ASC' }, budget);
+    return store.range(view, key, { ...range, limit: atMost, order: orderBy ?? 'ASC' }, budget);
   }
 
   private textOf(points: readonly Point[]): string | undefined {

@@ -20,7 +20,7 @@ export async function storedTotal(
 ): Promise<StampedValue | undefined> {
   return type === 'ATTRIBUTE'
     ? entities.stampedAttribute(entityId, { scope, key })
-    : entities.series(entityId, (store, owner) => store.stampedLatest(owner, key));
+    : entities.series(entityId, (store, view) => store.stampedLatest(view, key));
 }
 
 /**

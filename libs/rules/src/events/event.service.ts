@@ -1,7 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
 import {
+  customerIdOf,
   deleteInSlices,
+  denyVisitor,
   EntityDirectory,
   NotFoundError,
   type Operation,
@@ -13,6 +15,7 @@ import {
 } from '@thornbill/entities';
 import { type EntityId, NULL_ID, type Uuid } from '@thornbill/model';
 import { expiryTime, Jobs } from '@thornbill/runtime';
+import { customerSeesTime } from '@thornbill/telemetry';
 import type { EventFilter, StoredEvent } from './event.js';
 
 const EXPIRY_PERIOD_MS = 3_600_000;
@@ -22,7 +25,8 @@ const MATCHING = `
   AND created_us >= coalesce($4::numeric * 1000, 0) AND ($5::bigint IS NULL OR created_us / 1000 <= $5)
   AND NOT EXISTS (SELECT FROM json_each_text($7) WHERE coalesce(strpos(lower(body ->> key), lower(value)), 0) = 0)
   AND NOT EXISTS (SELECT FROM json_each_text($8) WHERE (body ->> key)::numeric < value::numeric)
-  AND NOT EXISTS (SELECT FROM json_each_text($9) WHERE (body ->> key)::numeric > value::numeric)`;
+  AND NOT EXISTS (SELECT FROM json_each_text($9) WHERE (body ->> key)::numeric > value::numeric)
+  AND ${customerSeesTime('$11::uuid', '$2', 'event.created_us / 1000')}`;
 
 /** Reads and removes events. `EventRecorder` writes them. */
 @Injectable()
@@ -55,7 +59,7 @@ export class EventService {
     const events = await readBounded<StoredEvent>(
       this.database,
       `SELECT id, tenant_id AS "tenantId", entity_id AS "entityId", created_us / 1000 AS "createdTime", type, body
-       FROM event WHERE ${MATCHING} ORDER BY created_us ${link.sortOrder === 'DESC' ? 'DESC' : 'ASC'} LIMIT $11 OFFSET $12`,
+       FROM event WHERE ${MATCHING} ORDER BY created_us ${link.sortOrder === 'DESC' ? 'DESC' : 'ASC'} LIMIT $12 OFFSET $13`,
       [...values, link.pageSize, link.page * link.pageSize],
     );
     return pageOf(events, total?.count ?? 0, link);
@@ -71,6 +75,7 @@ export class EventService {
     operation: Operation,
     filter: EventFilter,
   ): Promise<unknown[]> {
+    denyVisitor(scope);
     const { tenantId } = await this.directory.authorize(
       scope,
       await this.ownerOf(entityId),
@@ -97,6 +102,7 @@ export class EventService {
       atLeast,
       atMost,
       onlyErrors,
+      customerIdOf(scope),
     ];
   }
 

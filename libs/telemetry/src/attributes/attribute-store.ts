@@ -15,6 +15,7 @@ import type { Owner } from '../owner.js';
 import { bounded, queryBounded, ReadBudget, ReadTooLargeError } from '../read-budget.js';
 import type { StampedValue } from '../series/time-series-store.js';
 import { fromStored, toStored } from '../stored-value.js';
+import { seesAttribute, type View, wholeView } from '../viewing/viewer.js';
 import { AttributeCache, type Held } from './attribute-cache.js';
 
 export interface Attribute extends AttributeName, Held {}
@@ -141,21 +142,22 @@ export class AttributeStore {
     writes.add({ write, applied }, (error) => done(error, applied));
   }
 
-  /** Sorted by scope (client, server, shared), then key. Without `keys`, all. */
+  /** Sorted by scope (client, server, shared), then key. Without `keys`, all that the viewer sees. */
   async find(
-    { tenantId, entityId }: Owner,
+    view: View,
     scopes: readonly AttributeScope[],
     keys?: readonly string[],
   ): Promise<Attribute[]> {
     const rows = await ReadBudget.run((budget) =>
       budget.query<Omit<Attribute, 'value'> & { stored: string }>(this.database, FIND, [
-        entityId,
-        tenantId,
+        view.entityId,
+        view.tenantId,
         scopes,
         keys,
       ]),
     );
-    return rows.map(({ scope, key, lastUpdateTs, stored }) => ({
+    const seen = rows.filter((row) => seesAttribute(view, row));
+    return seen.map(({ scope, key, lastUpdateTs, stored }) => ({
       scope,
       key,
       lastUpdateTs,
@@ -164,12 +166,12 @@ export class AttributeStore {
   }
 
   /** In the order of `find`, whatever the size of the values. */
-  async keys({ tenantId, entityId }: Owner, scopes: readonly AttributeScope[]): Promise<string[]> {
-    const rows = await this.database.query<{ key: string }>(
-      `SELECT key ${OF_AN_ENTITY} ORDER BY scope, key`,
-      [entityId, tenantId, scopes],
+  async keys(view: View, scopes: readonly AttributeScope[]): Promise<string[]> {
+    const rows = await this.database.query<AttributeName>(
+      `SELECT scope, key ${OF_AN_ENTITY} ORDER BY scope, key`,
+      [view.entityId, view.tenantId, scopes],
     );
-    return rows.map(({ key }) => key);
+    return rows.filter((row) => seesAttribute(view, row)).map(({ key }) => key);
   }
 
   /** As `find`, from memory where it can, for what a fleet asks at every connect. */
@@ -183,7 +185,7 @@ export class AttributeStore {
     const found =
       this.cached(owner, names) ??
       (await this.caching(owner, names, async () => {
-        const rows = await this.find(owner, scopes, keys);
+        const rows = await this.find(wholeView(owner), scopes, keys);
         const byName = new Map(rows.map((row) => [row.scope + row.key, row]));
         return names.map(({ scope, key }) => byName.get(scope + key));
       }));

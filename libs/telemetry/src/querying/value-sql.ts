@@ -1,4 +1,5 @@
 import { ATTRIBUTE_SCOPES, type AttributeScope } from '@thornbill/model';
+import type { ViewerSql } from '../viewing/viewer-sql.js';
 
 export const VALUE_KEY_TYPES = [
   'TIME_SERIES',
@@ -38,24 +39,27 @@ export function changeOrderOf(row: string): string {
   return `coalesce(${row}.changed_us, ${row}.last_update_ts * 1000)`;
 }
 
-/** Joins a value to rows of entities. Apart from `alias` and `type`, the arguments are SQL expressions. */
+/** Joins a value to rows of entities. One that the viewer does not see is missing. The third argument is SQL. */
 export function joinValue(
   alias: string,
   type: ValueKey['type'],
   { entityId, tenantId, key }: Readonly<Record<'entityId' | 'tenantId' | 'key', string>>,
+  viewer: ViewerSql,
 ): { readonly join: string; readonly operand: Operand } {
   if (type === 'TIME_SERIES') {
     const ofKey = (column: string): string =>
       `(SELECT ${column} FROM ts_key WHERE ts_key.tenant_id = ${tenantId} AND ts_key.name = ${key})`;
+    const cell = `${alias}.data -> ${ofKey('ts_key.id::text')}`;
     return {
-      join: `LEFT JOIN ts_latest ${alias} ON ${alias}.entity_id = ${entityId} AND ${alias}.page = ${ofKey('ts_key.id >> 4')}`,
-      operand: storedOperand(`(${alias}.data -> ${ofKey('ts_key.id::text')} -> 2)`),
+      join: `LEFT JOIN ts_latest ${alias} ON ${alias}.entity_id = ${entityId} AND ${alias}.page = ${ofKey('ts_key.id >> 4')}
+        AND ${viewer.seesTime(`${alias}.entity_id`, `(${cell} -> 0)::bigint`)}`,
+      operand: storedOperand(`(${cell} -> 2)`),
     };
   }
   const rows = scopesOf(type).map((scope) => ({ scope, row: `${alias}_${scope}` }));
   const joins = rows.map(
     ({ scope, row }) => `LEFT JOIN attribute ${row} ON ${row}.entity_id = ${entityId}
-      AND ${row}.scope = '${scope}' AND ${row}.key = ${key} AND ${row}.value IS NOT NULL`,
+      AND ${row}.scope = '${scope}' AND ${row}.key = ${key} AND ${row}.value IS NOT NULL AND ${viewer.seesAttribute(row)}`,
   );
   const newest = `(CASE greatest(${rows.map(({ row }) => changeOrderOf(row)).join()})
     ${rows.map(({ row }) => `WHEN ${changeOrderOf(row)} THEN ${row}.value`).join(' ')} END)`;

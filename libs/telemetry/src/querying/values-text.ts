@@ -1,3 +1,4 @@
+import type { Parameter, ViewerSql } from '../viewing/viewer-sql.js';
 import { changeOrderOf, scopesOf, storedOperand, type ValueKey } from './value-sql.js';
 
 export interface ValuesText {
@@ -5,7 +6,8 @@ export interface ValuesText {
   readonly entityId: string;
   readonly tenantId: string;
   readonly perValue: string;
-  readonly parameter: (value: unknown, type: string) => string;
+  readonly parameter: Parameter;
+  readonly viewer: ViewerSql;
 }
 
 /**
@@ -14,7 +16,7 @@ export interface ValuesText {
  */
 export function valuesText(
   keys: readonly ValueKey[],
-  { entityId, tenantId, perValue, parameter }: ValuesText,
+  { entityId, tenantId, perValue, parameter, viewer }: ValuesText,
 ): string {
   const positions = new Map<string, number[]>();
   for (const [position, { type, key }] of keys.entries()) {
@@ -25,13 +27,14 @@ export function valuesText(
   const series = keys.filter(({ type }) => type === 'TIME_SERIES').map(({ key }) => key);
   const attributes = `
     SELECT ${wanted} -> (scope || ' ' || key) AS positions, value, ${changeOrderOf('attribute')} AS rank
-    FROM attribute WHERE entity_id = ${entityId} AND value IS NOT NULL`;
+    FROM attribute WHERE entity_id = ${entityId} AND value IS NOT NULL AND ${viewer.seesAttribute('attribute')}`;
   const latest = `
     SELECT (
       SELECT jsonb_object_agg(id, ${wanted} -> ('TIME_SERIES ' || name)) FROM ts_key
       WHERE ts_key.tenant_id = ${tenantId} AND ts_key.name = ANY(${parameter(series, 'text[]')})
     ) -> cell.key AS positions, cell.value -> 2 AS value, 0 AS rank
-    FROM ts_latest, jsonb_each(data) AS cell WHERE entity_id = ${entityId}`;
+    FROM ts_latest, jsonb_each(data) AS cell WHERE entity_id = ${entityId}
+      AND ${viewer.seesTime('ts_latest.entity_id', '(cell.value -> 0)::bigint')}`;
   const sources = [series.length < keys.length && attributes, series.length > 0 && latest];
   return `(
     SELECT string_agg(${storedOperand('value').text}, ' ' ORDER BY position) FROM (

@@ -37,6 +37,10 @@ export async function moveSeries(
     `WITH ${KEY_IDS} UPDATE ts_chunk SET key_id = id FROM key_ids WHERE entity_id = $1 AND key_id::text = key`,
     values,
   );
+  await transaction.query('UPDATE ts_custody SET tenant_id = $2 WHERE entity_id = $1', [
+    entityId,
+    to,
+  ]);
   // The aggregate reads all that is deleted before the first row is inserted. An entity without
   // latest values keeps an empty row, by which its tenant's purge finds it.
   await transaction.query(

@@ -21,8 +21,10 @@ import {
   deleteRange,
 } from '../history/delete-history.js';
 import { ALL_TIME, isEmpty } from '../history/ranges.js';
-import { scanHistory } from '../history/scan-history.js';
+import { type Scan, scanHistory, type Stretch } from '../history/scan-history.js';
 import type { StoredPoint } from '../history/stored-point.js';
+import { Sight } from '../viewing/sight.js';
+import { type View, type Viewer, wholeView } from '../viewing/viewer.js';
 import { Aggregator } from './aggregation.js';
 import { KeyDictionary, pageOf } from './key-dictionary.js';
 import { FUTURE_MARGIN_MS } from './latest-order.js';
@@ -93,10 +95,8 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
     return this.cutDown.get(write) ?? write.values;
   }
 
-  async latest(
-    { tenantId, entityId }: Owner,
-    keys?: readonly string[],
-  ): Promise<Map<string, Point>> {
+  async latest(view: View, keys?: readonly string[]): Promise<Map<string, Point>> {
+    const { tenantId, entityId } = view;
     const rows = await ReadBudget.run((budget) =>
       budget.query<{ name: string; ts: number; stored: string }>(
         this.database,
@@ -104,59 +104,56 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
         keys ? [entityId, tenantId, keys] : [entityId, tenantId],
       ),
     );
-    return new Map(rows.map(({ name, ts, stored }) => [name, { ts, value: fromStored(stored) }]));
+    const seen = await this.seenOf(view, rows);
+    return new Map(seen.map(({ name, ts, stored }) => [name, { ts, value: fromStored(stored) }]));
   }
 
-  async stampedLatest(
-    { tenantId, entityId }: Owner,
-    key: string,
-  ): Promise<StampedValue | undefined> {
-    const [row] = await this.database.query<{ ts: number; stored: string; us: number }>(
+  async stampedLatest(view: View, key: string): Promise<StampedValue | undefined> {
+    const rows = await this.database.query<{ ts: number; stored: string; us: number }>(
       namedLatest(`${POINTS}, (cell -> 1)::bigint AS us`),
-      [entityId, tenantId, [key]],
+      [view.entityId, view.tenantId, [key]],
     );
+    const [row] = await this.seenOf(view, rows);
     return row && { ts: row.ts, value: fromStored(row.stored), receivedUs: row.us };
   }
 
-  async latestTimes(
-    { tenantId, entityId }: Owner,
-    keys?: readonly string[],
-  ): Promise<Map<string, number>> {
+  async latestTimes(view: View, keys?: readonly string[]): Promise<Map<string, number>> {
+    const { tenantId, entityId } = view;
     const rows = await this.database.query<{ name: string; ts: number }>(
       `${keys ? namedLatest(TIMES) : allLatest(TIMES)} ORDER BY name`,
       keys ? [entityId, tenantId, keys] : [entityId, tenantId],
     );
-    return new Map(rows.map(({ name, ts }) => [name, ts]));
+    const seen = await this.seenOf(view, rows);
+    return new Map(seen.map(({ name, ts }) => [name, ts]));
   }
 
-  async range(owner: Owner, key: string, query: RangeQuery, budget?: ReadBudget): Promise<Point[]> {
-    if (budget === undefined) return ReadBudget.run((own) => this.range(owner, key, query, own));
-    const keyId = (await this.keys.find(owner.tenantId, [key])).get(key);
-    const points = keyId === undefined ? [] : await this.read(owner, keyId, query, budget);
+  async range(view: View, key: string, query: RangeQuery, budget?: ReadBudget): Promise<Point[]> {
+    if (budget === undefined) return ReadBudget.run((own) => this.range(view, key, query, own));
+    const keyId = (await this.keys.find(view.tenantId, [key])).get(key);
+    const points = keyId === undefined ? [] : await this.read(view, keyId, query, budget);
     return points.map(({ ts, value }) => ({ ts, value }));
   }
 
   async aggregate(
-    owner: Owner,
+    view: View,
     keys: readonly string[],
     bounds: readonly number[],
     aggregation: Aggregation,
     budget?: ReadBudget,
   ): Promise<Map<string, Point[]>> {
     if (budget === undefined)
-      return ReadBudget.run((own) => this.aggregate(owner, keys, bounds, aggregation, own));
+      return ReadBudget.run((own) => this.aggregate(view, keys, bounds, aggregation, own));
     const keepsTexts = aggregation === 'MIN' || aggregation === 'MAX';
-    const ids = await this.keys.find(owner.tenantId, keys);
+    const ids = await this.keys.find(view.tenantId, keys);
     const aggregators = new Map(
       [...ids.values()].map((keyId) => [
         keyId,
         new Aggregator(bounds, keepsTexts ? budget : undefined),
       ]),
     );
-    const pages = scanHistory(this.database, {
-      entityId: owner.entityId,
+    const pages = this.scan(view, {
       keyIds: [...aggregators.keys()],
-      startTs: Math.max(bounds[0] ?? 0, await this.retention.keptSince(owner)),
+      startTs: bounds[0] ?? 0,
       endTs: bounds.at(-1) ?? 0,
       order: 'ASC',
       limit: Infinity,
@@ -174,6 +171,13 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
     return new Map(
       keys.map((key) => [key, aggregators.get(ids.get(key) ?? -1)?.result(aggregation) ?? []]),
     );
+  }
+
+  sights(
+    viewer: Viewer | undefined,
+    entityIds: readonly Uuid[],
+  ): Promise<(entityId: Uuid) => Sight> {
+    return Sight.read(this.database, viewer, entityIds);
   }
 
   async delete(owner: Owner, keys: readonly string[], deletion: Deletion): Promise<void> {
@@ -205,6 +209,7 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
     await this.database.query('DELETE FROM ts_tombstone WHERE tenant_id = $1 AND entity_id <> $1', [
       tenantId,
     ]);
+    await this.database.query('DELETE FROM ts_custody WHERE tenant_id = $1', [tenantId]);
     await this.database.query('DELETE FROM ts_key WHERE tenant_id = $1', [tenantId]);
   }
 
@@ -216,22 +221,41 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
 
   private async deleteAll(entityId: Uuid): Promise<void> {
     await deleteEntity(this.database, entityId);
-    await this.database.query('DELETE FROM ts_latest WHERE entity_id = $1', [entityId]);
+    await this.database.query(
+      `WITH periods AS (DELETE FROM ts_custody WHERE entity_id = $1)
+       DELETE FROM ts_latest WHERE entity_id = $1`,
+      [entityId],
+    );
+  }
+
+  private async sightOf({ viewer, entityId }: View): Promise<Sight> {
+    return (await this.sights(viewer, [entityId]))(entityId);
+  }
+
+  private async seenOf<Row extends { ts: number }>(view: View, rows: Row[]): Promise<Row[]> {
+    const sight = await this.sightOf(view);
+    return rows.filter(({ ts }) => sight.sees(ts));
+  }
+
+  /** Every read of history: less what has expired, and what the viewer does not see. */
+  private async *scan(view: View, scan: Omit<Scan, 'entityId'>): AsyncGenerator<Iterable<Stretch>> {
+    const startTs = Math.max(scan.startTs, await this.retention.keptSince(view));
+    const parts = (await this.sightOf(view)).partsOf({ startTs, endTs: scan.endTs });
+    for (const part of scan.order === 'ASC' ? parts : parts.reverse())
+      yield* scanHistory(this.database, { ...scan, ...part, entityId: view.entityId });
   }
 
   private async read(
-    owner: Owner,
+    view: View,
     keyId: number,
     query: RangeQuery,
     budget: ReadBudget,
   ): Promise<StoredPoint[]> {
-    const startTs = Math.max(query.startTs, await this.retention.keptSince(owner));
-    const scan = { ...query, startTs, entityId: owner.entityId, keyIds: [keyId] };
     const found: StoredPoint[] = [];
     if (query.limit < 1) return found;
     const slice = new TimeSlice();
     let weightLeft = query.maxWeight;
-    for await (const page of scanHistory(this.database, scan)) {
+    for await (const page of this.scan(view, { ...query, keyIds: [keyId] })) {
       for (const stretch of page) {
         const points = 'points' in stretch ? stretch.points : [];
         for (const point of query.order === 'ASC' ? points : points.toReversed()) {
@@ -269,7 +293,7 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
     };
     const [successor] =
       latest === 'rewrite'
-        ? await ReadBudget.run((budget) => this.read(owner, keyId, before, budget))
+        ? await ReadBudget.run((budget) => this.read(wholeView(owner), keyId, before, budget))
         : [];
     const cell = successor
       ? `{"${keyId}":[${successor.ts},${successor.receivedUs},${toStored(successor.value)}]}`

@@ -1,7 +1,7 @@
 import type { Value } from '@thornbill/model';
 import { weightOf } from '../batch-weight.js';
-import type { Owner } from '../owner.js';
 import { MAX_READ_BYTES, ReadTooLargeError } from '../read-budget.js';
+import type { View } from '../viewing/viewer.js';
 import type { TimeRange, TimeSeriesStore } from './time-series-store.js';
 
 /** The values of one timestamp, in the order of the keys. */
@@ -20,7 +20,7 @@ const MAX_POINTS_PER_READ = 20_000;
  */
 export async function* readRows(
   store: TimeSeriesStore,
-  owner: Owner,
+  view: View,
   keys: readonly string[],
   { startTs, endTs }: TimeRange,
 ): AsyncGenerator<SeriesRow[]> {
@@ -33,7 +33,7 @@ export async function* readRows(
     for (const [column, cursor] of cursors.entries()) {
       if (cursor.weight >= maxWeight || cursor.readUpTo >= endTs) continue;
       const query = { startTs: cursor.readUpTo, endTs, limit, maxWeight, order: 'ASC' } as const;
-      const points = await store.range(owner, cursor.key, query);
+      const points = await store.range(view, cursor.key, query);
       const weight = weightOf(points.map(({ value }) => value));
       cursor.weight += weight;
       if ((weightHeld += weight) > MAX_READ_BYTES) throw new ReadTooLargeError();

@@ -2,6 +2,8 @@ import type { Uuid, Value, Values } from '@thornbill/model';
 import type { Done } from '@thornbill/runtime';
 import type { Owner } from '../owner.js';
 import type { ReadBudget } from '../read-budget.js';
+import type { Sight } from '../viewing/sight.js';
+import type { View, Viewer } from '../viewing/viewer.js';
 
 export const AGGREGATIONS = ['MIN', 'MAX', 'AVG', 'SUM', 'COUNT'] as const;
 export type Aggregation = (typeof AGGREGATIONS)[number];
@@ -73,7 +75,8 @@ export abstract class Retention {
 
 /**
  * All that the rest of the platform knows of how time series are kept. A read of too many bytes is
- * refused with a `TooLargeError`. The reads for one answer share a `budget`.
+ * refused with a `TooLargeError`. The reads for one answer share a `budget`. Each read leaves out
+ * what its viewer may not see.
  */
 export abstract class TimeSeriesStore {
   /** Batched. `done` gets no error only once the write is durable. An outage is waited out. */
@@ -83,28 +86,29 @@ export abstract class TimeSeriesStore {
   abstract storedOf(write: SeriesWrite): Values;
 
   /** By key, sorted. Without `keys`, every key that has a latest value. */
-  abstract latest(owner: Owner, keys?: readonly string[]): Promise<Map<string, Point>>;
+  abstract latest(view: View, keys?: readonly string[]): Promise<Map<string, Point>>;
 
-  abstract stampedLatest(owner: Owner, key: string): Promise<StampedValue | undefined>;
+  abstract stampedLatest(view: View, key: string): Promise<StampedValue | undefined>;
 
   /** As `latest`, with only the timestamp of each, whatever the size of the values. */
-  abstract latestTimes(owner: Owner, keys?: readonly string[]): Promise<Map<string, number>>;
+  abstract latestTimes(view: View, keys?: readonly string[]): Promise<Map<string, number>>;
 
-  abstract range(
-    owner: Owner,
-    key: string,
-    query: RangeQuery,
-    budget?: ReadBudget,
-  ): Promise<Point[]>;
+  abstract range(view: View, key: string, query: RangeQuery, budget?: ReadBudget): Promise<Point[]>;
 
   /** By key, a point at the middle of each bucket that has data, oldest first. See `bucketBounds`. */
   abstract aggregate(
-    owner: Owner,
+    view: View,
     keys: readonly string[],
     bounds: readonly number[],
     aggregation: Aggregation,
     budget?: ReadBudget,
   ): Promise<Map<string, Point[]>>;
+
+  /** For what does not pass through a read: pushes, and a viewer's deletions. */
+  abstract sights(
+    viewer: Viewer | undefined,
+    entityIds: readonly Uuid[],
+  ): Promise<(entityId: Uuid) => Sight>;
 
   abstract delete(owner: Owner, keys: readonly string[], deletion: Deletion): Promise<void>;
 
