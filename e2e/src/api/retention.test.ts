@@ -110,8 +110,9 @@ test("the TTL attribute holds for stored points, and a customer's outranks its t
   const { age } = await tenant.get(`${telemetryPath(devices[0].id)}/values/timeseries?${query}`);
   expect(age).toMatchObject([{ value: '2' }]);
 
-  // Lifting the TTL shows what is really gone. The latest value never expires.
+  // The latest value never expires, and lifting a new TTL brings everything back.
   await compact();
-  await setTtl(sysadmin, tenantId, 0);
   expect([await agesOf(tenant, old), await tenant.latest(old.id)]).toEqual([[], { age: 20 }]);
+  await setTtl(sysadmin, tenantId, 0);
+  expect(await agesOf(tenant, old)).toEqual([20, 200]);
 }, 60_000);

@@ -2,7 +2,8 @@ import { jest } from '@jest/globals';
 import { Database, Outbox } from '@thornbill/database';
 import { MAX_MESSAGE_BYTES } from '@thornbill/messages';
 import { deriveId } from '@thornbill/model';
-import { TimeSeriesStore } from '@thornbill/telemetry';
+import { expiryClock, nextReceiveTimeUs, whenDone } from '@thornbill/runtime';
+import { AttributeStore, Compactor, TimeSeriesStore } from '@thornbill/telemetry';
 import { AlarmExpiry } from './alarms/alarm-expiry.js';
 import { moveOpenAlarms } from './alarms/migrations/move-open-alarms.js';
 import {
@@ -219,4 +220,74 @@ test('of many saves at once, each that is refused is named, and the rest are kep
   ]);
   expect(await devices.count(scope)).toBe(697);
   expect(await devices.get(scope, old.id)).toMatchObject({ label: 'edited', version: 2 });
+});
+
+describe('a TTL', () => {
+  let store, scope, customerId, owner, now;
+
+  beforeEach(async () => {
+    [store, scope, now] = [entities.get(TimeSeriesStore), await newScope(), Date.now()];
+    jest.spyOn(Date, 'now').mockImplementation(() => now);
+    jest.spyOn(expiryClock, 'now').mockImplementation(() => now);
+    customerId = (await entities.get(CustomerService).save(scope, { title: 'A' })).id;
+    const { id } = await devices.save(scope, { name: 'A', customerId });
+    owner = { tenantId: scope.tenantId, entityId: id };
+    // A key each, and so a chunk each.
+    for (const age of [50, 500]) {
+      const write = { ts: now - age * DAY_MS, values: new Map([[`${age}`, true]]) };
+      await whenDone((done) =>
+        store.save({ ...owner, ...write, receivedUs: nextReceiveTimeUs() }, done),
+      );
+    }
+    await entities.get(Compactor).compactAll();
+  });
+  afterEach(async () => {
+    for (const id of [customerId, scope.tenantId]) await setTtl(null, id);
+    jest.restoreAllMocks();
+  });
+
+  function setTtl(days, entityId = customerId) {
+    const values = new Map([['TTL', days === null ? null : days * 86_400]]);
+    const write = {
+      ...owner,
+      entityId,
+      scope: 'SERVER_SCOPE',
+      values,
+      receivedUs: nextReceiveTimeUs(),
+    };
+    return whenDone((done) => entities.get(AttributeStore).save(write, done));
+  }
+
+  /** Expiry runs now and after that many days. Gives the number of points that are still on disk. */
+  async function storedAfter(days) {
+    await store.removeExpired();
+    now += days * DAY_MS;
+    await store.removeExpired();
+    return (await database.query('SELECT FROM ts_chunk WHERE entity_id = $1', [owner.entityId]))
+      .length;
+  }
+
+  test('deletes 7 days after it was set, and 7 days after it was shortened', async () => {
+    await setTtl(100);
+    expect([await storedAfter(6), await storedAfter(1)]).toEqual([2, 1]);
+    await setTtl(1);
+    expect([await storedAfter(6), await storedAfter(1)]).toEqual([1, 0]);
+  });
+
+  test.each([0, null, 1000])('that was undone by %s waits anew', async (undone) => {
+    await setTtl(1);
+    await storedAfter(6);
+    await setTtl(undone);
+    expect(await storedAfter(2)).toBe(2);
+    await setTtl(1);
+    expect([await storedAfter(6), await storedAfter(1)]).toEqual([2, 0]);
+  });
+
+  test('that comes with a change of customer waits too', async () => {
+    await setTtl(1, scope.tenantId);
+    await setTtl(1000);
+    await storedAfter(30);
+    await devices.unassign(scope, owner.entityId);
+    expect([await storedAfter(6), await storedAfter(1)]).toEqual([2, 0]);
+  });
 });

@@ -67,9 +67,10 @@ export interface Horizon {
 
 /** The TTLs that hold for a whole entity, its stored points included. The app supplies it. */
 export abstract class Retention {
+  /** Reads leave out what is older. */
   abstract keptSince(owner: Owner): Promise<number>;
 
-  /** In pages, every entity whose points expire. */
+  /** In pages, every entity whose old points may be deleted. That can lag behind `keptSince`. */
   abstract horizons(): AsyncIterable<readonly Horizon[]>;
 }
 
