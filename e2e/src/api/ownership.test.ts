@@ -32,6 +32,35 @@ test("a customer's user edits its own devices, but cannot make, give away or see
   expect(names(await tenant.get(`${infos}&sortProperty=customerTitle`))).toEqual(['Mine', 'Other']);
 });
 
+test("a customer's user cannot change how its device connects, or who gets it next", async () => {
+  const tenant = await newTenant();
+  const member = await newCustomerUser(tenant);
+  const [customerId, other] = [member.customer.id, await tenant.newDevice()];
+  const { id, entity, token } = await tenant.newDevice({ customerId });
+  const credentials = { credentialsType: 'ACCESS_TOKEN', credentialsId: unique('token') };
+  const attributes = `${telemetryPath(id)}/SERVER_SCOPE`;
+  for (const call of [
+    ['POST', '/api/device-with-credentials', { device: entity, credentials }],
+    ['POST', '/api/device', { ...entity, additionalInfo: { gateway: true } }],
+    ['POST', '/api/device', { ...entity, additionalInfo: { gateway: 'true' } }],
+    ['POST', '/api/device', { ...entity, additionalInfo: { overwriteActivityTime: true } }],
+    ['POST', attributes, { claimingData: { secretKey: 's', expirationTime: 2 ** 48 } }],
+    ['POST', attributes, { claimingAllowed: true }],
+    ['DELETE', `${attributes}?keys=provisionState`],
+  ]) {
+    expect([call, (await send(member, ...call)).status]).toEqual([call, 403]);
+  }
+  expect((await tenant.get(`/api/device/${id}/credentials`)).credentialsId).toBe(token);
+
+  const saved = async (device, additionalInfo) =>
+    (await member.post('/api/device', { ...device, additionalInfo })).additionalInfo;
+  const given = { description: 'Mine', gateway: false, lastConnectedGateway: other.id };
+  expect(await saved(entity, given)).toEqual({ description: 'Mine' });
+  const additionalInfo = { gateway: true, lastConnectedGateway: other.id };
+  const gateway = await tenant.newDevice({ customerId, additionalInfo });
+  expect(await saved(gateway.entity, null)).toEqual(additionalInfo);
+});
+
 test('deleting a customer removes its users, and unassigns the rest', async () => {
   const tenant = await newTenant();
   const member = await newCustomerUser(tenant);

@@ -46,6 +46,7 @@ export function DeviceDialog({ device = {} }: { device?: Draft }): ReactNode {
           <SwitchField
             label="Gateway"
             description="It connects on behalf of other devices."
+            disabled={!isTenantAdmin}
             of={form.at('additionalInfo').at('gateway').as<boolean>()}
           />
         </>

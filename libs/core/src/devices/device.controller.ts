@@ -52,7 +52,7 @@ export class DeviceController {
   }
 
   @Post('device-with-credentials')
-  @Allow(...MEMBERS)
+  @Allow('TENANT_ADMIN')
   @Returns(deviceSchema)
   async saveWithCredentials(
     @Scoped() scope: Scope,

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { MAX_MESSAGE_BYTES } from '@thornbill/messages';
-import type { Scope } from '@thornbill/entities';
+import { AccessDeniedError, CLAIMING_KEYS, PROVISION_STATE, type Scope } from '@thornbill/entities';
 import {
   type AttributeScope,
   BadInputError,
@@ -25,6 +25,9 @@ import { DataAccess, whenStored, requireKeys } from './data-access.js';
 
 /** Leaves room in a queue message for the key and the ids. */
 const MAX_PUSHED_BYTES = MAX_MESSAGE_BYTES - 8192;
+
+/** With these, a customer could take a device back later, or have its credentials handed out anew. */
+const TENANT_ONLY_KEYS = [...CLAIMING_KEYS, PROVISION_STATE];
 
 @Injectable()
 export class AttributeService {
@@ -65,7 +68,7 @@ export class AttributeService {
       if (values.size === 0) throw new BadInputError('No attributes data found in request body!');
       if (entity.entityType === 'DEVICE' && attributeScope === 'SHARED_SCOPE')
         checkPushable(values);
-      await this.write(owner, attributeScope, values);
+      await this.write(scope, owner, attributeScope, values);
       const data = stringifyJson(members);
       const metadata = { scope: attributeScope };
       return {
@@ -83,7 +86,7 @@ export class AttributeService {
   ): Promise<void> {
     await this.access.change(scope, entity, 'ATTRIBUTES_DELETED', async (owner) => {
       const possible = requireKeys(keys).filter((key) => keyProblem(key) === undefined);
-      await this.write(owner, attributeScope, new Map(possible.map((key) => [key, null])));
+      await this.write(scope, owner, attributeScope, new Map(possible.map((key) => [key, null])));
       const deleted = { attributes: possible };
       const metadata = { scope: attributeScope };
       return {
@@ -94,10 +97,14 @@ export class AttributeService {
   }
 
   private write(
+    { kind }: Scope,
     target: WriteTarget,
     scope: AttributeScope,
     values: AttributeWrite['values'],
   ): Promise<void> {
+    const isGuarded =
+      kind === 'customer' && target.entityType === 'DEVICE' && scope === 'SERVER_SCOPE';
+    if (isGuarded && TENANT_ONLY_KEYS.some((key) => values.has(key))) throw new AccessDeniedError();
     const write = {
       ...target,
       scope,

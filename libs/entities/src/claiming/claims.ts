@@ -14,6 +14,8 @@ import { DeviceService } from '../devices/device.service.js';
 
 const ALLOWED = 'claimingAllowed';
 const DATA = 'claimingData';
+/** The server attributes that decide who may claim a device. */
+export const CLAIMING_KEYS = [ALLOWED, DATA];
 const MAX_DURATION_MS = 2 ** 48;
 /** The key of a `claimingData` attribute outlives a wrong guess, so guesses are limited. */
 const ATTEMPTS_PER_CUSTOMER_AND_DEVICE = '10:60';

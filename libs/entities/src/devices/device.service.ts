@@ -6,7 +6,7 @@ import { attributeIsTrue } from '@thornbill/telemetry';
 import { randomUUID } from 'node:crypto';
 import { And, Any, type FindOperator, Not, Raw } from 'typeorm';
 import { EntityService, explained, Persistence, type Write } from '../common/entity-service.js';
-import { NotFoundError, StaleVersionError } from '../common/errors.js';
+import { AccessDeniedError, NotFoundError, StaleVersionError } from '../common/errors.js';
 import { inBatches } from '../common/in-batches.js';
 import type { NameConflictPolicy } from '../common/name-conflicts.js';
 import type { Page, PageLink } from '../common/paging.js';
@@ -21,6 +21,7 @@ import {
 } from '../customers/assignment.js';
 import { CustomerService } from '../customers/customer.service.js';
 import { DeviceProfileService } from '../device-profiles/device-profile.service.js';
+import { keepingGatewayInfo } from '../gateways/gateway-info.js';
 import { notifyGateway } from '../gateways/gateway-notices.js';
 import { type AssignedPackages, checkPackages } from '../ota/ota-package.js';
 import {
@@ -192,6 +193,10 @@ export class DeviceService extends EntityService<Device> {
         if (old) notifyGateway(this.changes, transaction, old, draft.name);
         return {
           ...fields,
+          ...(old &&
+            scope.kind === 'customer' && {
+              additionalInfo: keepingGatewayInfo(fields.additionalInfo, old.additionalInfo),
+            }),
           ...(await checkPackages(transaction, profile.id, draft)),
           deviceProfileId: profile.id,
           deviceData: deviceDataFor(profile.transportType, draft.deviceData),
@@ -248,6 +253,7 @@ export class DeviceService extends EntityService<Device> {
     old: DeviceCredentials,
     draft: CredentialsDraft,
   ): Promise<DeviceCredentials> {
+    if (scope.kind === 'customer') throw new AccessDeniedError();
     const credentials = { ...old, ...normalizeCredentials(draft), version: old.version + 1 };
     await explained(
       updateRows(transaction, credentialsTable, [credentials]),

@@ -3,6 +3,7 @@ import { passwordHashOf, type TransportDevice } from '@thornbill/messages';
 import type { Uuid } from '@thornbill/model';
 import type { Document } from '../common/table.js';
 import { awakeMsOf } from '../device-profiles/transport-profile.js';
+import { isOn } from '../gateways/gateway-info.js';
 import type { DeadLetterLimits } from './dead-letter-limits.js';
 import { basicCredentialsOf } from './device-credentials.js';
 import type { Device } from './device.js';
@@ -32,7 +33,7 @@ export function transportDeviceOf(device: Known, fullLetterKinds?: string[]): Tr
     credentialsType: '',
     passwordHash: '',
     isAlsoUserName: false,
-    isGateway: gateway === true || gateway === 'true',
+    isGateway: isOn(gateway),
     keepsChildrenActive: overwriteActivityTime === true,
     awakeMs: awakeMsOf(device.deviceData.transportConfiguration as Document | undefined),
     fullLetterKinds,

@@ -27,6 +27,9 @@ import { DeviceService } from '../devices/device.service.js';
 import { RuleMessages } from '../rule-messages/rule-messages.js';
 import { certificateIdOf, deviceNameIn, signedPart } from './certificate-chains.js';
 
+/** The server attribute that keeps a device's credentials from being handed out again. */
+export const PROVISION_STATE = 'provisionState';
+
 const PROVISIONING = systemScope('provisioning');
 const NAME_LENGTH = 20;
 
@@ -188,7 +191,7 @@ export class Provisioning {
       entityType: 'DEVICE',
       author: authorOf(PROVISIONING),
       scope: 'SERVER_SCOPE',
-      key: 'provisionState',
+      key: PROVISION_STATE,
       value: 'provisioned',
     });
   }
