@@ -25,6 +25,14 @@ await new Command('thornbill')
       .action(async (email: string) => (await import('./reset-password.js')).resetPassword(email)),
   )
   .addCommand(
+    new Command('rotate-key')
+      .description('change the secret key, to THORNBILL_NEW_SECRET_KEY or a generated one')
+      .option('--lost', 'without the old key: drop the stored secrets, and list them', false)
+      .action(async ({ lost }: { lost: boolean }) =>
+        (await import('./rotate-key.js')).rotateSecretKey(lost),
+      ),
+  )
+  .addCommand(
     new Command('backup')
       .description('copy the embedded database and its secret key, also while Thornbill runs')
       .argument('<new-folder>')

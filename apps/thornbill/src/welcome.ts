@@ -1,5 +1,5 @@
 import type { INestApplicationContext } from '@nestjs/common';
-import { Installation, SYSADMIN_EMAIL, TENANT_EMAIL } from '@thornbill/entities';
+import { Installation, keySourceOf, SYSADMIN_EMAIL, TENANT_EMAIL } from '@thornbill/entities';
 import { Addresses, type Listener, Settings } from '@thornbill/runtime';
 import { isIPv6 } from 'node:net';
 
@@ -25,6 +25,7 @@ export async function printWelcome(app: INestApplicationContext): Promise<void> 
     mqtt && `  MQTT      ${mqtt.url}`,
     coap && `  CoAP      ${coap.url}`,
     `  Logins    ${SYSADMIN_EMAIL}, ${TENANT_EMAIL}`,
+    `  Key       The secret key is in ${keySourceOf(settings)}. Keep a copy with your backups.`,
   ];
 
   // A cluster's logs are collected, and a token does not belong there.

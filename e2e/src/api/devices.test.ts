@@ -227,3 +227,30 @@ test('a profile in use keeps its transport and stays, and there is always one de
   ]);
   expect(await remove(former)).toBe(200);
 });
+
+test("the audit log holds neither a provisioning key nor the secrets in a package's URL", async () => {
+  const owner = await newTenant();
+  const { id: deviceProfileId } = await owner.post('/api/deviceProfile', {
+    name: 'Provisioned',
+    provisionDeviceKey: `hunter2-${crypto.randomUUID()}`,
+    profileData: {
+      provisionConfiguration: {
+        type: 'ALLOW_CREATE_NEW_DEVICES',
+        provisionDeviceSecret: 'hunter2',
+      },
+    },
+  });
+  const url = 'https://me:hunter2@example.com/fw.bin?signature=hunter2';
+  const fields = {
+    deviceProfileId,
+    type: 'FIRMWARE',
+    title: 'A',
+    version: '1',
+    usesUrl: true,
+    url,
+  };
+  expect((await owner.post('/api/otaPackage', fields)).url).toBe(url);
+  const log = JSON.stringify(await owner.get('/api/audit/logs?pageSize=99&page=0'));
+  expect(log).toMatch(/example.com\/fw.bin.*Provisioned|Provisioned.*example.com\/fw.bin/);
+  expect(log).not.toContain('hunter2');
+});

@@ -116,3 +116,33 @@ test('a chain at the limits is saved whole, and one past them is refused', async
   expect([body.nodes?.length, body.connections?.length]).toEqual([2000, 10_000]);
   expect((await save({ nodes: [...nodes, node('more')] })).status).toBe(400);
 });
+
+test('an export leaves secrets out unless asked, and an import keeps or asks for them', async () => {
+  const [owner, other] = [await newTenant(), await newTenant()];
+  const { id } = await owner.post('/api/ruleChain', { name: 'Out' });
+  const call = node('call', {
+    type: 'org.thingsboard.rule.engine.rest.TbRestApiCallNode',
+    configuration: {
+      restEndpointUrlPattern: 'https://example.com/in?key=hunter2',
+      requestMethod: 'POST',
+      headers: { Authorization: 'hunter2' },
+    },
+  });
+  const nodes = [call, node('odd', { configuration: { any: 'hunter2' } })];
+  await owner.post('/api/ruleChain/metadata', { ruleChainId: id, nodes });
+  const bare = await owner.get('/api/ruleChains/export?limit=9');
+  const single = await owner.get(`/api/ruleChain/${id.id}/metadata?includeSecrets=false`);
+  expect(JSON.stringify([bare, single])).not.toContain('hunter2');
+
+  const imported = async (client, bundle) => {
+    const results = await client.post('/api/ruleChains/import?overwrite=true', bundle);
+    const { ruleChainId } = results.find(({ ruleChainName }) => ruleChainName === 'Out');
+    return (await client.get(`/api/ruleChain/${ruleChainId.id}/metadata`)).nodes;
+  };
+  expect(await imported(owner, bare)).toMatchObject(nodes);
+  expect((await imported(other, bare))[0].problem).toBe(
+    'The node needs a secret: enter restEndpointUrlPattern, headers.Authorization',
+  );
+  const whole = await owner.get('/api/ruleChains/export?limit=9&includeSecrets=true');
+  expect(await imported(other, whole)).toMatchObject(nodes);
+});

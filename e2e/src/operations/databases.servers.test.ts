@@ -8,6 +8,7 @@ import { join } from 'node:path';
 import { succeed, thornbill } from '../harness/commands.js';
 import { ownDeployment, refusal, tenantOf } from '../harness/own-deployment.js';
 import { Traffic } from '../harness/traffic.js';
+import { KeyClient } from '../harness/users.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'thornbill-'));
 const cleanUps = [];
@@ -187,4 +188,34 @@ test("the manual's pg_dump and pg_restore, under load, bring back all that was a
   const restored = await deployment.launch('thornbill', { DATABASE_URL }).ready;
   await traffic.verify(tenant.at(restored.url('http')), before);
   await restored.stop();
+}, 120_000);
+
+test('`rotate-key` waits for the services to stop, and then costs only the sessions', async () => {
+  const deployment = await ownDeployment('postgres', { THORNBILL_SECRET_KEY: '' });
+  cleanUps.push(() => deployment.destroy());
+  const [running] = (await deployment.start()).running();
+  expect(running.output).toContain(join(deployment.environment.THORNBILL_DATA_DIR, 'secret-key'));
+  const tenant = await tenantOf(deployment);
+  const { id } = await tenant.post('/api/ruleChain', { name: 'Out' });
+  const nodes = [{ type: 'com.example.Odd', name: 'odd', configuration: { key: 'hunter2' } }];
+  await tenant.post('/api/ruleChain/metadata', { ruleChainId: id, nodes });
+  const { value } = await tenant.post('/api/apiKey', {
+    userId: (await tenant.get('/api/auth/user')).id,
+    description: 'Script',
+    enabled: true,
+  });
+
+  const newKey = 'n'.repeat(32);
+  const rotate = () =>
+    thornbill(['rotate-key'], { ...deployment.environment, THORNBILL_NEW_SECRET_KEY: newKey });
+  expect(await rotate()).toMatchObject({ code: 1, output: expect.stringContaining('still using') });
+  await running.stop();
+  expect(await rotate()).toMatchObject({ code: 0, output: expect.stringContaining('is changed') });
+
+  const url = (await deployment.launch('thornbill', { THORNBILL_SECRET_KEY: newKey }).ready).url(
+    'http',
+  );
+  expect((await tenant.at(url).request('GET', '/api/auth/user')).status).toBe(401);
+  const stored = await new KeyClient(url, value).get(`/api/ruleChain/${id.id}/metadata`);
+  expect(stored.nodes).toMatchObject(nodes);
 }, 120_000);

@@ -3,6 +3,7 @@ import { eventually } from '@thornbill/runtime/testing/waiting';
 import { Deployment } from '@thornbill/tools';
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { thornbill } from '../harness/commands.js';
 import { metric, ownDeployment, refusal } from '../harness/own-deployment.js';
@@ -17,6 +18,8 @@ beforeAll(async () => {
 }, 90_000);
 afterAll(() => deployment.destroy());
 
+const keyFile = () => join(deployment.environment.THORNBILL_DATA_DIR, 'secret-key');
+
 test('the first start prints logins that work, and commands for a sample device', async () => {
   const tenant = await RestClient.login(first.url('http'), 'tenant@thornbill.local', password);
   const [, url, body] = /curl -X POST (\S+) -d '(.*)'/.exec(first.output);
@@ -26,6 +29,7 @@ test('the first start prints logins that work, and commands for a sample device'
     expect(await tenant.get(readUrl)).toMatchObject({ temperature: [{ value: '25' }] }),
   );
   expect(first.output).toMatch(/mosquitto_pub .*\n.*\n +coap-client /);
+  expect(first.output).toContain(`The secret key is in ${keyFile()}.`);
 });
 
 test('`thornbill --version` prints the version of the package and the chart', async () => {

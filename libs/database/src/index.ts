@@ -8,3 +8,4 @@ export * from './move/move-database.js';
 export * from './open-database.js';
 export * from './outbox.js';
 export * from './schema.js';
+export { excludeServices } from './server/presence-lock.js';

@@ -8,6 +8,7 @@ export * from './json/parse-json.js';
 export * from './protocols.js';
 export * from './rule-message.js';
 export * from './samples.js';
+export * from './secrets.js';
 export * from './text-checks.js';
 export * from './values.js';
 export * from './usage.js';

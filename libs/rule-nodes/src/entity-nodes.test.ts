@@ -140,14 +140,6 @@ test("another tenant's device is neither found by its name nor read by its id", 
   }
 });
 
-test("a node's configuration is stored encrypted", async () => {
-  await world.node('action.TbAssignToCustomerNode', { customerNamePattern: 'hunter2' });
-  const rows = await world.database.query('SELECT configuration AS stored FROM rule_node');
-  expect(rows).not.toEqual([]);
-  for (const { stored } of rows)
-    expect(stored + String(Buffer.from(stored, 'base64'))).not.toContain('hunter2');
-});
-
 test("a text goes through the system's account, within the tenant's quota", async () => {
   const twilio = await httpEndpoint(() => [201, { num_segments: '2' }]);
   const settings = readSettings({

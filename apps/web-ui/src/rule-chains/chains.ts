@@ -1,4 +1,4 @@
-import { Download } from 'lucide-react';
+import { Download, KeyRound } from 'lucide-react';
 import { api, Verbatim } from '../api/client.js';
 import type { RuleChain } from '../api/entities.js';
 import { perform } from '../api/queries.js';
@@ -8,16 +8,13 @@ import { type Actions, deleteAction, readJsonObject, saveJson } from '../ui/inde
 const asGiven = (part: object): Verbatim => new Verbatim(JSON.stringify(part));
 
 /** In ThingsBoard's format, without what belongs to this installation. */
-async function exportChain({
-  id,
-  name,
-  type,
-  additionalInfo,
-  configuration,
-}: RuleChain): Promise<void> {
+async function exportChain(
+  { id, name, type, additionalInfo, configuration }: RuleChain,
+  includeSecrets: boolean,
+): Promise<void> {
   const { firstNodeIndex, nodes, connections } = await api.get(
     '/api/ruleChain/{ruleChainId}/metadata',
-    { ruleChainId: id.id },
+    { ruleChainId: id.id, includeSecrets },
   );
   saveJson(name, {
     ruleChain: {
@@ -96,7 +93,12 @@ export function chainActions(
         'It then gets every message whose profile names no chain. What it does not save is not stored.',
         () => api.post('/api/ruleChain/{ruleChainId}/root', target),
       ),
-    { label: 'Export', icon: Download, run: () => perform(exportChain(chain)) },
+    { label: 'Export', icon: Download, run: () => perform(exportChain(chain, false)) },
+    canManage && {
+      label: 'Export with secrets',
+      icon: KeyRound,
+      run: () => perform(exportChain(chain, true)),
+    },
     canReplace &&
       deleteAction(chain.name, () =>
         api.delete('/api/ruleChain/{ruleChainId}', target).then(onDeleted),

@@ -58,6 +58,9 @@ export function ObjectFields({
     });
 }
 
+/** What the API puts in the place of a secret that an export left out. */
+const LEFT_OUT = '<secret left out>';
+
 interface Props {
   name: string;
   label: string;
@@ -104,7 +107,12 @@ function SchemaField({ name, schema: given, of, ...named }: Props): ReactNode {
       if (schema.contentMediaType || LONG_TEXT.test(name) || text.value?.includes('\n'))
         return <LongTextField {...field} code={Boolean(schema.contentMediaType)} of={text} />;
       return schema.format === 'password' ? (
-        <SecretField {...field} of={text} />
+        <SecretField
+          {...field}
+          {...(value === LEFT_OUT
+            ? { description: 'This secret is missing. Enter it.', of: { ...text, value: null } }
+            : { of: text })}
+        />
       ) : (
         <TextField {...field} autoComplete="off" suggestions={SUGGESTIONS[name]} of={text} />
       );

@@ -1,11 +1,12 @@
 import type { TenantLimits, User } from '@thornbill/entities';
 import { CHAIN_INPUT_NODE, type Uuid } from '@thornbill/model';
-import type {
-  DebugSettings,
-  NodeTypes,
-  RuleChainMetadata,
-  RuleGraph,
-  RuleNodeDraft,
+import {
+  type DebugSettings,
+  type NodeTypes,
+  type RuleChainMetadata,
+  type RuleGraph,
+  type RuleNodeDraft,
+  withoutSecrets,
 } from '@thornbill/rules';
 import { z } from 'zod';
 import {
@@ -145,13 +146,15 @@ export function visibleTo(
   { readOnly }: User,
   metadata: MetadataJson,
   types: NodeTypes,
+  includeSecrets: boolean,
 ): MetadataJson {
-  if (!readOnly) return metadata;
+  if (!readOnly && includeSecrets) return metadata;
   const open = new Set(
     types.all().flatMap(({ type, category }) => (category === 'EXTERNAL' ? [] : type)),
   );
-  const nodes = metadata.nodes?.map((each) =>
-    open.has(each.type) ? each : { ...each, configuration: null },
-  );
+  const nodes = metadata.nodes?.map((each) => ({
+    ...each,
+    configuration: readOnly && !open.has(each.type) ? null : withoutSecrets(each, types),
+  }));
   return { ...metadata, nodes };
 }

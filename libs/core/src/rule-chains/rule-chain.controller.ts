@@ -32,6 +32,7 @@ const byIds = z.object({ ruleChainIds: idList });
 const pageOrIds = optionalPageQuery.extend({ ...byIds.partial().shape, type: ruleChainType });
 const named = z.object({ name: z.string() });
 const saveQuery = z.object({ updateRelated: queryFlag.default(true) });
+const metadataQuery = z.object({ includeSecrets: queryFlag.default(true) });
 const usage = z.object({
   ruleChainId: idAndName.shape.id,
   ruleNodeId: idAndName.shape.id,
@@ -117,11 +118,13 @@ export class RuleChainController {
     @Scoped() scope: Scope,
     @CurrentUser() user: User,
     @IdParam('ruleChainId') id: Uuid,
+    @Query({ schema: metadataQuery }) { includeSecrets }: z.output<typeof metadataQuery>,
   ): Promise<MetadataJson> {
     return visibleTo(
       user,
       metadataJson(await this.chains.metadata(scope, id), this.types),
       this.types,
+      includeSecrets,
     );
   }
 

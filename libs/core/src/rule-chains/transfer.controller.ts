@@ -14,7 +14,7 @@ const bundle = z.object({
   ruleChains: z.array(ruleChainSchema).max(MAX_CHAINS),
   metadata: z.array(metadataSchema).max(MAX_CHAINS),
 });
-const exportQuery = z.object({ limit: queryInteger(1) });
+const exportQuery = z.object({ limit: queryInteger(1), includeSecrets: queryFlag.default(false) });
 const importQuery = z.object({ overwrite: queryFlag.default(false) });
 const imported = z.object({
   ruleChainId: idAndName.shape.id.nullable(),
@@ -51,7 +51,7 @@ export class TransferController {
   async export(
     @Scoped() scope: Scope,
     @CurrentUser() user: User,
-    @Query({ schema: exportQuery }) { limit }: z.output<typeof exportQuery>,
+    @Query({ schema: exportQuery }) { limit, includeSecrets }: z.output<typeof exportQuery>,
   ): Promise<z.input<typeof bundle>> {
     const { data: chains } = await this.chains.page(scope, {
       page: 0,
@@ -65,6 +65,7 @@ export class TransferController {
         user,
         metadataJson(await this.chains.metadata(scope, chain.id), this.types),
         this.types,
+        includeSecrets,
       );
       exported.ruleChains.push({
         ...ruleChainJson(chain),

@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
-import { deriveId, type Uuid } from '@thornbill/model';
+import { deriveId, isSecretName, type Uuid } from '@thornbill/model';
 import { Actions } from '../audit/actions.js';
 import { AccessDeniedError } from '../common/errors.js';
 import { requireSystem, type Scope } from '../common/scope.js';
-import type { Document } from '../common/table.js';
+import { type Document, isDocument } from '../common/table.js';
+import type { SecretStore } from '../installation/key-rotation.js';
 import { SecretBox } from '../installation/secret-box.js';
 import { SecretKey } from '../installation/secret-key.js';
 
@@ -20,7 +21,8 @@ export interface StoredSettings {
   readonly jsonValue: Document;
 }
 
-const SECRET = /password$|secret|token$/i;
+const PURPOSE = 'admin settings';
+const WITH_ACCOUNTS: readonly SettingsKey[] = ['mail', 'sms', 'notifications'];
 /** A stored secret is kept only while these stay, or pointing them elsewhere would reveal it. */
 const DESTINATION = ['type', 'smtpHost', 'smtpPort', 'host', 'port'];
 const FIELDS = 'id, created_time AS "createdTime", key, json_value AS "jsonValue"';
@@ -33,9 +35,9 @@ export class AdminSettings {
   constructor(
     private readonly database: Database,
     private readonly actions: Actions,
-    secretKey: SecretKey,
+    private readonly secretKey: SecretKey,
   ) {
-    this.box = new SecretBox(secretKey, 'admin settings');
+    this.box = new SecretBox(secretKey, PURPOSE);
   }
 
   async find(scope: Scope, key: SettingsKey): Promise<StoredSettings | null> {
@@ -64,10 +66,11 @@ export class AdminSettings {
   async save(scope: Scope, key: SettingsKey, given: Document): Promise<StoredSettings> {
     const whole = await this.completed(scope, key, given);
     const shown = JSON.stringify(whole, (name, value: unknown) =>
-      SECRET.test(name) ? undefined : value,
+      isSecretName(name) ? undefined : value,
     );
     const entityId = { entityType: 'ADMIN_SETTINGS', id: deriveId('admin settings', key) } as const;
     return this.database.transaction(async (transaction) => {
+      await this.secretKey.requireCurrent(transaction);
       const [saved] = await transaction.query<StoredSettings>(
         `INSERT INTO admin_settings VALUES ($1, $2, $3, $4, $5)
          ON CONFLICT (key) DO UPDATE SET json_value = $4, secrets = $5 RETURNING ${FIELDS}`,
@@ -87,6 +90,21 @@ export class AdminSettings {
   }
 }
 
+export const resealSettings: SecretStore = async (transaction, oldKey, newKey) => {
+  const rows = await transaction.query<{ key: SettingsKey; shown: string; secrets: Buffer }>(
+    'SELECT key, json_value::text AS shown, secrets FROM admin_settings ORDER BY key',
+  );
+  for (const { key, shown, secrets } of rows) {
+    const whole = oldKey ? new SecretBox(oldKey, PURPOSE).open(secrets) : shown;
+    await transaction.query('UPDATE admin_settings SET secrets = $2 WHERE key = $1', [
+      key,
+      new SecretBox(newKey, PURPOSE).seal(whole),
+    ]);
+  }
+  const lost = oldKey ? [] : rows.filter(({ key }) => WITH_ACCOUNTS.includes(key));
+  return lost.map(({ key }) => `The system's ${key} settings: the password or token`);
+};
+
 function requireOperator(scope: Scope): void {
   if (scope.kind !== 'sysadmin') throw new AccessDeniedError();
 }
@@ -95,12 +113,8 @@ function withSecretsOf(stored: Document, given: Document): Document {
   const merged: Record<string, unknown> = { ...given };
   for (const [name, old] of Object.entries(stored)) {
     const value = given[name];
-    if (SECRET.test(name)) merged[name] = value ?? old;
+    if (isSecretName(name)) merged[name] = value ?? old;
     else if (isDocument(old) && isDocument(value)) merged[name] = withSecretsOf(old, value);
   }
   return merged;
-}
-
-function isDocument(value: unknown): value is Document {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

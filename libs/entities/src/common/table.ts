@@ -64,3 +64,7 @@ export function entityTable<Row extends Entity>(
   const all = { id: 'uuid', createdTime: 'bigint', version: 'bigint', ...types };
   return table(name, all as Record<keyof Row, ColumnType>, ['id']);
 }
+
+export function isDocument(value: unknown): value is Document {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

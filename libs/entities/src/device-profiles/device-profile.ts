@@ -67,7 +67,11 @@ export const deviceProfileKind = {
     defaultEdgeRuleChainId: null,
     externalId: null,
   }),
-  redacted: (profile) => ({ image: null, profileData: withoutSecret(profile) }),
+  redacted: (profile) => ({
+    image: null,
+    provisionDeviceKey: null,
+    profileData: withoutSecret(profile),
+  }),
 } satisfies EntityKind<DeviceProfile>;
 
 /** The profile's data, less the secret that lets whoever knows it provision devices. */

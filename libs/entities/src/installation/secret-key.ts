@@ -1,61 +1,87 @@
-import type { Database } from '@thornbill/database';
+import type { Sql, Transaction } from '@thornbill/database';
 import { type Settings, StartupError } from '@thornbill/runtime';
-import { hkdfSync, randomBytes } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { mkdir, open, readFile, rename, writeFile } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
+import { hkdfSync } from 'node:crypto';
+import {
+  generateKeyFile,
+  pendingFileOf,
+  promotePendingFile,
+  readKeyFile,
+  secretKeyFile,
+} from './key-file.js';
 
-export function secretKeyFile(dataDir: string): string {
-  return resolve(dataDir, 'secret-key');
-}
+const IS_CURRENT = 'SELECT FROM installation WHERE key_check = $1';
+
+export const IF_LOST = 'If its key is lost for good, run `thornbill rotate-key --lost`.';
 
 /** The installation's one secret. Each use gets a key of its own from it. */
 export class SecretKey {
+  /** What the database knows its key by. */
+  readonly check: Buffer;
   readonly #secret: string;
 
   constructor(secret: string) {
     this.#secret = secret;
+    this.check = this.derive('key check');
   }
 
   /** What was signed or encrypted depends on `purpose`, so it never changes. */
   derive(purpose: string, bytes = 32): Buffer {
     return Buffer.from(hkdfSync('sha512', this.#secret, 'thornbill', purpose, bytes));
   }
+
+  async isOf(sql: Sql): Promise<boolean> {
+    return (await sql.query(IS_CURRENT, [this.check])).length > 0;
+  }
+
+  /** Before storing a secret: a process that was cut off during a rotation still has the old key. */
+  async requireCurrent(transaction: Transaction): Promise<void> {
+    if ((await transaction.query(`${IS_CURRENT} FOR KEY SHARE`, [this.check])).length === 0)
+      throw new Error(
+        'The secret key was changed. This process must start again, with the new one.',
+      );
+  }
 }
 
 /** Reads or generates the key. The first key that a database sees is the only one that it accepts. */
-export async function loadSecretKey(settings: Settings, database: Database): Promise<SecretKey> {
+export async function loadSecretKey(settings: Settings, sql: Sql): Promise<SecretKey> {
   const file = secretKeyFile(settings.THORNBILL_DATA_DIR);
-  const given = settings.THORNBILL_SECRET_KEY;
-  if (given === undefined && !existsSync(file)) {
-    if ((await database.query('SELECT FROM installation')).length > 0) {
-      throw new StartupError(
-        `This database has a secret key, but THORNBILL_SECRET_KEY is unset and ${file} is missing.`,
-      );
-    }
-    await writeDurably(file, `${randomBytes(48).toString('base64url')}\n`);
+  let key = await configuredKey(settings, sql);
+  if (key === undefined && (await hasKey(sql))) {
+    throw new StartupError(
+      `This database has a secret key, but THORNBILL_SECRET_KEY is unset and ${file} is missing. ${IF_LOST}`,
+    );
   }
-  const key = new SecretKey(given ?? (await readFile(file, 'utf8')).trim());
-  const check = key.derive('key check');
-  const [stored] = await database.query<{ key_check: Buffer }>(
-    `INSERT INTO installation (key_check) VALUES ($1)
-     ON CONFLICT (is_only_row) DO UPDATE SET is_only_row = true RETURNING key_check`,
-    [check],
+  key ??= new SecretKey(await generateKeyFile(file));
+  await sql.query('INSERT INTO installation (key_check) VALUES ($1) ON CONFLICT DO NOTHING', [
+    key.check,
+  ]);
+  if (await key.isOf(sql)) return key;
+  throw new StartupError(
+    `The secret key in ${keySourceOf(settings)} is not the one of this database. ${IF_LOST}`,
   );
-  if (!stored?.key_check.equals(check)) {
-    const source = given === undefined ? file : 'THORNBILL_SECRET_KEY';
-    throw new StartupError(`The secret key in ${source} is not the one of this database.`);
-  }
-  return key;
 }
 
-/** The file is whole and on disk before the database comes to depend on it. */
-async function writeDurably(file: string, text: string): Promise<void> {
-  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-  await writeFile(`${file}.new`, text, { mode: 0o600, flush: true });
-  await rename(`${file}.new`, file);
-  // Windows cannot sync a folder.
-  if (process.platform === 'win32') return;
-  const folder = await open(dirname(file));
-  await folder.sync().finally(() => folder.close());
+/** The key of the setting or the file, right or not. It ends a rotation that stopped after its commit. */
+export async function configuredKey(settings: Settings, sql: Sql): Promise<SecretKey | undefined> {
+  if (settings.THORNBILL_SECRET_KEY !== undefined)
+    return new SecretKey(settings.THORNBILL_SECRET_KEY);
+  const file = secretKeyFile(settings.THORNBILL_DATA_DIR);
+  if (await (await keyIn(pendingFileOf(file)))?.isOf(sql)) await promotePendingFile(file);
+  return keyIn(file);
+}
+
+/** For the operator: the name of the setting, or the path of the file. */
+export function keySourceOf(settings: Settings): string {
+  return settings.THORNBILL_SECRET_KEY === undefined
+    ? secretKeyFile(settings.THORNBILL_DATA_DIR)
+    : 'THORNBILL_SECRET_KEY';
+}
+
+export async function hasKey(sql: Sql): Promise<boolean> {
+  return (await sql.query('SELECT FROM installation')).length > 0;
+}
+
+async function keyIn(file: string): Promise<SecretKey | undefined> {
+  const secret = await readKeyFile(file);
+  return secret === undefined ? undefined : new SecretKey(secret);
 }

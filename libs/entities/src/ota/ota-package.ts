@@ -1,6 +1,6 @@
 import type { Sql } from '@thornbill/database';
 import type { OtaType } from '@thornbill/messages';
-import { BadInputError, type Uuid } from '@thornbill/model';
+import { BadInputError, urlWithoutSecrets, type Uuid } from '@thornbill/model';
 import { readableInTenant } from '../common/access.js';
 import type { EntityKind } from '../common/entity-kind.js';
 import { type Document, entityTable, type TenantEntity } from '../common/table.js';
@@ -72,6 +72,7 @@ export const otaPackageKind = {
     hasData: hasData(row),
     externalId: null,
   }),
+  redacted: ({ url }) => ({ url: url && urlWithoutSecrets(url) }),
 } satisfies EntityKind<OtaPackage>;
 
 export function hasData({ url, dataSize }: OtaPackage): boolean {

@@ -1,4 +1,4 @@
-import { type ConfiguredNode, type NodeType, NodeTypes } from '@thornbill/rules';
+import { type ConfiguredNode, missingSecrets, type NodeType, NodeTypes } from '@thornbill/rules';
 import { z } from 'zod';
 import { FAILURE_LABEL } from './outcome.js';
 import {
@@ -69,6 +69,8 @@ export class NodeCatalogue extends NodeTypes {
   private parse(node: ConfiguredNode): { Node: NodeClass; configuration: unknown } | string {
     const Node = this.classes.get(node.type);
     if (Node === undefined) return `The node type ${node.type} is not available`;
+    const missing = missingSecrets(node.configuration);
+    if (missing.length > 0) return `The node needs a secret: enter ${missing.join(', ')}`;
     const { data, error } = descriptorOf(Node).configuration.safeParse(
       this.upgrade(node).configuration ?? {},
     );

@@ -5,11 +5,11 @@ import { RuleChainService } from '@thornbill/rules';
 import { openTestDomain } from '@thornbill/rules/testing';
 import { Scripts } from '@thornbill/scripting';
 import { randomUUID } from 'node:crypto';
-import { message, nodeType, startNode } from './test-node.js';
+import { catalogue, message, nodeType, startNode } from './test-node.js';
 
 /** Nodes of one tenant, on the real entity services and database. Scripts are TBEL. */
 export async function openStoredNodes() {
-  const entities = await openTestDomain();
+  const entities = await openTestDomain([], catalogue);
   const { get, database } = entities;
   const { id: tenantId } = await get(TenantService).save(systemScope('test'), {
     title: 'Tenant',

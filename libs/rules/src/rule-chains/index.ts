@@ -1,9 +1,14 @@
 import { Feature } from '@thornbill/entities';
+import { ConfigurationBox } from './configuration-box.js';
 import { moveNodeStates } from './migrations/move-node-states.js';
+import { separateNodeSecrets } from './migrations/separate-node-secrets.js';
 import { ruleChainKind, ruleLinkTable, ruleNodeTable } from './rule-chain.js';
 import { RuleChainService } from './rule-chain.service.js';
 
+export { ConfigurationBox } from './configuration-box.js';
+export { missingSecrets, withoutSecrets } from './node-secrets.js';
 export * from './node-types.js';
+export { resealNodes } from './reseal-nodes.js';
 export {
   type DebugSettings,
   type RuleChain,
@@ -20,6 +25,6 @@ export const ruleChainsFeature = new Feature({
     { table: ruleLinkTable, deletion: 'cascade', onTransfer: 'keep' },
     { table: ruleNodeTable, deletion: 'cascade' },
   ],
-  migrations: [moveNodeStates],
-  services: [RuleChainService],
+  migrations: [moveNodeStates, separateNodeSecrets],
+  services: [ConfigurationBox, RuleChainService],
 });

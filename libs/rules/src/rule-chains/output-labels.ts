@@ -1,7 +1,7 @@
 import type { Sql } from '@thornbill/database';
 import { CHAIN_INPUT_NODE, CHAIN_OUTPUT_NODE, type Uuid } from '@thornbill/model';
 import type { ConfigurationBox } from './configuration-box.js';
-import type { RuleChain } from './rule-chain.js';
+import type { RuleChain, SealedConfiguration } from './rule-chain.js';
 import type { RuleNodeDraft } from './rule-graph.js';
 
 /** A "rule chain" node that calls a chain, with the labels of its links. */
@@ -15,7 +15,7 @@ export interface ChainCaller {
 
 const INPUT_NODES = `
   SELECT chain.id AS "ruleChainId", chain.name AS "ruleChainName", node.id AS "ruleNodeId",
-    node.name AS "ruleNodeName", node.configuration, array_agg(DISTINCT label) AS labels
+    node.name AS "ruleNodeName", node.configuration, secrets, array_agg(DISTINCT label) AS labels
   FROM rule_chain chain JOIN rule_node node ON node.rule_chain_id = chain.id
     JOIN rule_link ON from_id = node.id
   WHERE tenant_id = $1 AND node.type = $2 GROUP BY chain.id, node.id ORDER BY 2, 4`;
@@ -34,7 +34,7 @@ export async function callersOf(
   box: ConfigurationBox,
   { id, tenantId }: RuleChain,
 ): Promise<ChainCaller[]> {
-  const rows = await sql.query<ChainCaller & { configuration: unknown }>(INPUT_NODES, [
+  const rows = await sql.query<ChainCaller & SealedConfiguration>(INPUT_NODES, [
     tenantId,
     CHAIN_INPUT_NODE,
   ]);

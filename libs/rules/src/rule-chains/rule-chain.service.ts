@@ -5,7 +5,6 @@ import {
   type Fields,
   Persistence,
   type Scope,
-  SecretKey,
   staysDefault,
   type Target,
   tenantIdOf,
@@ -13,6 +12,7 @@ import {
 } from '@thornbill/entities';
 import { BadInputError, type Uuid } from '@thornbill/model';
 import { ConfigurationBox } from './configuration-box.js';
+import { withKeptSecrets } from './node-secrets.js';
 import {
   callersOf,
   type ChainCaller,
@@ -21,7 +21,13 @@ import {
   renamedLabels,
 } from './output-labels.js';
 import template from './root-rule-chain.json' with { type: 'json' };
-import { type RuleChain, type RuleChainDefinition, ruleChainKind } from './rule-chain.js';
+import {
+  type RuleChain,
+  type RuleChainDefinition,
+  ruleChainKind,
+  type RuleNodeDefinition,
+  type Sealed,
+} from './rule-chain.js';
 import { readGraph, type RuleGraph, type RuleNodeDraft, writeGraph } from './rule-graph.js';
 
 export type RuleChainDraft = Target & Omit<Fields<RuleChain>, 'tenantId' | 'firstRuleNodeId'>;
@@ -34,7 +40,7 @@ export interface RuleChainMetadata extends RuleGraph {
 const DEFINITIONS = `
   SELECT id, name, is_default AS root, first_rule_node_id AS "firstNodeId",
     (SELECT coalesce(json_agg(json_build_object(
-        'id', id, 'type', type, 'name', name, 'configuration', configuration,
+        'id', id, 'type', type, 'name', name, 'configuration', configuration, 'secrets', secrets,
         'configurationVersion', configuration_version, 'debugSettings', debug_settings,
         'singletonMode', singleton_mode, 'queueName', queue_name) ORDER BY position), '[]')
       FROM rule_node WHERE rule_chain_id = chain.id) AS nodes,
@@ -45,11 +51,12 @@ const DEFINITIONS = `
 
 @Injectable()
 export class RuleChainService extends EntityService<RuleChain> {
-  private readonly box: ConfigurationBox;
-
-  constructor(persistence: Persistence, secretKey: SecretKey, tenants: TenantService) {
+  constructor(
+    persistence: Persistence,
+    private readonly box: ConfigurationBox,
+    tenants: TenantService,
+  ) {
     super(ruleChainKind, persistence);
-    this.box = new ConfigurationBox(secretKey);
     tenants.onCreate((transaction, scope) =>
       this.createStock(transaction, scope, template.ruleChain.name, true),
     );
@@ -89,11 +96,17 @@ export class RuleChainService extends EntityService<RuleChain> {
   ): Promise<RuleChainMetadata> {
     return this.database.transaction(async (transaction) => {
       this.attempt(transaction, scope, 'UPDATED', target);
-      await this.within(transaction).lock(scope, target.id, 'update');
-      const before = await readGraph(transaction, target.id, null);
+      const stored = await this.within(transaction).lock(scope, target.id, 'update');
+      const before = await this.metadataOf(transaction, stored);
+      const nodes = withKeptSecrets(graph.nodes, before.nodes);
       // An export holds the version that its chain had elsewhere, and an empty chain has nothing to lose.
       const version = before.nodes.length === 0 ? null : target.version;
-      const chain = await this.saveGraph(transaction, scope, { ...target, version }, graph);
+      const chain = await this.saveGraph(
+        transaction,
+        scope,
+        { ...target, version },
+        { ...graph, nodes },
+      );
       const renamed = renamedLabels(before.nodes, graph.nodes);
       if (updateRelated && renamed.size > 0) await this.relabel(transaction, scope, chain, renamed);
       return this.metadataOf(transaction, chain);
@@ -103,7 +116,10 @@ export class RuleChainService extends EntityService<RuleChain> {
   /** All that the tenant runs. Null if it is gone: while it exists it has a root chain. */
   async definitions(scope: Scope): Promise<RuleChainDefinition[] | null> {
     const rows = await this.database.query<
-      Omit<RuleChainDefinition, 'firstNodeId'> & { firstNodeId: Uuid | null }
+      Omit<RuleChainDefinition, 'firstNodeId' | 'nodes'> & {
+        firstNodeId: Uuid | null;
+        nodes: Sealed<RuleNodeDefinition>[];
+      }
     >(DEFINITIONS, [tenantIdOf(scope)]);
     if (rows.length === 0) return null;
     return rows.map((row) => ({
@@ -177,7 +193,7 @@ export class RuleChainService extends EntityService<RuleChain> {
       ...(old as RuleChain),
       firstRuleNodeId: await writeGraph(transaction, target.id, {
         ...graph,
-        nodes: graph.nodes.map((node) => this.box.sealed(node)),
+        nodes: await this.box.sealed(transaction, graph.nodes),
       }),
     }));
   }

@@ -44,6 +44,16 @@ export interface StoredRuleNode extends RuleNodeDefinition {
   readonly additionalInfo: Document | null;
 }
 
+export interface SealedConfiguration {
+  /** JSON without the secrets. Null where 0.1.0 stored all of it as one secret. */
+  readonly configuration: string | null;
+  /** The rest of that JSON, encrypted, in base64. */
+  readonly secrets: string | null;
+}
+
+/** As a `ConfigurationBox` stores it. */
+export type Sealed<Node> = Omit<Node, 'configuration'> & SealedConfiguration;
+
 export interface StoredRuleLink {
   readonly ruleChainId: Uuid;
   readonly fromId: Uuid;
@@ -95,7 +105,7 @@ export const ruleChainKind = {
   json: ({ isDefault, ...typed }) => ({ ...typed, root: isDefault, externalId: null }),
 } satisfies EntityKind<RuleChain>;
 
-export const ruleNodeTable = table<StoredRuleNode>(
+export const ruleNodeTable = table<Sealed<StoredRuleNode>>(
   'rule_node',
   {
     id: 'uuid',
@@ -104,8 +114,8 @@ export const ruleNodeTable = table<StoredRuleNode>(
     position: 'int',
     type: 'text',
     name: 'text',
-    // As a `ConfigurationBox` seals it.
     configuration: 'text',
+    secrets: 'text',
     configurationVersion: 'int',
     debugSettings: 'json',
     singletonMode: 'boolean',

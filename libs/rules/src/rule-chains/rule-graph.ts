@@ -3,7 +3,7 @@ import { checkLength } from '@thornbill/entities';
 import { BadInputError, type Uuid } from '@thornbill/model';
 import { randomUUID } from 'node:crypto';
 import { Any, type EntitySchema, Not, type ObjectLiteral } from 'typeorm';
-import { ruleLinkTable, ruleNodeTable, type StoredRuleNode } from './rule-chain.js';
+import { ruleLinkTable, ruleNodeTable, type Sealed, type StoredRuleNode } from './rule-chain.js';
 
 export interface Connection {
   readonly fromIndex: number;
@@ -37,7 +37,7 @@ export async function readGraph(
   { manager }: Transaction,
   ruleChainId: Uuid,
   firstNodeId: Uuid | null,
-): Promise<RuleGraph> {
+): Promise<RuleGraph<Sealed<StoredRuleNode>>> {
   const nodes = await manager.find(ruleNodeTable, {
     where: { ruleChainId },
     order: { position: 'ASC' },
@@ -60,12 +60,12 @@ export async function readGraph(
 export async function writeGraph(
   { manager }: Transaction,
   ruleChainId: Uuid,
-  graph: RuleGraph<RuleNodeDraft>,
+  graph: RuleGraph<Sealed<RuleNodeDraft>>,
 ): Promise<Uuid | null> {
   checkGraph(graph);
   const stored = await manager.findBy(ruleNodeTable, { ruleChainId });
   const unclaimed = new Map(stored.map((node) => [node.id, node]));
-  const nodes = graph.nodes.map((draft, position): StoredRuleNode => {
+  const nodes = graph.nodes.map((draft, position): Sealed<StoredRuleNode> => {
     const old = unclaimed.get(draft.id ?? '');
     unclaimed.delete(draft.id ?? '');
     return {

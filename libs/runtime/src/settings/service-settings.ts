@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { boundedInteger, choice, integer, port, text } from './fields.js';
 
+const secretKey = z.string().min(32, 'must have at least 32 characters').optional();
+
 export const serviceSettings = {
   TB_SERVICE_TYPE: choice(
     ['monolith', 'tb-core', 'tb-rule-engine', 'tb-transport', 'js-executor'],
@@ -52,11 +54,12 @@ export const storageSettings = {
     .optional()
     .describe('A PostgreSQL server, version 15 or later. The embedded database if unset.'),
   THORNBILL_DATABASE_POOL_SIZE: integer(10, 'Connections to the server, per process.', { min: 2 }),
-  THORNBILL_SECRET_KEY: z
-    .string()
-    .min(32, 'must have at least 32 characters')
-    .optional()
-    .describe('All signing and encryption keys derive from it. Required in a cluster.'),
+  THORNBILL_SECRET_KEY: secretKey.describe(
+    'All signing and encryption keys derive from it. Required in a cluster.',
+  ),
+  THORNBILL_NEW_SECRET_KEY: secretKey.describe(
+    'The key that `thornbill rotate-key` changes to. Nothing else reads it.',
+  ),
   SQL_TTL_TS_TS_KEY_VALUE_TTL: integer(
     0,
     'Seconds for which time series are kept, where no `TTL` attribute says. 0 is for ever.',

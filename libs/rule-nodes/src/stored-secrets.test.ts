@@ -1,0 +1,181 @@
+import {
+  AdminSettings,
+  resealSettings,
+  rotateKey,
+  SecretBox,
+  SecretKey,
+  secretKeyFile,
+  systemScope,
+} from '@thornbill/entities';
+import { LEFT_OUT } from '@thornbill/model';
+import { ConfigurationBox, resealNodes, RuleChainService } from '@thornbill/rules';
+import { randomUUID } from 'node:crypto';
+import { readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { openStoredNodes } from './testing/stored-nodes.js';
+import { catalogue, nodeType } from './testing/test-node.js';
+
+const CALL = {
+  restEndpointUrlPattern: 'https://me:hunter2@example.com/in?key=hunter2',
+  requestMethod: 'POST',
+  headers: { 'X-Key': 'hunter2', 'Content-Type': 'text/plain' },
+  credentials: { type: 'basic', username: 'me', password: 'hunter2' },
+};
+const SHOWN_CALL = {
+  restEndpointUrlPattern: `https://${LEFT_OUT}@example.com/in?${LEFT_OUT}`,
+  requestMethod: 'POST',
+  headers: { 'X-Key': LEFT_OUT, 'Content-Type': 'text/plain' },
+  credentials: { type: 'basic', username: 'me', password: LEFT_OUT },
+};
+const NODES = [
+  { name: 'call', type: nodeType('rest.TbRestApiCallNode'), configuration: CALL },
+  { name: 'odd', type: 'com.example.Odd', configuration: { any: ['hunter2'] } },
+  { name: 'log', type: nodeType('action.TbLogNode'), configuration: { jsScript: '"\0\ud800"' } },
+].map((node) => ({ ...node, configurationVersion: 9 }));
+const WHOLE = NODES.map(({ configuration }) => configuration);
+const SHOWN = [SHOWN_CALL, LEFT_OUT, WHOLE[2]];
+const MAIL = { smtpHost: 'mail', password: 'hunter2' };
+const SYSADMIN = { kind: 'sysadmin', user: { id: randomUUID(), email: 'a' } };
+
+let world, chain, file;
+beforeAll(async () => {
+  world = await openStoredNodes();
+  file = secretKeyFile(world.settings.THORNBILL_DATA_DIR);
+  chain = await world.get(RuleChainService).createFromTemplate(world.scope, 'Out');
+  await save(NODES);
+  await world.get(AdminSettings).save(SYSADMIN, 'mail', MAIL);
+}, 60_000);
+afterAll(() => world.close());
+
+const save = (nodes) =>
+  world
+    .get(RuleChainService)
+    .saveMetadata(world.scope, { id: chain.id }, { nodes, connections: [], firstNodeIndex: 0 });
+const rows = () =>
+  world.database.query('SELECT * FROM rule_node WHERE rule_chain_id = $1 ORDER BY position', [
+    chain.id,
+  ]);
+const keyInFile = () => new SecretKey(readFileSync(file, 'utf8').trim());
+
+/** What a process that starts with this key reads. */
+async function readWith(key) {
+  const box = new ConfigurationBox(world.database, catalogue, key, { add() {} });
+  const settings = new AdminSettings(world.database, undefined, key);
+  return [
+    await key.isOf(world.database),
+    (await rows()).map((row) => box.opened(row).configuration),
+    await settings.reveal(systemScope('test'), 'mail'),
+  ];
+}
+
+async function rotate(options = {}, settings = {}) {
+  const lost = [];
+  const isChanged = await rotateKey(
+    world.database,
+    { ...world.settings, ...settings },
+    { stores: [resealSettings, resealNodes], onLost: (names) => lost.push(...names), ...options },
+  );
+  return { isChanged, lost };
+}
+
+async function expectOnlySecretsEncrypted() {
+  const stored = await rows();
+  expect(stored.map(({ configuration }) => JSON.parse(configuration))).toEqual(SHOWN);
+  expect(stored.map(({ secrets }) => secrets !== null)).toEqual([true, true, false]);
+  expect(String(Buffer.from(stored[0].secrets, 'base64'))).not.toContain('hunter2');
+  // As text, since the order of headers counts.
+  expect(JSON.stringify(await readWith(keyInFile()))).toBe(JSON.stringify([true, WHOLE, MAIL]));
+}
+
+test('only secrets are encrypted, and a configuration comes back as it was saved', () =>
+  expectOnlySecretsEncrypted());
+
+test('what 0.1.0 encrypted whole opens, and is then split', async () => {
+  const box = new SecretBox(keyInFile(), 'rule node configurations');
+  for (const { id, position } of await rows()) {
+    await world.database.query(
+      'UPDATE rule_node SET configuration = NULL, secrets = $2 WHERE id = $1',
+      [id, box.seal(JSON.stringify(WHOLE[position])).toString('base64')],
+    );
+  }
+  expect(await readWith(keyInFile())).toEqual([true, WHOLE, MAIL]);
+  await world.get(ConfigurationBox).splitWholeConfigurations();
+  await expectOnlySecretsEncrypted();
+});
+
+test('a secret that is left out is kept only for the same node and server', async () => {
+  const [call] = NODES;
+  const bare = { ...call, configuration: SHOWN_CALL };
+  const at = (address) => ({
+    ...bare,
+    configuration: {
+      ...SHOWN_CALL,
+      restEndpointUrlPattern: SHOWN_CALL.restEndpointUrlPattern.replace('example.com/in', address),
+    },
+  });
+  for (const [drafts, kept] of [
+    [() => [bare], [true]],
+    [(id) => [{ ...bare, id, name: 'renamed' }], [true]],
+    [() => [at('example.com/other')], [true]],
+    [() => [at('example.org/in')], [false]],
+    [() => [{ ...bare, name: 'renamed' }], [false]],
+    [() => [bare, { ...bare }], [false, false]],
+  ]) {
+    const { nodes } = await save(drafts((await save([call])).nodes[0].id));
+    expect(nodes.map((node) => catalogue.problemWith(node) === undefined)).toEqual(kept);
+    expect(nodes.map((node) => JSON.stringify(node).includes('hunter2'))).toEqual(kept);
+  }
+  await save(NODES);
+});
+
+describe('a change of key', () => {
+  test('that stops before its commit leaves the old key in force', async () => {
+    const old = keyInFile();
+    const stores = [resealSettings, resealNodes, () => Promise.reject(new Error('Killed'))];
+    await expect(rotate({ stores })).rejects.toThrow('Killed');
+    expect(keyInFile().check).toEqual(old.check);
+    expect(await readWith(old)).toEqual([true, WHOLE, MAIL]);
+  });
+
+  test('keeps every secret, and the old key for backups', async () => {
+    const old = readFileSync(file, 'utf8');
+    expect(await rotate()).toEqual({ isChanged: true, lost: [] });
+    expect(readFileSync(file, 'utf8')).not.toBe(old);
+    expect(await readWith(keyInFile())).toEqual([true, WHOLE, MAIL]);
+    const folder = world.settings.THORNBILL_DATA_DIR;
+    const kept = readdirSync(folder).filter((name) => name.startsWith('secret-key.'));
+    expect(kept.map((name) => readFileSync(join(folder, name), 'utf8'))).toEqual([old]);
+  });
+
+  test('keeps a process that missed it from storing secrets', async () => {
+    const made = world.get(RuleChainService).createFromTemplate(world.scope, 'Late');
+    await expect(made).rejects.toThrow('The secret key was changed');
+    await expect(world.get(AdminSettings).save(SYSADMIN, 'sms', {})).rejects.toThrow('was changed');
+  });
+
+  test('that stops after its commit is finished, and does not count as a lost key', async () => {
+    renameSync(file, `${file}.next`);
+    expect(await rotate({ isLost: true })).toEqual({ isChanged: false, lost: [] });
+    expect(await readWith(keyInFile())).toEqual([true, WHOLE, MAIL]);
+  });
+
+  test('in the settings needs the new key, and can be repeated', async () => {
+    const settings = { THORNBILL_SECRET_KEY: readFileSync(file, 'utf8').trim() };
+    const newSecret = 'n'.repeat(32);
+    await expect(rotate({}, settings)).rejects.toThrow('THORNBILL_NEW_SECRET_KEY');
+    expect((await rotate({ newSecret }, settings)).isChanged).toBe(true);
+    expect((await rotate({ newSecret }, settings)).isChanged).toBe(false);
+    expect(await readWith(new SecretKey(newSecret))).toEqual([true, WHOLE, MAIL]);
+  });
+
+  test('without the old one costs only the secrets, which it lists', async () => {
+    rmSync(file);
+    await expect(rotate()).rejects.toThrow('rotate-key --lost');
+    expect((await rotate({ isLost: true })).lost).toEqual([
+      "The system's mail settings: the password or token",
+      'Tenant "Tenant", rule chain "Out", node "call": restEndpointUrlPattern, headers.X-Key, credentials.password',
+      'Tenant "Tenant", rule chain "Out", node "odd": configuration',
+    ]);
+    expect(await readWith(keyInFile())).toEqual([true, SHOWN, { smtpHost: 'mail' }]);
+  });
+});
