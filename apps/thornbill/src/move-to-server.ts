@@ -1,4 +1,4 @@
-import { holdsJournalledMessages, moveDatabase } from '@thornbill/database';
+import { holdsJournalledMessages, markAsMoved, moveDatabase } from '@thornbill/database';
 import { requireEmbeddedDatabase } from '@thornbill/database/embedded';
 import { secretKeyFile } from '@thornbill/entities';
 import { StartupError } from '@thornbill/runtime';
@@ -13,8 +13,12 @@ export function moveToServer(): Promise<void> {
     requireEmbeddedDatabase(dataDir);
     const settings = Object.assign({}, context.settings, { DATABASE_URL: undefined });
     const source = await openMigratedDatabase({ ...context, settings });
-    await moveDatabase(source, url, (table, rows) =>
-      console.log(`${String(rows).padStart(12)}  ${table}`),
+    await moveDatabase(
+      source,
+      url,
+      (table, rows) => console.log(`${String(rows).padStart(12)}  ${table}`),
+      // Before, so that a kill never leaves both in use.
+      () => markAsMoved(dataDir, url),
     );
 
     const keyFile = secretKeyFile(dataDir);
@@ -22,6 +26,7 @@ export function moveToServer(): Promise<void> {
     console.log(
       `\nMoved and verified. Start Thornbill with this DATABASE_URL, and THORNBILL_SECRET_KEY set to ${key}.`,
     );
+    console.log(`The database in ${dataDir} is marked as moved, and no longer starts.`);
     if (await holdsJournalledMessages(source)) {
       console.log(
         'Some messages are still queued. Let one monolith process them before you switch to Kafka.',

@@ -2,7 +2,7 @@ import { moveDatabase } from '@thornbill/database';
 import { openTestDatabase } from '@thornbill/database/testing';
 import { serverVariable } from '@thornbill/runtime/testing/servers';
 import { createDatabase, withClient } from '@thornbill/tools';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { succeed, thornbill } from '../harness/commands.js';
@@ -103,10 +103,30 @@ describe('an embedded database that was killed under load', () => {
     expect(deployment.logged('error')).toEqual([]);
   }, 120_000);
 
+  test('is then refused by the start and by each command, until its mark is deleted', async () => {
+    const mark = join(dataDir, 'MOVED');
+    const outputs = [await refusal(deployment, 'thornbill')];
+    for (const command of [['backup', join(folder, 'stale')], ['migrate']])
+      outputs.push((await thornbill(command, deployment.environment)).output);
+    for (const output of outputs) {
+      expect(output).toContain(`moved to ${new URL(target).host}${new URL(target).pathname} at`);
+      expect(output).toContain(`delete ${mark}`);
+    }
+    rmSync(mark);
+    expect(await onSource((database) => database.query(ODD_VALUES))).toEqual(oddValues);
+  }, 60_000);
+
   test('moves into a database that has pg_trgm in another schema', async () => {
     const hosted = await emptyDatabase();
     await query(hosted, 'CREATE SCHEMA extensions; CREATE EXTENSION pg_trgm SCHEMA extensions');
-    await onSource((database) => moveDatabase(database, hosted, () => undefined));
+    await onSource((database) =>
+      moveDatabase(
+        database,
+        hosted,
+        () => undefined,
+        () => undefined,
+      ),
+    );
 
     expect(
       await query(hosted, `SELECT FROM pg_indexes WHERE indexdef ~ 'extensions.gin_trgm_ops'`),
@@ -143,6 +163,7 @@ describe('an embedded database that was killed under load', () => {
     await query(url, 'CREATE VIEW odd_own AS SELECT 1');
     expect((await move(url)).output).toContain('Nothing was moved: relation "odd_own"');
     expect(await query(url, `SELECT FROM pg_tables WHERE schemaname = 'public'`)).toEqual([]);
+    expect(existsSync(join(dataDir, 'MOVED'))).toBe(false);
   }, 60_000);
 
   test('is backed up while stopped, but never over another backup', async () => {

@@ -2,6 +2,7 @@ export * from './database-journal.js';
 export * from './database.js';
 export * from './database.module.js';
 export * from './embedded/backup.js';
+export { markAsMoved } from './embedded/moved-mark.js';
 export * from './errors.js';
 export * from './fence.js';
 export * from './move/move-database.js';

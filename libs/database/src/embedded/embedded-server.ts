@@ -8,6 +8,7 @@ import type pg from 'pg';
 import { DISK_FULL } from '../errors.js';
 import { lockDirectory, refuseConnection } from './directory-lock.js';
 import { EmbeddedSocket } from './embedded-socket.js';
+import { refuseMoved } from './moved-mark.js';
 import { servePauseRequests } from './pause.js';
 import type { WorkerReport } from './wait-for-space.js';
 
@@ -47,6 +48,7 @@ function databaseFolderOf(dataDir: string): string {
 
 /** For a command that must not make a new database when it is given the wrong folder. */
 export function requireEmbeddedDatabase(dataDir: string): void {
+  refuseMoved(dataDir);
   if (existsSync(resolve(databaseFolderOf(dataDir), 'PG_VERSION'))) return;
   throw new StartupError(`There is no database in ${resolve(dataDir)}. See THORNBILL_DATA_DIR.`);
 }
@@ -71,6 +73,7 @@ async function boot(dataDir: string, workerFile: URL | string): Promise<Boot> {
   await mkdir(dataDir, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
     throw new StartupError(`THORNBILL_DATA_DIR cannot be used: ${toError(error).message}`);
   });
+  refuseMoved(dataDir);
   refuseOtherVersion(dataDir);
   let admit = refuseConnection;
   const unlock = await lockDirectory(dataDir, (visitor) => admit(visitor));

@@ -28,6 +28,7 @@ export async function moveDatabase(
   source: Database,
   targetUrl: string,
   onTable: (name: string, rows: number) => void,
+  beforeCommit: () => void,
 ): Promise<void> {
   const target = new pg.Client(targetUrl).on('error', () => undefined);
   await target.connect().catch((error: unknown) => {
@@ -47,6 +48,7 @@ export async function moveDatabase(
       for (const statement of afterRows) await runDefinition(target, statement);
       for (const { name } of tables) await target.query(`ANALYZE ${name}`);
     });
+    beforeCommit();
     await target.query('COMMIT');
   } catch (error) {
     if (!(error instanceof pg.DatabaseError)) throw error;
