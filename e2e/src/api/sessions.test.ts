@@ -1,4 +1,4 @@
-import { KeyClient, newTenant, newUser, RestClient } from '../harness/index.js';
+import { KeyClient, newTenant, newUser, RestClient, sysadmin } from '../harness/index.js';
 import { ALL, anonymous, send } from './calls.js';
 
 let tenant;
@@ -67,4 +67,36 @@ test('an API key is shown once, and works while it and its user are enabled', as
   expect([await statusOf(script), await statusOf(user)]).toEqual([200, 401]);
   await tenant.post('/api/apiKey', { ...key, enabled: true, expirationTime: 1 });
   expect((await send(script, 'GET', '/api/auth/user')).body.message).toBe('API key is expired');
+});
+
+test('a change made as another user is audited under both, after a refresh and a second hop too', async () => {
+  const [admin, second, third] = await Promise.all([1, 2, 3].map(() => newUser(tenant)));
+  const as = async (client, { user }) => {
+    const { body } = await refresh(await client.get(`/api/user/${user.id.id}/token`));
+    return new RestClient(tenant.url, body.token);
+  };
+  const asSecond = await as(admin, second);
+  await asSecond.post('/api/asset', { name: 'By two' });
+  await (await as(asSecond, third)).post('/api/asset', { name: 'By three' });
+  await second.post('/api/asset', { name: 'Alone' });
+
+  const added = async ({ user }) => {
+    const path = `/api/audit/logs/user/${user.id.id}?${ALL}&actionTypes=ADDED`;
+    const entries = (await tenant.get(path)).data;
+    return entries.map((each) => [each.entityName, each.userName, each.impersonatorName]).sort();
+  };
+  const byTwo = ['By two', second.email, admin.email];
+  expect(await added(admin)).toEqual([['By three', third.email, admin.email], byTwo]);
+  expect(await added(second)).toEqual([['Alone', second.email, null], byTwo]);
+});
+
+test("the system administrator's log has what it did as a tenant's user, and nothing else of the tenant", async () => {
+  const [system, user] = [await sysadmin(), await newUser(tenant)];
+  const { token } = await system.get(`/api/user/${user.user.id.id}/token`);
+  const { id } = await new RestClient(tenant.url, token).post('/api/asset', { name: 'Helped' });
+  await user.delete(`/api/asset/${id.id}`);
+  const { data } = await system.get(`/api/audit/logs/entity/ASSET/${id.id}?${ALL}`);
+  expect(data).toMatchObject([
+    { actionType: 'ADDED', impersonatorName: 'sysadmin@thornbill.local' },
+  ]);
 });

@@ -25,6 +25,10 @@ import {
 
 type Entry = ItemOf<'/api/audit/logs'>;
 
+function authorOf({ userName, impersonatorName }: Entry): string {
+  return impersonatorName ? `${impersonatorName} as ${userName}` : userName;
+}
+
 export function AuditList({ entity }: { entity?: EntityRef }): ReactNode {
   const period = oneOf(WINDOW_NAMES, useUrlState()[0].get('range'));
   return (
@@ -64,7 +68,7 @@ export function AuditList({ entity }: { entity?: EntityRef }): ReactNode {
             </>
           ),
         },
-        { title: 'User', minor: true, cell: ({ userName }) => userName },
+        { title: 'User', minor: true, cell: authorOf },
         {
           title: 'Time',
           sort: 'createdTime',
@@ -85,7 +89,7 @@ function EntryDialog({ entry }: { entry: Entry }): ReactNode {
             [humanize(entry.entityId.entityType)]: (
               <EntityLink entity={entry.entityId} name={entry.entityName} />
             ),
-            By: entry.userName,
+            By: authorOf(entry),
             Time: <Time ts={entry.createdTime} />,
           }}
         />

@@ -76,7 +76,8 @@ function LinkDialog({
 function logInAs({ id, email }: User): void {
   confirm({
     title: `Log in as ${email}?`,
-    message: 'You see the console as they do. To be yourself again, log out and in.',
+    message:
+      'You see the console as they do, and your changes are audited under both names. To be yourself again, log out and in.',
     verb: 'Log in',
     async run() {
       storeTokens(await api.get('/api/user/{userId}/token', { userId: id.id }));

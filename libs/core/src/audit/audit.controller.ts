@@ -10,6 +10,7 @@ import {
   entityType,
   idOf,
   queryList,
+  reference,
   requiredReference,
   text,
 } from '../rest/schemas.js';
@@ -25,6 +26,8 @@ const entrySchema = z.object({
   entityName: text,
   userId: requiredReference,
   userName: z.string(),
+  impersonatorId: reference.describe('Who had logged in as that user, if anybody.'),
+  impersonatorName: text,
   actionType: z.string(),
   actionData: document,
   actionStatus: z.enum(['SUCCESS', 'FAILURE']),
@@ -41,6 +44,7 @@ function entryJson({ entityType: type, ...entry }: AuditEntry): EntryJson {
     customerId: idOf('CUSTOMER', entry.customerId),
     entityId: idOf(type, entry.entityId),
     userId: idOf('USER', entry.userId),
+    impersonatorId: entry.impersonatorId === null ? null : idOf('USER', entry.impersonatorId),
   };
 }
 

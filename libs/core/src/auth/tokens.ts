@@ -2,6 +2,8 @@ import { Injectable } from '@nestjs/common';
 import {
   type Account,
   ApiKeyService,
+  type Caller,
+  type Impersonator,
   LoginSessions,
   SecretKey,
   type User,
@@ -32,6 +34,7 @@ interface Claims {
   readonly epoch: number;
   readonly isPublic: boolean;
   readonly scopes: readonly string[];
+  readonly impersonator?: Impersonator;
 }
 
 @Injectable()
@@ -57,9 +60,10 @@ export class Tokens {
     return this.issue(user, credentials.tokenEpoch);
   }
 
-  issue(user: User, epoch: number): TokenPair {
+  issue(user: Caller, epoch: number): TokenPair {
     const isPublic = user.id === NULL_ID;
-    const shared = { sub: user.email, userId: user.id, sessionId: randomUUID(), epoch, isPublic };
+    const { email: sub, id: userId, impersonator } = user;
+    const shared = { sub, userId, sessionId: randomUUID(), epoch, isPublic, impersonator };
     return {
       token: this.signAccess({
         ...shared,
@@ -85,12 +89,12 @@ export class Tokens {
   }
 
   /** Throws unless the token is good at this moment. */
-  async userOf(token: string, use: 'access' | 'refresh'): Promise<User> {
+  async userOf(token: string, use: 'access' | 'refresh'): Promise<Caller> {
     const claims = this.claimsOf(token);
     if (claims.scopes.includes(REFRESH_SCOPE) !== (use === 'refresh'))
       throw unauthenticated(WRONG_LOGIN);
     const user = await this.holderOf(claims);
-    if (user !== null) return user;
+    if (user !== null) return { ...user, impersonator: claims.impersonator };
     throw use === 'refresh' ? unauthenticated('Token is outdated') : expired();
   }
 

@@ -91,9 +91,7 @@ export class UserAccessController {
   @ForReaders(false)
   @Returns(tokenPair)
   async token(@Scoped() scope: Scope, @IdParam('userId') id: Uuid): Promise<TokenPair> {
-    const account = await this.accounts.get(scope, id, 'update');
-    if (!account.credentials.enabled) throw new BadInputError('User account is not active');
-    return this.tokens.issueFor(account);
+    return this.tokens.issueFor(await this.accounts.impersonate(scope, id));
   }
 
   @Post('user/:userId/userCredentialsEnabled')

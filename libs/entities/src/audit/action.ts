@@ -61,6 +61,9 @@ export interface AuditEntry {
   readonly entityName: string | null;
   readonly userId: Uuid;
   readonly userName: string;
+  /** Who had logged in as that user. */
+  readonly impersonatorId: Uuid | null;
+  readonly impersonatorName: string | null;
   readonly actionType: ActionType;
   readonly actionData: Document;
   readonly actionStatus: 'SUCCESS' | 'FAILURE';
@@ -79,6 +82,8 @@ export const auditTable = table<AuditEntry>(
     entityName: 'text',
     userId: 'uuid',
     userName: 'text',
+    impersonatorId: 'uuid',
+    impersonatorName: 'text',
     actionType: 'text',
     actionData: 'json',
     actionStatus: 'text',

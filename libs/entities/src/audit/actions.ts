@@ -117,6 +117,8 @@ function entryOf(scope: Scope, user: Actor, action: Action): AuditEntry {
     entityName: action.entityName ? shortened(action.entityName, MAX_NAME_LENGTH) : null,
     userId: user.id,
     userName: user.email,
+    impersonatorId: user.impersonator?.id ?? null,
+    impersonatorName: user.impersonator?.email ?? null,
     actionType: action.type,
     actionData: JSON.stringify(data).length > MAX_AUDITED_LENGTH ? TRUNCATED : data,
     actionStatus: 'SUCCESS',

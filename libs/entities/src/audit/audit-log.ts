@@ -20,7 +20,14 @@ export interface AuditFilter {
 const EXPIRY_PERIOD_MS = 3_600_000;
 const LISTING = {
   table: auditTable,
-  searched: ['entityType', 'entityName', 'userName', 'actionType', 'actionStatus'],
+  searched: [
+    'entityType',
+    'entityName',
+    'userName',
+    'impersonatorName',
+    'actionType',
+    'actionStatus',
+  ],
 };
 
 @Injectable()
@@ -46,17 +53,24 @@ export class AuditLog {
     });
   }
 
-  /** What the tenant's users did, or the system's administrators. Entries outlive their entity. */
+  /**
+   * What the tenant's users did. A system administrator gets what the system's did, and what it did
+   * itself as a tenant's user. Entries outlive their entity.
+   */
   async page(scope: Scope, link: PageLink, filter: AuditFilter): Promise<Page<AuditEntry>> {
     const { actionTypes, entityId, userId, customerId } = filter;
-    const tenantId = scope.kind === 'sysadmin' ? IsNull() : tenantIdOf(scope);
+    const visible: FindOptionsWhere<AuditEntry>[] =
+      scope.kind === 'sysadmin'
+        ? [{ tenantId: IsNull() }, { impersonatorId: scope.user.id }]
+        : [{ tenantId: tenantIdOf(scope) }];
     const where = {
       createdTime: within(filter),
       actionType: actionTypes && Any(actionTypes),
       entityId,
-      userId,
       customerId,
     } as FindOptionsWhere<AuditEntry>;
-    return readPage(this.database, LISTING, both([{ tenantId }], [where]), link);
+    const wanted =
+      userId === undefined ? [where] : both([where], [{ userId }, { impersonatorId: userId }]);
+    return readPage(this.database, LISTING, both(visible, wanted), link);
   }
 }

@@ -8,6 +8,13 @@ export interface Actor {
   readonly email: string;
   readonly firstName: string | null;
   readonly lastName: string | null;
+  readonly impersonator?: Impersonator | undefined;
+}
+
+/** An administrator who has logged in as another user. */
+export interface Impersonator {
+  readonly id: Uuid;
+  readonly email: string;
 }
 
 /**

@@ -9,11 +9,17 @@ import { type Scope, systemScope } from '../common/scope.js';
 import { AccountLinks, type LinkPurpose } from './account-links.js';
 import { revokeAll } from './credentials.js';
 import { hashPassword, passwordMatches } from './passwords.js';
-import { type User, type UserCredentials, userCredentialsTable, userScope } from './user.js';
+import {
+  type Caller,
+  type User,
+  type UserCredentials,
+  userCredentialsTable,
+  userScope,
+} from './user.js';
 import { UserService } from './user.service.js';
 
 export interface Account {
-  readonly user: User;
+  readonly user: Caller;
   readonly credentials: UserCredentials;
 }
 
@@ -56,8 +62,21 @@ export class AccountService {
     return matches ? { user, credentials } : null;
   }
 
+  /** "Log in as this user". One who goes on to a third user is still named as itself. */
+  async impersonate(scope: Scope, userId: Uuid): Promise<Account> {
+    const account = await this.get(scope, userId, 'update');
+    if (!account.credentials.enabled) throw new BadInputError('User account is not active');
+    const actor = scope.user?.impersonator ?? scope.user;
+    if (actor === undefined || actor.id === userId) return account;
+    const user = { ...account.user, impersonator: { id: actor.id, email: actor.email } };
+    await this.database.transaction((transaction) =>
+      this.actions.record(transaction, userScope(user), actionOn(user, 'LOGIN')),
+    );
+    return { ...account, user };
+  }
+
   /** Null if the current password is wrong. */
-  async changePassword(user: User, current: string, wanted: string): Promise<Account | null> {
+  async changePassword(user: Caller, current: string, wanted: string): Promise<Account | null> {
     const { passwordHash: old } = await credentialsOf(this.database, user.id);
     if (!(await passwordMatches(current, old))) {
       const action = actionOn(user, 'CREDENTIALS_UPDATED');
@@ -114,7 +133,7 @@ export class AccountService {
   private async revoke(
     transaction: Transaction,
     scope: Scope,
-    user: User,
+    user: Caller,
     type: ActionType,
     fields: Parameters<typeof revokeAll>[2],
   ): Promise<Account> {

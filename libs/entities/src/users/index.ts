@@ -10,7 +10,14 @@ export * from './account.service.js';
 export { recoverAccount } from './credentials.js';
 export * from './login-sessions.js';
 export { PASSWORD_POLICY } from './passwords.js';
-export { AUTHORITIES, type Authority, type User, userKind, userScope } from './user.js';
+export {
+  AUTHORITIES,
+  type Authority,
+  type Caller,
+  type User,
+  userKind,
+  userScope,
+} from './user.js';
 export * from './user.service.js';
 
 export const usersFeature = new Feature({

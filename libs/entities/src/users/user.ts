@@ -24,6 +24,9 @@ export interface User extends Entity {
   readonly additionalInfo: Document | null;
 }
 
+/** The user that a request is made as. */
+export type Caller = User & Pick<Actor, 'impersonator'>;
+
 export interface UserCredentials {
   readonly userId: Uuid;
   /** Null until the user is activated. */
@@ -102,7 +105,7 @@ export const userCredentialsTable = table<UserCredentials>(
 );
 
 /** For the authoriser, once it knows who is calling. */
-export function userScope(user: User): Scope {
+export function userScope(user: Caller): Scope {
   const { tenantId, customerId } = user;
   if (tenantId === null) return { kind: 'sysadmin', user };
   if (customerId === null) return { kind: 'tenant', tenantId, user };
