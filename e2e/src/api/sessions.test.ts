@@ -100,3 +100,25 @@ test("the system administrator's log has what it did as a tenant's user, and not
     { actionType: 'ADDED', impersonatorName: 'sysadmin@thornbill.local' },
   ]);
 });
+
+test('an address has one user, in whichever case it is typed', async () => {
+  const unique = crypto.randomUUID();
+  const user = await newUser(tenant, { email: `Åsa.${unique}@Example.com` });
+  const email = `åSA.${unique}@example.COM`;
+  expect((await logIn({ ...user, email })).status).toBe(200);
+  expect((await logIn({ ...user, email: email.replace('å', 'ø') })).status).toBe(401);
+
+  const save = (fields) =>
+    send(tenant, 'POST', '/api/user?sendActivationMail=false', {
+      authority: 'TENANT_ADMIN',
+      ...fields,
+    });
+  expect((await save({ email })).body.message).toContain('already present');
+  expect((await save({ ...(await newUser(tenant)).user, email })).status).toBe(400);
+  expect((await save({ ...user.user, email })).body.email).toBe(email);
+
+  const racing = await Promise.all(
+    ['ab', 'Ab', 'aB', 'AB'].map((name) => save({ email: `${name}.${unique}@example.com` })),
+  );
+  expect(racing.map(({ status }) => status).sort()).toEqual([200, 400, 400, 400]);
+});

@@ -43,7 +43,7 @@ export class EntityDirectory {
   async named(scope: Scope, entityType: EntityType, name: string): Promise<EntityId | undefined> {
     const kind = this.features.kindOf(entityType);
     const row = await new EntityReader(kind, this.database).find(scope, {
-      [kind.nameProperty]: name,
+      [kind.nameProperty]: (await kind.storedName?.(this.database, name)) ?? name,
     });
     return row ? { entityType, id: row.id } : undefined;
   }

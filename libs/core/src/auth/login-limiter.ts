@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { foldedEmail } from '@thornbill/entities';
 import { LRUCache } from 'lru-cache';
 import { ApiError, ErrorCode } from '../rest/api-error.js';
 
@@ -22,9 +23,10 @@ export class LoginLimiter {
   /** `attempt` fails by giving null. */
   async limit<Result>(
     address: string,
-    user: string,
+    email: string,
     attempt: () => Promise<Result | null>,
   ): Promise<Result | null> {
+    const user = foldedEmail(email);
     const limits = new Map([
       [`both ${address} ${user}`, MAX_FAILURES.addressAndUser],
       [`address ${address}`, MAX_FAILURES.address],

@@ -70,10 +70,11 @@ export class AccountMail {
   /** In the background, so that neither the answer nor its time tells whether the address is known. */
   offerReset(email: string): void {
     this.unawaited(async () => {
-      const user = await this.users.find(MAIL, { email });
-      const sent = this.resetMails.get(email) ?? 0;
-      if (user === null || sent >= RESET_MAILS_PER_HOUR) return;
-      this.resetMails.set(email, sent + 1);
+      const user = await this.users.findByEmail(MAIL, email);
+      if (user === null) return;
+      const sent = this.resetMails.get(user.email) ?? 0;
+      if (sent >= RESET_MAILS_PER_HOUR) return;
+      this.resetMails.set(user.email, sent + 1);
       await this.sendLink(MAIL, user, 'reset');
     });
   }

@@ -1,6 +1,7 @@
 import { Controller, Get, Post, Query, Req } from '@nestjs/common';
 import {
   AccountService,
+  NotFoundError,
   type Scope,
   UserService,
   AccountLinks,
@@ -73,7 +74,8 @@ export class UserAccessController {
     @Scoped() scope: Scope,
     @Query({ schema: address }) { email }: z.output<typeof address>,
   ): Promise<void> {
-    const user = await this.users.getBy(scope, { email });
+    const user = await this.users.findByEmail(scope, email);
+    if (user === null) throw new NotFoundError();
     if (!(await this.mail.sendLink(scope, user, 'activation'))) {
       throw new BadInputError('There are no mail settings. Pass on the activation link instead');
     }

@@ -48,6 +48,8 @@ export interface EntityKind<Row extends Entity, Json extends object = object> ex
   readonly quota?: NumericLimit;
   /** The property that must not be blank. */
   readonly nameProperty: string;
+  /** Where a name has several spellings, the one to look it up by. */
+  storedName?(sql: Sql, name: string): Promise<string>;
   /** Besides its name, the properties that an entity query may show, filter and sort by. No secret. */
   readonly queryFields: readonly string[];
   /** Properties that `textSearch` looks in. */

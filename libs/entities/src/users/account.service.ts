@@ -43,7 +43,7 @@ export class AccountService {
 
   /** Null for a wrong password, an unknown user and one that is not activated alike. It may be disabled. */
   async logIn(email: string, password: string, clientAddress: string): Promise<Account | null> {
-    const user = await this.users.find(AUTHENTICATION, { email });
+    const user = await this.users.findByEmail(AUTHENTICATION, email);
     const credentials = user && (await credentialsOf(this.database, user.id));
     const matches = await passwordMatches(password, credentials?.passwordHash ?? null);
     if (user === null || credentials === null) return null;

@@ -2,6 +2,7 @@ import type { Sql } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
 import { NotFoundError } from '../common/errors.js';
 import { randomAlphanumerics } from '../common/random-text.js';
+import { storedEmail } from './email.js';
 import { hashPassword } from './passwords.js';
 import { type UserCredentials, userCredentialsTable, userKind } from './user.js';
 
@@ -27,7 +28,9 @@ export async function revokeAll(
 
 /** For whoever has the database: enables the account, and gives its new password. */
 export async function recoverAccount(sql: Sql, email: string): Promise<string> {
-  const user = await sql.manager.findOneBy(userKind.table, { email });
+  const user = await sql.manager.findOneBy(userKind.table, {
+    email: await storedEmail(sql, email),
+  });
   if (user === null) throw new NotFoundError(`No user has the email ${email}`);
   const password = randomAlphanumerics(GENERATED_PASSWORD_LENGTH);
   await revokeAll(sql, user.id, { passwordHash: await hashPassword(password), enabled: true });

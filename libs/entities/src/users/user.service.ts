@@ -10,7 +10,8 @@ import type { Scope } from '../common/scope.js';
 import type { Fields, Target } from '../common/table.js';
 import { CustomerService } from '../customers/customer.service.js';
 import { NO_LINKS } from './credentials.js';
-import { type User, userCredentialsTable, userKind } from './user.js';
+import { foldedEmail, spellingsOf, storedEmail } from './email.js';
+import { emailTaken, type User, userCredentialsTable, userKind } from './user.js';
 
 export interface UserDraft extends Target, Omit<Fields<User>, 'readOnly'> {
   /** Left as it is if absent, so that a client that knows nothing of it does not lift it. */
@@ -35,6 +36,10 @@ export class UserService extends EntityService<User> {
     return this.database.transaction((transaction) => this.saveIn(transaction, scope, draft));
   }
 
+  async findByEmail(scope: Scope, email: string): Promise<User | null> {
+    return this.find(scope, { email: await storedEmail(this.database, email) });
+  }
+
   /** A new user without a `passwordHash` has to be activated. */
   async saveIn(
     transaction: Transaction,
@@ -54,6 +59,8 @@ export class UserService extends EntityService<User> {
           'Only another administrator can change whether a user is read-only',
         );
       }
+      if (!old || foldedEmail(old.email) !== foldedEmail(draft.email))
+        await claimEmail(transaction, draft.email);
       if (old && old.email !== draft.email) {
         await transaction.manager.update(userCredentialsTable, old.id, NO_LINKS);
       }
@@ -88,6 +95,12 @@ export class UserService extends EntityService<User> {
       throw new BadInputError('At least one tenant administrator must remain!');
     }
   }
+}
+
+async function claimEmail(transaction: Transaction, email: string): Promise<void> {
+  await advisoryLock(transaction, 'email', foldedEmail(email));
+  if ((await spellingsOf(transaction, email)).length > 0)
+    throw new BadInputError(emailTaken(email));
 }
 
 function checkAuthority(user: Fields<User>, old: User | undefined): void {

@@ -4,6 +4,7 @@ import { withCustomers } from '../common/access.js';
 import type { EntityKind } from '../common/entity-kind.js';
 import type { Actor, Scope } from '../common/scope.js';
 import { type Document, type Entity, entityTable, table } from '../common/table.js';
+import { storedEmail } from './email.js';
 
 export const AUTHORITIES = ['SYS_ADMIN', 'TENANT_ADMIN', 'CUSTOMER_USER'] as const;
 
@@ -76,17 +77,22 @@ export const userKind = {
   ),
   quota: 'maxUsers',
   nameProperty: 'email',
+  storedName: storedEmail,
   queryFields: ['email', 'firstName', 'lastName', 'phone', 'additionalInfo'],
   searched: ['email'],
   shortTexts: ['firstName', 'lastName', 'phone'],
   sortAliases: { name: 'email' },
   conflicts: ({ email }) => ({
-    app_user_email: `User with email '${email}' already present in database!`,
+    app_user_email: emailTaken(email),
     app_user_has_tenant: 'User is referencing to non-existent tenant!',
   }),
   tenantOf: ({ tenantId }) => tenantId,
   json: (typed) => ({ ...typed, name: typed.email }),
 } satisfies EntityKind<User>;
+
+export function emailTaken(email: string): string {
+  return `User with email '${email}' already present in database!`;
+}
 
 export const userCredentialsTable = table<UserCredentials>(
   'user_credentials',
