@@ -5,7 +5,7 @@ import { isIPv6 } from 'node:net';
 
 const READING = `'{temperature:25}'`;
 
-/** Where everything listens, and commands to paste for the sample device while it exists. */
+/** Where everything listens, and at the first start commands to paste for the sample device. */
 export async function printWelcome(app: INestApplicationContext): Promise<void> {
   const { bound } = app.get(Addresses);
   const settings = app.get(Settings);
@@ -28,8 +28,10 @@ export async function printWelcome(app: INestApplicationContext): Promise<void> 
     `  Key       The secret key is in ${keySourceOf(settings)}. Keep a copy with your backups.`,
   ];
 
-  // A cluster's logs are collected, and a token does not belong there.
-  const device = settings.ZOOKEEPER_ENABLED ? null : await app.get(Installation).sampleDevice();
+  // Logs are collected, a cluster's from the start, and a token does not belong there.
+  const installation = app.get(Installation);
+  const showsToken = installation.isFirstStart && !settings.ZOOKEEPER_ENABLED;
+  const device = showsToken ? await installation.sampleDevice() : null;
   // A token that a user chose could mean something to a shell.
   if (http && device && /^[\w-]+$/.test(device.token)) {
     const path = `/api/v1/${device.token}/telemetry`;

@@ -2,11 +2,14 @@ import { RestClient } from '@thornbill/bench/client';
 import { eventually } from '@thornbill/runtime/testing/waiting';
 import { Deployment } from '@thornbill/tools';
 import { execFile } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { thornbill } from '../harness/commands.js';
 import { metric, ownDeployment, refusal } from '../harness/own-deployment.js';
+import { openSocket } from '../harness/sockets.js';
+import { expiringIn } from './expiring-token.js';
 
 const UNSET_PASSWORDS = { THORNBILL_SYSADMIN_PASSWORD: '', THORNBILL_TENANT_PASSWORD: '' };
 
@@ -116,12 +119,33 @@ test.each(['http', 'mqtt', 'coap'])(
   },
 );
 
-test('a restart prints no password, keeps the logins, and refuses another secret key', async () => {
+test('a WebSocket ends when its token expires', async () => {
+  const { url, token } = await RestClient.login(
+    first.url('http'),
+    'tenant@thornbill.local',
+    password,
+  );
+  const socket = await openSocket({ url, token: expiringIn(3, token, keyFile()) });
+  const closing = once(socket.socket, 'close');
+  expect(await socket.ask({ type: 'ALARM_COUNT', query: {} })).toMatchObject({ count: 0 });
+  expect((await closing).map(String)).toEqual(['1008', 'Token has expired']);
+});
+
+test('a restart prints no password or token, keeps the logins, and refuses another secret key', async () => {
   expect(await first.stop()).toBe(0);
   expect(
     await refusal(deployment, 'thornbill', { THORNBILL_SECRET_KEY: 'k'.repeat(32) }),
   ).toContain('not the one of this database');
-  const second = await deployment.launch('thornbill').ready;
-  expect(second.output).not.toMatch(/First logins/);
+  const npmStart = { command: ['npm', 'start', '--ignore-scripts'], cwd: process.cwd() };
+  const second = await deployment.launch('thornbill', {}, npmStart).ready;
   await RestClient.login(second.url('http'), 'tenant@thornbill.local', password);
+  expect(second.output).toContain('Thornbill is running');
+  expect(second.output).not.toMatch(/First logins|sample device/);
+});
+
+test('SIGTERM to `npm start` stops the server', async () => {
+  const [npm] = deployment.running();
+  const health = `${npm.url('http')}/health/live`;
+  expect(await npm.stop()).toBe(0);
+  await expect(fetch(health)).rejects.toThrow();
 });

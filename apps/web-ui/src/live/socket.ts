@@ -32,6 +32,7 @@ export interface SocketHost {
 const FIRST_PAUSE_MS = 250;
 const MAX_PAUSE_MS = 10_000;
 const TOO_MANY_UPDATES = 34;
+const POLICY = 1008;
 
 /** One WebSocket for all subscriptions. It reconnects by itself, and subscribes to each of them again. */
 export class LiveSocket {
@@ -90,10 +91,12 @@ export class LiveSocket {
     };
     socket.onmessage = ({ data }: MessageEvent<string>) =>
       this.receive(JSON.parse(data) as Envelope);
-    socket.onclose = () => {
+    socket.onclose = ({ code, reason }) => {
       if (this.socket !== socket) return;
       this.socket = undefined;
-      if (this.subscriptions.size > 0) this.retry();
+      // No outage: a fresh token is all that it takes.
+      if (code === POLICY && reason === 'Token has expired') void this.connect();
+      else if (this.subscriptions.size > 0) this.retry();
     };
   }
 

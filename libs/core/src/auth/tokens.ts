@@ -32,6 +32,7 @@ interface Claims {
   readonly sessionId: Uuid;
   /** The user's `tokenEpoch` when the token was issued. */
   readonly epoch: number;
+  readonly exp: number;
   readonly isPublic: boolean;
   readonly scopes: readonly string[];
   readonly impersonator?: Impersonator;
@@ -96,6 +97,11 @@ export class Tokens {
     const user = await this.holderOf(claims);
     if (user !== null) return { ...user, impersonator: claims.impersonator };
     throw use === 'refresh' ? unauthenticated('Token is outdated') : expired();
+  }
+
+  /** For a token that `userOf` has accepted. */
+  expiryTimeOf(token: string): number {
+    return (createDecoder()(token) as Claims).exp * 1000;
   }
 
   /** For a token that `userOf` has accepted. It may have expired since. */

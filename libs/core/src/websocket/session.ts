@@ -9,6 +9,8 @@ import { CloseCode, errorFrame, FrameError } from './protocol.js';
 import type { SocketServices } from './socket-services.js';
 
 const AUTHENTICATION_TIMEOUT_MS = 10_000;
+/** A longer timer would fire at once. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
 const MAX_MESSAGES_BEFORE_LOGIN = 100;
 
 /** One client: who it is, for as long as its token holds, and the messages that it sends. */
@@ -105,6 +107,7 @@ export class SocketSession {
         return;
       }
       this.closed.on(release);
+      this.closeAt(services.tokens.expiryTimeOf(token));
       this.runner = new CommandRunner(user, limits, connection, services);
       this.authenticated.emit(user);
       for (const envelope of this.early.splice(0)) this.receive(envelope);
@@ -114,6 +117,14 @@ export class SocketSession {
     } finally {
       this.socket.resume();
     }
+  }
+
+  private closeAt(expiryTime: number): void {
+    const timer = setTimeout(
+      () => this.connection.close(CloseCode.policy, 'Token has expired'),
+      Math.min(expiryTime - Date.now(), MAX_TIMER_MS),
+    );
+    this.closed.on(() => clearTimeout(timer));
   }
 
   private async applyLimits({ tenantId }: User): Promise<TenantLimits> {

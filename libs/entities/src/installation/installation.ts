@@ -28,6 +28,9 @@ interface Account {
 /** Fills a new database, once, whichever service starts first and however many start together. */
 @Injectable()
 export class Installation {
+  /** Whether this process filled it. */
+  isFirstStart = false;
+
   constructor(
     private readonly database: Database,
     private readonly settings: Settings,
@@ -63,6 +66,7 @@ export class Installation {
       // Before the outbox's step, which may wait: a password that is not printed is lost.
       transaction.afterCommit(() => printPasswords([sysadmin, tenantAdmin]));
       await this.install(transaction, sysadmin, tenantAdmin);
+      this.isFirstStart = true;
     });
   }
 
