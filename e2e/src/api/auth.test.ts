@@ -27,7 +27,7 @@ test('a login gives the claims that clients read, and works in either header', a
 test('a wrong password and an unknown user look the same', async () => {
   const tenant = await newTenant();
   for (const username of [tenant.email, tenant.email.toUpperCase(), 'nobody@example.com']) {
-    const password = username === tenant.email ? 'wrong' : tenant.password;
+    const password = username === 'nobody@example.com' ? tenant.password : 'wrong';
     expect((await logIn(username, password)).body).toEqual({
       status: 401,
       errorCode: 10,

@@ -232,8 +232,10 @@ test("the audit log holds neither a provisioning key nor the secrets in a packag
   const owner = await newTenant();
   const { id: deviceProfileId } = await owner.post('/api/deviceProfile', {
     name: 'Provisioned',
+    transportType: 'DEFAULT',
     provisionDeviceKey: `hunter2-${crypto.randomUUID()}`,
     profileData: {
+      transportConfiguration: { type: 'DEFAULT' },
       provisionConfiguration: {
         type: 'ALLOW_CREATE_NEW_DEVICES',
         provisionDeviceSecret: 'hunter2',

@@ -91,11 +91,11 @@ test('a change made as another user is audited under both, after a refresh and a
 });
 
 test("the system administrator's log has what it did as a tenant's user, and nothing else of the tenant", async () => {
-  const [system, user] = [await sysadmin(), await newUser(tenant)];
-  const { token } = await system.get(`/api/user/${user.user.id.id}/token`);
+  const user = await newUser(tenant);
+  const { token } = await sysadmin.get(`/api/user/${user.user.id.id}/token`);
   const { id } = await new RestClient(tenant.url, token).post('/api/asset', { name: 'Helped' });
   await user.delete(`/api/asset/${id.id}`);
-  const { data } = await system.get(`/api/audit/logs/entity/ASSET/${id.id}?${ALL}`);
+  const { data } = await sysadmin.get(`/api/audit/logs/entity/ASSET/${id.id}?${ALL}`);
   expect(data).toMatchObject([
     { actionType: 'ADDED', impersonatorName: 'sysadmin@thornbill.local' },
   ]);

@@ -215,9 +215,10 @@ test('a chain file is imported, every type of node has a form, and an export kee
   await submit(page, 'Rename Brought', 'Rename', { Name: 'Renamed' });
   await role(page, 'heading', 'Renamed').waitFor();
   await save(page, '/api/ruleChain/metadata');
-  expect(
-    JSON.parse(await downloaded(page, () => fromMenu(page, 'Rule chain actions', 'Export'))),
-  ).toMatchObject({
+  const exported = async (action) =>
+    JSON.parse(await downloaded(page, () => fromMenu(page, 'Rule chain actions', action)));
+  expect((await exported('Export')).metadata.nodes[0].configuration).toBe('<secret left out>');
+  expect(await exported('Export with secrets')).toMatchObject({
     ruleChain: { name: 'Renamed', root: false },
     metadata: {
       firstNodeIndex: 0,
@@ -240,6 +241,22 @@ test('a chain file is imported, every type of node has a form, and an export kee
     await page.locator('[aria-label=Undo]').dispatchEvent('click');
   }
   await soon(async () => expect(await role(page, 'button', 'Save').isDisabled()).toBe(true));
+});
+
+test('a node that was imported without its secret asks for it', async () => {
+  const node = {
+    type: 'org.thingsboard.rule.engine.rabbitmq.TbRabbitMqNode',
+    name: 'Broker',
+    configuration: { host: '127.0.0.1', port: 1, password: '<secret left out>' },
+  };
+  const page = await site.open(await site.newTenant(), '/rule-chains');
+  const file = { ruleChain: { name: 'Bare' }, metadata: { nodes: [node] } };
+  await giveFile(page, 'Import', 'chain.json', JSON.stringify(file));
+  await page.locator('.react-flow__node', { hasText: 'Broker' }).press('Enter');
+  await sees(page, 'The node needs a secret: enter password');
+  await fill(role(page, 'complementary', 'Inspector'), { Password: 'hunter2' });
+  await save(page, '/api/ruleChain/metadata');
+  await page.getByText('The node needs a secret').waitFor({ state: 'hidden' });
 });
 
 test("a dashboard in ThingsBoard's format is shown as unsupported, and stays as it is", async () => {

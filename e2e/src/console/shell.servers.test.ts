@@ -1,7 +1,9 @@
 // What every page relies on: its size, its link, the session and the socket.
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { upload } from '../harness/rule-chains.js';
 import { KeyClient, newUser } from '../harness/users.js';
+import { expiringIn } from '../process/expiring-token.js';
 import {
   choose,
   click,
@@ -238,6 +240,30 @@ test('the system administrator adds a queue, sees its partitions, and sets mail 
   expect(await visitor.locator('.brand img').getAttribute('src')).toBe(
     `data:image/svg+xml;base64,${btoa(logo)}`,
   );
+});
+
+test('the audit log names who logged in as a user', async () => {
+  const tenant = await site.newTenant();
+  const { user, email } = await newUser(tenant);
+  const page = await site.open(
+    await site.system.get(`/api/user/${user.id.id}/token`),
+    '/audit-log',
+  );
+  await sees(page, `sysadmin@thornbill.local as ${email}`);
+});
+
+test('when its token expires, the socket reconnects with a fresh one', async () => {
+  const { endpoints, environment } = site.deployment;
+  const tenant = await site.newTenant();
+  const [device, { token, refreshToken }] = [await tenant.newDevice(), await newUser(tenant)];
+  const short = expiringIn(4, token, join(environment.THORNBILL_DATA_DIR, 'secret-key'));
+  const page = await site.open({ token: short, refreshToken }, `/devices/${device.id}`);
+  await page.waitForFunction(
+    (old) => !localStorage.getItem('thornbill.session').includes(old),
+    short,
+  );
+  await upload(endpoints.httpUrl, device, { phase: 'renewed' });
+  await sees(row(page, 'phase'), 'renewed');
 });
 
 test('after a restart of the server, the socket reconnects and subscribes again', async () => {

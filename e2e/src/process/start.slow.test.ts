@@ -136,7 +136,10 @@ test('a restart prints no password or token, keeps the logins, and refuses anoth
   expect(
     await refusal(deployment, 'thornbill', { THORNBILL_SECRET_KEY: 'k'.repeat(32) }),
   ).toContain('not the one of this database');
-  const npmStart = { command: ['npm', 'start', '--ignore-scripts'], cwd: process.cwd() };
+  const npmStart = {
+    command: ['npm', 'start', '--ignore-scripts', '--no-update-notifier'],
+    cwd: process.cwd(),
+  };
   const second = await deployment.launch('thornbill', {}, npmStart).ready;
   await RestClient.login(second.url('http'), 'tenant@thornbill.local', password);
   expect(second.output).toContain('Thornbill is running');

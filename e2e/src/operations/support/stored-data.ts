@@ -1,8 +1,10 @@
 // Each case has the released version store something, through the public API, and returns the
 // check to run after the upgrade.
+import { RestClient } from '@thornbill/bench/client';
 import { eventually } from '@thornbill/runtime/testing/waiting';
 import { deadLetters, deviceWithChain, SAVE_SERIES } from '../../harness/rule-chains.js';
 import { telemetryPath } from '../../harness/tenant.js';
+import { newUser } from '../../harness/users.js';
 
 const FIRST_TS = 1_700_000_000_000;
 /** Longer than the last stage takes, and so still running when the old version is killed. */
@@ -37,6 +39,44 @@ const whenHistory = (platform, { id }, key, values) =>
   );
 
 const settled = {
+  async "a node's secrets open, and an export leaves them out"(platform) {
+    const { id } = await platform.tenant.post('/api/ruleChain', { name: 'With secrets' });
+    const nodes = [
+      { type: 'com.example.Odd', name: 'odd', configuration: { any: ['hunter2'] } },
+      {
+        type: 'org.thingsboard.rule.engine.rest.TbRestApiCallNode',
+        name: 'call',
+        configuration: { ...call(platform, '/?hunter2')[1], headers: { Key: 'hunter2' } },
+      },
+    ];
+    await platform.tenant.post('/api/ruleChain/metadata', { ruleChainId: id, nodes });
+    return async () => {
+      const path = `/api/ruleChain/${id.id}/metadata`;
+      expect((await platform.tenant.get(path)).nodes).toMatchObject(nodes);
+      const exported = await platform.tenant.get(`${path}?includeSecrets=false`);
+      expect(JSON.stringify(exported)).not.toContain('hunter2');
+    };
+  },
+
+  async 'two users whose addresses differ only by case keep working'(platform) {
+    const pair = [];
+    for (const email of ['Ann@example.com', 'ann@example.com'])
+      pair.push(await newUser(platform.tenant, { email }));
+    return async () => {
+      const { tenant } = platform;
+      for (const { email, password, user } of pair) {
+        const client = await RestClient.login(tenant.url, email, password);
+        const own = await client.get('/api/auth/user');
+        expect(await client.post('/api/user', { ...own, firstName: 'Ann' })).toMatchObject({
+          id: user.id,
+          email,
+        });
+      }
+      const third = { email: 'ANN@example.com', authority: 'TENANT_ADMIN' };
+      expect((await tenant.request('POST', '/api/user', third)).status).toBe(400);
+    };
+  },
+
   async 'history opens, from chunks and from the head, with its latest values'(platform) {
     const device = await platform.tenant.newDevice();
     const readings = Array.from({ length: 700 }, (_, n) => ({

@@ -1,5 +1,5 @@
 import { Body, Controller, Get, Ip, Post, Req } from '@nestjs/common';
-import { AccountService, type User, LoginSessions } from '@thornbill/entities';
+import { AccountService, type Caller, type User, LoginSessions } from '@thornbill/entities';
 import { BadInputError, MAX_NAME_LENGTH } from '@thornbill/model';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
@@ -63,7 +63,7 @@ export class AuthController {
   @Get('auth/user')
   @Allow(...EVERYONE)
   @Returns(userSchema)
-  currentUser(@CurrentUser() user: User): UserJson {
+  currentUser(@CurrentUser() { impersonator, ...user }: Caller): UserJson {
     return userJson(user);
   }
 
@@ -80,7 +80,7 @@ export class AuthController {
   @ForReaders(true)
   @Returns(tokenPair)
   async changePassword(
-    @CurrentUser() user: User,
+    @CurrentUser() user: Caller,
     @Ip() address: string,
     @Body({ schema: passwordChange })
     { currentPassword, newPassword }: z.output<typeof passwordChange>,
