@@ -256,7 +256,7 @@ test('when its token expires, the socket reconnects with a fresh one', async () 
   const { endpoints, environment } = site.deployment;
   const tenant = await site.newTenant();
   const [device, { token, refreshToken }] = [await tenant.newDevice(), await newUser(tenant)];
-  const short = expiringIn(4, token, join(environment.THORNBILL_DATA_DIR, 'secret-key'));
+  const short = expiringIn(8, token, join(environment.THORNBILL_DATA_DIR, 'secret-key'));
   const page = await site.open({ token: short, refreshToken }, `/devices/${device.id}`);
   await page.waitForFunction(
     (old) => !localStorage.getItem('thornbill.session').includes(old),

@@ -125,7 +125,7 @@ test('a WebSocket ends when its token expires', async () => {
     'tenant@thornbill.local',
     password,
   );
-  const socket = await openSocket({ url, token: expiringIn(3, token, keyFile()) });
+  const socket = await openSocket({ url, token: expiringIn(5, token, keyFile()) });
   const closing = once(socket.socket, 'close');
   expect(await socket.ask({ type: 'ALARM_COUNT', query: {} })).toMatchObject({ count: 0 });
   expect((await closing).map(String)).toEqual(['1008', 'Token has expired']);

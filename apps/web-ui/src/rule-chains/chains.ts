@@ -14,7 +14,7 @@ async function exportChain(
 ): Promise<void> {
   const { firstNodeIndex, nodes, connections } = await api.get(
     '/api/ruleChain/{ruleChainId}/metadata',
-    { ruleChainId: id.id, includeSecrets },
+    { ruleChainId: id.id, includeSecrets: String(includeSecrets) },
   );
   saveJson(name, {
     ruleChain: {

@@ -34,3 +34,9 @@ test('logins that succeed are not counted', async () => {
   const limiter = new LoginLimiter();
   for (let at = 0; at < 200; at++) expect(await limiter.limit('a', 'ann', right)).toBe('user');
 });
+
+test('another spelling of an address gives no more guesses', async () => {
+  const limiter = new LoginLimiter();
+  await outcomes(10, () => limiter.limit('a', 'ann', wrong));
+  await expect(limiter.limit('a', 'Ann', right)).rejects.toMatchObject({ status: 429 });
+});
