@@ -64,7 +64,8 @@ const settled = {
       pair.push(await newUser(platform.tenant, { email }));
     return async () => {
       const { tenant } = platform;
-      for (const { email, password, user } of pair) {
+      for (const { password, user } of pair) {
+        const { email } = user;
         const client = await RestClient.login(tenant.url, email, password);
         const own = await client.get('/api/auth/user');
         expect(await client.post('/api/user', { ...own, firstName: 'Ann' })).toMatchObject({
