@@ -226,3 +226,16 @@ test('the audit log holds an entity as the API shows it, less what is large', as
     expect(data[0].actionData.entity).toEqual({ ...saved, ...(draft.image && { image: null }) });
   }
 });
+
+test('of users that are made at once with one address in different case, one gets it', async () => {
+  const [admin, suffix] = [await newTenant(), crypto.randomUUID()];
+  const replies = await Promise.all(
+    ['ab', 'Ab', 'aB', 'AB'].map((name) =>
+      send(admin, 'POST', '/api/user?sendActivationMail=false', {
+        email: `${name}.${suffix}@example.com`,
+        authority: 'TENANT_ADMIN',
+      }),
+    ),
+  );
+  expect(replies.map(({ status }) => status).sort()).toEqual([200, 400, 400, 400]);
+});

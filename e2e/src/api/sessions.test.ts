@@ -116,9 +116,4 @@ test('an address has one user, in whichever case it is typed', async () => {
   expect((await save({ email })).body.message).toContain('already present');
   expect((await save({ ...(await newUser(tenant)).user, email })).status).toBe(400);
   expect((await save({ ...user.user, email })).body.email).toBe(email);
-
-  const racing = await Promise.all(
-    ['ab', 'Ab', 'aB', 'AB'].map((name) => save({ email: `${name}.${unique}@example.com` })),
-  );
-  expect(racing.map(({ status }) => status).sort()).toEqual([200, 400, 400, 400]);
 });
