@@ -53,7 +53,8 @@ function standaloneFiles() {
 
 export default {
   testTimeout: 30_000,
-  maxWorkers: 2,
+  // Many tests wait for a socket or a timeout, so there are more workers than a small machine's cores.
+  maxWorkers: 3,
   testSequencer: './tools/longest-first.mjs',
   projects: [
     {

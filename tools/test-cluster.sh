@@ -30,7 +30,6 @@ set +a
 
 step suite postgres platform
 step suite cluster platform
-# The rest run on the image's version of Node. They spend much of their time waiting for timeouts,
-# so there are more workers than cores.
+# The rest run on the image's version of Node.
 PATH=$(tools/deploy-tools.sh)
-step suite cluster standalone --maxWorkers 3
+step suite cluster standalone

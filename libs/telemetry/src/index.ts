@@ -1,6 +1,6 @@
 export * from './attributes/attribute-store.js';
 export * from './history/compactor.js';
-export { ALL_TIME } from './history/ranges.js';
+export { ALL_TIME, type TimeRange } from './history/ranges.js';
 export * from './live/live-feed.js';
 export * from './owner.js';
 export { bounded, MAX_READ_BYTES, ReadBudget, ReadTooLargeError } from './read-budget.js';

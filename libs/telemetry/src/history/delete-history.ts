@@ -2,11 +2,11 @@ import type { Database, Sql } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
 import { expiryTime } from '@thornbill/runtime';
 import { arrayLiteral } from '../array-literal.js';
-import type { Horizon, TimeRange } from '../series/time-series-store.js';
+import type { Horizon } from '../series/time-series-store.js';
 import { CHUNK_COLUMNS, type SizedChunk, thinChunks } from './chunk-table.js';
 import { deleteFromHead, headSlice } from './head-table.js';
 import { rewritingHistory } from './history-lock.js';
-import { ALL_TIME, isEmpty } from './ranges.js';
+import { ALL_TIME, isEmpty, type TimeRange } from './ranges.js';
 import { reachesInto } from './read-chunks.js';
 import { expiryOf, isWithin } from './stored-point.js';
 

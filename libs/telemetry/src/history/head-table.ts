@@ -1,9 +1,8 @@
 import type { Sql } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
 import { bounded, queryBounded } from '../read-budget.js';
-import type { TimeRange } from '../series/time-series-store.js';
 import { fromStored, fromStoredMembers } from '../stored-value.js';
-import { type Order, splitAfter } from './ranges.js';
+import { type Order, splitAfter, type TimeRange } from './ranges.js';
 import type { StoredPoint } from './stored-point.js';
 
 /** Long jobs go in slices, so that memory is bounded and ingest gets its turn on the embedded database. */

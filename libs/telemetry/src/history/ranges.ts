@@ -1,6 +1,10 @@
-import type { RangeQuery, TimeRange } from '../series/time-series-store.js';
+/** Start included, end excluded. */
+export interface TimeRange {
+  readonly startTs: number;
+  readonly endTs: number;
+}
 
-export type Order = RangeQuery['order'];
+export type Order = 'ASC' | 'DESC';
 
 export const ALL_TIME: TimeRange = {
   startTs: Number.MIN_SAFE_INTEGER,

@@ -3,8 +3,7 @@ import type { Uuid } from '@thornbill/model';
 import { arrayLiteral } from '../array-literal.js';
 import { bounded, queryBounded } from '../read-budget.js';
 import type { Summary } from '../series/aggregation.js';
-import type { TimeRange } from '../series/time-series-store.js';
-import type { Order } from './ranges.js';
+import type { Order, TimeRange } from './ranges.js';
 
 const PAGE_BYTES = 1024 * 1024;
 

@@ -1,11 +1,10 @@
 import type { Sql } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
 import type { Summary } from '../series/aggregation.js';
-import type { TimeRange } from '../series/time-series-store.js';
 import { decodeChunk } from './chunk-codec.js';
 import { MAX_CHUNK_POINTS } from './chunk-table.js';
 import { headSlice, readHead, SLICE_ROWS } from './head-table.js';
-import { isEmpty, type Order, splitAfter } from './ranges.js';
+import { isEmpty, type Order, splitAfter, type TimeRange } from './ranges.js';
 import { type ChunkRow, type KeyRange, readChunks } from './read-chunks.js';
 import { expiryOf, isWithin, mergePoints, type StoredPoint } from './stored-point.js';
 

@@ -1,4 +1,5 @@
-import type { Point, TimeRange } from '../series/time-series-store.js';
+import type { Point } from '../series/time-series-store.js';
+import type { TimeRange } from './ranges.js';
 
 export interface StoredPoint extends Point {
   readonly receivedUs: number;

@@ -1,6 +1,6 @@
 import { BadInputError } from '@thornbill/model';
 import { DateTime, Info } from 'luxon';
-import type { TimeRange } from './time-series-store.js';
+import type { TimeRange } from '../history/ranges.js';
 
 export const INTERVAL_TYPES = ['MILLISECONDS', 'WEEK', 'WEEK_ISO', 'MONTH', 'QUARTER'] as const;
 export type IntervalType = (typeof INTERVAL_TYPES)[number];

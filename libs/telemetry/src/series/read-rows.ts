@@ -2,7 +2,8 @@ import type { Value } from '@thornbill/model';
 import { weightOf } from '../batch-weight.js';
 import { MAX_READ_BYTES, ReadTooLargeError } from '../read-budget.js';
 import type { View } from '../viewing/viewer.js';
-import type { TimeRange, TimeSeriesStore } from './time-series-store.js';
+import type { TimeSeriesStore } from './time-series-store.js';
+import type { TimeRange } from '../history/ranges.js';
 
 /** The values of one timestamp, in the order of the keys. */
 export interface SeriesRow {

@@ -4,6 +4,7 @@ import type { Owner } from '../owner.js';
 import type { ReadBudget } from '../read-budget.js';
 import type { Sight } from '../viewing/sight.js';
 import type { View, Viewer } from '../viewing/viewer.js';
+import type { Order, TimeRange } from '../history/ranges.js';
 
 export const AGGREGATIONS = ['MIN', 'MAX', 'AVG', 'SUM', 'COUNT'] as const;
 export type Aggregation = (typeof AGGREGATIONS)[number];
@@ -32,15 +33,9 @@ export interface SeriesWrite extends Owner {
   readonly only?: 'history' | 'latest' | undefined;
 }
 
-/** Start included, end excluded. */
-export interface TimeRange {
-  readonly startTs: number;
-  readonly endTs: number;
-}
-
 export interface RangeQuery extends TimeRange {
   readonly limit: number;
-  readonly order: 'ASC' | 'DESC';
+  readonly order: Order;
   /** The result ends with the point that brings its `weightOf` to this. */
   readonly maxWeight?: number;
 }

@@ -1,8 +1,7 @@
 import type { Sql } from '@thornbill/database';
 import type { LiveUpdate } from '@thornbill/messages';
 import type { Uuid } from '@thornbill/model';
-import { isEmpty } from '../history/ranges.js';
-import type { TimeRange } from '../series/time-series-store.js';
+import { isEmpty, type TimeRange } from '../history/ranges.js';
 import { seesAttribute, type Viewer } from './viewer.js';
 
 const HIDDEN = `
