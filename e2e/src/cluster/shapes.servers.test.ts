@@ -1,4 +1,6 @@
 import { eventually } from '@thornbill/runtime/testing/waiting';
+import { RestClient } from '@thornbill/bench/client';
+import { thornbill } from '../harness/commands.js';
 import { metric, ownDeployment, refusal, sysadminOf, tenantOf } from '../harness/own-deployment.js';
 import { upload } from '../harness/rule-chains.js';
 import { closeSockets, openSocket } from '../harness/sockets.js';
@@ -195,3 +197,26 @@ test("one tb-core runs the cluster's jobs, and the other takes them over when it
   expect(await owner.stop()).toBe(0);
   await eventually(async () => expect(await hasRun(other, 'alarm expiry')).toBe(true));
 }, 90_000);
+
+test('the key is changed while a transport goes on taking readings', async () => {
+  const tenant = await tenantOf(deployment);
+  const device = await tenant.newDevice();
+  const transport = await deployment.launch('transport-http').ready;
+  await upload(transport.url('http'), device, { before: 1 });
+  await Promise.all(deployment.running('thornbill').map((each) => each.stop()));
+
+  const key = 'n'.repeat(32);
+  const environment = { ...deployment.environment, THORNBILL_NEW_SECRET_KEY: key };
+  expect(await thornbill(['rotate-key'], environment)).toMatchObject({ code: 0 });
+  await upload(transport.url('http'), device, { during: 2 });
+
+  const url = (await deployment.launch('thornbill', { THORNBILL_SECRET_KEY: key }).ready).url(
+    'http',
+  );
+  expect((await tenant.at(url).request('GET', '/api/auth/user')).status).toBe(401);
+  const { token } = await RestClient.login(url, tenant.email, tenant.password);
+  const again = Object.assign(tenant.at(url), { token });
+  await eventually(async () =>
+    expect(await again.latest(device.id)).toEqual({ before: 1, during: 2 }),
+  );
+}, 120_000);
