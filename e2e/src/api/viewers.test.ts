@@ -166,6 +166,19 @@ describe('a change of customer', () => {
     expect(await historyOf(tenant, entity)).toEqual([100, 200]);
   });
 
+  test('lists a key by its visible history, and reads right across many moves', async () => {
+    const entity = await create('device');
+    for (let n = 1; n <= 12; n++) {
+      await assign(entity, n % 2 ? a : b);
+      await record(entity, { n, ...(n === 2 && { theirs: 1 }) });
+    }
+    await assign(entity, a);
+    expect(await a.get(`${pathOf(entity)}/keys/timeseries`)).toEqual(['n']);
+    expect(await historyOf(a, entity)).toEqual([1, 3, 5, 7, 9, 11]);
+    expect(await historyOf(a, entity, 'orderBy=DESC&limit=2')).toEqual([11, 9]);
+    expect(await historyOf(a, entity, `agg=SUM&interval=${END}`)).toEqual([36]);
+  });
+
   test('hands over to one customer, not to those after it', async () => {
     const entity = await create('asset', { customerId: a.customer.id });
     await record(entity, { n: 1 });
@@ -227,7 +240,7 @@ describe('a change of customer', () => {
     const raise = (type, more) =>
       tenant.post('/api/alarm', { originator, type, severity: 'MINOR', ...more });
     const { id } = await raise('Open', { propagateToOwner: true, assigneeId: a.user.id });
-    await raise('Past', { cleared: true });
+    const past = await raise('Past', { cleared: true });
     const { createdTime } = await a.post(`/api/alarm/${id.id}/comment`, {
       comment: { text: 'Ours' },
     });
@@ -248,6 +261,9 @@ describe('a change of customer', () => {
     expect(await b.get(`/api/alarm/info/${id.id}`)).toMatchObject({ assignee: null });
     const comments = async () => (await b.get(`/api/alarm/${id.id}/comment?${ALL}`)).totalElements;
     expect(await comments()).toBe(0);
+    await a.post(`/api/alarm/${past.id.id}/comment`, { comment: { text: 'Still ours' } });
+    const { data } = await a.get(`/api/alarm/${past.id.id}/comment?${ALL}`);
+    expect(data.at(-1).comment.text).toBe('Still ours');
     await assign(originator, b, '?handOverHistory=true');
     expect([await typesFor(b, 'alarms'), await comments()]).toEqual([['Open', 'Past'], 2]);
   });
@@ -299,13 +315,29 @@ describe('a visitor', () => {
     expect((await waysTo(visitor, entity, KEY)).closed).toEqual([]);
   });
 
-  test('reads device state, but no stored calls, no events, and nothing through a dynamic value', async () => {
+  test('reads device state, but no stored calls, events, comments or packages, and nothing through a dynamic value', async () => {
     const entity = await create('device');
     const visitor = await visitorOf(entity);
     await eventually(async () =>
       expect(await visitor.get(`${telemetryPath(entity.id)}/keys/attributes`)).toContain('active'),
     );
-    for (const path of [`rpc/persistent/device/${entity.id}`, `events/DEVICE/${entity.id}/ERROR`]) {
+    const alarm = await create('alarm', { originator: entity, type: 'Hot', severity: 'MINOR' });
+    const { deviceProfileId } = await tenant.get(`/api/device/${entity.id}`);
+    const url = 'https://me:secret@example.com/firmware';
+    const ota = await create('otaPackage', {
+      deviceProfileId,
+      type: 'FIRMWARE',
+      title: 'A',
+      version: '1',
+      url,
+    });
+    for (const path of [
+      `rpc/persistent/device/${entity.id}`,
+      `events/DEVICE/${entity.id}/ERROR`,
+      `alarm/${alarm.id}/comment`,
+      `otaPackage/info/${ota.id}`,
+      'otaPackages',
+    ]) {
       const url = `/api/${path}?${ALL}&tenantId=${tenant.tenantId}`;
       expect((await send(visitor, 'GET', url)).status).toBe(403);
     }

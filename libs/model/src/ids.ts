@@ -23,6 +23,9 @@ export interface EntityId<Type extends EntityType = EntityType> {
 /** ThingsBoard's "no entity": the customer of what is unassigned, the tenant of what is the system's. */
 export const NULL_ID: Uuid = '13814000-1dd2-11b2-8080-808080808080';
 
+/** Where paging by id starts. `NULL_ID` will not do: many ids sort below it. */
+export const BEFORE_ALL_IDS: Uuid = '00000000-0000-0000-0000-000000000000';
+
 const UUID = /^[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}$/;
 const entityTypes: ReadonlySet<string> = new Set(ENTITY_TYPES);
 

@@ -128,7 +128,48 @@ test('a secret that is left out is kept only for the same node and server', asyn
   await save(NODES);
 });
 
+test('nodes of one name keep their own secrets, in whichever order they come', async () => {
+  const to = (path, configuration, key) => ({
+    ...NODES[0],
+    configuration: {
+      ...configuration,
+      restEndpointUrlPattern: configuration.restEndpointUrlPattern.replace('/in', path),
+      headers: { 'X-Key': key },
+    },
+  });
+  const keysAfter = async (...paths) => {
+    await save([to('/one', CALL, '1'), to('/two', CALL, '2')]);
+    const { nodes } = await save(paths.map((path) => to(path, SHOWN_CALL, LEFT_OUT)));
+    return nodes.map(({ configuration }) => configuration.headers['X-Key']);
+  };
+  expect(await keysAfter('/two', '/one')).toEqual(['2', '1']);
+  expect(await keysAfter('/other', '/one')).toEqual([LEFT_OUT, '1']);
+  await save(NODES);
+});
+
 describe('a change of key', () => {
+  // Three pages of ids, from the lowest to the highest.
+  const EXTRA = `
+    INSERT INTO rule_node SELECT copy.* FROM rule_node, generate_series(0, 511) AS n,
+      jsonb_populate_record(rule_node, jsonb_build_object('position', 100 + n,
+        'id', lpad(to_hex(n * 8), 3, '0') || '00000-0000-4000-8000-000000000000')) AS copy
+    WHERE rule_node.rule_chain_id = $1 AND rule_node.position = 0`;
+
+  test('reaches every node, whatever its id', async () => {
+    await world.database.query(EXTRA, [chain.id]);
+    const stores = [
+      resealNodes,
+      async (transaction, _old, key) => {
+        const box = new ConfigurationBox(world.database, catalogue, key, { add() {} });
+        const copies = await transaction.query('SELECT * FROM rule_node WHERE position >= 100');
+        expect(copies.map((row) => box.opened(row).configuration)).toEqual(Array(512).fill(CALL));
+        throw new Error('Rolled back');
+      },
+    ];
+    await expect(rotate({ stores })).rejects.toThrow('Rolled back');
+    await world.database.query('DELETE FROM rule_node WHERE position >= 100');
+  });
+
   test('that stops before its commit leaves the old key in force', async () => {
     const old = keyInFile();
     const stores = [resealSettings, resealNodes, () => Promise.reject(new Error('Killed'))];

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
 import { RuleMessages } from '@thornbill/entities';
-import { deriveId, STATE_KEYS, type Uuid, type Value } from '@thornbill/model';
+import { BEFORE_ALL_IDS, deriveId, STATE_KEYS, type Uuid, type Value } from '@thornbill/model';
 import {
   KeyedMutex,
   type Log,
@@ -33,10 +33,7 @@ export class StateStore {
   }
 
   async *allIds(): AsyncGenerator<Uuid[]> {
-    for (
-      let after: Uuid | undefined = '00000000-0000-0000-0000-000000000000';
-      after !== undefined;
-    ) {
+    for (let after: Uuid | undefined = BEFORE_ALL_IDS; after !== undefined;) {
       const values: Uuid[] = [after];
       const rows = await this.database.retryDuringOutage(() =>
         this.database.query<{ id: Uuid }>(

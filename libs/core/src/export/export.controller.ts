@@ -39,7 +39,7 @@ export class ExportController {
     @Query({ schema: exportQuery }) query: z.output<typeof exportQuery>,
   ): Promise<StreamableFile> {
     const view = await this.access.viewFor(scope, entity);
-    const keys = keysIn(query) ?? [...(await this.store.latestTimes(view)).keys()];
+    const keys = keysIn(query) ?? (await this.store.keyNames(view));
     if (keys.length > MAX_KEYS) throw new BadInputError(`Name at most ${MAX_KEYS} keys to export`);
     const pages = await started(readRows(this.store, view, keys, query));
     const text =

@@ -44,7 +44,7 @@ export class TimeSeriesService {
 
   async keys(scope: Scope, entity: EntityId): Promise<string[]> {
     const view = await this.access.viewFor(scope, entity);
-    return [...(await this.store.latestTimes(view)).keys()];
+    return this.store.keyNames(view);
   }
 
   async latest(scope: Scope, entity: EntityId, keys: string[] | undefined): Promise<Series> {

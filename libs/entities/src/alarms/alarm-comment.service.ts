@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@thornbill/database';
 import { BadInputError, type Uuid } from '@thornbill/model';
 import { customerSeesTime } from '@thornbill/telemetry';
-import { Raw } from 'typeorm';
+import { MoreThanOrEqual, Raw } from 'typeorm';
 import type { ActionType } from '../audit/action.js';
 import { Actions } from '../audit/actions.js';
 import { Changes } from '../common/changes.js';
@@ -10,7 +10,7 @@ import { entityJson } from '../common/entity-json.js';
 import { AccessDeniedError, NotFoundError } from '../common/errors.js';
 import { mapPage, type Page, type PageLink, readPage } from '../common/paging.js';
 import { insertRows, updateRows } from '../common/rows.js';
-import { type Actor, customerIdOf, type Scope, tenantScope } from '../common/scope.js';
+import { type Actor, customerIdOf, denyVisitor, type Scope, tenantScope } from '../common/scope.js';
 import type { Document } from '../common/table.js';
 import { checkNoMarkup } from '../common/text-checks.js';
 import { displayNameOf } from '../users/user.js';
@@ -73,7 +73,8 @@ export class AlarmCommentService {
     alarmId: Uuid,
     link: PageLink,
   ): Promise<Page<AlarmComment & { readonly author: Actor | undefined }>> {
-    const { tenantId, originatorId } = await this.alarms.get(scope, alarmId);
+    denyVisitor(scope);
+    const { tenantId, originatorId, cleared, clearTs } = await this.alarms.get(scope, alarmId);
     const createdTime = Raw(
       (column) => customerSeesTime('CAST(:customerId AS uuid)', ':originatorId', column),
       { customerId: customerIdOf(scope), originatorId },
@@ -81,7 +82,11 @@ export class AlarmCommentService {
     const page = await readPage(
       this.database,
       { table: commentTable, searched: [] },
-      [{ alarmId, createdTime }],
+      // A cleared alarm stays its customer's, wherever its originator goes.
+      [
+        { alarmId, createdTime },
+        ...(cleared ? [{ alarmId, createdTime: MoreThanOrEqual(clearTs) }] : []),
+      ],
       {
         sortProperty: 'createdTime',
         ...link,

@@ -1,5 +1,5 @@
 import type { FindOptionsWhere } from 'typeorm';
-import type { Scope } from './scope.js';
+import { isVisitor, type Scope } from './scope.js';
 
 /** `read` covers an entity's time series and attributes too, and `writeData` changes them. */
 export type Operation = 'read' | 'create' | 'update' | 'delete' | 'writeData';
@@ -49,6 +49,13 @@ export function readableInTenant<Row extends { readonly tenantId: string }>(): A
     permits: (_, operation) => operation === 'read',
     listable: () => ({}),
   });
+}
+
+export function hiddenFromVisitors<Row>(rule: AccessRule<Row>): AccessRule<Row> {
+  return {
+    permits: (scope, operation, row) => !isVisitor(scope) && rule.permits(scope, operation, row),
+    listable: (scope) => (isVisitor(scope) ? [] : rule.listable(scope)),
+  };
 }
 
 type CustomerScope = Extract<Scope, { kind: 'customer' }>;

@@ -1,7 +1,7 @@
 import type { Sql } from '@thornbill/database';
 import type { OtaType } from '@thornbill/messages';
 import { BadInputError, urlWithoutSecrets, type Uuid } from '@thornbill/model';
-import { readableInTenant } from '../common/access.js';
+import { hiddenFromVisitors, readableInTenant } from '../common/access.js';
 import type { EntityKind } from '../common/entity-kind.js';
 import { type Document, entityTable, type TenantEntity } from '../common/table.js';
 
@@ -55,7 +55,8 @@ export const otaPackageKind = {
   references: { tenantId: 'TENANT', deviceProfileId: 'DEVICE_PROFILE' },
   customer: 'none',
   deletion: 'cascade',
-  access: readableInTenant(),
+  // A package's URL may hold credentials.
+  access: hiddenFromVisitors(readableInTenant()),
   nameProperty: 'title',
   queryFields: ['type', 'title', 'additionalInfo'],
   searched: ['title'],

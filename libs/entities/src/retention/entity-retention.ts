@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
-import type { Uuid } from '@thornbill/model';
+import { BEFORE_ALL_IDS, type Uuid } from '@thornbill/model';
 import { expiryTime, Settings } from '@thornbill/runtime';
 import {
   anyHasAttribute,
@@ -18,7 +18,6 @@ import { tableNameOf } from '../common/feature.js';
 const PAGE_ENTITIES = 500;
 /** How long a TTL only hides, so that a mistake can be undone. */
 const GRACE_MS = 7 * 86_400_000;
-const BEFORE_ALL_IDS = '00000000-0000-0000-0000-000000000000';
 
 type Kinds = FeatureRegistry['kinds'];
 

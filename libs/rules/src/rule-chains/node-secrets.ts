@@ -1,6 +1,7 @@
 // What is secret in a node's configuration. Storage and exports both go by `withoutSecrets`.
 import { type Document, isDocument } from '@thornbill/entities';
 import { isSecretName, joinUrl, LEFT_OUT, splitUrl, urlWithoutSecrets } from '@thornbill/model';
+import { isDeepStrictEqual } from 'node:util';
 import type { NodeTypes } from './node-types.js';
 import type { RuleNodeDraft } from './rule-graph.js';
 
@@ -52,15 +53,29 @@ export function withKeptSecrets(
 ): RuleNodeDraft[] {
   return drafts.map((draft) => {
     if (!JSON.stringify(draft.configuration ?? null).includes(LEFT_OUT)) return draft;
-    const isAlike = ({ type, name }: RuleNodeDraft): boolean =>
-      type === draft.type && name === draft.name;
-    const [given, had] = [drafts.filter(isAlike), stored.filter(isAlike)];
     const old =
       stored.find(({ id, type }) => id === draft.id && type === draft.type) ??
-      (given.length === had.length ? had[given.indexOf(draft)] : undefined);
+      namesakeOf(draft, drafts, stored);
     if (old === undefined || !hasSameServer(draft.configuration, old.configuration)) return draft;
     return { ...draft, configuration: filled('', draft.configuration, old.configuration) };
   });
+}
+
+/** Among several of one type and name, the rest of the configuration decides, and only then the order. */
+function namesakeOf(
+  draft: RuleNodeDraft,
+  drafts: readonly RuleNodeDraft[],
+  stored: readonly RuleNodeDraft[],
+): RuleNodeDraft | undefined {
+  const isAlike = ({ type, name }: RuleNodeDraft): boolean =>
+    type === draft.type && name === draft.name;
+  let [given, had] = [drafts.filter(isAlike), stored.filter(isAlike)];
+  if (given.length > 1 || had.length > 1) {
+    const fits = ({ configuration }: RuleNodeDraft): boolean =>
+      isDeepStrictEqual(filled('', draft.configuration, configuration), configuration);
+    [given, had] = [given.filter(fits), had.filter(fits)];
+  }
+  return given.length === had.length ? had[given.indexOf(draft)] : undefined;
 }
 
 function shownField(name: string, value: unknown): unknown {

@@ -1,5 +1,5 @@
 import { SecretBox, type SecretStore } from '@thornbill/entities';
-import { LEFT_OUT, NULL_ID, type Uuid } from '@thornbill/model';
+import { BEFORE_ALL_IDS, LEFT_OUT, type Uuid } from '@thornbill/model';
 import { NODE_SECRETS, updateSealed } from './configuration-box.js';
 import { missingSecrets } from './node-secrets.js';
 
@@ -34,7 +34,7 @@ export const resealNodes: SecretStore = async (transaction, oldKey, newKey) => {
     lost.push(`Tenant ${tenant}, rule chain ${chain}, node ${node}: ${fields}`);
     return { ...row, configuration, secrets: null };
   };
-  for (let after: Uuid | undefined = NULL_ID; after !== undefined;) {
+  for (let after: Uuid | undefined = BEFORE_ALL_IDS; after !== undefined;) {
     const rows: Row[] = await transaction.query<Row>(WITH_SECRETS, [after]);
     await updateSealed(transaction, rows.map(resealed));
     after = rows.at(-1)?.id;

@@ -21,8 +21,9 @@ import {
   deleteRange,
 } from '../history/delete-history.js';
 import { ALL_TIME, isEmpty } from '../history/ranges.js';
-import { type Scan, scanHistory, type Stretch } from '../history/scan-history.js';
+import type { Scan, Stretch } from '../history/scan-history.js';
 import type { StoredPoint } from '../history/stored-point.js';
+import { scanVisible } from '../viewing/scan-visible.js';
 import { Sight } from '../viewing/sight.js';
 import { type View, type Viewer, wholeView } from '../viewing/viewer.js';
 import { Aggregator } from './aggregation.js';
@@ -125,6 +126,16 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
     );
     const seen = await this.seenOf(view, rows);
     return new Map(seen.map(({ name, ts }) => [name, ts]));
+  }
+
+  async keyNames(view: View): Promise<string[]> {
+    const all = await this.latestTimes(wholeView(view));
+    const sight = await this.sightOf(view);
+    const newest = { ...ALL_TIME, order: 'DESC', limit: 1 } as const;
+    const names: string[] = [];
+    for (const [key, ts] of all)
+      if (sight.sees(ts) || (await this.range(view, key, newest)).length > 0) names.push(key);
+    return names;
   }
 
   async range(view: View, key: string, query: RangeQuery, budget?: ReadBudget): Promise<Point[]> {
@@ -240,9 +251,8 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
   /** Every read of history: less what has expired, and what the viewer does not see. */
   private async *scan(view: View, scan: Omit<Scan, 'entityId'>): AsyncGenerator<Iterable<Stretch>> {
     const startTs = Math.max(scan.startTs, await this.retention.keptSince(view));
-    const parts = (await this.sightOf(view)).partsOf({ startTs, endTs: scan.endTs });
-    for (const part of scan.order === 'ASC' ? parts : parts.reverse())
-      yield* scanHistory(this.database, { ...scan, ...part, entityId: view.entityId });
+    const sight = await this.sightOf(view);
+    yield* scanVisible(this.database, { ...scan, startTs, entityId: view.entityId }, sight);
   }
 
   private async read(

@@ -89,6 +89,9 @@ export abstract class TimeSeriesStore {
   /** As `latest`, with only the timestamp of each, whatever the size of the values. */
   abstract latestTimes(view: View, keys?: readonly string[]): Promise<Map<string, number>>;
 
+  /** Sorted. A key counts if the viewer sees its latest value or any of its history. */
+  abstract keyNames(view: View): Promise<string[]>;
+
   abstract range(view: View, key: string, query: RangeQuery, budget?: ReadBudget): Promise<Point[]>;
 
   /** By key, a point at the middle of each bucket that has data, oldest first. See `bucketBounds`. */

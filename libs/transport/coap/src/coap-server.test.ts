@@ -267,10 +267,13 @@ describe('an observer', () => {
   test('has a call only once it acknowledges it, even if it registered non-confirmably', async () => {
     await start();
     await observe('rpc', { confirmable: false });
-    for (const number of [0, 1]) await transport.call(device, number);
+    await transport.call(device, 0);
+    await transport.call(device, 1, Date.now());
+    await transport.call(device, 2);
     answer(await next(), 'ack');
     const second = await next();
-    expect(second.confirmable).toBe(true);
+    // The call between them expired while it waited.
+    expect([second.confirmable, JSON.parse(second.payload).id]).toEqual([true, 2]);
     answer(second, 'reset');
     await eventually(() => expect(transport.tasks(device, 'sessionClosed')).toHaveLength(1));
     expect(transport.calls(device, 'delivered')).toEqual([0]);

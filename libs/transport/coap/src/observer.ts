@@ -1,11 +1,12 @@
 import { Fifo } from '@thornbill/runtime';
-import type {
-  Downlink,
-  Refusal,
-  DeviceSession,
-  SessionOwner,
-  PushKind,
-  TransportService,
+import {
+  type DeviceSession,
+  type Downlink,
+  expiryOf,
+  type PushKind,
+  type Refusal,
+  type SessionOwner,
+  type TransportService,
 } from '@thornbill/transport-common';
 import type { CoapRequest } from './coap-request.js';
 import { type BlockDownloads, type CoapResponse, content, unsigned } from './coap-response.js';
@@ -22,6 +23,7 @@ interface Observation {
   readonly request: CoapRequest;
   readonly held: Fifo<{
     readonly response: CoapResponse;
+    readonly expiresAt: number;
     readonly acknowledged?: (() => void) | undefined;
   }>;
   checkedAt: number;
@@ -126,7 +128,11 @@ export class Observer implements SessionOwner {
     const { request, held } = observation;
     if (held.length >= MAX_HELD) held.shift();
     const format = this.session.device.formats.downlink;
-    held.push({ response: content(request, format, format.write(downlink)), acknowledged });
+    held.push({
+      response: content(request, format, format.write(downlink)),
+      acknowledged,
+      expiresAt: expiryOf(downlink),
+    });
     if (!observation.isBusy) this.sendNext(kind, observation);
     return kind === 'rpc' || request.isConfirmable ? 'awaited' : 'written';
   }
@@ -136,6 +142,7 @@ export class Observer implements SessionOwner {
     clearTimeout(observation.afterBlocks);
     observation.afterBlocks = undefined;
     const { request, held } = observation;
+    while ((held.peek()?.expiresAt ?? Infinity) <= Date.now()) held.shift();
     const next =
       this.isAsleep || this.observations.get(kind) !== observation ? undefined : held.shift();
     observation.isBusy = next !== undefined;

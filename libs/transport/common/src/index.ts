@@ -2,6 +2,7 @@ export type { Credentials } from './authenticator.js';
 export type { Device } from './device.js';
 export { Gateway, type GatewayOwner } from './gateway/gateway.js';
 export type { OtaFile } from './ota-files.js';
+export { expiryOf } from './downlink-expiry.js';
 export type { Downlink, GatewayUplink, PayloadFormat } from './payloads/payload-format.js';
 export { JSON_FORMAT } from './payloads/json-format.js';
 export { keysIn } from './payloads/fields.js';

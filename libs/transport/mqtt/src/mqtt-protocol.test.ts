@@ -370,9 +370,23 @@ describe('MQTT 5', () => {
     await eventually(() => expect(transport.calls(device, 'delivered')).toEqual([1, 2]));
   });
 
+  test('sends no call that expired while it waited', async () => {
+    const client = await subscribed({ properties: { receiveMaximum: 1 } });
+    await transport.call(device, 0);
+    await transport.call(device, 1, Date.now());
+    await transport.call(device, 2);
+    client.send(puback(await client.next()));
+    expect((await client.next()).topic).toMatch(/2$/);
+  });
+
   test('closes a connection for which too much waits', async () => {
     const client = await subscribed({ properties: { receiveMaximum: 1 } });
-    const call = { id: randomUUID(), method: 'm', params: `"${'x'.repeat(1e6)}"`, expiresAt: 0 };
+    const call = {
+      id: randomUUID(),
+      method: 'm',
+      params: `"${'x'.repeat(1e6)}"`,
+      expiresAt: Infinity,
+    };
     for (let number = 0; number < 20; number++)
       await transport.push(device, { kind: 'rpcPush', call, number });
     expect((await client.rest()).map(({ cmd, reasonCode }) => [cmd, reasonCode])).toEqual([

@@ -12,7 +12,7 @@ export class OutboundPublishes {
   /** By packet id, those that wait included. */
   private readonly unacknowledged = new Map<number, (() => void) | undefined>();
   /** Those beyond the client's Receive Maximum [MQTT-3.3.4-9]. */
-  private readonly waiting = new Fifo<Buffer>();
+  private readonly waiting = new Fifo<{ packet: Buffer; messageId: number; expiresAt: number }>();
 
   constructor(
     private readonly wire: Wire,
@@ -33,7 +33,7 @@ export class OutboundPublishes {
     if (messageId === undefined || this.inFlight <= this.wire.receiveMaximum) {
       this.peer.write(packet);
     } else {
-      this.waiting.push(packet);
+      this.waiting.push({ packet, messageId, expiresAt: reply.expiresAt ?? Infinity });
       this.waitingBytes += packet.length;
     }
     return true;
@@ -44,10 +44,11 @@ export class OutboundPublishes {
     const acknowledged = this.unacknowledged.get(messageId);
     if (!this.unacknowledged.delete(messageId)) return;
     if (isAccepted) acknowledged?.();
-    const next = this.waiting.shift();
-    if (next === undefined) return;
-    this.waitingBytes -= next.length;
-    this.peer.write(next);
+    for (let next; (next = this.waiting.shift());) {
+      this.waitingBytes -= next.packet.length;
+      if (next.expiresAt > Date.now()) return this.peer.write(next.packet);
+      this.unacknowledged.delete(next.messageId);
+    }
   }
 
   private get hasWindow(): boolean {

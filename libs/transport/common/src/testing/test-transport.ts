@@ -103,8 +103,8 @@ export async function startTransport(module: Type, environment: NodeJS.ProcessEn
         .filter(({ originator }) => originator.id === device.id),
     tasks,
     push,
-    call(device, number: number) {
-      const call = { id: crypto.randomUUID(), method: 'm', params: '1', expiresAt: 0 };
+    call(device, number: number, expiresAt = Date.now() + 60_000) {
+      const call = { id: crypto.randomUUID(), method: 'm', params: '1', expiresAt };
       return push(device, { kind: 'rpcPush', call, number, wantsProgress: true });
     },
     /** The numbers of the calls that tb-core was told had reached this step. */

@@ -2,6 +2,7 @@ import { toObject } from '@thornbill/model';
 import {
   type Device,
   type Downlink,
+  expiryOf,
   Gateway,
   type GatewayOwner,
   keysIn,
@@ -123,6 +124,7 @@ export class DeviceTopics implements TopicHandler, GatewayOwner {
         topic,
         family.downlink(this.session.device).write(downlink, { isNumberInTopic: true }),
         acknowledged,
+        expiryOf(downlink),
       );
     if (downlink.kind === 'rpcAnswer')
       return send(this.callFamily, this.callFamily.rpcResponse + String(downlink.requestId));
@@ -142,11 +144,17 @@ export class DeviceTopics implements TopicHandler, GatewayOwner {
       topic,
       this.session.device.formats.downlink.write(downlink, { child }),
       acknowledged,
+      expiryOf(downlink),
     );
   }
 
-  private send(topic: string, payload: Buffer, acknowledged?: () => void): PushResult {
-    const reply = this.reply(topic, payload);
+  private send(
+    topic: string,
+    payload: Buffer,
+    acknowledged?: () => void,
+    expiresAt = Infinity,
+  ): PushResult {
+    const reply = { ...this.reply(topic, payload), expiresAt };
     if (!this.outlet.send(reply, acknowledged)) return 'dropped';
     return reply.qos === 1 ? 'awaited' : 'written';
   }

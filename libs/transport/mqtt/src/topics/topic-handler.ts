@@ -11,6 +11,8 @@ export interface Reply {
   readonly payload: Buffer;
   readonly qos: 0 | 1;
   readonly subscriptionIds: number[];
+  /** If it has to wait until then, it is not sent. */
+  readonly expiresAt?: number;
 }
 
 export interface PublishReceipt extends Receipt {
