@@ -4,7 +4,7 @@
 #   tools/servers.sh install|start|stop|restart|env|pid|clean [postgres kafka zookeeper redis]
 #
 #   install  Installs what is missing (Debian). The name `clients` adds mosquitto_pub and coap-client,
-#            `brokers` adds Mosquitto and RabbitMQ, and `browser` adds Chromium.
+#            `brokers` adds Mosquitto and RabbitMQ, `browser` adds Chromium, and `jdk` adds javac and Maven.
 #   start    Returns once each server answers. Data survives a stop or a kill.
 #            The name `pgbouncer` starts a pooler before PostgreSQL.
 #   env      Prints the KEY=value lines that point Thornbill at the servers.
@@ -219,6 +219,8 @@ clients_install() {
 
 browser_install() { has chromium-headless-shell || apt_install chromium-headless-shell; }
 
+jdk_install() { has javac && has mvn || apt_install default-jdk-headless maven; }
+
 # Their tests start them, each with a configuration of its own.
 brokers_install() {
   [[ -x /usr/sbin/mosquitto ]] || apt_install mosquitto
@@ -276,7 +278,7 @@ command=${1:-}
 names=("${@:2}")
 ((${#names[@]} > 0)) || names=(postgres kafka zookeeper redis)
 for name in "${names[@]}"; do
-  [[ $name =~ ^(postgres|pgbouncer|kafka|zookeeper|redis)$ || "$command $name" =~ ^install\ (clients|brokers|browser)$ ]] ||
+  [[ $name =~ ^(postgres|pgbouncer|kafka|zookeeper|redis)$ || "$command $name" =~ ^install\ (clients|brokers|browser|jdk)$ ]] ||
     fail "unknown server '$name': use postgres, pgbouncer, kafka, zookeeper or redis"
 done
 
