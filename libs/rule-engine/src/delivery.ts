@@ -1,5 +1,6 @@
 import type { CameFrom, RuleMessage, Uuid } from '@thornbill/model';
 import type { FailedMessage } from '@thornbill/rules';
+import type { Linked } from '@thornbill/runtime';
 import type { Outcome } from './nodes/outcome.js';
 import type { Origin, WaitsFor } from './nodes/rule-node.js';
 import type { Job } from './processing/job.js';
@@ -18,7 +19,7 @@ export interface DeliveryHost {
 }
 
 /** One queued message on its way through the chains. It ends with the last of its branches. */
-export class Delivery {
+export class Delivery implements Linked<Delivery> {
   readonly message: RuleMessage;
   readonly first: Branch;
   readonly failures: FailedMessage[] = [];
@@ -31,6 +32,8 @@ export class Delivery {
   ticks = 0;
   /** Those that have ended stay, and are marked. */
   readonly branches: Branch[];
+  previous: Delivery | undefined;
+  next: Delivery | undefined;
   private open = 1;
 
   constructor(

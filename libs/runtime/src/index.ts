@@ -3,6 +3,7 @@ export * from './async/batch-loader.js';
 export * from './async/done.js';
 export * from './async/fifo.js';
 export * from './async/group-commit.js';
+export * from './async/linked-list.js';
 export * from './async/mutex.js';
 export * from './async/signal.js';
 export * from './async/time-slice.js';

@@ -119,17 +119,21 @@ export class NodeActor implements Actor<NodeMail> {
     branch.waitsFor = this.behaviour.waitsFor ?? 'others';
     try {
       const outcome = this.behaviour.onMessage(branch.message, branch.delivery.host.origin);
-      if (!(outcome instanceof Promise)) return this.finish(branch, outcome);
-      const finished = outcome.then(
-        (settled) => this.finish(branch, settled),
-        (error: unknown) => this.finish(branch, failure(toError(error))),
-      );
-      if (this.behaviour.stop === undefined) return;
-      this.running.add(finished);
-      void finished.then(() => this.running.delete(finished));
+      if (outcome instanceof Promise) this.finishLater(branch, outcome);
+      else this.finish(branch, outcome);
     } catch (error) {
       this.finish(branch, failure(toError(error)));
     }
+  }
+
+  private finishLater(branch: Branch, outcome: Promise<Outcome>): void {
+    const finished = outcome.then(
+      (settled) => this.finish(branch, settled),
+      (error: unknown) => this.finish(branch, failure(toError(error))),
+    );
+    if (this.behaviour.stop === undefined) return;
+    this.running.add(finished);
+    void finished.then(() => this.running.delete(finished));
   }
 
   private finish(branch: Branch, outcome: Outcome): void {

@@ -1,4 +1,4 @@
-import type { Outages } from '@thornbill/runtime';
+import { LinkedList, type Outages } from '@thornbill/runtime';
 import type { Branch, Delivery } from '../delivery.js';
 
 const TICK_MS = 250;
@@ -10,7 +10,7 @@ const SLOW_TICKS = 4;
  * platform's own storage, nor an outage, nor a frozen process.
  */
 export class Deadlines {
-  private readonly inFlight = new Set<Delivery>();
+  private readonly inFlight = new LinkedList<Delivery>();
   private ticker: NodeJS.Timeout | undefined;
 
   constructor(
@@ -21,25 +21,25 @@ export class Deadlines {
   ) {}
 
   start(delivery: Delivery): void {
-    this.inFlight.add(delivery);
+    this.inFlight.push(delivery);
     this.ticker ??= setInterval(() => this.tick(), TICK_MS);
   }
 
   end(delivery: Delivery): void {
-    this.inFlight.delete(delivery);
+    this.inFlight.remove(delivery);
   }
 
   /** Gives what was in flight, which is no longer timed. */
   stop(): Delivery[] {
     const deliveries = [...this.inFlight];
-    this.inFlight.clear();
+    for (const delivery of deliveries) this.end(delivery);
     clearInterval(this.ticker);
     this.ticker = undefined;
     return deliveries;
   }
 
   private tick(): void {
-    if (this.inFlight.size === 0) this.stop();
+    if (this.inFlight.isEmpty) this.stop();
     else if (this.outages.isOngoing) return;
     const deadlineMs = this.deadlineMs();
     const slow: Branch[] = [];

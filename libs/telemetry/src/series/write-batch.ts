@@ -1,17 +1,19 @@
 import type { Sql } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
 import { receiveClock } from '@thornbill/runtime';
-import { arrayLiteral } from '../array-literal.js';
+import { arrayLiteral, objectsLiteral } from '../array-literal.js';
 import { toStored } from '../stored-value.js';
 import { type KeyDictionary, type KeyIds, pageOf } from './key-dictionary.js';
 import { rankOf } from './latest-order.js';
+import { LatestRows } from './latest-rows.js';
 import type { SeriesWrite } from './time-series-store.js';
 import { applyTombstones } from './tombstones.js';
 
 // One statement, so one round trip and one commit. Latest rows are locked in key order, so that
 // writers cannot deadlock; head rows are sorted so that compaction reads each page once.
 // Points that are all newer than a row's replace its own unexamined.
-// It writes nothing if there is a tombstone that the caller has not applied.
+// It gives the id of the newest tombstone that may concern the writes, and writes nothing if the
+// caller has not applied that one.
 const WRITE = {
   name: 'series_write',
   text: `
@@ -39,21 +41,6 @@ const WRITE = {
 /** 68 years. A longer life is for ever. */
 const MAX_TTL_SECONDS = 2 ** 31 - 1;
 
-interface Cell {
-  readonly keyId: number;
-  readonly write: SeriesWrite;
-  readonly stored: string;
-  readonly rank: number;
-}
-
-/** The newest cell of each key in one page of one entity. */
-interface LatestRow {
-  readonly entityId: Uuid;
-  readonly tenantId: Uuid;
-  readonly page: number;
-  readonly cells: Cell[];
-}
-
 /** Gives, for each write that a tombstone has changed, what was left of it. */
 export async function writeBatch(
   sql: Sql,
@@ -62,7 +49,11 @@ export async function writeBatch(
 ): Promise<Map<SeriesWrite, SeriesWrite[]>> {
   let left = new Map<SeriesWrite, SeriesWrite[]>();
   for (let remaining = writes, applied = 0; ;) {
-    const newest = await writeUnlessDeleted(sql, remaining, await keys.ensure(remaining), applied);
+    const parameters = parametersOf(remaining, await keys.ensure(remaining));
+    const [{ newest } = { newest: 0 }] = await sql.query<{ newest: number }>(WRITE, [
+      ...parameters,
+      applied,
+    ]);
     if (newest <= applied) return left;
     applied = newest;
     left = await applyTombstones(sql, writes);
@@ -70,13 +61,11 @@ export async function writeBatch(
   }
 }
 
-/** Gives the id of the newest tombstone that may concern the writes. Above `applied`, nothing was written. */
-async function writeUnlessDeleted(
-  sql: Sql,
+/** Not part of `writeBatch`, so that what it builds on the way is garbage while the database writes. */
+function parametersOf(
   writes: readonly SeriesWrite[],
   keyIds: ReadonlyMap<Uuid, KeyIds>,
-  applied: number,
-): Promise<number> {
+): (string | number)[] {
   const now = Date.now();
   let oldestUs = Number.MAX_SAFE_INTEGER;
   const history: SeriesWrite[] = [];
@@ -88,7 +77,7 @@ async function writeUnlessDeleted(
     oldestUs = Math.min(oldestUs, write.receivedUs);
     receiveClock.advanceTo(write.receivedUs);
     let members = '';
-    for (const [name, value] of write.values) {
+    write.values.forEach((value, name) => {
       const keyId = ids?.get(name);
       if (keyId === undefined) throw new Error(`The key ${name} has no id`);
       const stored = toStored(value);
@@ -96,77 +85,21 @@ async function writeUnlessDeleted(
       // Even an empty row tells the purge of a tenant that the entity has history.
       if (write.only === 'history') latest.rowOf(write, pageOf(keyId));
       else latest.add({ keyId, write, stored, rank });
-    }
+    });
     if (write.only === 'latest' || members === '') continue;
     history.push(write);
-    historyData.push(`{${members}}`);
+    historyData.push(members);
   }
-  const { rows } = latest;
-  const [tombstones] = await sql.query<{ newest: number }>(WRITE, [
+  return [
     arrayLiteral(history.map(({ entityId }) => entityId)),
     arrayLiteral(history.map(({ ts }) => ts)),
     arrayLiteral(history.map(({ receivedUs }) => receivedUs)),
-    `[${historyData.join()}]`,
-    arrayLiteral(rows.map(({ entityId }) => entityId)),
-    arrayLiteral(rows.map(({ page }) => page)),
-    arrayLiteral(rows.map(({ tenantId }) => tenantId)),
-    arrayLiteral(
-      rows.map(({ cells }) =>
-        cells.reduce((min, { rank }) => Math.min(min, rank), Number.MAX_SAFE_INTEGER),
-      ),
-    ),
-    arrayLiteral(
-      rows.map(({ cells }) =>
-        cells.reduce((max, { rank }) => Math.max(max, rank), Number.MIN_SAFE_INTEGER),
-      ),
-    ),
-    `[${rows.map(latestData).join()}]`,
+    objectsLiteral(historyData),
+    ...latest.columns(),
     arrayLiteral(
       history.map(({ ttlSeconds = 0 }) => (ttlSeconds > MAX_TTL_SECONDS ? 0 : ttlSeconds)),
     ),
     now,
     oldestUs,
-    applied,
-  ]);
-  return tombstones?.newest ?? 0;
-}
-
-function latestData({ cells }: LatestRow): string {
-  let members = '';
-  for (const { keyId, write, stored, rank } of cells) {
-    const ranked = rank === write.ts ? '' : `,${rank}`;
-    members += `${members && ','}"${keyId}":[${write.ts},${write.receivedUs},${stored}${ranked}]`;
-  }
-  return `{${members}}`;
-}
-
-/** As `merge_latest` decides. */
-function replaces({ write, rank }: Cell, held: Cell): boolean {
-  if (write.ts === held.write.ts) return write.receivedUs >= held.write.receivedUs;
-  return (rank - held.rank || write.ts - held.write.ts) > 0;
-}
-
-/** An upsert may touch each row only once, so a batch is merged here first. */
-class LatestRows {
-  readonly rows: LatestRow[] = [];
-  private readonly byPage = new Map<number, Map<Uuid, LatestRow>>();
-
-  add(cell: Cell): void {
-    const { cells } = this.rowOf(cell.write, pageOf(cell.keyId));
-    const at = cells.findIndex(({ keyId }) => keyId === cell.keyId);
-    const held = at < 0 ? undefined : cells[at];
-    if (held === undefined) cells.push(cell);
-    else if (replaces(cell, held)) cells[at] = cell;
-  }
-
-  rowOf({ entityId, tenantId }: SeriesWrite, page: number): LatestRow {
-    let entities = this.byPage.get(page);
-    if (entities === undefined) this.byPage.set(page, (entities = new Map<Uuid, LatestRow>()));
-    let row = entities.get(entityId);
-    if (row === undefined) {
-      entities.set(entityId, (row = { entityId, tenantId, page, cells: [] }));
-      this.rows.push(row);
-    }
-    return row;
-  }
+  ];
 }
