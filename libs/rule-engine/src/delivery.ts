@@ -79,7 +79,8 @@ export class Delivery implements Linked<Delivery> {
   }
 }
 
-const CHAIN_START: CameFrom = { labels: [], siblingIds: [] };
+const NONE: readonly never[] = [];
+const CHAIN_START: CameFrom = { labels: NONE, siblingIds: NONE };
 
 export interface ChainView {
   readonly chainId: Uuid;
@@ -98,8 +99,8 @@ export class Branch {
   chain: ChainView | undefined;
   /** The link that it came by: from which node, by which labels, and to which nodes in all. */
   fromId: Uuid | undefined;
-  labels: readonly string[] = [];
-  targets: readonly Uuid[] = [];
+  labels: readonly string[] = NONE;
+  targets: readonly Uuid[] = NONE;
   waitsFor: WaitsFor = 'writes';
   /** How many ticks of the deadline clock have found it at this node. */
   ticks = 0;
@@ -131,7 +132,7 @@ export class Branch {
   jump(message: RuleMessage): void {
     this.message = { ...message, isAltered: this.isAltered(message) };
     this.nodeId = this.fromId = undefined;
-    this.labels = this.targets = [];
+    this.labels = this.targets = NONE;
   }
 
   /** What starts again from here: it runs the node or, with an outcome, follows the node's links. */

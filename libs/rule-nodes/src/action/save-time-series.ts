@@ -92,7 +92,7 @@ export class SaveTimeSeries implements NodeBehaviour {
     if (skipsStorage && skipsSubscribers) return SUCCESS;
     const only = history === latest ? undefined : history ? 'history' : 'latest';
     const samples = byTimestamp(toSamples(parseJson(message.data)), eventTs);
-    if (samples.size === 0) return failure(new Error('The message holds no values'));
+    if (samples.length === 0) return failure(new Error('The message holds no values'));
 
     const { tenantId, tenant } = this.context;
     if (history && tenant.disabledFeatures.includes('db'))
@@ -103,8 +103,8 @@ export class SaveTimeSeries implements NodeBehaviour {
     const ttlSeconds = ownTtl || tenant.defaultTtlSeconds;
     const { receivedUs, originator } = message;
     const refusals: Refusal[] = [];
-    const { outcome, saved } = pendingOutcome(message, samples.size, refusals);
-    for (const [ts, members] of samples) {
+    const { outcome, saved } = pendingOutcome(message, samples.length, refusals);
+    for (const { ts = eventTs, members } of samples) {
       const { values, refused } = storableValues(members, tenant);
       if (refused) refusals.push({ ts, ...refused });
       const change: SeriesChange = {
@@ -150,7 +150,8 @@ interface Refusal {
 }
 
 /** Samples of one message share its receive time, so those of one `ts` are merged to make the last win. */
-function byTimestamp(samples: readonly Sample[], eventTs: number): Map<number, JsonObject> {
+function byTimestamp(samples: readonly Sample[], eventTs: number): readonly Sample[] {
+  if (samples.length === 1 && samples[0]?.members.size !== 0) return samples;
   const merged = new Map<number, JsonObject>();
   for (const { ts = eventTs, members } of samples) {
     const earlier = merged.get(ts);
@@ -158,7 +159,7 @@ function byTimestamp(samples: readonly Sample[], eventTs: number): Map<number, J
       for (const [key, json] of members) earlier.set(key, json ?? earlier.get(key) ?? null);
     else if (members.size > 0) merged.set(ts, members);
   }
-  return merged;
+  return Array.from(merged, ([ts, members]) => ({ ts, members }));
 }
 
 /** What was refused fails by itself, so that its dead letter holds nothing that is stored. */
