@@ -62,22 +62,32 @@ async function absorbSome(sql: Sql, runs: readonly Run[], left: Run[]): Promise<
   const neighbours = new Map(found.map((neighbour) => [neighbour.place - 1, neighbour]));
   const firstDeferred = found.find(({ is_deferred }) => is_deferred)?.place;
   const taken = firstDeferred === undefined ? runs : runs.slice(0, firstDeferred - 1);
-  const now = expiryTime();
   const opened: ChunkId[] = [];
-  function* merged(): Generator<Run> {
-    for (const [index, { entityId, keyId, points }] of taken.entries()) {
-      const { first_ts: firstTs = -Infinity, is_reached, data } = neighbours.get(index) ?? {};
-      const from = points.findIndex(({ ts }) => ts >= firstTs);
-      if (from > 0) left.push({ entityId, keyId, points: points.slice(0, from) });
-      const stored = data ? decodeChunk(data) : [];
-      const isOpened = data && (is_reached || !isHeavy(stored));
-      if (isOpened) opened.push({ entityId, keyId, firstTs });
-      const all = mergePoints(isOpened ? stored : [], points.slice(from));
-      yield { entityId, keyId, points: all.filter((point) => expiryOf(point) > now) };
-    }
-  }
-  await replaceChunks(sql, opened, merged());
+  await replaceChunks(sql, opened, merge(taken, neighbours, opened, left));
   return taken.length;
+}
+
+/**
+ * Gives each run with its neighbour's points, and adds to `opened` and `left` as it goes. A nested
+ * generator would keep every point alive until a full garbage collection.
+ */
+function* merge(
+  runs: readonly Run[],
+  neighbours: ReadonlyMap<number, Neighbour>,
+  opened: ChunkId[],
+  left: Run[],
+): Generator<Run> {
+  const now = expiryTime();
+  for (const [index, { entityId, keyId, points }] of runs.entries()) {
+    const { first_ts: firstTs = -Infinity, is_reached, data } = neighbours.get(index) ?? {};
+    const from = points.findIndex(({ ts }) => ts >= firstTs);
+    if (from > 0) left.push({ entityId, keyId, points: points.slice(0, from) });
+    const stored = data ? decodeChunk(data) : [];
+    const isOpened = data && (is_reached || !isHeavy(stored));
+    if (isOpened) opened.push({ entityId, keyId, firstTs });
+    const all = mergePoints(isOpened ? stored : [], points.slice(from));
+    yield { entityId, keyId, points: all.filter((point) => expiryOf(point) > now) };
+  }
 }
 
 /** Texts that compress well make a chunk look smaller than it is. */
