@@ -1,4 +1,5 @@
 export * from './nodes/outcome.js';
+export * from './nodes/pending-outcome.js';
 export * from './nodes/rule-node.js';
 export * from './rule-engine.module.js';
 export * from './nodes/derived-message.js';

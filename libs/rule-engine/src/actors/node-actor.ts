@@ -2,9 +2,10 @@ import type { Actor, ActorRef } from '@thornbill/actors';
 import { tenantScope } from '@thornbill/entities';
 import { type QueueRoute, routeFor, type RuleMessage, toError } from '@thornbill/model';
 import type { RuleNodeDefinition } from '@thornbill/rules';
-import { whenDone } from '@thornbill/runtime';
+import { Signal, whenDone } from '@thornbill/runtime';
 import { NodeDefinitionError } from '../nodes/node-catalogue.js';
 import { failure, type Outcome } from '../nodes/outcome.js';
+import type { PendingOutcome } from '../nodes/pending-outcome.js';
 import type { NodeBehaviour, NodeContext } from '../nodes/rule-node.js';
 import type { TenantContext } from './engine-services.js';
 import type { Branch } from '../delivery.js';
@@ -28,7 +29,8 @@ export class NodeActor implements Actor<NodeMail> {
   /** No mail comes before `start` has set it. */
   private behaviour!: NodeBehaviour;
   private readonly events: NodeEvents;
-  private readonly running = new Set<Promise<void>>();
+  private running = 0;
+  private readonly idle = new Signal();
   /** The engine has added it, so the tenant neither pays for it nor hears of it. */
   private readonly isImplicit: boolean;
   private processed = 0;
@@ -66,7 +68,8 @@ export class NodeActor implements Actor<NodeMail> {
 
   async stop(): Promise<void> {
     // An edit must not pull a connection or a script from under the messages that are using it.
-    if (!this.socket.chain.isStopped) await Promise.all(this.running);
+    if (this.behaviour.stop !== undefined && !this.socket.chain.isStopped)
+      await this.idle.until(() => this.running === 0);
     this.reportStats();
     await this.behaviour.stop?.();
     if (!this.isImplicit) this.events.lifecycle('STOPPED');
@@ -119,21 +122,22 @@ export class NodeActor implements Actor<NodeMail> {
     branch.waitsFor = this.behaviour.waitsFor ?? 'others';
     try {
       const outcome = this.behaviour.onMessage(branch.message, branch.delivery.host.origin);
-      if (outcome instanceof Promise) this.finishLater(branch, outcome);
+      if ('then' in outcome) this.finishLater(branch, outcome);
       else this.finish(branch, outcome);
     } catch (error) {
       this.finish(branch, failure(toError(error)));
     }
   }
 
-  private finishLater(branch: Branch, outcome: Promise<Outcome>): void {
-    const finished = outcome.then(
-      (settled) => this.finish(branch, settled),
-      (error: unknown) => this.finish(branch, failure(toError(error))),
-    );
-    if (this.behaviour.stop === undefined) return;
-    this.running.add(finished);
-    void finished.then(() => this.running.delete(finished));
+  private finishLater(branch: Branch, outcome: Promise<Outcome> | PendingOutcome): void {
+    const finish = (settled: Outcome): void => {
+      this.finish(branch, settled);
+      if (--this.running === 0) this.idle.emit();
+    };
+    this.running++;
+    if (outcome instanceof Promise)
+      outcome.then(finish, (error: unknown) => finish(failure(toError(error))));
+    else outcome.then(finish);
   }
 
   private finish(branch: Branch, outcome: Outcome): void {

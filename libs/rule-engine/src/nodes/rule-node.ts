@@ -6,6 +6,7 @@ import type { RuleMessage, UsageFeature, Uuid } from '@thornbill/model';
 import type { NodeType } from '@thornbill/rules';
 import type { z } from 'zod';
 import type { Outcome } from './outcome.js';
+import type { PendingOutcome } from './pending-outcome.js';
 
 /**
  * - `writes`: only for the platform's batched writes.
@@ -23,7 +24,7 @@ export interface NodeBehaviour {
   start?(): Promise<void>;
 
   /** Resolves only once whatever it wrote is durable. Throwing is a `Failure`. */
-  onMessage(message: RuleMessage, origin: Origin): Outcome | Promise<Outcome>;
+  onMessage(message: RuleMessage, origin: Origin): Outcome | Promise<Outcome> | PendingOutcome;
 
   stop?(): void | Promise<void>;
 }

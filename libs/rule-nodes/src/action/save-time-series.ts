@@ -18,6 +18,7 @@ import {
   type NodeBehaviour,
   type NodeContext,
   type Outcome,
+  PendingOutcome,
   RuleNode,
   SUCCESS,
 } from '@thornbill/rule-engine';
@@ -80,7 +81,7 @@ export class SaveTimeSeries implements NodeBehaviour {
     this.pushes = gateFor(settings.processingSettings, 'webSockets');
   }
 
-  onMessage(message: RuleMessage): Outcome | Promise<Outcome> {
+  onMessage(message: RuleMessage): Outcome | PendingOutcome {
     if (message.type !== POST_TELEMETRY)
       return failure(new Error(`Unsupported message type ${message.type}`));
     // The server's time is the message's own, not now, so that a replay writes the same points.
@@ -103,7 +104,8 @@ export class SaveTimeSeries implements NodeBehaviour {
     const ttlSeconds = ownTtl || tenant.defaultTtlSeconds;
     const { receivedUs, originator } = message;
     const refusals: Refusal[] = [];
-    const { outcome, saved } = pendingOutcome(message, samples.length, refusals);
+    const outcome = new PendingOutcome();
+    const saved = afterAll(samples.length, settling(outcome, message, refusals));
     for (const { ts = eventTs, members } of samples) {
       const { values, refused } = storableValues(members, tenant);
       if (refused) refusals.push({ ts, ...refused });
@@ -128,19 +130,13 @@ export class SaveTimeSeries implements NodeBehaviour {
   }
 }
 
-/** A function of its own, so that its closures do not keep the parsed body alive during the write. */
-function pendingOutcome(
+/** A function of its own, so that its closure does not keep the parsed body alive during the write. */
+function settling(
+  outcome: PendingOutcome,
   message: RuleMessage,
-  writes: number,
   refusals: readonly Refusal[],
-): { outcome: Promise<Outcome>; saved: Done } {
-  let saved!: Done;
-  const outcome = new Promise<Outcome>((resolve) => {
-    saved = afterAll(writes, (error) =>
-      resolve(error ? failure(error) : outcomeOf(message, refusals)),
-    );
-  });
-  return { outcome, saved };
+): Done {
+  return (error) => outcome.settle(error ? failure(error) : outcomeOf(message, refusals));
 }
 
 interface Refusal {

@@ -11,6 +11,7 @@ import { applyTombstones } from './tombstones.js';
 
 // One statement, so one round trip and one commit. Latest rows are locked in key order, so that
 // writers cannot deadlock; head rows are sorted so that compaction reads each page once.
+// Arrays are unnested in a select list, where they are not copied to a temporary store first.
 // Points that are all newer than a row's replace its own unexamined.
 // It gives the id of the newest tombstone that may concern the writes, and writes nothing if the
 // caller has not applied that one.
@@ -19,16 +20,17 @@ const WRITE = {
   text: `
     WITH tombstones AS MATERIALIZED (SELECT newest_tombstone($5, $13) AS newest), head AS (
       INSERT INTO ts_head (generation, entity_id, ts, received_us, ttl, data)
-      SELECT (SELECT open_generation()), entity_id, ts, received_us, ttl, data FROM ROWS FROM (
-        unnest($1::uuid[]), unnest($2::bigint[]), unnest($3::bigint[]), unnest($11::int[]), jsonb_array_elements($4)
-      ) WITH ORDINALITY AS incoming (entity_id, ts, received_us, ttl, data, place)
+      SELECT (SELECT open_generation()), entity_id, ts, received_us, ttl, data FROM (
+        SELECT unnest($1::uuid[]), unnest($2::bigint[]), unnest($3::bigint[]), unnest($11::int[]),
+          jsonb_array_elements($4), generate_series(1, cardinality($1))
+      ) AS incoming (entity_id, ts, received_us, ttl, data, place)
       WHERE (SELECT newest FROM tombstones) <= $14 ORDER BY entity_id, place
     ), latest AS (
       INSERT INTO ts_latest AS held (entity_id, page, tenant_id, min_ts, max_ts, data)
-      SELECT * FROM ROWS FROM (
-        unnest($5::uuid[]), unnest($6::int[]), unnest($7::uuid[]), unnest($8::bigint[]), unnest($9::bigint[]),
-        jsonb_array_elements($10)
-      ) WHERE (SELECT newest FROM tombstones) <= $14 ORDER BY 1, 2
+      SELECT * FROM (
+        SELECT unnest($5::uuid[]), unnest($6::int[]), unnest($7::uuid[]), unnest($8::bigint[]), unnest($9::bigint[]),
+          jsonb_array_elements($10)
+      ) AS incoming WHERE (SELECT newest FROM tombstones) <= $14 ORDER BY 1, 2
       ON CONFLICT (entity_id, page) DO UPDATE SET
         min_ts = least(held.min_ts, excluded.min_ts),
         max_ts = greatest(held.max_ts, excluded.max_ts),
