@@ -210,6 +210,18 @@ describe('aggregation', () => {
     expect((await range(0, 1000, `agg=${agg}&interval=1000`))[0]?.[1]).toBe(expected);
   });
 
+  test.each([
+    ['AVG', [true, false, false, false], '0.25'],
+    ['MAX', [false, true], '1'],
+    ['AVG', ['"a"'], undefined],
+    ['MIN', ['"a"', 5], '5'],
+    ['COUNT', [1, 2, 3, '"a"', '"b"', true], '6'],
+  ])('as numbers, %s of %j is %s', async (agg, values, expected) => {
+    await write(...values.map((value, at) => [at, value]));
+    const found = await range(0, 1000, `agg=${agg}&interval=1000&asNumbers=true`);
+    expect(found[0]?.[1]).toBe(expected);
+  });
+
   // T is a Wednesday, and the points lie on Saturday, Sunday and Monday.
   test.each([
     [

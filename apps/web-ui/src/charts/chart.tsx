@@ -1,11 +1,13 @@
 import { Skeleton } from '@mantine/core';
 import { lazy, type ReactNode, Suspense } from 'react';
-import { countOf, formatNumber } from '../ui/format.js';
+import { countOf, formatExact, formatNumber } from '../ui/format.js';
 import { Loaded } from '../ui/states.js';
 import './chart.css';
 import type { PlotProps } from './plot.js';
+import { totalOf } from './points.js';
 import { formatInterval } from './range.js';
-import { MAX_POINTS, type SeriesQuery, useSeries } from './use-series.js';
+import { MAX_POINTS, type SeriesQuery } from './read-history.js';
+import { useSeries } from './use-series.js';
 
 const Plot = lazy(() => import('./plot.js'));
 
@@ -27,10 +29,19 @@ type Props = Omit<PlotProps, 'colors'> & {
   /** Where the colours start, for charts that stand together. */
   firstColor?: number;
   legend?: boolean;
+  /** The legend gives each series' total in place of its last value. */
+  addsUp?: boolean;
 };
 
 /** Without a height it fills its parent. */
-export function Chart({ height, note, firstColor = 0, legend = true, ...plot }: Props): ReactNode {
+export function Chart({
+  height,
+  note,
+  firstColor = 0,
+  legend = true,
+  addsUp,
+  ...plot
+}: Props): ReactNode {
   const { series, unit = '' } = plot;
   const colors = series.map((_, index) => COLORS[(firstColor + index) % COLORS.length] ?? '');
   const summary = series
@@ -48,7 +59,8 @@ export function Chart({ height, note, firstColor = 0, legend = true, ...plot }: 
                 {key}
                 {last && (
                   <b>
-                    {formatNumber(last[1])} {unit}
+                    {formatExact(addsUp ? totalOf(points) : last[1])} {unit}
+                    {addsUp && ' in all'}
                   </b>
                 )}
               </span>
@@ -89,15 +101,20 @@ export function SeriesChart({
   return (
     <div style={{ height: chart.height ?? '100%' }}>
       <Loaded from={history}>
-        {({ series, span, intervalMs, isCut }) => {
-          const measure = aggregation === 'AUTO' ? 'avg' : aggregation.toLowerCase();
+        {({ series, span, aggregated, isCut }) => {
           const cut = isCut ? `The newest ${formatNumber(MAX_POINTS)} points` : undefined;
           return (
             <Chart
               {...chart}
               series={series}
               span={span}
-              note={intervalMs ? `${measure} per ${formatInterval(intervalMs)}` : cut}
+              unit={aggregation === 'COUNT' ? undefined : chart.unit}
+              addsUp={aggregation === 'SUM' || aggregation === 'COUNT'}
+              note={
+                aggregated
+                  ? `${aggregated.measure.toLowerCase()} per ${formatInterval(aggregated.intervalMs)}`
+                  : cut
+              }
             />
           );
         }}

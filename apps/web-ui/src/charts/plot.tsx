@@ -4,9 +4,9 @@ import { GridComponent, TooltipComponent } from 'echarts/components';
 import { type EChartsCoreOption, type EChartsType, init, use as register } from 'echarts/core';
 import { CanvasRenderer } from 'echarts/renderers';
 import { type PointerEvent, type ReactNode, useEffect, useRef, useState } from 'react';
-import { formatNumber } from '../ui/format.js';
+import { formatExact } from '../ui/format.js';
+import { type Series, stretchesOf } from './points.js';
 import type { Span } from './range.js';
-import type { Series } from './use-series.js';
 
 register([BarChart, LineChart, GridComponent, TooltipComponent, CanvasRenderer]);
 
@@ -35,23 +35,8 @@ function optionOf(
 ): EChartsCoreOption {
   const { text, line, axis } = PALETTES[scheme];
   const axisLabel = { color: text, fontSize: 11, hideOverlap: true };
-  const fade = (color: string): object => ({
-    color: {
-      type: 'linear',
-      x: 0,
-      y: 0,
-      x2: 0,
-      y2: 1,
-      colorStops: [
-        { offset: 0, color: `${color}30` },
-        { offset: 1, color: `${color}00` },
-      ],
-    },
-    origin: 'start',
-  });
   return {
     animation: false,
-    color: [...colors],
     textStyle: { fontFamily: 'Inter, system-ui, sans-serif' },
     grid: { left: 2, right: 8, top: 8, bottom: 24 },
     xAxis: {
@@ -75,25 +60,60 @@ function optionOf(
       confine: true,
       className: 'chart-tooltip',
       axisPointer: { lineStyle: { color: text } },
-      valueFormatter: (value: number) => `${formatNumber(value)} ${unit}`,
+      valueFormatter: (value: unknown) =>
+        typeof value === 'number' ? `${formatExact(value)} ${unit}` : 'no data',
     },
-    series: series.map(({ key, points }, index) => ({
-      type: kind,
-      name: key,
-      data: points,
-      ...(kind === 'bar'
-        ? { barMaxWidth: 28, itemStyle: { borderRadius: [2, 2, 0, 0] } }
-        : {
-            symbol: 'circle',
-            symbolSize: 6,
-            showSymbol: points.length < FEW_POINTS,
-            sampling: 'minmax',
-            lineStyle: { width: 1.75 },
-            areaStyle: series.length === 1 ? fade(colors[index] ?? '') : undefined,
-            emphasis: { disabled: true },
-          }),
-    })),
+    series: series.flatMap((each, index) =>
+      kind === 'bar'
+        ? barsOf(each, colors[index] ?? '')
+        : linesOf(each, colors[index] ?? '', series.length === 1),
+    ),
   };
+}
+
+function barsOf({ key, points }: Series, color: string): object {
+  const itemStyle = { borderRadius: [2, 2, 0, 0] };
+  return { type: 'bar', name: key, color, data: points, barMaxWidth: 28, itemStyle };
+}
+
+/** A line that breaks at each outage, and dots for the points that it joins to no other. */
+function linesOf(series: Series, color: string, isFilled: boolean): object[] {
+  const { key, points, isState } = series;
+  const stretches = stretchesOf(series);
+  const look = {
+    type: 'line',
+    color,
+    symbol: 'circle',
+    symbolSize: 6,
+    emphasis: { disabled: true },
+  };
+  const colorStops = [
+    { offset: 0, color: `${color}30` },
+    { offset: 1, color: `${color}00` },
+  ];
+  const fade = { color: { type: 'linear', x: 0, y: 0, x2: 0, y2: 1, colorStops }, origin: 'start' };
+  return [
+    {
+      ...look,
+      name: key,
+      data: stretches.flatMap((stretch, index) =>
+        index === 0 ? stretch : [[(stretch[0]?.[0] ?? 0) - 1, null], ...stretch],
+      ),
+      step: isState && 'end',
+      showSymbol: points.length < FEW_POINTS,
+      // Sampling would drop the breaks, and move the steps.
+      sampling: stretches.length > 1 || isState ? undefined : 'minmax',
+      lineStyle: { width: 1.75 },
+      areaStyle: isFilled ? fade : undefined,
+    },
+    {
+      ...look,
+      data: stretches.filter(({ length }) => length === 1).flat(),
+      showAllSymbol: true,
+      lineStyle: { width: 0 },
+      tooltip: { show: false },
+    },
+  ];
 }
 
 export default function Plot(props: PlotProps): ReactNode {

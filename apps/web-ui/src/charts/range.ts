@@ -16,6 +16,7 @@ export const WINDOW_LABELS = Object.fromEntries(
   WINDOW_NAMES.map((name) => [name, WINDOWS[name].label]),
 ) as Record<WindowName, string>;
 
+/** It holds `from`, and ends just before `to`. */
 export interface Span {
   readonly from: number;
   readonly to: number;
@@ -36,7 +37,7 @@ export const AGGREGATIONS = {
 export type Aggregation = keyof typeof AGGREGATIONS;
 
 export function spanOf(range: Range, now: number): Span {
-  return typeof range === 'string' ? { from: now - WINDOWS[range].ms, to: now } : range;
+  return typeof range === 'string' ? { from: now + 1 - WINDOWS[range].ms, to: now + 1 } : range;
 }
 
 const STEPS_MS = [
@@ -46,15 +47,52 @@ const STEPS_MS = [
 ];
 
 /** The shortest round interval that cuts the span into no more than `buckets`. */
-export function intervalFor({ from, to }: Span, buckets: number): number {
+function intervalFor({ from, to }: Span, buckets: number): number {
   const least = (to - from) / buckets;
   return STEPS_MS.find((step) => step >= least) ?? Math.ceil(least / DAY_MS) * DAY_MS;
 }
 
 /** Back to a round local time, so that a day's bar starts at midnight and buckets keep their places. */
-export function alignDown(ts: number, intervalMs: number): number {
+function alignDown(ts: number, intervalMs: number): number {
   const offsetMs = new Date(ts).getTimezoneOffset() * MINUTE_MS;
   return Math.floor((ts - offsetMs) / intervalMs) * intervalMs + offsetMs;
+}
+
+/** Round buckets over a span. The first and the last are cut to it, so that nothing outside counts. */
+export class Buckets {
+  readonly intervalMs: number;
+  /** What the buckets would cover if they were not cut. */
+  readonly whole: Span;
+
+  constructor(
+    private readonly span: Span,
+    most: number,
+  ) {
+    this.intervalMs = intervalFor(span, most);
+    const from = alignDown(span.from, this.intervalMs);
+    this.whole = {
+      from,
+      to: from + Math.ceil((span.to - from) / this.intervalMs) * this.intervalMs,
+    };
+  }
+
+  /** The API starts buckets where its range starts, so a cut first one takes a read of its own. */
+  get reads(): Span[] {
+    const { from, to } = this.span;
+    const second = this.whole.from + this.intervalMs;
+    return from === this.whole.from || second >= to
+      ? [this.span]
+      : [
+          { from, to: second },
+          { from: second, to },
+        ];
+  }
+
+  /** The middle of the uncut bucket, where its bar stands. */
+  placeOf(ts: number): number {
+    const { intervalMs, whole } = this;
+    return ts - ((ts - whole.from) % intervalMs) + intervalMs / 2;
+  }
 }
 
 export function formatInterval(ms: number): string {

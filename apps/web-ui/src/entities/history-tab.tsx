@@ -210,7 +210,7 @@ function ExportDialog({
       {
         ...pathOf(entity),
         ...(!allKeys && { key: keys }),
-        ...(!allTime && { startTs: from, endTs: to + 1 }),
+        ...(!allTime && { startTs: from, endTs: to }),
         ...(format === 'jsonl' ? { format } : { delimiter: format }),
       },
     );

@@ -35,6 +35,12 @@ export function formatNumber(value: number, decimals?: number | null): string {
   );
 }
 
+/** With every digit of a measured value. One that a double may have rounded is marked. */
+export function formatExact(value: number): string {
+  const digits = value.toLocaleString(undefined, { maximumSignificantDigits: 21 });
+  return Math.abs(value) > Number.MAX_SAFE_INTEGER ? `≈${digits}` : digits;
+}
+
 export function formatBytes(bytes: number): string {
   const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), 3);
   return `${formatNumber(bytes / 1000 ** power, power === 0 ? 0 : 1)} ${['B', 'kB', 'MB', 'GB'][power] ?? ''}`;

@@ -31,6 +31,11 @@ export const rangeQuery = keysQuery.extend({
   startTs: time,
   endTs: time,
   agg: z.enum([...AGGREGATIONS, 'NONE']).default('NONE'),
+  asNumbers: queryFlag
+    .default(false)
+    .describe(
+      'With `agg`: a boolean is 0 or 1, and other values that are no numbers count only in `COUNT`.',
+    ),
   interval: queryInteger(0).default(0),
   intervalType: z.enum(INTERVAL_TYPES).default('MILLISECONDS'),
   timeZone: z.string().optional(),

@@ -140,6 +140,7 @@ export class TimeSeriesService {
       bucketBounds(query),
       agg,
       budget,
+      query,
     );
     return (key) => series.get(key) ?? [];
   }

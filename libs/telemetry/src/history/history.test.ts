@@ -48,6 +48,15 @@ test("a slow device's chunk grows with each compaction", async () => {
   expect(await context.database.query('SELECT FROM ts_head')).toEqual([]);
 });
 
+test('compacted booleans still aggregate as numbers', async () => {
+  const owner = newOwner();
+  await fill(owner, [1, 2, 3], true);
+  await fill(owner, [4], false);
+  await compactor.compactAll();
+  const share = await store.aggregate(owner, ['x'], [0, 10], 'AVG', undefined, { asNumbers: true });
+  expect(share.get('x')).toEqual([{ ts: 5, value: 0.75 }]);
+});
+
 test('late points strewn over many chunks all find their places', async () => {
   const owner = newOwner();
   await fill(

@@ -19,6 +19,7 @@ export interface ChunkQuery {
   readonly maxChunks: number;
   /** With the bounds of buckets, a chunk inside one comes as its summary alone. */
   readonly bounds: readonly number[] | undefined;
+  readonly opensBooleans: boolean;
   /** Sorted. A chunk that reaches over one of these times may be overwritten there. */
   readonly headTimes: readonly number[];
   readonly now: number;
@@ -46,7 +47,7 @@ const read = (order: Order): string => `
   FROM unnest($2::int[], $3::bigint[], $4::bigint[]) AS wanted (key, start_ts, end_ts), LATERAL (
     SELECT *, row_number() OVER so_far AS place, sum(length(data)) OVER so_far AS bytes FROM (
       SELECT key_id, first_ts, last_ts, count, kind, min, max, sum,
-        CASE WHEN kind IS NOT NULL AND first_ts >= start_ts AND last_ts < end_ts
+        CASE WHEN kind IS NOT NULL AND NOT (kind = 'b' AND $10) AND first_ts >= start_ts AND last_ts < end_ts
           AND width_bucket(first_ts, $7::bigint[]) = width_bucket(last_ts, $7)
           AND width_bucket(first_ts - 1, $8::bigint[]) = width_bucket(last_ts, $8)
           AND (first_expiry IS NULL OR first_expiry > $9)
@@ -59,7 +60,7 @@ const read = (order: Order): string => `
 /** A page of each key's chunks, by key id, oldest first. */
 export async function readChunks(sql: Sql, query: ChunkQuery): Promise<Map<number, ChunkRow[]>> {
   const { entityId, ranges, bounds } = query;
-  const rows = await queryBounded<ChunkRow>(sql, bounded(read(query.order), 9, 'data'), [
+  const rows = await queryBounded<ChunkRow>(sql, bounded(read(query.order), 10, 'data'), [
     entityId,
     arrayLiteral(ranges.map(({ keyId }) => keyId)),
     arrayLiteral(ranges.map(({ startTs }) => startTs)),
@@ -69,6 +70,7 @@ export async function readChunks(sql: Sql, query: ChunkQuery): Promise<Map<numbe
     bounds && arrayLiteral(bounds),
     bounds && arrayLiteral(query.headTimes),
     query.now,
+    query.opensBooleans,
   ]);
   const pages = new Map(ranges.map(({ keyId }): [number, ChunkRow[]] => [keyId, []]));
   for (const row of rows.sort((a, b) => a.first_ts - b.first_ts)) pages.get(row.key_id)?.push(row);

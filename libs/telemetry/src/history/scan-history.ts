@@ -16,6 +16,8 @@ export interface Scan extends TimeRange {
   readonly limit: number;
   /** The bounds of buckets, if a summary will do for a chunk that lies inside one. */
   readonly bounds?: readonly number[];
+  /** Whether it matters how many booleans are true, which a summary does not say. */
+  readonly opensBooleans?: boolean;
 }
 
 /** Consecutive points of one key, oldest first, or the summary of a chunk that starts at `ts`. */
@@ -32,7 +34,7 @@ const PAGE_GROWTH = 4;
  * from the head into chunks, so reading the head first misses none, and needs no common snapshot.
  */
 export async function* scanHistory(sql: Sql, scan: Scan): AsyncGenerator<Iterable<Stretch>> {
-  const { entityId, keyIds, order, bounds } = scan;
+  const { entityId, keyIds, order, bounds, opensBooleans = false } = scan;
   const now = Date.now();
   let wanted = scan.limit;
   for (let unread: TimeRange = scan; !isEmpty(unread) && keyIds.length > 0;) {
@@ -55,6 +57,7 @@ export async function* scanHistory(sql: Sql, scan: Scan): AsyncGenerator<Iterabl
         order,
         maxChunks,
         bounds,
+        opensBooleans,
         headTimes,
         now,
       });

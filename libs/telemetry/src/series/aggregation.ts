@@ -18,6 +18,14 @@ export function summarise(points: readonly Point[]): Summary | undefined {
   return bucket.summary(points.length);
 }
 
+/** For a chart: a boolean is 0 or 1, and what is no number is left out of all but a count. */
+export function asNumbers(points: readonly Point[], aggregation: Aggregation): Point[] {
+  return points.flatMap(({ ts, value }) => {
+    const number = typeof value === 'boolean' ? BigInt(value) : numberIn(value);
+    return number === undefined && aggregation !== 'COUNT' ? [] : { ts, value: number ?? 0n };
+  });
+}
+
 /** Aggregates one series. What it is given lies inside the bounds, and may come in any order. */
 export class Aggregator {
   private readonly buckets = new Map<number, Bucket>();

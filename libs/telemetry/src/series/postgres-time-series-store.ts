@@ -26,7 +26,7 @@ import type { StoredPoint } from '../history/stored-point.js';
 import { scanVisible } from '../viewing/scan-visible.js';
 import { Sight } from '../viewing/sight.js';
 import { type View, type Viewer, wholeView } from '../viewing/viewer.js';
-import { Aggregator } from './aggregation.js';
+import { Aggregator, asNumbers } from './aggregation.js';
 import { KeyDictionary, pageOf } from './key-dictionary.js';
 import { FUTURE_MARGIN_MS } from './latest-order.js';
 import {
@@ -151,9 +151,10 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
     bounds: readonly number[],
     aggregation: Aggregation,
     budget?: ReadBudget,
+    options = { asNumbers: false },
   ): Promise<Map<string, Point[]>> {
     if (budget === undefined)
-      return ReadBudget.run((own) => this.aggregate(view, keys, bounds, aggregation, own));
+      return ReadBudget.run((own) => this.aggregate(view, keys, bounds, aggregation, own, options));
     const keepsTexts = aggregation === 'MIN' || aggregation === 'MAX';
     const ids = await this.keys.find(view.tenantId, keys);
     const aggregators = new Map(
@@ -169,13 +170,15 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
       order: 'ASC',
       limit: Infinity,
       bounds,
+      opensBooleans: options.asNumbers,
     });
     const slice = new TimeSlice();
     for await (const page of pages) {
       for (const stretch of page) {
         const aggregator = aggregators.get(stretch.keyId);
-        if ('points' in stretch) aggregator?.addPoints(stretch.points);
-        else aggregator?.addSummary(stretch.ts, stretch.summary);
+        if ('summary' in stretch) aggregator?.addSummary(stretch.ts, stretch.summary);
+        else if (options.asNumbers) aggregator?.addPoints(asNumbers(stretch.points, aggregation));
+        else aggregator?.addPoints(stretch.points);
         if (slice.isOver) await slice.renew();
       }
     }

@@ -94,13 +94,14 @@ export abstract class TimeSeriesStore {
 
   abstract range(view: View, key: string, query: RangeQuery, budget?: ReadBudget): Promise<Point[]>;
 
-  /** By key, a point at the middle of each bucket that has data, oldest first. See `bucketBounds`. */
+  /** By key, a point at the middle of each bucket that has data, oldest first. See `bucketBounds` and `asNumbers`. */
   abstract aggregate(
     view: View,
     keys: readonly string[],
     bounds: readonly number[],
     aggregation: Aggregation,
     budget?: ReadBudget,
+    options?: { readonly asNumbers: boolean },
   ): Promise<Map<string, Point[]>>;
 
   /** For what does not pass through a read: pushes, and a viewer's deletions. */
