@@ -10,6 +10,7 @@ import { useUser } from '../shell/user.js';
 import {
   ActionButtons,
   ActionMenu,
+  confirm,
   Empty,
   Loaded,
   openDialog,
@@ -20,17 +21,11 @@ import {
   useIdParam,
   useUrlState,
 } from '../ui/index.js';
+import { configurationOf, widgetsOf } from './configuration.js';
 import { customersOf, dashboardActions } from './dashboards.js';
 import { Grid } from './grid.js';
 import { WidgetDialog } from './widget-dialog.js';
-import {
-  configurationOf,
-  freePlace,
-  KINDS,
-  type Widget,
-  widgetsOf,
-  type WidgetType,
-} from './widget-model.js';
+import { freePlace, KINDS, type Widget, type WidgetType } from './widget-model.js';
 
 const PATH = '/api/dashboard/{dashboardId}';
 const PARENT = { label: 'Dashboards', href: '/dashboards' };
@@ -41,7 +36,7 @@ export default function DashboardPage(): ReactNode {
   return (
     <Loaded from={useApi(PATH, { dashboardId: useIdParam() })}>
       {(dashboard) => {
-        const widgets = widgetsOf(dashboard);
+        const widgets = widgetsOf(dashboard.configuration);
         return widgets && canManage && params.has('edit') ? (
           <Editor dashboard={dashboard} stored={widgets} close={() => change({ edit: null })} />
         ) : (
@@ -117,7 +112,18 @@ function Editor({
   // Its version is that which the editing began with, so that another's save is not overwritten.
   const [basis] = useState(dashboard);
   const [widgets, setWidgets] = useState(stored);
-  useLeaveGuard(JSON.stringify(widgets) !== JSON.stringify(stored));
+  const isChanged = JSON.stringify(widgets) !== JSON.stringify(stored);
+  useLeaveGuard(isChanged);
+  const cancel = (): void => {
+    if (!isChanged) return close();
+    confirm({
+      title: 'Discard your changes?',
+      message: 'The dashboard stays as it was last saved.',
+      verb: 'Discard',
+      danger: true,
+      run: () => Promise.resolve(close()),
+    });
+  };
   const save = useChange(async () => {
     const saved = await api.post(
       '/api/dashboard',
@@ -178,7 +184,7 @@ function Editor({
       actions={
         <>
           {widgets.length > 0 && addMenu}
-          <Button variant="default" onClick={close}>
+          <Button variant="default" onClick={cancel}>
             Cancel
           </Button>
           <Button loading={save.isPending} onClick={() => save.mutate()}>

@@ -1,10 +1,11 @@
 import { Pagination } from '@mantine/core';
 import { Table2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Answer, Body } from '../api/operations.js';
+import type { Answer } from '../api/operations.js';
 import { EntityLink } from '../entities/entity-link.js';
 import { useLive } from '../live/use-live.js';
 import { DataTable, Empty, Loaded } from '../ui/index.js';
+import { entityFilterOf, type Profile, profileOf, useProfiles } from './profile-names.js';
 import type { Widget } from './widget-model.js';
 
 type Found = Answer<'post', '/api/entitiesQuery/find'>;
@@ -17,16 +18,6 @@ interface Frame {
 
 const PAGE_SIZE = 20;
 const NAME = { type: 'ENTITY_FIELD', key: 'name' };
-
-export function entityFilterOf({
-  entityType,
-  profile,
-}: Widget): Body<'post', '/api/entitiesQuery/find'>['entityFilter'] {
-  if (!profile) return { type: 'entityType', entityType };
-  return entityType === 'DEVICE'
-    ? { type: 'deviceType', deviceTypes: [profile] }
-    : { type: 'assetType', assetTypes: [profile] };
-}
 
 function foldPage(before: Found | undefined, { data, update }: Frame): Found | undefined {
   const page = data ?? before;
@@ -43,12 +34,29 @@ function foldPage(before: Found | undefined, { data, update }: Frame): Found | u
   return page && { ...page, data: page.data.map(updated) };
 }
 
-/** Each user sees those of the entities that they may. */
 export function EntityTable({ widget }: { widget: Widget }): ReactNode {
+  const profiles = useProfiles(widget, Boolean(widget.profile));
+  if (!widget.profile) return <Rows widget={widget} />;
+  return (
+    <Loaded from={profiles}>
+      {(all) => {
+        const profile = profileOf(widget, all);
+        return profile ? (
+          <Rows widget={widget} profile={profile} />
+        ) : (
+          <Empty icon={Table2} title={`There is no profile “${widget.profile ?? ''}”`} />
+        );
+      }}
+    </Loaded>
+  );
+}
+
+/** Each user sees those of the entities that they may. */
+function Rows({ widget, profile }: { widget: Widget; profile?: Profile }): ReactNode {
   const [page, setPage] = useState(0);
   const keys = widget.keys.map((key) => ({ type: 'TIME_SERIES', key }));
   const query = {
-    entityFilter: entityFilterOf(widget),
+    entityFilter: entityFilterOf(widget, profile),
     entityFields: [NAME],
     latestValues: keys,
     pageLink: {

@@ -90,6 +90,7 @@ function Card({ widget, widgets, onChange }: Props & { widget: Widget }): ReactN
             <IconButton
               icon={Pencil}
               label="Edit widget"
+              disabled={Boolean(widget.malformed)}
               onClick={() =>
                 openDialog(
                   <WidgetDialog
@@ -102,6 +103,7 @@ function Card({ widget, widgets, onChange }: Props & { widget: Widget }): ReactN
             <IconButton
               icon={Copy}
               label="Duplicate widget"
+              disabled={Boolean(widget.malformed)}
               onClick={() =>
                 onChange([
                   ...widgets,

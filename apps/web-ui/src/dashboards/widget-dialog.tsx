@@ -16,8 +16,8 @@ import {
   TagsField,
   TextField,
 } from '../forms/index.js';
-import { entityFilterOf } from './entity-table.js';
-import { COLUMNS, KINDS, titleOf, type Widget } from './widget-model.js';
+import { entityFilterOf, profileOf, useProfiles } from './profile-names.js';
+import { COLUMNS, KINDS, MAX_ROWS, titleOf, type Widget } from './widget-model.js';
 
 export function WidgetDialog({
   widget,
@@ -56,12 +56,9 @@ export function WidgetDialog({
 function SourceFields({ form }: { form: Binding<Widget> }): ReactNode {
   const { type, entityType } = form.value;
   const noun = entityType === 'DEVICE' ? 'Device' : 'Asset';
-  const profiles =
-    useQuery({
-      queryKey: ['profile names', entityType],
-      queryFn: () =>
-        api.get(entityType === 'DEVICE' ? '/api/deviceProfile/names' : '/api/assetProfile/names'),
-    }).data ?? [];
+  const profiles = useProfiles(form.value, type === 'entities').data ?? [];
+  const chooseProfile = (id?: string): void =>
+    form.patch({ profileId: id, profile: profiles.find((each) => each.id === id)?.name });
   return (
     <Row>
       {type !== 'switch' && (
@@ -70,7 +67,13 @@ function SourceFields({ form }: { form: Binding<Widget> }): ReactNode {
           choices={['DEVICE', 'ASSET']}
           of={{
             value: entityType,
-            set: (chosen) => form.patch({ entityType: chosen, entity: null, profile: undefined }),
+            set: (chosen) =>
+              form.patch({
+                entityType: chosen,
+                entity: null,
+                profile: undefined,
+                profileId: undefined,
+              }),
           }}
         />
       )}
@@ -78,9 +81,12 @@ function SourceFields({ form }: { form: Binding<Widget> }): ReactNode {
         <ChoiceField<string>
           label="Profile"
           placeholder="Any"
-          choices={Object.fromEntries(profiles.map(({ name }) => [name, name]))}
-          of={form.at('profile')}
-          onClear={() => form.patch({ profile: undefined })}
+          choices={Object.fromEntries(profiles.map(({ id, name }) => [id, name]))}
+          of={{
+            value: profileOf(form.value, profiles)?.id ?? form.value.profile,
+            set: chooseProfile,
+          }}
+          onClear={chooseProfile}
         />
       ) : (
         <EntityField
@@ -98,9 +104,10 @@ function SourceFields({ form }: { form: Binding<Widget> }): ReactNode {
 
 function TypeFields({ form }: { form: Binding<Widget> }): ReactNode {
   const { type, entity, keys } = form.value;
+  const profiles = useProfiles(form.value, type === 'entities').data ?? [];
   const entityFilter =
     type === 'entities'
-      ? entityFilterOf(form.value)
+      ? entityFilterOf(form.value, profileOf(form.value, profiles))
       : entity && ({ type: 'singleEntity', singleEntity: entity } as const);
   const suggestions =
     useQuery({
@@ -207,7 +214,7 @@ function PlaceFields({ of }: { of: Binding<Widget['place']> }): ReactNode {
   return (
     <div className="field-row" data-tight>
       <NumberField label="Column" required integer min={1} max={COLUMNS} of={fromOne('x')} />
-      <NumberField label="Row" required integer min={1} max={1000} of={fromOne('y')} />
+      <NumberField label="Row" required integer min={1} max={MAX_ROWS} of={fromOne('y')} />
       <NumberField label="Width" required integer min={2} max={COLUMNS} of={of.at('w')} />
       <NumberField label="Height" required integer min={2} max={24} of={of.at('h')} />
     </div>

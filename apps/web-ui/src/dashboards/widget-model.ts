@@ -8,10 +8,11 @@ import {
   Table2,
   ToggleRight,
 } from 'lucide-react';
-import type { Dashboard, EntityRef } from '../api/entities.js';
+import type { EntityRef } from '../api/entities.js';
 import type { Aggregation, WindowName } from '../charts/range.js';
 
 export const COLUMNS = 12;
+export const MAX_ROWS = 1000;
 
 export interface Place {
   x: number;
@@ -31,7 +32,9 @@ export interface Widget {
   entity?: EntityRef | null;
   /** What an entity table lists, and what the other types choose their entity from. */
   entityType: 'DEVICE' | 'ASSET';
+  /** The name of an entity table's profile. It counts only if no profile has `profileId`. */
   profile?: string;
+  profileId?: string;
   keys: string[];
   unit?: string;
   decimals?: number | null;
@@ -42,6 +45,8 @@ export interface Widget {
   severities?: string[];
   method?: string;
   twoWay?: boolean;
+  /** Set on the stand-in for a stored widget that cannot be drawn. That is saved again as it was. */
+  malformed?: { cause: string; stored: unknown };
 }
 
 interface Kind {
@@ -75,19 +80,6 @@ export const KINDS: Record<WidgetType, Kind> = {
     defaults: { method: 'setValue' },
   },
 };
-
-const FORMAT = 'thornbill/1';
-
-/** Undefined for a dashboard in another format, which must be left as it is. */
-export function widgetsOf({ configuration }: Dashboard): Widget[] | undefined {
-  if (Object.keys(configuration ?? {}).length === 0) return [];
-  return configuration?.format === FORMAT ? (configuration.widgets as Widget[]) : undefined;
-}
-
-export const configurationOf = (widgets: Widget[]): Record<string, unknown> => ({
-  format: FORMAT,
-  widgets,
-});
 
 export function titleOf({ title, keys, type }: Widget): string {
   return title || (type !== 'entities' && keys.join(', ')) || KINDS[type].label;

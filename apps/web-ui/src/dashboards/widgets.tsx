@@ -1,5 +1,6 @@
 import { Switch } from '@mantine/core';
 import { useMutation, useQuery } from '@tanstack/react-query';
+import { CircleAlert } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { OpenAlarms } from '../alarms/open-alarms.js';
 import { api } from '../api/client.js';
@@ -9,7 +10,7 @@ import { SeriesChart } from '../charts/chart.js';
 import { callDevice } from '../devices/rpc.js';
 import { type Reading, useReadings } from '../live/values.js';
 import { useUser } from '../shell/user.js';
-import { Ago, formatNumber, isBoolean, Loaded, numberOf } from '../ui/index.js';
+import { Ago, Empty, formatExact, formatNumber, isBoolean, Loaded, numberOf } from '../ui/index.js';
 import { EntityTable } from './entity-table.js';
 import { titleOf, type Widget } from './widget-model.js';
 
@@ -22,7 +23,13 @@ interface Props {
 }
 
 export function WidgetBody({ widget }: { widget: Widget }): ReactNode {
-  const { type, entity } = widget;
+  const { type, entity, malformed } = widget;
+  if (malformed)
+    return (
+      <Empty icon={CircleAlert} title="This widget is malformed">
+        {malformed.cause}
+      </Empty>
+    );
   if (type === 'entities') return <EntityTable widget={widget} />;
   if (type === 'alarms')
     return <OpenAlarms count={ALARM_ROWS} originator={entity} severities={widget.severities} />;
@@ -73,7 +80,11 @@ function Latest({ widget, entity, name }: Props): ReactNode {
           Math.abs(number) > Number.MAX_SAFE_INTEGER;
         const figure = (
           <span className="widget-figure">
-            {isPlain ? (reading?.text ?? '—') : formatNumber(number, decimals)}
+            {isPlain
+              ? (reading?.text ?? '—')
+              : typeof decimals === 'number'
+                ? formatNumber(number, decimals)
+                : formatExact(number)}
             {unit && <small> {unit}</small>}
           </span>
         );
@@ -126,10 +137,10 @@ function Dial({
           <path d={ARC} pathLength={1} style={{ strokeDasharray: `${share} 2` }} />
         )}
         <text x="22" y="95">
-          {formatNumber(min)}
+          {formatExact(min)}
         </text>
         <text x="98" y="95">
-          {formatNumber(max)}
+          {formatExact(max)}
         </text>
       </svg>
       {children}
@@ -154,7 +165,7 @@ function RpcSwitch({ widget, entity, name }: Props): ReactNode {
         params: String(isOn),
         twoWay,
         persistent: false,
-        timeoutSeconds: 10,
+        timeoutMs: 10_000,
       });
       setAsked({ ts: Date.now(), text: String(isOn), over: reported?.ts });
     },

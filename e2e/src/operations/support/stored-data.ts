@@ -39,6 +39,20 @@ const whenHistory = (platform, { id }, key, values) =>
   );
 
 const settled = {
+  async "an entity table learns its profile's id, and other widgets stay"(platform) {
+    const { id: profileId } = await platform.tenant.get('/api/deviceProfileInfo/default');
+    const table = { id: 'a', type: 'entities', entityType: 'DEVICE', profile: 'default' };
+    const others = [{ ...table, id: 'b', profile: 'Gone' }, null];
+    const { id } = await platform.tenant.post('/api/dashboard', {
+      title: 'Fleet',
+      configuration: { format: 'thornbill/1', widgets: [table, ...others] },
+    });
+    return async () => {
+      const { configuration } = await platform.tenant.get(`/api/dashboard/${id.id}`);
+      expect(configuration.widgets).toEqual([{ ...table, profileId: profileId.id }, ...others]);
+    };
+  },
+
   async "a node's secrets open, and an export leaves them out"(platform) {
     const { id } = await platform.tenant.post('/api/ruleChain', { name: 'With secrets' });
     const nodes = [

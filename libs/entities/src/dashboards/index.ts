@@ -1,11 +1,13 @@
 import { Feature } from '../common/feature.js';
 import { dashboardKind } from './dashboard.js';
 import { DashboardService } from './dashboard.service.js';
+import { addProfileIds } from './migrations/add-profile-ids.js';
 
 export * from './dashboard.js';
 export * from './dashboard.service.js';
 
 export const dashboardsFeature = new Feature({
   kinds: [dashboardKind],
+  migrations: [addProfileIds],
   services: [DashboardService],
 });
