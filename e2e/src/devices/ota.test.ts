@@ -52,7 +52,21 @@ test("a profile's package reaches its devices, and is taken back", async () => {
   expect(JSON.parse((await client.next()).text).deleted.sort()).toEqual(
     Object.keys(attributes).sort(),
   );
+  expect(await tenant.latest(device.id)).toMatchObject({ sw_state: 'CANCELLED' });
   await tenant.delete(`/api/otaPackage/${software.id.id}`);
+});
+
+test('taking a package back leaves a finished update as it is', async () => {
+  const device = await assigned();
+  const state = async () => (await tenant.latest(device.id)).fw_state;
+  const shared = async () => (await tenant.attributes(device.id, 'SHARED_SCOPE')).fw_title;
+  await eventually(async () => expect(await shared()).toBe(firmware.title));
+  await httpRequest(httpUrl, `${device.token}/telemetry`, { fw_state: 'UPDATED' });
+  await eventually(async () => expect(await state()).toBe('UPDATED'));
+
+  await tenant.post('/api/device', { ...device.entity, firmwareId: null });
+  await eventually(async () => expect(await shared()).toBeUndefined());
+  expect(await state()).toBe('UPDATED');
 });
 
 test('MQTT downloads in chunks, or whole', async () => {

@@ -16,6 +16,7 @@ export { NewerRecordError } from './newer-records.js';
 export * from './service-events.js';
 export * from './device-session.js';
 export * from './profile-schemas.js';
+export * from './sample-telemetry.js';
 export { MAX_MESSAGE_BYTES, ruleMessageCodec } from './rule-engine.js';
 export * from './transport-api.js';
 export * from './transport-calls.js';

@@ -1,4 +1,5 @@
 import type { Endpoints } from '../api/entities.js';
+import type { Answer } from '../api/operations.js';
 
 export interface Credentials {
   credentialsType: 'ACCESS_TOKEN' | 'MQTT_BASIC' | 'X509_CERTIFICATE';
@@ -19,10 +20,7 @@ export interface Connection {
   endpoints: Endpoints;
   /** The console's own address, which stands in for what the operator has not set. */
   page: { protocol: string; hostname: string; port: string };
-  /** Its profile's transport is MQTT, which rules out CoAP. */
-  isMqttOnly: boolean;
-  /** The profile's topic filter, if it has one of its own. */
-  topic?: string | null | undefined;
+  upload: Answer<'get', '/api/deviceProfileInfo/{deviceProfileId}/sampleUpload'>;
 }
 
 export interface ShellCommand {
@@ -43,6 +41,15 @@ function commandLine(...words: (string | number)[]): string {
     .join(' ');
 }
 
+/** A shell's arguments cannot hold every byte, so these go through a pipe. */
+function piped(base64: string, command: string): string {
+  const escapes = Array.from(
+    atob(base64),
+    (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, '0')}`,
+  );
+  return `${commandLine('printf', escapes.join(''))} | ${command}`;
+}
+
 export function mqttLoginOf({
   credentialsType,
   credentialsId,
@@ -53,13 +60,7 @@ export function mqttLoginOf({
 }
 
 /** A command that sends one reading, for each protocol that the credentials work with. */
-export function commandsFor({
-  credentials,
-  endpoints,
-  page,
-  topic,
-  isMqttOnly,
-}: Connection): ShellCommand[] {
+export function commandsFor({ credentials, endpoints, page, upload }: Connection): ShellCommand[] {
   const { http, mqtt, mqtts, coap } = endpoints;
   const hostOf = ({ host }: Endpoint): string => host || page.hostname.replace(/[[\]]/g, '');
   const authority = (endpoint: Endpoint, port: number | string): string =>
@@ -69,8 +70,15 @@ export function commandsFor({
   const login = Object.entries({ '-i': clientId, '-u': userName, '-P': password }).flatMap(
     ([flag, value]) => (value ? [flag, value] : []),
   );
+  const send = (protocol: 'MQTT' | 'COAP', ...words: (string | number)[]): string => {
+    const [fromPipe, fromText] = protocol === 'MQTT' ? [['-s'], '-m'] : [['-f', '-'], '-e'];
+    return upload.protobuf !== null
+      ? piped(upload.protobuf, commandLine(...words, ...fromPipe))
+      : commandLine(...words, fromText, READING);
+  };
   const publish = (endpoint: Endpoint, port: number, ...more: string[]): string =>
-    commandLine(
+    send(
+      'MQTT',
       'mosquitto_pub',
       '-q',
       1,
@@ -81,11 +89,10 @@ export function commandsFor({
       ...more,
       ...login,
       '-t',
-      (topic ?? 'v1/devices/me/telemetry').replace(/[+#]/g, 'any'),
-      '-m',
-      READING,
+      upload.topic.replace(/[+#]/g, 'any'),
     );
 
+  const takes = (protocol: string): boolean => ['DEFAULT', protocol].includes(upload.transportType);
   const hasToken = credentials.credentialsType === 'ACCESS_TOKEN';
   const hasCertificate = credentials.credentialsType === 'X509_CERTIFICATE';
   const path = `/api/v1/${encodeURIComponent(credentials.credentialsId ?? '')}/telemetry`;
@@ -97,12 +104,14 @@ export function commandsFor({
   ];
   return [
     mqtt.enabled &&
+      takes('MQTT') &&
       !hasCertificate && { protocol: 'MQTT', needs: MOSQUITTO, text: publish(mqtt, 1883) },
-    mqtts.enabled && {
-      protocol: 'MQTT over TLS',
-      needs: `${MOSQUITTO}, and the PEM files that it names`,
-      text: publish(mqtts, 8883, ...tls),
-    },
+    mqtts.enabled &&
+      takes('MQTT') && {
+        protocol: 'MQTT over TLS',
+        needs: `${MOSQUITTO}, and the PEM files that it names`,
+        text: publish(mqtts, 8883, ...tls),
+      },
     http.enabled &&
       hasToken && {
         protocol: 'HTTP',
@@ -110,17 +119,16 @@ export function commandsFor({
         text: commandLine('curl', httpUrl, '-H', 'Content-Type: application/json', '-d', READING),
       },
     coap.enabled &&
-      !isMqttOnly &&
+      takes('COAP') &&
       hasToken && {
         protocol: 'CoAP',
         needs: 'coap-client from libcoap, which Debian installs as coap-client-notls',
-        text: commandLine(
+        text: send(
+          'COAP',
           'coap-client',
           '-m',
           'post',
           `coap://${authority(coap, coap.port ?? '')}${path}`,
-          '-e',
-          READING,
         ),
       },
   ].filter((command) => command !== false);

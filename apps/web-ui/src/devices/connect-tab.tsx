@@ -5,22 +5,15 @@ import type { Device, EntityRef } from '../api/entities.js';
 import { useApi } from '../api/queries.js';
 import { LiveValues } from '../entities/live-values.js';
 import { useReadings } from '../live/values.js';
-import { useUser } from '../shell/user.js';
 import { CodeBlock, Empty, Loaded, Panel } from '../ui/index.js';
 import { commandsFor, type ShellCommand } from './commands.js';
 
 export function ConnectTab({ device, entity }: { device: Device; entity: EntityRef }): ReactNode {
-  const { isTenantAdmin } = useUser();
   const credentials = useApi('/api/device/{deviceId}/credentials', { deviceId: entity.id });
   const endpoints = useApi('/api/system/connectivity');
-  const ofProfile = { deviceProfileId: device.deviceProfileId?.id ?? '' };
-  // A customer's user may read only this much of the profile.
-  const info = useApi('/api/deviceProfileInfo/{deviceProfileId}', ofProfile);
-  const profile = useApi('/api/deviceProfile/{deviceProfileId}', ofProfile, {
-    enabled: isTenantAdmin,
+  const sample = useApi('/api/deviceProfileInfo/{deviceProfileId}/sampleUpload', {
+    deviceProfileId: device.deviceProfileId?.id ?? '',
   });
-  const transport = profile.data?.profileData.transportConfiguration;
-  const mqtt = transport?.type === 'MQTT' ? transport : undefined;
   const readings = useReadings(entity).data;
   return (
     <div className="split">
@@ -29,24 +22,22 @@ export function ConnectTab({ device, entity }: { device: Device; entity: EntityR
           {(given) => (
             <Loaded from={endpoints}>
               {(found) => (
-                <Commands
-                  commands={commandsFor({
-                    credentials: given,
-                    endpoints: found,
-                    page: location,
-                    isMqttOnly: info.data?.transportType === 'MQTT',
-                    topic: mqtt?.deviceTelemetryTopic,
-                  })}
-                />
+                <Loaded from={sample}>
+                  {(upload) => (
+                    <Commands
+                      commands={commandsFor({
+                        credentials: given,
+                        endpoints: found,
+                        page: location,
+                        upload,
+                      })}
+                    />
+                  )}
+                </Loaded>
               )}
             </Loaded>
           )}
         </Loaded>
-        {mqtt?.transportPayloadTypeConfiguration?.transportPayloadType === 'PROTOBUF' && (
-          <Text size="sm" c="dimmed">
-            This device’s profile expects Protobuf over MQTT, so it may refuse the JSON above.
-          </Text>
-        )}
       </Panel>
       {readings?.size ? (
         <LiveValues entity={entity} readings={readings} stacked />

@@ -25,6 +25,7 @@ const STATE_COLORS: Partial<Record<string, string>> = {
   UPDATED: 'green',
   FAILED: 'red',
   QUEUED: 'gray',
+  CANCELLED: 'gray',
 };
 
 export function FirmwareTab({ device, entity }: { device: Device; entity: EntityRef }): ReactNode {

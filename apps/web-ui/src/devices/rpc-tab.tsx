@@ -19,6 +19,7 @@ import {
   deleteAction,
   Empty,
   formatNumber,
+  HOUR_MS,
   humanize,
   indentJson,
   PagedList,
@@ -26,9 +27,10 @@ import {
   Tag,
   Time,
 } from '../ui/index.js';
-import { type Call, callDevice } from './rpc.js';
+import { type Call, callDevice, storedCalls } from './rpc.js';
 
 const KEPT_EXCHANGES = 20;
+const MAX_EXPIRY_HOURS = 365 * 24;
 const STATUS_COLORS: Partial<Record<string, string>> = {
   SUCCESSFUL: 'green',
   FAILED: 'red',
@@ -55,7 +57,7 @@ export function RpcTab({ deviceId }: { deviceId: string }): ReactNode {
         searchable={false}
         filters={<h2 className="toolbar-title">Persistent calls</h2>}
         refetchInterval={3000}
-        load={(link) => api.page('/api/rpc/persistent/device/{deviceId}', { ...link, deviceId })}
+        load={(link) => storedCalls({ ...link, deviceId })}
         empty={
           <Empty icon={Hourglass} title="No persistent calls">
             A persistent call is stored, and waits for a device that is offline.
@@ -78,8 +80,12 @@ export function RpcTab({ deviceId }: { deviceId: string }): ReactNode {
           {
             title: 'Reply',
             minor: true,
-            cell: ({ response }) =>
-              response !== null && <span className="mono clamp">{JSON.stringify(response)}</span>,
+            cell: ({ reply }) =>
+              reply !== null && (
+                <span className="mono clamp" title={reply}>
+                  {reply}
+                </span>
+              ),
           },
           {
             title: 'Expires',
@@ -102,22 +108,23 @@ export function RpcTab({ deviceId }: { deviceId: string }): ReactNode {
 }
 
 function RpcConsole({ deviceId }: { deviceId: string }): ReactNode {
-  const form = useBinding<Call>({
+  const form = useBinding({
     method: '',
     params: '{}',
     twoWay: true,
     persistent: false,
     timeoutSeconds: 10,
+    expiryHours: 24,
   });
   const [exchanges, setExchanges] = useState<Exchange[]>([]);
   const send = async (): Promise<void> => {
     const ts = Date.now();
-    const reply = await callDevice(deviceId, form.value);
+    const { timeoutSeconds, expiryHours, ...typed } = form.value;
+    const timeoutMs = typed.persistent ? Math.round(expiryHours * HOUR_MS) : timeoutSeconds * 1000;
+    const call = { ...typed, timeoutMs };
+    const reply = await callDevice(deviceId, call);
     setExchanges((earlier) =>
-      [{ call: form.value, ts, tookMs: Date.now() - ts, reply }, ...earlier].slice(
-        0,
-        KEPT_EXCHANGES,
-      ),
+      [{ call, ts, tookMs: Date.now() - ts, reply }, ...earlier].slice(0, KEPT_EXCHANGES),
     );
   };
   return (
@@ -138,13 +145,25 @@ function RpcConsole({ deviceId }: { deviceId: string }): ReactNode {
         >
           <Row>
             <TextField label="Method" placeholder="getState" required of={form.at('method')} />
-            <NumberField
-              label="Timeout, in seconds"
-              required
-              integer
-              min={5}
-              of={form.at('timeoutSeconds')}
-            />
+            {form.value.persistent ? (
+              <NumberField
+                key="expiry"
+                label="Expires after, in hours"
+                required
+                min={0.01}
+                max={MAX_EXPIRY_HOURS}
+                of={form.at('expiryHours')}
+              />
+            ) : (
+              <NumberField
+                key="timeout"
+                label="Timeout, in seconds"
+                required
+                integer
+                min={5}
+                of={form.at('timeoutSeconds')}
+              />
+            )}
           </Row>
           <CodeField label="Parameters" language="json" of={form.at('params')} />
           <Group>

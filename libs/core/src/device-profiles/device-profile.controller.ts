@@ -11,6 +11,7 @@ import {
   TRANSPORT_TYPES,
   type User,
   withoutSecret,
+  type SampleUpload,
 } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
 import { z } from 'zod';
@@ -38,6 +39,14 @@ const pageOrIds = optionalPageQuery.extend({
   transportType: z.enum(TRANSPORT_TYPES).optional(),
 });
 const namesQuery = z.object({ activeOnly: queryFlag.optional() });
+const sampleUpload = z.object({
+  transportType: z.string(),
+  topic: z.string().describe('The MQTT topic filter for telemetry.'),
+  protobuf: z
+    .string()
+    .nullable()
+    .describe("A reading in the profile's schema, in base64. Null for JSON."),
+});
 const keysQuery = z.object({ deviceProfileId: uuid.optional() });
 
 @Controller('api')
@@ -140,6 +149,16 @@ export class DeviceProfileController {
     @IdParam('deviceProfileId') id: Uuid,
   ): Promise<DeviceProfileInfoJson> {
     return deviceProfileInfoJson(await this.profiles.infos.get(scope, id));
+  }
+
+  @Get('deviceProfileInfo/:deviceProfileId/sampleUpload')
+  @Allow(...MEMBERS)
+  @Returns(sampleUpload)
+  sampleUpload(
+    @Scoped() scope: Scope,
+    @IdParam('deviceProfileId') id: Uuid,
+  ): Promise<SampleUpload> {
+    return this.profiles.sampleUpload(scope, id);
   }
 
   @Get('deviceProfileInfos')

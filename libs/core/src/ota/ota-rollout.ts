@@ -5,7 +5,7 @@ import type { OtaType } from '@thornbill/messages';
 import type { Uuid, Value } from '@thornbill/model';
 import { ServiceBus } from '@thornbill/queue';
 import { Jobs, nextReceiveTimeUs, RateLimits, Settings, whenDone } from '@thornbill/runtime';
-import { AttributeStore, TelemetryWriter, wholeView } from '@thornbill/telemetry';
+import { AttributeStore, TelemetryWriter, TimeSeriesStore, wholeView } from '@thornbill/telemetry';
 
 const PERIOD_MS = 250;
 const BATCH = 1000;
@@ -19,6 +19,15 @@ const ATTRIBUTES = [
   'checksum_algorithm',
   'url',
 ] as const;
+
+const UNDER_WAY = new Set<Value>([
+  'QUEUED',
+  'INITIATED',
+  'DOWNLOADING',
+  'DOWNLOADED',
+  'VERIFIED',
+  'UPDATING',
+]);
 
 interface Update {
   readonly tenantId: Uuid;
@@ -49,6 +58,7 @@ export class OtaRollout {
     private readonly database: Database,
     private readonly packages: OtaPackageService,
     private readonly attributes: AttributeStore,
+    private readonly series: TimeSeriesStore,
     private readonly writer: TelemetryWriter,
     private readonly settings: Settings,
     bus: ServiceBus,
@@ -117,7 +127,8 @@ export class OtaRollout {
   private async tell(update: Update, target: OtaPackage | undefined): Promise<void> {
     const { tenantId, entityId } = update;
     const prefix = prefixOf(update);
-    if (target !== undefined) await this.saveSeries(update, [[`${prefix}_state`, 'INITIATED']], 1);
+    if (target === undefined) await this.cancel(update);
+    else await this.saveSeries(update, [[`${prefix}_state`, 'INITIATED']], 1);
     const fields = target && {
       ...target,
       version: target.versionLabel,
@@ -149,6 +160,14 @@ export class OtaRollout {
         done,
       ),
     );
+  }
+
+  /** Ends an update that is still under way. */
+  private async cancel(update: Update): Promise<void> {
+    const key = `${prefixOf(update)}_state`;
+    const state = (await this.series.latest(wholeView(update), [key])).get(key);
+    if (state !== undefined && UNDER_WAY.has(state.value))
+      await this.saveSeries(update, [[key, 'CANCELLED']], 2);
   }
 
   /** `laterMs` keeps a state from overwriting the one just before it. */

@@ -19,8 +19,10 @@ export function respond(
   reply: FastifyReply,
   statuses: typeof STATUSES,
   { outcome, text }: CallResult,
+  takesText = false,
 ): void {
   if (outcome !== 'OK' || text === '') void reply.code(statuses[outcome]).send();
   else if (isJson(text)) sendJson(reply, text);
+  else if (takesText) void reply.type('text/plain; charset=utf-8').send(text);
   else void reply.code(406).send();
 }

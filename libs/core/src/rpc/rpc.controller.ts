@@ -9,8 +9,14 @@ import { PlainTextAccessFilter } from '../rest/error-filters.js';
 import { OLDER_STATUSES, respond, sendJson, STATUSES } from './call-reply.js';
 import { RestCalls } from './rest-calls.js';
 import { pageOf, pageQuery } from '../rest/paging.js';
+import { queryFlag } from '../rest/schemas.js';
 import { rpcRecordSchema, TakesCall } from './rpc.schema.js';
 
+const replyQuery = z.object({
+  acceptText: queryFlag
+    .default(false)
+    .describe('Gives a reply that is not JSON as text, in place of 406.'),
+});
 const recordQuery = pageQuery.extend({ rpcStatus: z.enum(RPC_STATUSES).optional() });
 
 @Controller('api')
@@ -41,9 +47,10 @@ export class RpcController {
     @Scoped() scope: Scope,
     @IdParam('deviceId') id: Uuid,
     @Body() body: string | undefined,
+    @Query({ schema: replyQuery }) { acceptText }: z.output<typeof replyQuery>,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    respond(reply, STATUSES, await this.calls.call(scope, id, false, body ?? ''));
+    respond(reply, STATUSES, await this.calls.call(scope, id, false, body ?? ''), acceptText);
   }
 
   @Post('plugins/rpc/oneway/:deviceId')

@@ -3,7 +3,7 @@ import type { Transaction } from '@thornbill/database';
 import { BadInputError, type Uuid } from '@thornbill/model';
 import { attributeKeysOf, seriesKeysOf } from '@thornbill/telemetry';
 import { EntityService, Persistence } from '../common/entity-service.js';
-import { type Scope, tenantIdOf } from '../common/scope.js';
+import { type Scope, tenantIdOf, tenantScope } from '../common/scope.js';
 import type { Document } from '../common/table.js';
 import { deviceKind } from '../devices/device.js';
 import { EntityDirectory } from '../entity-directory.js';
@@ -20,7 +20,11 @@ import { QueueRoutes } from '../queues/tenant-queues.js';
 import { TenantService } from '../tenants/tenant.service.js';
 import { type DeviceProfile, deviceProfileKind } from './device-profile.js';
 import { checkRules } from './profile-rules.js';
-import { checkTransportConfiguration } from './transport-profile.js';
+import {
+  checkTransportConfiguration,
+  type SampleUpload,
+  sampleUploadOf,
+} from './transport-profile.js';
 
 export type DeviceProfileDraft = ProfileDraft<DeviceProfile>;
 
@@ -55,6 +59,12 @@ export class DeviceProfileService extends EntityService<DeviceProfile> {
   ) {
     super(deviceProfileKind, persistence);
     tenants.onCreate((transaction, scope) => this.createBlank(transaction, scope, 'default', true));
+  }
+
+  /** For whoever may know of the profile. It gives no secret away. */
+  async sampleUpload(scope: Scope, id: Uuid): Promise<SampleUpload> {
+    const { tenantId } = await this.infos.get(scope, id);
+    return sampleUploadOf(await this.get(tenantScope(tenantId), id));
   }
 
   async save(scope: Scope, given: DeviceProfileDraft): Promise<DeviceProfile> {

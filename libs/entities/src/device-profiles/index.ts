@@ -8,7 +8,7 @@ export * from './device-profile.js';
 export * from './device-profile.service.js';
 export * from './profile-rules.js';
 export * from './thing-model.js';
-export { transportProfileOf } from './transport-profile.js';
+export { type SampleUpload, transportProfileOf } from './transport-profile.js';
 
 export const deviceProfilesFeature = new Feature({
   kinds: [deviceProfileKind],

@@ -1,4 +1,4 @@
-import { compileSchemas, type TransportProfile } from '@thornbill/messages';
+import { compileSchemas, sampleTelemetry, type TransportProfile } from '@thornbill/messages';
 import { BadInputError } from '@thornbill/model';
 import type { Document } from '../common/table.js';
 import type { DeviceProfile } from './device-profile.js';
@@ -21,6 +21,25 @@ export function transportProfileOf(profile: DeviceProfile): TransportProfile {
     topics: topicsOf(configuration),
     protobuf: protobufOf(configuration),
     awakeMs: awakeMsOf(configuration.clientSettings as Document | undefined),
+  };
+}
+
+/** How a device of a profile sends a reading. */
+export interface SampleUpload {
+  readonly transportType: DeviceProfile['transportType'];
+  /** The MQTT topic filter. */
+  readonly topic: string;
+  /** In base64. Null if the profile takes JSON. */
+  readonly protobuf: string | null;
+}
+
+export function sampleUploadOf(profile: DeviceProfile): SampleUpload {
+  const { topics, protobuf } = transportProfileOf(profile);
+  const bytes = protobuf && sampleTelemetry(compileSchemas(protobuf).telemetry, Date.now());
+  return {
+    transportType: profile.transportType,
+    topic: topics?.telemetry ?? TELEMETRY,
+    protobuf: bytes ? Buffer.from(bytes).toString('base64') : null,
   };
 }
 
