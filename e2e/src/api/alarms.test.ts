@@ -97,3 +97,18 @@ test('only its author edits a comment, and an administrator may delete it', asyn
   expect((await member.get(`${path}?${ALL}`)).data).toMatchObject([{ id, type: 'SYSTEM' }]);
   expect((await send(tenant, 'DELETE', `${path}/${id.id}`)).status).toBe(400);
 });
+
+test('a comment is any text', async () => {
+  const alarm = await raise(await newDeviceId());
+  const path = `/api/alarm/${alarm.id.id}/comment`;
+  const comment = { text: 'Ask <jo@example.com> why t<max in {{room}}' };
+  await tenant.post(path, { comment });
+  expect((await tenant.get(`${path}?${ALL}`)).data).toMatchObject([{ comment }]);
+});
+
+test('a type with a comma can be filtered', async () => {
+  const device = await newDeviceId();
+  for (const type of ['Hot,dry', 'Hot', 'dry']) await raise(device, { type });
+  expect(await listedUnder(device, 'type=Hot,dry')).toEqual(['Hot,dry']);
+  expect(await listedUnder(device, 'typeList=Hot,dry')).toEqual(['Hot', 'dry']);
+});

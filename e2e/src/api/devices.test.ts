@@ -71,6 +71,16 @@ test.each([
   });
 });
 
+test.each([
+  [{ name: 7 }, ['name']],
+  [{ name: 'a', label: 'x'.repeat(256) }, ['label']],
+  [{ name: 'a', additionalInfo: { description: '<b>' } }, ['additionalInfo', 'description']],
+])('a refusal names its field (%#)', async (device, path) => {
+  expect((await refusal('/api/device', device)).fields).toEqual([
+    { path, message: expect.any(String) },
+  ]);
+});
+
 test('a taken name is refused, or made unique on request', async () => {
   await save({ name: 'a' });
   expect((await refusal('/api/device', { name: 'a' })).message).toBe(

@@ -26,13 +26,14 @@ export function isScheduled(fixed: Schedule, dynamic: Value | undefined, ts: num
   const schedule = scheduleIn(dynamic) ?? fixed;
   if (schedule.type === 'ANY_TIME') return true;
   const { day, ms } = localTime(schedule.timezone || 'UTC', ts);
-  const hours =
-    (schedule.type ?? fixed.type) === 'CUSTOM'
-      ? schedule.items?.find(({ enabled, dayOfWeek }) => enabled && dayOfWeek === day)
-      : (!schedule.daysOfWeek?.length || schedule.daysOfWeek.includes(day)) && schedule;
-  if (!hours) return false;
-  const [start, end] = [hours.startsOn ?? 0, hours.endsOn || MS_IN.DAYS];
-  return start <= end ? start <= ms && ms < end : start <= ms || ms < end;
+  const isWithin = ({ startsOn, endsOn }: Pick<Schedule, 'startsOn' | 'endsOn'>): boolean => {
+    const [start, end] = [startsOn ?? 0, endsOn || MS_IN.DAYS];
+    return start <= end ? start <= ms && ms < end : start <= ms || ms < end;
+  };
+  const { items, daysOfWeek } = schedule;
+  return (schedule.type ?? fixed.type) === 'CUSTOM'
+    ? (items ?? []).some((item) => item.enabled && item.dayOfWeek === day && isWithin(item))
+    : (!daysOfWeek?.length || daysOfWeek.includes(day)) && isWithin(schedule);
 }
 
 function scheduleIn(value: Value | undefined): Schedule | undefined {

@@ -12,6 +12,7 @@ import {
   alarmQuery,
   alarmQueryV2,
   filterOf,
+  filterOfV2,
   statusQuery,
 } from './alarm.schema.js';
 
@@ -36,7 +37,7 @@ export class AlarmListController {
     @Scoped() scope: Scope,
     @Query({ schema: alarmQueryV2 }) query: z.output<typeof alarmQueryV2>,
   ): Promise<Page<AlarmInfoJson>> {
-    return mapPage(await this.lists.page(scope, query, query), alarmInfoJson);
+    return mapPage(await this.lists.page(scope, query, filterOfV2(query)), alarmInfoJson);
   }
 
   @Get('alarm/:entityType/:entityId')
@@ -61,7 +62,7 @@ export class AlarmListController {
     @IdParam('entityId') id: Uuid,
     @Query({ schema: alarmQueryV2 }) query: z.output<typeof alarmQueryV2>,
   ): Promise<Page<AlarmInfoJson>> {
-    const filter = { ...query, entity: idOf(type, id) };
+    const filter = { ...filterOfV2(query), entity: idOf(type, id) };
     return mapPage(await this.lists.page(scope, query, filter), alarmInfoJson);
   }
 

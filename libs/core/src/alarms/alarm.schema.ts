@@ -97,9 +97,18 @@ export const alarmQuery = timePageQuery.extend(statusQuery.shape);
 export const alarmQueryV2 = timePageQuery.extend({
   assigneeId: uuid.optional(),
   typeList: queryList.optional(),
+  type: z.string().optional().describe('One more type, which may hold a comma.'),
   severityList: queryList.pipe(z.array(z.enum(SEVERITIES))).optional(),
   statusList: queryList.pipe(z.array(searchStatus)).optional(),
 });
+
+export function filterOfV2({
+  type,
+  typeList = [],
+  ...query
+}: z.output<typeof alarmQueryV2>): AlarmFilter {
+  return { ...query, typeList: type === undefined ? typeList : [...typeList, type] };
+}
 
 export function filterOf(query: z.output<typeof statusQuery>): AlarmFilter {
   if (query.status && query.searchStatus) {

@@ -6,7 +6,7 @@ import {
   QuotaError,
   StaleVersionError,
 } from '@thornbill/entities';
-import { BadInputError, QuotaSpentError, TooLargeError } from '@thornbill/model';
+import { BadFieldsError, BadInputError, QuotaSpentError, TooLargeError } from '@thornbill/model';
 import { MailError } from '@thornbill/outbound';
 import { NoRoomForBodyError, TimeoutError } from '@thornbill/runtime';
 
@@ -46,6 +46,8 @@ export function toApiError(error: unknown): ApiError {
   if (error instanceof QuotaSpentError)
     return new ApiError(429, ErrorCode.tooManyRequests, error.message);
   if (error instanceof TooLargeError) return new ApiError(413, ErrorCode.badRequest, error.message);
+  if (error instanceof BadFieldsError)
+    return new ApiError(400, ErrorCode.badRequest, error.message, { fields: error.fields });
   if (error instanceof BadInputError) return new ApiError(400, ErrorCode.badRequest, error.message);
   if (error instanceof NotFoundError) return new ApiError(404, ErrorCode.notFound, error.message);
   if (error instanceof AccessDeniedError) {

@@ -14,8 +14,11 @@ const REPORTED_ISSUES = 5;
 export class InputPipe extends StandardSchemaValidationPipe {
   constructor() {
     super({
-      exceptionFactory: (issues) =>
-        invalid(this.formatIssueMessages(issues.slice(0, REPORTED_ISSUES)).join('; ')),
+      exceptionFactory: (issues) => {
+        const reported = issues.slice(0, REPORTED_ISSUES);
+        const fields = reported.map(({ path = [], message }) => ({ path, message }));
+        return invalid(this.formatIssueMessages(reported).join('; '), { fields });
+      },
     });
   }
 
@@ -62,6 +65,6 @@ export function checkStorable(value: unknown, depth: number): void {
   }
 }
 
-function invalid(message: string): ApiError {
-  return new ApiError(400, ErrorCode.badRequest, message);
+function invalid(message: string, details?: object): ApiError {
+  return new ApiError(400, ErrorCode.badRequest, message, details);
 }

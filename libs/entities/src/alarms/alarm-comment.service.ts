@@ -12,7 +12,6 @@ import { mapPage, type Page, type PageLink, readPage } from '../common/paging.js
 import { insertRows, updateRows } from '../common/rows.js';
 import { type Actor, customerIdOf, denyVisitor, type Scope, tenantScope } from '../common/scope.js';
 import type { Document } from '../common/table.js';
-import { checkNoMarkup } from '../common/text-checks.js';
 import { displayNameOf } from '../users/user.js';
 import { UserService } from '../users/user.service.js';
 import { alarmKind, originatorOf } from './alarm.js';
@@ -35,7 +34,6 @@ export class AlarmCommentService {
   save(scope: Scope, alarmId: Uuid, id: Uuid | null, comment: Document): Promise<AlarmComment> {
     const type = id ? 'UPDATED_COMMENT' : 'ADDED_COMMENT';
     return this.change(scope, alarmId, type, async (transaction, user) => {
-      checkNoMarkup({ comment });
       if (JSON.stringify(comment).length > MAX_COMMENT_LENGTH) {
         throw new BadInputError(`A comment may have at most ${MAX_COMMENT_LENGTH} characters`);
       }

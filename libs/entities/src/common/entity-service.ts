@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { brokenConstraintOf, Database, type Transaction } from '@thornbill/database';
-import { BadInputError, NULL_ID, type Uuid } from '@thornbill/model';
+import { BadFieldsError, BadInputError, NULL_ID, type Uuid } from '@thornbill/model';
 import { randomUUID } from 'node:crypto';
 import type { ActionType } from '../audit/action.js';
 import { Actions } from '../audit/actions.js';
@@ -228,7 +228,13 @@ export async function explained(
   try {
     await statement;
   } catch (error) {
-    const message = messages[brokenConstraintOf(error) ?? ''];
-    throw message === undefined ? error : new BadInputError(message);
+    const constraint = brokenConstraintOf(error) ?? '';
+    const message = messages[constraint];
+    if (message === undefined) throw error;
+    // A constraint that keeps names unique ends with the name's property.
+    const property = /_(name|title|email)$/.exec(constraint)?.[1];
+    throw property
+      ? new BadFieldsError([{ path: [property], message }], message)
+      : new BadInputError(message);
   }
 }

@@ -1,4 +1,4 @@
-import { BadInputError, hasMarkup, MAX_NAME_LENGTH } from '@thornbill/model';
+import { BadFieldsError, hasMarkup, MAX_NAME_LENGTH } from '@thornbill/model';
 import type { EntityKind } from './entity-kind.js';
 import type { Entity } from './table.js';
 
@@ -7,7 +7,10 @@ export function checkTexts<Row extends Entity>(kind: EntityKind<Row>, row: Row):
   const values = new Map<string, unknown>(Object.entries(row));
   const name = values.get(nameProperty);
   if (typeof name !== 'string' || name.trim() === '') {
-    throw new BadInputError(`${label} ${nameProperty} should be specified!`);
+    throw new BadFieldsError(
+      [{ path: [nameProperty], message: 'This may not be blank' }],
+      `${label} ${nameProperty} should be specified!`,
+    );
   }
   for (const property of [nameProperty, ...shortTexts]) checkLength(property, values.get(property));
   for (const property of [nameProperty, ...shortTexts, 'description', 'additionalInfo']) {
@@ -17,21 +20,34 @@ export function checkTexts<Row extends Entity>(kind: EntityKind<Row>, row: Row):
 
 export function checkNoMarkup(properties: Readonly<Record<string, unknown>>): void {
   for (const [property, value] of Object.entries(properties)) {
-    if (holdsMarkup(value)) throw new BadInputError(`Validation error: ${property} is malformed`);
+    const within = markupIn(value);
+    if (!within) continue;
+    const message = 'This may not hold a {{template}}, or a < that starts an HTML tag';
+    throw new BadFieldsError(
+      [{ path: [property, ...within], message }],
+      `Validation error: ${property} is malformed`,
+    );
   }
 }
 
 export function checkLength(property: string, value: unknown): void {
   if (typeof value === 'string' && value.length > MAX_NAME_LENGTH) {
-    throw new BadInputError(
+    throw new BadFieldsError(
+      [{ path: [property], message: `This may have at most ${MAX_NAME_LENGTH} characters` }],
       `Validation error: ${property} length must be equal or less than ${MAX_NAME_LENGTH}`,
     );
   }
 }
 
-function holdsMarkup(value: unknown): boolean {
-  if (typeof value === 'string') return hasMarkup(value);
-  if (typeof value !== 'object' || value === null) return false;
-  if (Array.isArray(value)) return value.some(holdsMarkup);
-  return Object.entries(value).some(([key, member]) => hasMarkup(key) || holdsMarkup(member));
+/** The path of the first text with markup. It ends at a list, and before a key that has some. */
+function markupIn(value: unknown): string[] | undefined {
+  if (typeof value === 'string') return hasMarkup(value) ? [] : undefined;
+  if (typeof value !== 'object' || value === null) return undefined;
+  if (Array.isArray(value)) return value.some(markupIn) ? [] : undefined;
+  for (const [key, member] of Object.entries(value)) {
+    if (hasMarkup(key)) return [];
+    const within = markupIn(member);
+    if (within) return [key, ...within];
+  }
+  return undefined;
 }

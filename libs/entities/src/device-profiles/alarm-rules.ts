@@ -53,6 +53,23 @@ export const profileAlarm = z.object({
     .transform((types) => types ?? []),
 });
 
+/** What a save must meet. Stored rules are read with `profileAlarm`, so that they keep running. */
+export const newProfileAlarm = profileAlarm.superRefine(({ createRules, clearRule }, context) => {
+  const check = ({ schedule }: Partial<AlarmRule>, ...place: string[]): void => {
+    // An attribute may supply the days.
+    if (!schedule?.type || schedule.type === 'ANY_TIME' || schedule.dynamicValue) return;
+    const [member, hasDay] =
+      schedule.type === 'CUSTOM'
+        ? ['items', schedule.items?.some(({ enabled }) => enabled)]
+        : ['daysOfWeek', Boolean(schedule.daysOfWeek?.length)];
+    const path = [...place, 'schedule', member];
+    if (!hasDay) context.addIssue({ code: 'custom', path, message: 'Choose at least one day' });
+  };
+  for (const [severity, each] of Object.entries(createRules ?? {}))
+    check(each, 'createRules', severity);
+  check(clearRule ?? {}, 'clearRule');
+});
+
 export type ProfileAlarm = z.output<typeof profileAlarm>;
 export type AlarmRule = z.output<typeof rule>;
 export type AlarmRuleFilter = z.output<typeof filter>;

@@ -1,14 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { Cache } from '@thornbill/cache';
 import { Database, type Transaction } from '@thornbill/database';
-import { BadInputError, type Uuid } from '@thornbill/model';
+import { BadFieldsError, type Uuid } from '@thornbill/model';
 import { BatchLoader } from '@thornbill/runtime';
 import { z } from 'zod';
 import { Changes } from '../common/changes.js';
 import { type Scope, tenantIdOf } from '../common/scope.js';
 import type { Document } from '../common/table.js';
 import { originatorCacheKey, profileRulesCacheKey } from '../rule-messages/cache-keys.js';
-import { profileAlarm, type ProfileAlarm } from './alarm-rules.js';
+import { newProfileAlarm, profileAlarm, type ProfileAlarm } from './alarm-rules.js';
 import { deviceProfileKind } from './device-profile.js';
 import { type ThingModel, thingModel } from './thing-model.js';
 
@@ -26,13 +26,15 @@ interface ProfileRef {
 }
 
 const checked = z.object({
-  alarms: z.array(profileAlarm).nullish(),
+  alarms: z.array(newProfileAlarm).nullish(),
   thingModel: thingModel.nullish(),
 });
 
 export function checkRules(profileData: Document): void {
   const [issue] = checked.safeParse(profileData).error?.issues ?? [];
-  if (issue) throw new BadInputError(`profileData.${issue.path.join('.')}: ${issue.message}`);
+  if (!issue) return;
+  const path = ['profileData', ...(issue.path as (string | number)[])];
+  throw new BadFieldsError([{ path, message: issue.message }]);
 }
 
 /** The rules of each device's profile, cached. A fleet's first messages share their queries. */

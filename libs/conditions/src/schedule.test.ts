@@ -1,0 +1,22 @@
+import { isScheduled } from './schedule.js';
+
+const HOUR = 3_600_000;
+const MONDAY = Date.UTC(2024, 0, 1);
+
+test('each enabled window of a day counts', () => {
+  const items = [
+    [6, 8, true],
+    [10, 12, false],
+    [18, 20, true],
+  ].map(([from, to, enabled]) => ({
+    dayOfWeek: 1,
+    enabled,
+    startsOn: from * HOUR,
+    endsOn: to * HOUR,
+  }));
+  expect(
+    [7, 8, 11, 19, 24 + 19].filter((hour) =>
+      isScheduled({ type: 'CUSTOM', items }, undefined, MONDAY + hour * HOUR),
+    ),
+  ).toEqual([7, 19]);
+});
