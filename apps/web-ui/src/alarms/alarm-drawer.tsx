@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { api } from '../api/client.js';
 import type { Alarm } from '../api/entities.js';
 import { perform, useApi } from '../api/queries.js';
-import { Form, LongTextField, useBinding } from '../forms/index.js';
+import { Form, LongTextField, searchProps, useBinding } from '../forms/index.js';
 import { useUser } from '../shell/user.js';
 import { Ago, CodeBlock, Facts, Loaded, personName, Time, useUrlState } from '../ui/index.js';
 import { ALARM_COLUMNS, alarmActions, SeverityTag, statusOf } from './alarms.js';
@@ -30,7 +30,9 @@ export function AlarmDrawer(): ReactNode {
       closeButtonProps={{ 'aria-label': 'Close' }}
     >
       {alarmId !== null && (
-        <Loaded from={alarm}>{(loaded) => <AlarmDetails alarm={loaded} />}</Loaded>
+        <Loaded from={alarm}>
+          {(loaded) => <AlarmDetails key={loaded.id.id} alarm={loaded} />}
+        </Loaded>
       )}
     </Drawer>
   );
@@ -98,6 +100,11 @@ function Assignee({ alarm: { id, assignee } }: { alarm: Alarm }): ReactNode {
     userId === null
       ? api.delete('/api/alarm/{alarmId}/assign', { alarmId })
       : api.post('/api/alarm/{alarmId}/assign/{userId}', { alarmId, userId });
+  const options = [...names].map(([value, label]) => ({ value, label }));
+  const value = assignee?.id?.id ?? null;
+  const set = (userId: string | null): void => void perform(assign(userId));
+  // Each choice is sent at once, so leaving the field must not make it again.
+  const { onKeyDown } = searchProps(options, { value, set });
   return (
     <Select
       label="Assignee"
@@ -106,9 +113,10 @@ function Assignee({ alarm: { id, assignee } }: { alarm: Alarm }): ReactNode {
       clearable
       limit={50}
       disabled={!canWrite}
-      data={[...names].map(([value, label]) => ({ value, label }))}
-      value={assignee?.id?.id ?? null}
-      onChange={(userId) => void perform(assign(userId))}
+      data={options}
+      value={value}
+      onChange={set}
+      onKeyDown={onKeyDown}
     />
   );
 }

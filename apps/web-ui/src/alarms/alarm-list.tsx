@@ -25,7 +25,7 @@ export function AlarmList({ originator }: { originator?: EntityRef }): ReactNode
   const filter = {
     statusList: params.get('status') ?? 'ACTIVE',
     severityList: params.get('severity'),
-    typeList: params.get('type'),
+    type: params.get('type'),
     assigneeId: params.has('assignee') ? me.id : null,
   };
   const isFiltered = ['status', 'severity', 'type', 'assignee'].some((name) => params.has(name));

@@ -6,6 +6,7 @@ import {
   type UseMutationResult,
   type UseQueryResult,
 } from '@tanstack/react-query';
+import { Store } from '../ui/store.js';
 import { api } from './client.js';
 import type { Answer, ParamsArgument, PathOf } from './operations.js';
 import { ApiError } from './request.js';
@@ -42,7 +43,17 @@ export function useApi<P extends PathOf<'get'>>(
 
 /** Reloads what is on screen. After any change this is simpler than knowing what it touched, and never wrong. */
 export function refreshAll(): void {
+  // What is off screen may have been deleted, and must not show again for even a moment.
+  queryClient.removeQueries({ predicate: (query) => query.getObserversCount() === 0 });
   void queryClient.invalidateQueries();
+}
+
+/** Counts the changes that this tab has asked for, refused ones too: they may be half done. */
+export const changesMade = new Store(0);
+
+function afterChange(): void {
+  changesMade.set(changesMade.value + 1);
+  refreshAll();
 }
 
 export function announce(message: string): void {
@@ -59,12 +70,12 @@ export function perform(work: Promise<unknown>, success?: string): Promise<void>
     .then(() => {
       if (success) announce(success);
     }, announceError)
-    .finally(refreshAll);
+    .finally(afterChange);
 }
 
 /** A change whose progress and failure the caller shows. */
 export function useChange<Input = void, Result = unknown>(
   change: (input: Input) => Promise<Result>,
 ): UseMutationResult<Result, Error, Input> {
-  return useMutation({ mutationFn: change, onSettled: refreshAll });
+  return useMutation({ mutationFn: change, onSettled: afterChange });
 }

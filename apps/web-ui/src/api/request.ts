@@ -1,3 +1,4 @@
+import { describeProblems, type FieldProblem } from './field-problems.js';
 import { storedTokens, storeTokens, type Tokens } from './session.js';
 
 export class ApiError extends Error {
@@ -5,6 +6,7 @@ export class ApiError extends Error {
   constructor(
     readonly status: number,
     message: string,
+    readonly fields: readonly FieldProblem[] = [],
   ) {
     super(message);
   }
@@ -75,8 +77,12 @@ async function exchange({ refreshToken }: Tokens): Promise<Tokens> {
 async function errorOf(response: Response): Promise<ApiError> {
   const type = response.headers.get('content-type') ?? '';
   let message: string | undefined;
-  if (type.startsWith('application/json'))
-    ({ message } = (await response.json()) as { message?: string });
+  if (type.startsWith('application/json')) {
+    const body = (await response.json()) as { message?: string; fields?: FieldProblem[] };
+    if (body.fields)
+      return new ApiError(response.status, describeProblems(body.fields), body.fields);
+    ({ message } = body);
+  }
   if (type.startsWith('text/plain')) message = await response.text();
   return new ApiError(
     response.status,

@@ -65,7 +65,12 @@ export function AlarmRules({
         >
           <AlarmFields
             keys={keys}
-            of={new Binding(alarm, (changed) => of.set(alarms.with(index, changed)))}
+            of={
+              new Binding(alarm, (changed) => of.set(alarms.with(index, changed)), [
+                ...of.path,
+                index,
+              ])
+            }
           />
         </Panel>
       ))}
@@ -168,6 +173,7 @@ function RuleFields({
   const amount = {
     value: Number(predicate?.defaultValue ?? value ?? count) || null,
     set: (defaultValue: number) => spec.at('predicate').patch({ defaultValue }),
+    path: spec.at('predicate').path,
   };
   const setTiming = (chosen: Spec['type']): void =>
     spec.set({ type: chosen, ...(chosen === 'DURATION' && { unit: 'MINUTES' }) });

@@ -1,4 +1,4 @@
-import { Chip, Group } from '@mantine/core';
+import { Chip, Group, Input } from '@mantine/core';
 import type { ReactNode } from 'react';
 import {
   type Binding,
@@ -7,6 +7,8 @@ import {
   ListField,
   Row,
   TextField,
+  useRefusal,
+  useValidity,
 } from '../forms/index.js';
 import { HOUR_MS } from '../ui/index.js';
 import type { Hours, Schedule } from './alarm-model.js';
@@ -44,10 +46,40 @@ function HoursFields({ of }: { of: Binding<Hours> }): ReactNode {
   );
 }
 
+/** They are `optional` where an attribute supplies the schedule. */
+function DaysField({ of, optional }: { of: Bound<number[]>; optional: boolean }): ReactNode {
+  const problem = optional || of.value?.length ? undefined : 'Choose at least one day.';
+  const firstChip = useValidity(problem);
+  const refusal = useRefusal(of);
+  return (
+    <Input.Wrapper error={problem ?? refusal}>
+      <Chip.Group
+        multiple
+        value={of.value?.map(String) ?? []}
+        onChange={(days) => of.set(days.map(Number))}
+      >
+        <Group gap={6} mb={4} role="group" aria-label="Days">
+          {Object.entries(DAYS).map(([day, name], index) => (
+            <Chip
+              key={day}
+              ref={index === 0 ? firstChip : null}
+              value={day}
+              size="xs"
+              aria-label={name}
+            >
+              {name.slice(0, 3)}
+            </Chip>
+          ))}
+        </Group>
+      </Chip.Group>
+    </Input.Wrapper>
+  );
+}
+
 export function ScheduleFields({ of }: { of: Binding<Schedule> }): ReactNode {
   const {
     type,
-    daysOfWeek,
+    dynamicValue,
     items,
     timezone = new Intl.DateTimeFormat().resolvedOptions().timeZone,
   } = of.value;
@@ -80,23 +112,12 @@ export function ScheduleFields({ of }: { of: Binding<Schedule> }): ReactNode {
         {type === 'SPECIFIC_TIME' && <HoursFields of={of.as<Hours>()} />}
       </Row>
       {type === 'SPECIFIC_TIME' && (
-        <Chip.Group
-          multiple
-          value={daysOfWeek?.map(String) ?? []}
-          onChange={(days) => of.patch({ daysOfWeek: days.map(Number) })}
-        >
-          <Group gap={6} role="group" aria-label="Days">
-            {Object.entries(DAYS).map(([day, name]) => (
-              <Chip key={day} value={day} size="xs" aria-label={name}>
-                {name.slice(0, 3)}
-              </Chip>
-            ))}
-          </Group>
-        </Chip.Group>
+        <DaysField of={of.at('daysOfWeek')} optional={Boolean(dynamicValue)} />
       )}
       {type === 'CUSTOM' && (
         <ListField
-          noun="day"
+          noun="window"
+          least={1}
           blank={newDay}
           of={{ value: items?.filter(({ enabled }) => enabled), set: of.at('items').set }}
         >

@@ -4,12 +4,13 @@ import {
   ChoiceField,
   ListField,
   NumberField,
+  readNumber,
   Row,
   SwitchField,
   TagsField,
   TextField,
 } from '../forms/index.js';
-import { numberOf, Panel } from '../ui/index.js';
+import { Panel } from '../ui/index.js';
 import type { DeviceProfile } from './profiles.js';
 
 type Model = DeviceProfile['profileData']['thingModel'];
@@ -46,7 +47,11 @@ export function ThingModel({
       <ListField<Property>
         noun="key"
         blank={() => ({ key: '', type: 'DOUBLE' })}
-        of={{ value: of.value?.[name], set: (all) => of.at(name).set(all.length > 0 ? all : null) }}
+        of={{
+          value: of.value?.[name],
+          set: (all) => of.at(name).set(all.length > 0 ? all : null),
+          path: of.at(name).path,
+        }}
       >
         {(property) => <PropertyFields of={property} suggestions={suggestions} />}
       </ListField>
@@ -74,7 +79,7 @@ function PropertyFields({
     of.patch({
       allowedValues:
         typed.length > 0
-          ? typed.map((text) => (isNumeric ? (numberOf(text) ?? text) : text))
+          ? typed.map((text) => (isNumeric ? (readNumber(text).value ?? text) : text))
           : null,
     });
   return (
@@ -96,7 +101,7 @@ function PropertyFields({
         <TagsField
           label="Allowed values"
           placeholder="Any"
-          of={{ value: allowedValues?.map(String), set: allow }}
+          of={{ value: allowedValues?.map(String), set: allow, path: of.at('allowedValues').path }}
         />
       )}
     </Row>

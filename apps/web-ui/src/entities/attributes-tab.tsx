@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { api, Verbatim } from '../api/client.js';
 import { type EntityRef, pathOf } from '../api/entities.js';
 import { announceError } from '../api/queries.js';
+import { ApiError } from '../api/request.js';
 import {
   checkedJson,
   ChoiceField,
@@ -11,7 +12,9 @@ import {
   FormDialog,
   LongTextField,
   optionsOf,
+  readNumberAsJson,
   Row,
+  STAY_OPEN,
   TextField,
 } from '../forms/index.js';
 import { type AttributeScope, useReadings } from '../live/values.js';
@@ -19,6 +22,7 @@ import { useUser } from '../shell/user.js';
 import {
   AddButton,
   Ago,
+  confirm,
   DataTable,
   deleteAction,
   Empty,
@@ -26,6 +30,7 @@ import {
   Loaded,
   oneOf,
   openDialog,
+  useCloseDialog,
   useUrlState,
 } from '../ui/index.js';
 import { type KeyRow, rowsOf, ValueText } from './live-values.js';
@@ -48,8 +53,9 @@ function jsonOf({ type, text }: Draft): string {
   if (type === 'string') return JSON.stringify(text);
   if (type === 'boolean') return String(text === 'true');
   if (type === 'object') return checkedJson('The value', text);
-  if (/^-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?$/i.test(text.trim())) return text;
-  throw new Error('The value must be a number, such as 21.5');
+  const { value, problem } = readNumberAsJson(text);
+  if (problem === undefined) return value;
+  throw new ApiError(400, problem, [{ path: ['text'], message: problem }]);
 }
 
 export function AttributesTab({ entity }: { entity: EntityRef }): ReactNode {
@@ -67,17 +73,22 @@ export function AttributesTab({ entity }: { entity: EntityRef }): ReactNode {
       target,
       new Verbatim(`{${JSON.stringify(draft.key)}:${jsonOf(draft)}}`),
     );
-  // The socket has the exact text, and only REST has the type.
-  const edit = async ({ key, text }: KeyRow): Promise<void> => {
+  const read = async (key: string): Promise<{ value?: unknown } | undefined> => {
     const [stored] = await api.get(
       '/api/plugins/telemetry/{entityType}/{entityId}/values/attributes/{scope}',
       { ...target, key },
     );
+    return stored;
+  };
+  // The socket has the exact text, and only REST has the type.
+  const edit = async ({ key, text }: KeyRow): Promise<void> => {
+    const stored = await read(key);
     const type = oneOf(['string', 'number', 'boolean'], typeof stored?.value) ?? 'object';
     openDialog(
       <AttributeDialog
         initial={{ key, type, text: type === 'object' ? indentJson(text) : text }}
         save={save}
+        read={read}
       />,
     );
   };
@@ -100,7 +111,11 @@ export function AttributesTab({ entity }: { entity: EntityRef }): ReactNode {
           <AddButton
             onClick={() =>
               openDialog(
-                <AttributeDialog initial={{ key: '', type: 'string', text: '' }} save={save} />,
+                <AttributeDialog
+                  initial={{ key: '', type: 'string', text: '' }}
+                  save={save}
+                  read={read}
+                />,
               )
             }
           >
@@ -147,13 +162,34 @@ export function AttributesTab({ entity }: { entity: EntityRef }): ReactNode {
 function AttributeDialog({
   initial,
   save,
+  read,
 }: {
   initial: Draft;
   save: (draft: Draft) => Promise<unknown>;
+  read: (key: string) => Promise<unknown>;
 }): ReactNode {
   const isNew = initial.key === '';
+  const close = useCloseDialog();
+  const add = async (typed: Draft): Promise<unknown> => {
+    const draft = { ...typed, key: typed.key.trim() };
+    // A bad value is refused before anything is asked.
+    jsonOf(draft);
+    if (draft.key === '' || !(await read(draft.key))) return save(draft);
+    confirm({
+      title: `Replace ${draft.key}?`,
+      message: 'There is an attribute with this key already. Its value would be lost.',
+      verb: 'Replace',
+      danger: true,
+      run: () => save(draft).then(close),
+    });
+    return STAY_OPEN;
+  };
   return (
-    <FormDialog title={isNew ? 'Add attribute' : 'Edit attribute'} initial={initial} save={save}>
+    <FormDialog
+      title={isNew ? 'Add attribute' : 'Edit attribute'}
+      initial={initial}
+      save={isNew ? add : save}
+    >
       {(form) => {
         const value = { label: 'Value', first: !isNew, of: form.at('text') };
         return (

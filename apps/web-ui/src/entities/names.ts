@@ -1,10 +1,13 @@
 import { useQuery } from '@tanstack/react-query';
 import { api } from '../api/client.js';
-import type { Page } from '../api/operations.js';
+import type { Body, Page } from '../api/operations.js';
+import { formatTime } from '../ui/format.js';
 
 interface Named {
   readonly id: string;
   readonly name: string;
+  /** What tells it from another of its name, if there is one. */
+  readonly note?: string;
 }
 
 export type NamedType =
@@ -19,35 +22,76 @@ export type NamedType =
   | 'TENANT_PROFILE';
 
 const LIMIT = 30;
+const PROFILE_LIMIT = 200;
 const NAME = { type: 'ENTITY_FIELD', key: 'name' } as const;
+const CREATED = { type: 'ENTITY_FIELD', key: 'createdTime' } as const;
 
 function namesIn({ data }: Page<{ id: { id: string }; name: string }>): Named[] {
   return data.map(({ id, name }) => ({ id: id.id, name }));
 }
 
-type Filter =
-  | { type: 'entityType'; entityType: NamedType }
-  | { type: 'entityList'; entityType: NamedType; entityList: string[] };
+type Query = Body<'post', '/api/entitiesQuery/find'>;
 
-async function query(entityFilter: Filter, textSearch = ''): Promise<Named[]> {
+const listOf = (entityType: NamedType, entityList: string[]): Query['entityFilter'] => ({
+  type: 'entityList',
+  entityType,
+  entityList,
+});
+
+async function query(
+  entityFilter: Query['entityFilter'],
+  { textSearch = '', ...more }: Partial<Query> & { textSearch?: string } = {},
+): Promise<(Named & { createdTime: number })[]> {
+  const pageLink = { pageSize: LIMIT, textSearch, sortOrder: { key: NAME } };
   const { data } = await api.post(
     '/api/entitiesQuery/find',
     {},
-    {
-      entityFilter,
-      entityFields: [NAME],
-      pageLink: { pageSize: LIMIT, textSearch, sortOrder: { key: NAME } },
-    },
+    { entityFilter, entityFields: [NAME], pageLink, ...more },
   );
   return data.map(({ entityId, latest }) => ({
     id: entityId.id,
     name: latest.ENTITY_FIELD?.name?.value ?? '',
+    createdTime: Number(latest.ENTITY_FIELD?.createdTime?.value),
   }));
 }
 
+async function search(entityType: NamedType, textSearch: string): Promise<Named[]> {
+  const all = { type: 'entityType', entityType } as const;
+  const holding = await query(all, { textSearch });
+  if (holding.length < LIMIT || textSearch === '') return holding;
+  // The one of that very name may sort after all of these.
+  const value = { defaultValue: textSearch };
+  const predicate = { type: 'STRING', operation: 'EQUAL', ignoreCase: true, value } as const;
+  const equal = await query(all, { keyFilters: [{ key: NAME, predicate }] });
+  return [...equal, ...holding.filter(({ id }) => !equal.some((each) => each.id === id))];
+}
+
+/** Gives those that share a name a note each. A search cannot ask for the times, as it would match them too. */
+async function toldApart(type: NamedType, found: Named[]): Promise<Named[]> {
+  const twins = found.filter((one) =>
+    found.some((other) => other !== one && other.name === one.name),
+  );
+  if (twins.length === 0) return found;
+  const ids = twins.map(({ id }) => id);
+  const [dated, chains] = await Promise.all([
+    query(listOf(type, ids), { entityFields: [NAME, CREATED] }),
+    type === 'RULE_CHAIN'
+      ? Promise.all(ids.map((id) => api.get('/api/ruleChain/{ruleChainId}', { ruleChainId: id })))
+      : [],
+  ]);
+  const rootId = chains.find(({ root }) => root)?.id.id;
+  const notes = new Map(
+    dated.map(({ id, createdTime }) => [
+      id,
+      `${id === rootId ? 'Root · ' : ''}Created ${formatTime(createdTime)} · ID …${id.slice(-6)}`,
+    ]),
+  );
+  return found.map((each) => ({ ...each, note: notes.get(each.id) }));
+}
+
 /** The first entities whose name holds the text, of those that the user may see. */
-export async function findByName(type: NamedType, textSearch: string): Promise<Named[]> {
-  const link = { page: 0, pageSize: LIMIT, textSearch, sortProperty: 'name' };
+async function findByName(type: NamedType, textSearch: string): Promise<Named[]> {
+  const link = { page: 0, pageSize: PROFILE_LIMIT, textSearch, sortProperty: 'name' };
   switch (type) {
     case 'TENANT_PROFILE':
       return namesIn(await api.page('/api/tenantProfileInfos', link));
@@ -56,8 +100,15 @@ export async function findByName(type: NamedType, textSearch: string): Promise<N
     case 'ASSET_PROFILE':
       return namesIn(await api.page('/api/assetProfileInfos', link));
     default:
-      return query({ type: 'entityType', entityType: type }, textSearch);
+      return toldApart(type, await search(type, textSearch));
   }
+}
+
+export function namesQuery(
+  type: NamedType,
+  text: string,
+): { queryKey: unknown[]; queryFn: () => Promise<Named[]> } {
+  return { queryKey: ['names', type, text], queryFn: () => findByName(type, text) };
 }
 
 async function nameOf(type: NamedType, id: string): Promise<string> {
@@ -71,10 +122,7 @@ async function nameOf(type: NamedType, id: string): Promise<string> {
     case 'ASSET_PROFILE':
       return (await api.get('/api/assetProfileInfo/{assetProfileId}', { assetProfileId: id })).name;
     default:
-      return (
-        (await query({ type: 'entityList', entityType: type, entityList: [id] }))[0]?.name ??
-        'Unknown'
-      );
+      return (await query(listOf(type, [id])))[0]?.name ?? 'Unknown';
   }
 }
 
@@ -85,4 +133,16 @@ export function useEntityName(type: NamedType, id: string | null | undefined): s
     enabled: Boolean(id),
     staleTime: 60_000,
   }).data;
+}
+
+/** What tells an entity from others of its name. Only rule chains and dashboards can share one. */
+export function useEntityNote(
+  type: NamedType,
+  id: string | null,
+  name: string | undefined,
+): string | undefined {
+  return useQuery({
+    ...namesQuery(type, name ?? ''),
+    enabled: name !== undefined && (type === 'RULE_CHAIN' || type === 'DASHBOARD'),
+  }).data?.find((each) => each.id === id)?.note;
 }

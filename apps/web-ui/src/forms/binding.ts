@@ -1,9 +1,12 @@
 import { useState } from 'react';
+import type { Path } from '../api/field-problems.js';
 
 /** What a field needs: a value to show, and where to put a new one. */
 export interface Bound<Value> {
   readonly value: Value | null | undefined;
   readonly set: (value: Value) => void;
+  /** Its place in the form's value, by which a refusal finds it. */
+  readonly path?: Path | undefined;
 }
 
 type Present<Value> = NonNullable<Value>;
@@ -13,12 +16,15 @@ export class Binding<Value> {
   constructor(
     readonly value: Value,
     readonly set: (value: Value) => void,
+    readonly path: Path = [],
   ) {}
 
   at<Key extends keyof Present<Value>>(key: Key): Binding<Present<Value>[Key]> {
     const whole = this.value as Present<Value> | null | undefined;
-    return new Binding(whole?.[key] as Present<Value>[Key], (member) =>
-      this.set({ ...whole, [key]: member } as Value),
+    return new Binding(
+      whole?.[key] as Present<Value>[Key],
+      (member) => this.set({ ...whole, [key]: member } as Value),
+      [...this.path, key as string | number],
     );
   }
 
@@ -28,7 +34,7 @@ export class Binding<Value> {
 
   /** Shows the fallback for as long as there is no value. */
   or(fallback: Present<Value>): Binding<Present<Value>> {
-    return new Binding(this.value ?? fallback, this.set);
+    return new Binding(this.value ?? fallback, this.set, this.path);
   }
 
   /** For a part of a document that the API leaves open. */
@@ -53,9 +59,13 @@ export function useSpelling<Value, Typed>(
 ): Binding<Typed> {
   const [last, setLast] = useState<{ typed: Typed; value: unknown }>();
   const isCurrent = last !== undefined && JSON.stringify(last.value) === JSON.stringify(of.value);
-  return new Binding(isCurrent ? last.typed : write(of.value), (typed) => {
-    const value = read(typed);
-    setLast({ typed, value: value === undefined ? of.value : value });
-    if (value !== undefined) of.set(value);
-  });
+  return new Binding(
+    isCurrent ? last.typed : write(of.value),
+    (typed) => {
+      const value = read(typed);
+      setLast({ typed, value: value === undefined ? of.value : value });
+      if (value !== undefined) of.set(value);
+    },
+    of.path,
+  );
 }

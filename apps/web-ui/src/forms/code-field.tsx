@@ -2,6 +2,7 @@ import { Input, Skeleton } from '@mantine/core';
 import { lazy, type ReactNode, Suspense } from 'react';
 import type { Bound } from './binding.js';
 import type { Language } from './code-editor.js';
+import { useRefusal } from './field-state.js';
 
 const CodeEditor = lazy(() => import('./code-editor.js'));
 
@@ -17,8 +18,9 @@ export function CodeField({ label, description, language, of }: Props): ReactNod
     <Input.Wrapper
       label={label}
       description={description}
+      error={useRefusal(of)}
       labelElement="div"
-      inputWrapperOrder={['label', 'description', 'input']}
+      inputWrapperOrder={['label', 'description', 'input', 'error']}
     >
       <Suspense fallback={<Skeleton h={96} />}>
         <CodeEditor label={label} language={language} value={of.value ?? ''} onChange={of.set} />

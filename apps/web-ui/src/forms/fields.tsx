@@ -3,7 +3,6 @@ import {
   Button,
   Input,
   MultiSelect,
-  NumberInput,
   PasswordInput,
   Select,
   Switch,
@@ -12,10 +11,12 @@ import {
   TextInput,
 } from '@mantine/core';
 import { Plus, X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import type { FocusEvent, KeyboardEvent, ReactNode } from 'react';
 import { IconButton } from '../ui/bits.js';
 import { humanize } from '../ui/format.js';
 import { Binding, type Bound } from './binding.js';
+import { useRefusal } from './field-state.js';
+import { meantBy } from './typed-choice.js';
 
 export interface FieldProps {
   label: string;
@@ -42,7 +43,7 @@ interface TextProps extends FieldProps {
 }
 
 export function TextField({ of, suggestions, ...field }: TextProps): ReactNode {
-  const shared = { ...inputProps(field), value: of.value ?? '' };
+  const shared = { ...inputProps(field), error: useRefusal(of), value: of.value ?? '' };
   if (suggestions)
     return (
       <Autocomplete
@@ -67,6 +68,7 @@ export function LongTextField({
   return (
     <Textarea
       {...inputProps(field)}
+      error={useRefusal(of)}
       autosize
       minRows={2}
       maxRows={14}
@@ -86,34 +88,10 @@ export function SecretField({
   return (
     <PasswordInput
       {...inputProps(field)}
+      error={useRefusal(of)}
       autoComplete={autoComplete}
       value={of.value ?? ''}
       onChange={({ target }) => of.set(target.value)}
-    />
-  );
-}
-
-interface NumberProps extends FieldProps {
-  /** An emptied field sets null. A place that cannot hold null must be `required`. */
-  of: Bound<number>;
-  min?: number | undefined;
-  max?: number | undefined;
-  integer?: boolean;
-}
-
-export function NumberField({ of, integer, ...field }: NumberProps): ReactNode {
-  return (
-    <NumberInput
-      {...inputProps(field)}
-      hideControls
-      allowDecimal={!integer}
-      allowedDecimalSeparators={['.', ',']}
-      value={of.value ?? ''}
-      onChange={(typed) => {
-        // Text is what is not yet a number, or not in its shortest form: "-", "1." or "1.50".
-        const value = typed === '' ? null : Number(typed);
-        if (!Number.isNaN(value)) of.set(value as number);
-      }}
     />
   );
 }
@@ -127,6 +105,7 @@ export function SwitchField({
   return (
     <Switch
       {...{ label, description, disabled }}
+      error={useRefusal(of)}
       checked={of.value ?? false}
       onChange={({ target }) => of.set(target.checked)}
     />
@@ -144,6 +123,34 @@ export function optionsOf<Choice extends string>(
     ? (choices as Choice[]).map((choice) => [choice, humanize(choice)])
     : Object.entries(choices);
   return (pairs as [Choice, string][]).map(([value, label]) => ({ value, label }));
+}
+
+/** For a `Select` that is searched: Enter, or leaving it, takes the one option that the text means. */
+export function searchProps<Choice extends string>(
+  options: readonly { value: Choice; label: string }[],
+  of: Bound<Choice>,
+): {
+  searchable: true;
+  onKeyDown: (event: KeyboardEvent<HTMLInputElement>) => void;
+  onBlur: (event: FocusEvent<HTMLInputElement>) => void;
+} {
+  const shown = options.find(({ value }) => value === of.value)?.label;
+  const isTyped = (text: string): boolean => text.trim() !== '' && text !== shown;
+  const take = (text: string): void => {
+    const [only, other] = isTyped(text) ? meantBy(text, options, ({ label }) => label) : [];
+    if (only && !other && only.value !== of.value) of.set(only.value);
+  };
+  return {
+    searchable: true,
+    onBlur: ({ currentTarget }) => take(currentTarget.value),
+    onKeyDown: (event) => {
+      const input = event.currentTarget;
+      const isOnOption = input.hasAttribute('aria-activedescendant');
+      if (event.key !== 'Enter' || isOnOption || !isTyped(input.value)) return;
+      event.preventDefault();
+      take(input.value);
+    },
+  };
 }
 
 interface ChoiceProps<Choice extends string> extends FieldProps {
@@ -165,8 +172,9 @@ export function ChoiceField<Choice extends string>({
   return (
     <Select
       {...inputProps(field)}
+      {...(options.length > 12 && searchProps(options, of))}
+      error={useRefusal(of)}
       data={options}
-      searchable={options.length > 12}
       allowDeselect={false}
       clearable={onClear !== undefined}
       value={of.value ?? null}
@@ -183,6 +191,7 @@ export function ChoicesField({
   return (
     <MultiSelect
       {...inputProps(field)}
+      error={useRefusal(of)}
       data={optionsOf(choices)}
       value={of.value ?? []}
       onChange={of.set}
@@ -201,13 +210,17 @@ export function TagsField({
       {...inputProps(field)}
       placeholder={value.length === 0 ? (field.placeholder ?? 'Type, then press Enter') : undefined}
       required={field.required && value.length === 0}
+      error={useRefusal(of)}
       withAsterisk={field.required}
       data={[...new Set(suggestions)]}
       limit={100}
       splitChars={[]}
-      isDuplicate={(tag, tags) => tags.includes(tag)}
+      isDuplicate={(tag, tags) => tags.includes(tag.trim())}
       value={value}
-      onChange={of.set}
+      // Enter trims a new tag, and leaving the field does not.
+      onChange={(tags) =>
+        of.set(tags.map((tag) => (value.includes(tag) ? tag : tag.trim())).filter(Boolean))
+      }
     />
   );
 }
@@ -258,7 +271,13 @@ export function ListField<Item>({
       {items.map((item, index) => (
         <div key={index} className="list-item">
           <div className="list-item-fields">
-            {children(new Binding(item, (changed) => of.set(items.with(index, changed))))}
+            {children(
+              new Binding(
+                item,
+                (changed) => of.set(items.with(index, changed)),
+                of.path && [...of.path, index],
+              ),
+            )}
           </div>
           <IconButton
             icon={X}

@@ -18,7 +18,7 @@ export function QueueField({
       label="Queue"
       placeholder={placeholder}
       choices={Object.fromEntries(queues.map(({ name }) => [name, name]))}
-      of={{ value: of.value, set: of.set }}
+      of={{ value: of.value, set: of.set, path: of.path }}
       onClear={() => of.set(null)}
     />
   );

@@ -57,7 +57,11 @@ export function QueueFields({
           required
           first={!isStored}
           disabled={isStored}
-          of={{ value: of.value.name, set: (name) => of.patch({ name, topic: topicOf(name) }) }}
+          of={{
+            value: of.value.name,
+            set: (name) => of.patch({ name, topic: topicOf(name) }),
+            path: of.at('name').path,
+          }}
         />
         <NumberField
           label="Partitions"

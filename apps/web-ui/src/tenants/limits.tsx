@@ -131,7 +131,11 @@ function Sections({
 
 /** The API spells "not set" as 0. */
 function amountOf(of: Props['of'], limit: Limit): Parameters<typeof NumberField>[0]['of'] {
-  return { value: Number(of.value[limit]) || null, set: (value) => of.at(limit).set(value || 0) };
+  return {
+    value: Number(of.value[limit]) || null,
+    set: (value) => of.at(limit).set(value || 0),
+    path: of.at(limit).path,
+  };
 }
 
 export function ProcessingFields({ of }: Props): ReactNode {
@@ -140,7 +144,7 @@ export function ProcessingFields({ of }: Props): ReactNode {
       <NumberField
         label={LABELS.maxRuleNodeExecutionsPerMessage}
         description="A message that passes more is taken for a loop, and fails."
-        placeholder="10,000"
+        placeholder="10000"
         integer
         min={0}
         of={amountOf(of, 'maxRuleNodeExecutionsPerMessage')}

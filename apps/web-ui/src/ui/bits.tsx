@@ -17,12 +17,15 @@ interface IconButtonProps {
   onClick: () => void;
   disabled?: boolean;
   variant?: 'subtle' | 'default';
+  /** Both clicks of a double click count, as for Undo. */
+  repeats?: boolean;
 }
 
 export function IconButton({
   icon: Icon,
   label,
   variant = 'subtle',
+  repeats,
   ...button
 }: IconButtonProps): ReactNode {
   return (
@@ -32,6 +35,7 @@ export function IconButton({
         color="gray"
         size={variant === 'default' ? 36 : 'md'}
         aria-label={label}
+        data-repeats={repeats || undefined}
         {...button}
       >
         <Icon size={16} />

@@ -76,7 +76,11 @@ export function DataTable<Row>(props: Props<Row>): ReactNode {
                   aria-label="Select all on this page"
                   checked={picked.length === rows.length}
                   indeterminate={picked.length > 0 && picked.length < rows.length}
-                  onChange={() => selection.change(picked.length > 0 ? [] : rows.map(keyOf))}
+                  onChange={() => {
+                    const here = rows.map(keyOf);
+                    const elsewhere = selection.keys.filter((key) => !here.includes(key));
+                    selection.change(picked.length > 0 ? elsewhere : [...elsewhere, ...here]);
+                  }}
                 />
               </th>
             )}

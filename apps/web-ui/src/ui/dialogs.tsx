@@ -5,6 +5,7 @@ import { createContext, type ReactNode, use, useEffect } from 'react';
 import { useLocation } from 'wouter';
 import { announce, useChange } from '../api/queries.js';
 import type { Action } from './bits.js';
+import { focusTrail, returnFocus } from './focus-return.js';
 import { Problem } from './states.js';
 import { Store, useStore } from './store.js';
 
@@ -12,6 +13,8 @@ interface Entry {
   readonly id: number;
   readonly element: ReactNode;
   readonly isOpen: boolean;
+  /** Where the focus goes afterwards. */
+  readonly trail: readonly HTMLElement[];
 }
 
 const stack = new Store<readonly Entry[]>([]);
@@ -20,8 +23,11 @@ let lastId = 0;
 
 /** Shows an element that renders a `Dialog`. */
 export function openDialog(element: ReactNode): void {
-  // A menu first gives the focus back to its button, which is then where the dialog returns it.
-  setTimeout(() => stack.set([...stack.value, { id: ++lastId, element, isOpen: true }]), 20);
+  // The dialog that opens this one may be gone by then.
+  const trail = [...focusTrail(), ...(stack.value.at(-1)?.trail ?? [])];
+  const entry = { id: ++lastId, element, isOpen: true, trail };
+  // A closing menu first takes the focus back to its button.
+  setTimeout(() => stack.set([...stack.value, entry]), 20);
 }
 
 export function DialogHost(): ReactNode {
@@ -50,6 +56,8 @@ export interface DialogProps {
 
 export function Dialog({ title, size = 'md', holdsInput, children }: DialogProps): ReactNode {
   const entry = use(EntryContext);
+  const trail = entry?.trail;
+  useEffect(() => () => returnFocus(trail ?? []), [trail]);
   return (
     <Modal
       title={title}
@@ -59,11 +67,13 @@ export function Dialog({ title, size = 'md', holdsInput, children }: DialogProps
       onExitTransitionEnd={() =>
         stack.set(stack.value.filter(({ id, isOpen }) => isOpen || id !== entry?.id))
       }
+      returnFocus={false}
       closeOnEscape={stack.value.at(-1) === entry}
       closeOnClickOutside={!holdsInput}
       closeButtonProps={{ 'aria-label': 'Close' }}
     >
-      {children}
+      {/* While it fades, it must not be sent again. */}
+      <div inert={!entry?.isOpen}>{children}</div>
     </Modal>
   );
 }

@@ -1,8 +1,8 @@
-import { Group, Pagination, Select, Text, TextInput } from '@mantine/core';
+import { Button, Group, Pagination, Select, Text, TextInput } from '@mantine/core';
 import { useDebouncedCallback, useHotkeys } from '@mantine/hooks';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Search, SearchX } from 'lucide-react';
-import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react';
 import type { Page } from '../api/operations.js';
 import { ActionButtons, type Actions } from './bits.js';
 import { type Column, DataTable, type TableProps } from './data-table.js';
@@ -10,8 +10,11 @@ import { formatNumber } from './format.js';
 import { Empty, Loaded } from './states.js';
 import { Ago } from './time.js';
 import { useUrlState } from './url-state.js';
+import { useSelection } from './use-selection.js';
 
 const PAGE_SIZE = 25;
+/** The parameters of the address that leave the list's rows the same. */
+const VIEW_PARAMS = ['page', 'sort', 'alarm'];
 
 export interface PageLink {
   page: number;
@@ -59,7 +62,6 @@ export function PagedList<Row extends { id: { id: string }; createdTime: number 
     ...table
   } = props;
   const [params, change] = useUrlState();
-  const [selected, select] = useState<string[]>([]);
   const page = Math.max(Math.trunc(Number(params.get('page'))) || 1, 1);
   const sort = params.get('sort') ?? defaultSort;
   const search = params.get('q') ?? '';
@@ -86,7 +88,11 @@ export function PagedList<Row extends { id: { id: string }; createdTime: number 
     if (page > lastPage) turnTo(lastPage);
   }, [page, lastPage]);
 
-  const picked = query.data?.data.filter(({ id }) => selected.includes(id.id)) ?? [];
+  const filtering = [...params].filter(([name]) => !VIEW_PARAMS.includes(name));
+  const rows = query.data?.data ?? [];
+  const selection = useSelection(JSON.stringify([location.pathname, filtering, dependsOn]), rows);
+  const picked = selection.rows;
+  const elsewhere = picked.filter((row) => !rows.includes(row)).length;
   return (
     <section className="panel">
       {(searchable || filters || buttons || bulk) && (
@@ -94,9 +100,12 @@ export function PagedList<Row extends { id: { id: string }; createdTime: number 
           {bulk && picked.length > 0 ? (
             <>
               <Text size="sm" fw={500} mr="xs">
-                {picked.length} selected
+                {picked.length} selected{elsewhere > 0 && `, ${elsewhere} not on this page`}
               </Text>
               <ActionButtons actions={bulk(picked)} />
+              <Button variant="subtle" ml="auto" onClick={() => selection.change([])}>
+                Deselect all
+              </Button>
             </>
           ) : (
             <>
@@ -129,7 +138,7 @@ export function PagedList<Row extends { id: { id: string }; createdTime: number 
                 rows={data}
                 keyOf={({ id }) => id.id}
                 sorting={{ by: sort, change: (by) => change({ sort: by, page: null }) }}
-                selection={bulk ? { keys: selected, change: select } : undefined}
+                selection={bulk ? selection : undefined}
               />
               <footer className="list-foot">
                 <Text size="xs" c="dimmed">

@@ -81,14 +81,21 @@ export function Loaded<Data>({
   from: { data, error, refetch },
   children,
 }: LoadedProps<Data>): ReactNode {
-  if (data !== undefined) return children(data);
+  const isGone = error instanceof ApiError && (error.status === 403 || error.status === 404);
+  if (data !== undefined && !isGone) return children(data);
   return error ? <Failed error={error} retry={refetch} /> : <Loading />;
 }
 
 export function Problem({ error }: { error: Error | string | null | undefined }): ReactNode {
   if (!error) return null;
   return (
-    <Alert color="red" icon={<CircleAlert size={18} />} p="sm" className="wrap">
+    <Alert
+      color="red"
+      icon={<CircleAlert size={18} />}
+      p="sm"
+      className="wrap"
+      style={{ whiteSpace: 'pre-line' }}
+    >
       {typeof error === 'string' ? error : error.message}
     </Alert>
   );
