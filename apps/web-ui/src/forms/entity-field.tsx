@@ -26,7 +26,7 @@ interface Props<Type extends NamedType> extends FieldProps {
 
 /** The id of the one entity that a typed name means. It asks anew, as the list on screen lags behind. */
 async function idMeantBy(type: NamedType, text: string): Promise<string> {
-  const found = await queryClient.fetchQuery(namesQuery(type, text));
+  const found = await queryClient.query(namesQuery(type, text));
   const [only, other] = meantBy(text, found, ({ name }) => name);
   if (!only) throw new Error(`Nothing is named “${text}”.`);
   if (other) throw new Error(`Several match “${text}”. Choose one from the list.`);
@@ -86,7 +86,7 @@ export function EntityField<Type extends NamedType>({
     };
     const work = idMeantBy(type, text).then(
       (meant) => settle(() => pick(meant)),
-      ({ message }: Error) => settle(() => setTyped({ ...typed, problem: message })),
+      (error: unknown) => settle(() => setTyped({ ...typed, problem: (error as Error).message })),
     );
     form?.waitFor(work);
   };
