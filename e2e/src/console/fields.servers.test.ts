@@ -190,3 +190,29 @@ test('a double click acknowledges and no more, and a selection lasts across page
   await field(page, 'Search devices').waitFor();
   expect(await page.locator('main :focus').count()).toBe(1);
 });
+
+test('a relation is not added over itself, and Enter takes what was typed in a long list of choices', async () => {
+  const tenant = await site.newTenant();
+  const { id, entity } = await tenant.newDevice();
+  const other = await tenant.newDevice({ name: 'Valve' });
+  await tenant.post('/api/relation', { from: entity.id, to: other.entity.id, type: 'Contains' });
+  const page = await site.open(tenant, `/devices/${id}/relations`);
+  await click(page, 'Add relation');
+  await choose(page, 'Device', 'Valve');
+  await click(page, 'Add');
+  await sees(page, 'This relation exists already');
+
+  const versions = Array.from({ length: 13 }, (_, index) => `1.${index}`);
+  for (const version of versions) {
+    const url = 'https://example.com/image';
+    const info = { title: 'pump', version, type: 'FIRMWARE', url, usesUrl: true };
+    await tenant.post('/api/otaPackage', { ...info, deviceProfileId: entity.deviceProfileId });
+  }
+  await page.goto(`/devices/${id}/firmware`);
+  const choice = field(page, 'Firmware package');
+  await soon(async () => expect(await choice.getAttribute('readonly')).toBeNull());
+  await type(choice, '1.12');
+  await page.keyboard.press('Enter');
+  await save(page, '/api/device');
+  expect(await choice.inputValue()).toBe('pump 1.12');
+});

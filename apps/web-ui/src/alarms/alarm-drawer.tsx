@@ -1,10 +1,11 @@
 import { Button, Divider, Drawer, Group, Select, Stack, Text, Title } from '@mantine/core';
-import type { ReactNode } from 'react';
+import { type ReactNode, useLayoutEffect } from 'react';
 import { api } from '../api/client.js';
 import type { Alarm } from '../api/entities.js';
 import { perform, useApi } from '../api/queries.js';
 import { Form, LongTextField, searchProps, useBinding } from '../forms/index.js';
 import { useUser } from '../shell/user.js';
+import { focusTrail, returnFocus } from '../ui/focus-return.js';
 import { Ago, CodeBlock, Facts, Loaded, personName, Time, useUrlState } from '../ui/index.js';
 import { ALARM_COLUMNS, alarmActions, SeverityTag, statusOf } from './alarms.js';
 
@@ -19,6 +20,12 @@ export function AlarmDrawer(): ReactNode {
     { alarmId: alarmId ?? '' },
     { enabled: alarmId !== null, refetchInterval: REFRESH_MS },
   );
+  // A cleared alarm's row may be gone when the drawer closes.
+  useLayoutEffect(() => {
+    if (alarmId === null) return;
+    const trail = focusTrail();
+    return () => returnFocus(trail);
+  }, [alarmId]);
   return (
     <Drawer
       position="right"

@@ -24,6 +24,8 @@ const TYPES = {
   JSON: 'JSON',
 };
 
+const NUMERIC = ['DOUBLE', 'INTEGER'];
+
 export function ThingModel({
   of,
   keys,
@@ -73,8 +75,10 @@ function PropertyFields({
   of: Binding<Property>;
   suggestions: readonly string[];
 }): ReactNode {
-  const { key, type, allowedValues } = of.value;
-  const isNumeric = type === 'DOUBLE' || type === 'INTEGER';
+  const { key, type, allowedValues, unit, min, max } = of.value;
+  const isNumeric = NUMERIC.includes(type);
+  const retype = (chosen: Property['type']): void =>
+    of.set({ key, type: chosen, ...(NUMERIC.includes(chosen) && { unit, min, max }) });
   const allow = (typed: string[]): void =>
     of.patch({
       allowedValues:
@@ -85,11 +89,7 @@ function PropertyFields({
   return (
     <Row>
       <TextField label="Key" required suggestions={suggestions} of={of.at('key')} />
-      <ChoiceField
-        label="Type"
-        choices={TYPES}
-        of={{ value: type, set: (chosen) => of.set({ key, type: chosen }) }}
-      />
+      <ChoiceField label="Type" choices={TYPES} of={{ value: type, set: retype }} />
       {isNumeric && (
         <>
           <TextField label="Unit" of={of.at('unit')} />

@@ -114,11 +114,15 @@ function RelationDialog({ entity }: { entity: EntityRef }): ReactNode {
   };
   const save = async ({ direction, type, other }: typeof initial): Promise<void> => {
     if (other === null) throw new Error('Choose an entity.');
-    await api.post(
-      '/api/relation',
-      {},
-      direction === 'out' ? { from: entity, to: other, type } : { from: other, to: entity, type },
-    );
+    const [from, to] = direction === 'out' ? [entity, other] : [other, entity];
+    // Saving one again would wipe its `additionalInfo`.
+    const existing = await api.get('/api/relations/info/from/{fromType}/{fromId}', {
+      fromType: from.entityType,
+      fromId: from.id,
+    });
+    if (existing.some((each) => each.to.id === to.id && each.type === type))
+      throw new Error('This relation exists already.');
+    await api.post('/api/relation', {}, { from, to, type });
   };
   const self = humanize(entity.entityType).toLowerCase();
   return (

@@ -120,7 +120,8 @@ export function EntityField<Type extends NamedType>({
                 ),
               })}
           ref={input}
-          error={typed?.problem ?? refusal}
+          // The open list would cover the problem, and so shows it itself.
+          error={typed?.problem ? combobox.dropdownOpened || typed.problem : refusal}
           rightSection={
             isClearable ? (
               <Combobox.ClearButton aria-label="Clear" onClear={() => pick(null)} />
@@ -145,6 +146,11 @@ export function EntityField<Type extends NamedType>({
         />
       </Combobox.Target>
       <Combobox.Dropdown onMouseDown={(event) => event.preventDefault()}>
+        {typed?.problem && (
+          <Combobox.Header role="alert" c="var(--mantine-color-error)" fz="xs">
+            {typed.problem}
+          </Combobox.Header>
+        )}
         <Combobox.Options ref={list} aria-label={label} className="entity-options">
           {options.map((each) => (
             <Combobox.Option key={each.id} value={each.id} active={each.id === id}>

@@ -11,12 +11,12 @@ import {
   TextInput,
 } from '@mantine/core';
 import { Plus, X } from 'lucide-react';
-import type { FocusEvent, KeyboardEvent, ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { IconButton } from '../ui/bits.js';
 import { humanize } from '../ui/format.js';
 import { Binding, type Bound } from './binding.js';
 import { useRefusal } from './field-state.js';
-import { meantBy } from './typed-choice.js';
+import { searchProps } from './search-props.js';
 
 export interface FieldProps {
   label: string;
@@ -123,34 +123,6 @@ export function optionsOf<Choice extends string>(
     ? (choices as Choice[]).map((choice) => [choice, humanize(choice)])
     : Object.entries(choices);
   return (pairs as [Choice, string][]).map(([value, label]) => ({ value, label }));
-}
-
-/** For a `Select` that is searched: Enter, or leaving it, takes the one option that the text means. */
-export function searchProps<Choice extends string>(
-  options: readonly { value: Choice; label: string }[],
-  of: Bound<Choice>,
-): {
-  searchable: true;
-  onKeyDown: (event: KeyboardEvent<HTMLInputElement>) => void;
-  onBlur: (event: FocusEvent<HTMLInputElement>) => void;
-} {
-  const shown = options.find(({ value }) => value === of.value)?.label;
-  const isTyped = (text: string): boolean => text.trim() !== '' && text !== shown;
-  const take = (text: string): void => {
-    const [only, other] = isTyped(text) ? meantBy(text, options, ({ label }) => label) : [];
-    if (only && !other && only.value !== of.value) of.set(only.value);
-  };
-  return {
-    searchable: true,
-    onBlur: ({ currentTarget }) => take(currentTarget.value),
-    onKeyDown: (event) => {
-      const input = event.currentTarget;
-      const isOnOption = input.hasAttribute('aria-activedescendant');
-      if (event.key !== 'Enter' || isOnOption || !isTyped(input.value)) return;
-      event.preventDefault();
-      take(input.value);
-    },
-  };
 }
 
 interface ChoiceProps<Choice extends string> extends FieldProps {

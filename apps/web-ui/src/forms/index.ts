@@ -8,4 +8,5 @@ export * from './form.js';
 export * from './merge-edits.js';
 export * from './number-field.js';
 export * from './queue-field.js';
+export * from './search-props.js';
 export * from './typed-number.js';

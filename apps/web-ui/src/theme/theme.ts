@@ -28,6 +28,7 @@ export const theme = createTheme({
   components: {
     Badge: { defaultProps: { variant: 'light', radius: 'sm' } },
     Button: { defaultProps: { fw: 500 } },
+    InputError: { defaultProps: { role: 'alert' } },
     InputWrapper: {
       defaultProps: { inputWrapperOrder: ['label', 'input', 'description', 'error'] },
     },
@@ -60,6 +61,7 @@ export const cssVariables: CSSVariablesResolver = () => ({
     '--code-number': '#b45309',
     '--code-property': '#1d4ed8',
     '--mantine-color-red-text': '#c92a2a',
+    '--mantine-color-error': '#c92a2a',
     '--mantine-color-placeholder': '#85867f',
   },
   dark: {
