@@ -76,10 +76,19 @@ export async function submitMail(
     await withTimeout(once(socket, 'connect'), timeout, 'Connecting');
     await withTimeout(runSmtpSession(socket, server, mail), timeout * STEPS_PER_MAIL, 'Sending');
   } catch (error) {
-    throw new MailError(`Unable to send mail: ${toError(error).message}`);
+    throw new MailError(`Unable to send mail: ${explained(toError(error))}`);
   } finally {
     socket?.destroy();
   }
+}
+
+/** OpenSSL's own words do not say what to change. */
+function explained({ message }: Error): string {
+  if (/wrong version number|packet length too long/i.test(message))
+    return 'the server does not speak TLS from the start on this port. Try STARTTLS.';
+  if (/self.signed certificate|unable to (verify|get local issuer)/i.test(message))
+    return "the server's certificate is not trusted. The operator can add its authority with NODE_EXTRA_CA_CERTS.";
+  return message;
 }
 
 async function runSmtpSession(

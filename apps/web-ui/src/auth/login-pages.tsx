@@ -14,7 +14,7 @@ import { useUrlState } from '../ui/url-state.js';
 import './login.css';
 import { confirmed, NewPasswordFields, NO_PASSWORD } from './new-password.js';
 
-/** The paths of the forms and of the expiry notices are those to which the server's links redirect. */
+/** The paths of the forms and of the notices are those to which the server's links redirect. */
 export default function LoginPages(): ReactNode {
   const [params] = useUrlState();
   const activate = async (password: string): Promise<void> => {
@@ -46,6 +46,19 @@ export default function LoginPages(): ReactNode {
           title="This link has expired"
           lead="Ask your administrator for a new activation link."
           footer={backToLogin}
+        />
+      </Route>
+      <Route path="/login/activationLinkUsed">
+        <Card
+          title="This link no longer works"
+          lead="It was used already, or a newer link replaced it. If you have chosen a password, log in with it. If not, ask your administrator for a new activation link."
+          footer={backToLogin}
+        />
+      </Route>
+      <Route path="/login/resetLinkUsed">
+        <Forgot
+          title="This link no longer works"
+          lead="It was used already, or a newer link replaced it. We can mail you another."
         />
       </Route>
       <Route path="/passwordResetLinkExpired">
@@ -142,23 +155,25 @@ function Login(): ReactNode {
   );
 }
 
-function Forgot({ title = 'Reset your password' }: { title?: string }): ReactNode {
+function Forgot({
+  title = 'Reset your password',
+  lead = 'We will mail you a link to choose a new password.',
+}: {
+  title?: string;
+  lead?: string;
+}): ReactNode {
   const email = useBinding('');
   const [isSent, setSent] = useState(false);
   if (isSent) {
-    const lead = `If ${email.value} has an account, a link is on its way. If none arrives, your administrator can give you one.`;
-    return <Card title="Check your mail" lead={lead} footer={backToLogin} />;
+    const sent = `If ${email.value} has an account, a link is on its way. If none arrives, your administrator can give you one.`;
+    return <Card title="Check your mail" lead={sent} footer={backToLogin} />;
   }
   const send = (): Promise<void> =>
     api
       .post('/api/noauth/resetPasswordByEmail', {}, { email: email.value })
       .then(() => setSent(true));
   return (
-    <Card
-      title={title}
-      lead="We will mail you a link to choose a new password."
-      footer={backToLogin}
-    >
+    <Card title={title} lead={lead} footer={backToLogin}>
       <div ref={focusFirstInput}>
         <Form submit={send} buttons={submitButton('Send link')}>
           <TextField label="Email" type="email" autoComplete="username" required of={email} />

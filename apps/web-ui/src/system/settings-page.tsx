@@ -1,5 +1,5 @@
-import { Button, Group } from '@mantine/core';
-import { Send, Upload, X } from 'lucide-react';
+import { Alert, Button, Group } from '@mantine/core';
+import { Send, TriangleAlert, Upload, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api } from '../api/client.js';
 import type { Endpoints } from '../api/entities.js';
@@ -60,7 +60,7 @@ function Mail(): ReactNode {
   );
   return (
     <Loaded from={useApi('/api/admin/settings/{settingsKey}', { settingsKey: 'mail' })}>
-      {({ id, jsonValue }) => (
+      {({ id, jsonValue, problem }) => (
         <PageForm
           stored={jsonValue as Setting<'mail'>}
           readOnly={!canManage}
@@ -73,6 +73,11 @@ function Mail(): ReactNode {
                 title="Mail server"
                 description="For activation links, password resets, quota warnings and the send email node."
               >
+                {problem && (
+                  <Alert color="yellow" icon={<TriangleAlert size={18} />} p="sm" className="wrap">
+                    {problem}
+                  </Alert>
+                )}
                 <TextField label="From" required of={form.at('mailFrom')} />
                 <Row>
                   <TextField

@@ -10,13 +10,18 @@ import {
 } from '@thornbill/entities';
 import { sendMail, smtpSettings } from '@thornbill/outbound';
 import { z } from 'zod';
+import { AccountMail } from '../mail/account-mail.js';
 import { Allow, CurrentUser, Returns, Scoped } from '../rest/decorators.js';
 import { idOf, readOnly, requiredReference } from '../rest/schemas.js';
 import { brandingSchema } from '../system/branding.js';
 import { connectivitySchema } from '../system/connectivity.js';
 
 const key = z.enum(SETTINGS_KEYS);
-const record = { id: readOnly(requiredReference), createdTime: readOnly(z.number()) };
+const record = {
+  id: readOnly(requiredReference),
+  createdTime: readOnly(z.number()),
+  problem: readOnly(z.string()).describe('For `mail`, why its links will not work.'),
+};
 const mailSchema = z.object({ ...record, key: z.literal('mail'), jsonValue: smtpSettings });
 const anySchema = z.object({ ...record, key, jsonValue: z.record(z.string(), z.unknown()) });
 const settingsSchema = z.discriminatedUnion('key', [
@@ -39,13 +44,12 @@ const UNSET_MAIL = {
   username: '',
 };
 
-function settingsJson(stored: StoredSettings): SettingsJson {
-  return { ...stored, id: idOf('ADMIN_SETTINGS', stored.id) };
-}
-
 @Controller('api')
 export class AdminSettingsController {
-  constructor(private readonly settings: AdminSettings) {}
+  constructor(
+    private readonly settings: AdminSettings,
+    private readonly mail: AccountMail,
+  ) {}
 
   @Get('admin/settings/:settingsKey')
   @Allow('SYS_ADMIN')
@@ -55,8 +59,9 @@ export class AdminSettingsController {
     @Param('settingsKey', { schema: key }) wanted: SettingsKey,
   ): Promise<SettingsJson> {
     const stored = await this.settings.find(scope, wanted);
-    if (stored !== null) return settingsJson(stored);
-    if (wanted === 'mail') return { key: wanted, jsonValue: UNSET_MAIL };
+    if (stored !== null) return this.json(stored);
+    if (wanted === 'mail')
+      return { key: wanted, jsonValue: UNSET_MAIL, problem: this.mail.linkProblem() };
     throw new NotFoundError(`No Administration settings found for key: ${wanted}`);
   }
 
@@ -67,7 +72,7 @@ export class AdminSettingsController {
     @Scoped() scope: Scope,
     @Body({ schema: settingsSchema }) body: z.output<typeof settingsSchema>,
   ): Promise<SettingsJson> {
-    return settingsJson(await this.settings.save(scope, body.key, body.jsonValue));
+    return this.json(await this.settings.save(scope, body.key, body.jsonValue));
   }
 
   @Post('admin/settings/testMail')
@@ -81,7 +86,12 @@ export class AdminSettingsController {
     await sendMail(server, {
       to: user.email,
       subject: 'Test message from Thornbill',
-      text: 'These mail settings work.\n',
+      text: `These mail settings work.\n${this.mail.linkProblem() ?? ''}`,
     });
+  }
+
+  private json(stored: StoredSettings): SettingsJson {
+    const problem = stored.key === 'mail' ? this.mail.linkProblem() : undefined;
+    return { ...stored, id: idOf('ADMIN_SETTINGS', stored.id), problem };
   }
 }

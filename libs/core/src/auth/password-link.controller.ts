@@ -5,7 +5,7 @@ import {
   type LinkPurpose,
   PASSWORD_POLICY,
 } from '@thornbill/entities';
-import type { FastifyReply } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { AccountMail } from '../mail/account-mail.js';
 import { ApiError, ErrorCode } from '../rest/api-error.js';
@@ -25,9 +25,17 @@ const policy = z.object({
   allowWhitespaces: z.boolean(),
 });
 
-const PAGES: Record<LinkPurpose, { form: string; expired: string }> = {
-  activation: { form: '/login/createPassword?activateToken=', expired: '/activationLinkExpired' },
-  reset: { form: '/login/resetPassword?resetToken=', expired: '/passwordResetLinkExpired' },
+const PAGES: Record<LinkPurpose, { form: string; expired: string; used: string }> = {
+  activation: {
+    form: '/login/createPassword?activateToken=',
+    expired: '/activationLinkExpired',
+    used: '/login/activationLinkUsed',
+  },
+  reset: {
+    form: '/login/resetPassword?resetToken=',
+    expired: '/passwordResetLinkExpired',
+    used: '/login/resetLinkUsed',
+  },
 };
 
 @Controller('api')
@@ -95,8 +103,14 @@ export class PasswordLinkController {
 
   private async open(purpose: LinkPurpose, token: string, reply: FastifyReply): Promise<void> {
     const link = await this.links.find(purpose, token);
-    if (link === null) throw new ApiError(409, ErrorCode.badRequest, 'The link is unknown or used');
-    const { form, expired } = PAGES[purpose];
-    await reply.redirect(link.isExpired ? expired : form + token, 303);
+    const { form, expired, used } = PAGES[purpose];
+    if (link !== null) await reply.redirect(link.isExpired ? expired : form + token, 303);
+    else if (isFromBrowser(reply.request)) await reply.redirect(used, 303);
+    else throw new ApiError(409, ErrorCode.badRequest, 'The link is unknown or used');
   }
+}
+
+/** Not by `text/html`, which Java's own HTTP client asks for too. */
+function isFromBrowser({ headers }: FastifyRequest): boolean {
+  return headers.accept?.includes('application/xhtml+xml') === true;
 }

@@ -56,10 +56,18 @@ export class AccountMail {
     this.warn = throttledWarning(logger);
   }
 
+  /** Why the links in mail would open nothing for their readers. */
+  linkProblem(): string | undefined {
+    if (this.settings.THORNBILL_PUBLIC_URL !== undefined) return undefined;
+    return `Links in mail start with ${this.publicUrl()}, which works only on the server itself. Set THORNBILL_PUBLIC_URL to the address at which users open the console, and restart.`;
+  }
+
   /** False if there are no mail settings. */
   sendLink(scope: Scope, user: User, purpose: LinkPurpose): Promise<boolean> {
     return this.send(async () => {
       const { token, ttlMs } = await this.links.issue(scope, user.id, purpose);
+      const problem = this.linkProblem();
+      if (problem !== undefined) this.warn({}, problem);
       const { subject, lead } = LINK_MAILS[purpose];
       const expiry = `The link works once, until ${new Date(Date.now() + ttlMs).toUTCString()}.`;
       const text = `${lead}\n\n${this.publicUrl()}${LINK_PATHS[purpose]}${token}\n\n${expiry}\n`;
