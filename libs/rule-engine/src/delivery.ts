@@ -3,6 +3,7 @@ import type { FailedMessage } from '@thornbill/rules';
 import type { Linked } from '@thornbill/runtime';
 import type { Outcome } from './nodes/outcome.js';
 import type { Origin, WaitsFor } from './nodes/rule-node.js';
+import { UnsupportedTypeError } from './nodes/unsupported-type.js';
 import type { Job } from './processing/job.js';
 
 /** A message to hold: until a time, or in a lane until its node has room. */
@@ -160,9 +161,7 @@ export class Branch {
   }
 
   fail(error: Error, message = this.message): void {
-    // A node's timer means nothing without the node.
-    const isMoot = error instanceof DeletedError && message.type.endsWith('_SELF_MSG');
-    if (!this.isOver && !isMoot)
+    if (!this.isOver && !isMoot(error, message))
       this.delivery.failures.push({ message: this.addressed(message), error });
     this.end();
   }
@@ -179,6 +178,12 @@ export class Branch {
     if (fromId === this.chain?.chainId) return CHAIN_START;
     return { ruleNodeId: fromId, labels, siblingIds: targets.filter((id) => id !== nodeId) };
   }
+}
+
+function isMoot(error: Error, { type }: RuleMessage): boolean {
+  if (error instanceof UnsupportedTypeError) return error.isMoot;
+  // A node's timer means nothing without the node.
+  return error instanceof DeletedError && type.endsWith('_SELF_MSG');
 }
 
 function differ(a: RuleMessage, b: RuleMessage): boolean {

@@ -5,3 +5,4 @@ export * from './rule-engine.module.js';
 export * from './nodes/derived-message.js';
 export * from './nodes/node-catalogue.js';
 export * from './nodes/node-state.js';
+export * from './nodes/unsupported-type.js';

@@ -122,7 +122,8 @@ test('a secret that is left out is kept only for the same node and server', asyn
     [() => [bare, { ...bare }], [false, false]],
   ]) {
     const { nodes } = await save(drafts((await save([call])).nodes[0].id));
-    expect(nodes.map((node) => catalogue.problemWith(node) === undefined)).toEqual(kept);
+    const problems = await Promise.all(nodes.map((node) => catalogue.problemWith(node)));
+    expect(problems.map((problem) => problem === undefined)).toEqual(kept);
     expect(nodes.map((node) => JSON.stringify(node).includes('hunter2'))).toEqual(kept);
   }
   await save(NODES);

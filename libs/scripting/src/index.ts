@@ -1,3 +1,4 @@
+export * from './check-script.js';
 export * from './js/js-executor.module.js';
 export * from './main-thread-guard.js';
 export * from './script-results.js';

@@ -10,12 +10,15 @@ export const SCRIPT_LIMITS = { body: 50_000, arguments: 100_000, result: 300_000
 export const MAX_BREACHES = 3;
 export const BLOCK_MS = 60_000;
 
-export interface ScriptSource {
-  readonly tenantId: Uuid;
+export interface ScriptText {
   readonly language: ScriptLanguage;
   /** The body of a function of the three arguments. */
   readonly body: string;
   readonly argumentNames: readonly string[];
+}
+
+export interface ScriptSource extends ScriptText {
+  readonly tenantId: Uuid;
 }
 
 /** The three arguments: a message's body, which is parsed, its metadata and its type. */
@@ -29,6 +32,11 @@ export interface ScriptInput {
 export type Script = (input: ScriptInput) => Json | Promise<Json>;
 
 export class ScriptCompileError extends Error {}
+
+export function checkScriptLength({ body }: ScriptText): void {
+  if (body.length > SCRIPT_LIMITS.body)
+    throw new ScriptCompileError(`The script exceeds ${SCRIPT_LIMITS.body} characters`);
+}
 
 /** Too much time or memory. A script that does this often is blocked for a while. */
 export class ScriptLimitError extends Error {}

@@ -5,10 +5,10 @@ import { compileJs } from './js/compile-js.js';
 import { JsEngine } from './js/js-engine.js';
 import {
   BLOCK_MS,
+  checkScriptLength,
   MAX_BREACHES,
   type Script,
   SCRIPT_LIMITS,
-  ScriptCompileError,
   ScriptLimitError,
   type ScriptSource,
 } from './script.js';
@@ -23,8 +23,7 @@ export class Scripts {
 
   /** Rejects with a `ScriptCompileError` if the script is at fault. */
   async compile(source: ScriptSource): Promise<Script> {
-    if (source.body.length > SCRIPT_LIMITS.body)
-      throw new ScriptCompileError(`The script exceeds ${SCRIPT_LIMITS.body} characters`);
+    checkScriptLength(source);
     if (source.language === 'JS') return this.guarded(source, await compileJs(this.js, source));
     // Loaded on first use, so that a start without TBEL does not pay for it.
     const { compileTbel, runHeavy } = await import('./tbel/compile-tbel.js');

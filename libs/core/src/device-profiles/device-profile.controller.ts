@@ -14,6 +14,7 @@ import {
   type SampleUpload,
 } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
+import { ChainInspector } from '@thornbill/rules';
 import { z } from 'zod';
 import { Allow, CurrentUser, IdParam, MEMBERS, Returns, Scoped } from '../rest/decorators.js';
 import {
@@ -51,7 +52,10 @@ const keysQuery = z.object({ deviceProfileId: uuid.optional() });
 
 @Controller('api')
 export class DeviceProfileController {
-  constructor(private readonly profiles: DeviceProfileService) {}
+  constructor(
+    private readonly profiles: DeviceProfileService,
+    private readonly inspector: ChainInspector,
+  ) {}
 
   @Post('deviceProfile')
   @Allow('TENANT_ADMIN')
@@ -60,7 +64,9 @@ export class DeviceProfileController {
     @Scoped() scope: Scope,
     @Body({ schema: deviceProfileSchema }) draft: DeviceProfileDraft,
   ): Promise<DeviceProfileJson> {
-    return deviceProfileJson(await this.profiles.save(scope, draft));
+    const profile = await this.profiles.save(scope, draft);
+    const problems = await this.inspector.alarmRuleProblems(scope, [profile]);
+    return { ...deviceProfileJson(profile), problem: problems.get(profile.id) };
   }
 
   @Post('deviceProfile/:deviceProfileId/default')
@@ -114,7 +120,9 @@ export class DeviceProfileController {
     @IdParam('deviceProfileId') id: Uuid,
     @CurrentUser() user: User,
   ): Promise<DeviceProfileJson> {
-    return jsonFor(user, await this.profiles.get(scope, id));
+    const profile = await this.profiles.get(scope, id);
+    const problems = await this.inspector.alarmRuleProblems(scope, [profile]);
+    return { ...jsonFor(user, profile), problem: problems.get(id) };
   }
 
   @Delete('deviceProfile/:deviceProfileId')
@@ -131,7 +139,12 @@ export class DeviceProfileController {
     @Query({ schema: pageQuery }) link: PageQuery,
     @CurrentUser() user: User,
   ): Promise<Page<DeviceProfileJson>> {
-    return mapPage(await this.profiles.page(scope, link), (profile) => jsonFor(user, profile));
+    const page = await this.profiles.page(scope, link);
+    const problems = await this.inspector.alarmRuleProblems(scope, page.data);
+    return mapPage(page, (profile) => ({
+      ...jsonFor(user, profile),
+      problem: problems.get(profile.id),
+    }));
   }
 
   @Get('deviceProfileInfo/default')

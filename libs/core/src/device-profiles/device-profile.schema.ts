@@ -17,6 +17,7 @@ import {
   nullable,
   optionalIdOf,
   orElse,
+  readOnly,
   reference,
   tenantEntityFields,
   text,
@@ -71,9 +72,10 @@ const fields = z.object({
   defaultEdgeRuleChainId: noReference,
   firmwareId: reference,
   softwareId: reference,
+  problem: readOnly(z.string()).describe("Why the alarm rules cannot run on the profile's chain."),
 });
 
-const toDraft = without('default', 'type', 'tenantId', 'defaultEdgeRuleChainId');
+const toDraft = without('default', 'type', 'tenantId', 'defaultEdgeRuleChainId', 'problem');
 
 export const deviceProfileSchema = fields
   .refine(

@@ -1,6 +1,7 @@
 import type { TenantLimits, User } from '@thornbill/entities';
 import { CHAIN_INPUT_NODE, type Uuid } from '@thornbill/model';
 import {
+  type ChainProblems,
   type DebugSettings,
   type NodeTypes,
   type RuleChainMetadata,
@@ -33,7 +34,7 @@ const node = z.object({
   ruleChainId: readOnly(reference),
   externalId: readOnly(reference),
   problem: readOnly(z.string()).describe(
-    'Why the node will not start, if its definition shows it.',
+    'Why the node will not start, or which of its settings it ignores.',
   ),
   type: z.string().min(1),
   name,
@@ -60,6 +61,7 @@ const chainConnection = z.object({
 export const metadataSchema = z.object({
   ruleChainId: requiredReference,
   version: entityFields.version,
+  problem: readOnly(z.string()).describe('Why no message can enter the chain.'),
   firstNodeIndex: nullable(index),
   nodes: orElse(z.array(node), []),
   connections: orElse(
@@ -119,21 +121,23 @@ function debugSettingsOf(
   };
 }
 
+/** An export has no `problems`: they are this installation's. */
 export function metadataJson(
   { chain, firstNodeIndex, nodes, connections }: RuleChainMetadata,
-  types: NodeTypes,
+  problems?: ChainProblems,
 ): MetadataJson {
   const ruleChainId = idOf('RULE_CHAIN', chain.id);
   return {
     ruleChainId,
     version: chain.version,
+    problem: problems?.ofChain,
     firstNodeIndex,
     nodes: nodes.map(({ id, position, ...fields }) => ({
       ...fields,
       id: idOf('RULE_NODE', id),
       ruleChainId,
       externalId: null,
-      problem: types.problemWith(fields),
+      problem: problems?.byNode.get(id),
     })),
     connections: connections.length > 0 ? [...connections] : null,
     // ThingsBoard writes null, which its own Python client refuses.

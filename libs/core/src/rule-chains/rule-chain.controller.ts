@@ -8,7 +8,14 @@ import {
   type User,
 } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
-import { EventService, NodeTypes, type RuleChainDraft, RuleChainService } from '@thornbill/rules';
+import {
+  ChainInspector,
+  EventService,
+  NodeTypes,
+  type RuleChainDraft,
+  type RuleChainMetadata,
+  RuleChainService,
+} from '@thornbill/rules';
 import { z } from 'zod';
 import { Allow, CurrentUser, IdParam, Returns, Scoped } from '../rest/decorators.js';
 import { optionalPageQuery, pageOf, requirePage } from '../rest/paging.js';
@@ -29,7 +36,11 @@ import {
 } from './rule-chain.schema.js';
 
 const byIds = z.object({ ruleChainIds: idList });
-const pageOrIds = optionalPageQuery.extend({ ...byIds.partial().shape, type: ruleChainType });
+const pageOrIds = optionalPageQuery.extend({
+  ...byIds.partial().shape,
+  type: ruleChainType,
+  includeProblems: queryFlag.default(false),
+});
 const named = z.object({ name: z.string() });
 const saveQuery = z.object({ updateRelated: queryFlag.default(true) });
 const metadataQuery = z.object({ includeSecrets: queryFlag.default(true) });
@@ -46,6 +57,7 @@ export class RuleChainController {
   constructor(
     private readonly chains: RuleChainService,
     private readonly types: NodeTypes,
+    private readonly inspector: ChainInspector,
     private readonly events: EventService,
     private readonly tenants: TenantService,
   ) {}
@@ -95,10 +107,15 @@ export class RuleChainController {
   @Returns(z.union([pageOf(ruleChainSchema), z.array(ruleChainSchema)]))
   async pageOrList(
     @Scoped() scope: Scope,
-    @Query({ schema: pageOrIds }) { ruleChainIds, type, ...link }: z.output<typeof pageOrIds>,
+    @Query({ schema: pageOrIds })
+    { ruleChainIds, type, includeProblems, ...link }: z.output<typeof pageOrIds>,
   ): Promise<Page<RuleChainJson> | RuleChainJson[]> {
     if (ruleChainIds) return this.list(scope, { ruleChainIds });
-    return mapPage(await this.chains.page(scope, requirePage(link), { type }), ruleChainJson);
+    const page = await this.chains.page(scope, requirePage(link), { type });
+    const problems = new Map<Uuid, string | undefined>();
+    if (includeProblems)
+      for (const { id } of page.data) problems.set(id, await this.inspector.summary(scope, id));
+    return mapPage(page, (chain) => ({ ...ruleChainJson(chain), problem: problems.get(chain.id) }));
   }
 
   @Get('ruleChains/list')
@@ -122,7 +139,7 @@ export class RuleChainController {
   ): Promise<MetadataJson> {
     return visibleTo(
       user,
-      metadataJson(await this.chains.metadata(scope, id), this.types),
+      await this.inspected(scope, await this.chains.metadata(scope, id)),
       this.types,
       includeSecrets,
     );
@@ -139,6 +156,16 @@ export class RuleChainController {
   @Allow('TENANT_ADMIN')
   @Returns(z.array(usage))
   async outputUsage(
+    @Scoped() scope: Scope,
+    @IdParam('ruleChainId') id: Uuid,
+  ): Promise<z.input<typeof usage>[]> {
+    return (await this.callers(scope, id)).filter(({ labels }) => labels.length > 0);
+  }
+
+  @Get('ruleChain/:ruleChainId/callers')
+  @Allow('TENANT_ADMIN')
+  @Returns(z.array(usage))
+  async callers(
     @Scoped() scope: Scope,
     @IdParam('ruleChainId') id: Uuid,
   ): Promise<z.input<typeof usage>[]> {
@@ -183,9 +210,13 @@ export class RuleChainController {
       this.types,
       await this.tenants.limits(scope),
     );
-    return metadataJson(
+    return this.inspected(
+      scope,
       await this.chains.saveMetadata(scope, { id, version }, graph, updateRelated),
-      this.types,
     );
+  }
+
+  private async inspected(scope: Scope, metadata: RuleChainMetadata): Promise<MetadataJson> {
+    return metadataJson(metadata, await this.inspector.problems(scope, metadata));
   }
 }

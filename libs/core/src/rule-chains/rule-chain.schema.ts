@@ -24,9 +24,12 @@ export const ruleChainSchema = z
     debugMode: flag,
     configuration: document,
     additionalInfo: document,
+    problem: readOnly(z.string()).describe(
+      'In a page with `includeProblems`, the first problem of the chain or its nodes.',
+    ),
   })
   .transform((body) => ({
-    ...without('root', 'tenantId', 'firstRuleNodeId')(body),
+    ...without('root', 'tenantId', 'firstRuleNodeId', 'problem')(body),
     isDefault: body.root,
   }));
 

@@ -1,7 +1,7 @@
 import { Body, Controller, Get, Post, Query } from '@nestjs/common';
 import { type Scope, TenantService, type User } from '@thornbill/entities';
 import { BadInputError, CHAIN_INPUT_NODE, deriveId, type Uuid } from '@thornbill/model';
-import { NodeTypes, RuleChainService } from '@thornbill/rules';
+import { ChainInspector, NodeTypes, RuleChainService } from '@thornbill/rules';
 import { z } from 'zod';
 import { Allow, CurrentUser, Returns, Scoped } from '../rest/decorators.js';
 import { idAndName, idOf, queryFlag, queryInteger } from '../rest/schemas.js';
@@ -21,6 +21,7 @@ const imported = z.object({
   ruleChainName: z.string(),
   updated: z.boolean().optional(),
   error: z.string().optional(),
+  problem: z.string().optional().describe('The chain is imported, but a part of it will not work.'),
 });
 
 /** Points a "rule chain" node at the new id of its target, if that has one. */
@@ -42,6 +43,7 @@ export class TransferController {
   constructor(
     private readonly chains: RuleChainService,
     private readonly types: NodeTypes,
+    private readonly inspector: ChainInspector,
     private readonly tenants: TenantService,
   ) {}
 
@@ -63,7 +65,7 @@ export class TransferController {
       const id = idOf('RULE_CHAIN', newIds.get(chain.id) ?? null);
       const { nodes, ...metadata } = visibleTo(
         user,
-        metadataJson(await this.chains.metadata(scope, chain.id), this.types),
+        metadataJson(await this.chains.metadata(scope, chain.id)),
         this.types,
         includeSecrets,
       );
@@ -125,6 +127,9 @@ export class TransferController {
         this.chains.saveMetadata(scope, { id }, { ...graph, nodes }),
       );
     }
+    for (const result of results)
+      if (result.ruleChainId)
+        result.problem = await this.inspector.summary(scope, result.ruleChainId.id);
     return results;
   }
 }

@@ -1,5 +1,5 @@
-import { CHAIN_INPUT_NODE, MODEL_FILTER_NODE, type Uuid } from '@thornbill/model';
-import type { RuleChainDefinition } from '@thornbill/rules';
+import { MODEL_FILTER_NODE } from '@thornbill/model';
+import { reachesNode, type RuleChainDefinition } from '@thornbill/rules';
 import { SUCCESS_LABEL } from '../nodes/outcome.js';
 
 /**
@@ -11,7 +11,7 @@ export function withModelFilters(chains: readonly RuleChainDefinition[]): RuleCh
   const byId = new Map(chains.map((chain) => [chain.id, chain]));
   return chains.map((chain) => {
     const { id, firstNodeId, nodes, links } = chain;
-    if (firstNodeId === undefined || reachesFilter(id, byId)) return chain;
+    if (firstNodeId === undefined || reachesNode(MODEL_FILTER_NODE, id, byId)) return chain;
     const filter = {
       id,
       type: MODEL_FILTER_NODE,
@@ -28,19 +28,4 @@ export function withModelFilters(chains: readonly RuleChainDefinition[]): RuleCh
       links: [...links, { from: id, to: firstNodeId, label: SUCCESS_LABEL }],
     };
   });
-}
-
-function reachesFilter(start: Uuid, chains: ReadonlyMap<Uuid, RuleChainDefinition>): boolean {
-  const called = new Set([start]);
-  for (const id of called) {
-    const { nodes = [], links = [], firstNodeId } = chains.get(id) ?? {};
-    const linked = new Set([firstNodeId, ...links.map(({ to }) => to)]);
-    for (const { id: nodeId, type, configuration } of nodes) {
-      if (!linked.has(nodeId)) continue;
-      if (type === MODEL_FILTER_NODE) return true;
-      const { ruleChainId } = (configuration ?? {}) as { ruleChainId?: unknown };
-      if (type === CHAIN_INPUT_NODE) called.add(String(ruleChainId).toLowerCase());
-    }
-  }
-  return false;
 }

@@ -1,5 +1,6 @@
 import { type ConfiguredNode, missingSecrets, type NodeType, NodeTypes } from '@thornbill/rules';
 import { z } from 'zod';
+import { unreadKeys } from './ignored-settings.js';
 import { FAILURE_LABEL } from './outcome.js';
 import {
   descriptorOf,
@@ -8,6 +9,8 @@ import {
   type NodeContext,
   type OldConfiguration,
 } from './rule-node.js';
+
+const MAX_NAMED_SETTINGS = 20;
 
 /** Trying again cannot help: only saving the chain with another definition can. */
 export class NodeDefinitionError extends Error {}
@@ -54,9 +57,23 @@ export class NodeCatalogue extends NodeTypes {
     return known !== undefined && descriptorOf(known).actsOnce === true;
   }
 
-  problemWith(node: ConfiguredNode): string | undefined {
+  async problemWith(node: ConfiguredNode): Promise<string | undefined> {
     const parsed = this.parse(node);
-    return typeof parsed === 'string' ? parsed : undefined;
+    if (typeof parsed === 'string') return parsed;
+    const descriptor = descriptorOf(parsed.Node);
+    try {
+      await descriptor.check?.(parsed.configuration);
+    } catch (error) {
+      if (error instanceof NodeDefinitionError) return error.message;
+      throw error;
+    }
+    const schema = this.all().find(({ type }) => type === node.type)?.configurationSchema ?? {};
+    const ignored = [
+      ...unreadKeys(this.upgrade(node).configuration, schema, descriptor.harmless),
+      ...(descriptor.ignores?.(parsed.configuration) ?? []),
+    ];
+    if (ignored.length === 0) return undefined;
+    return `The node runs, but ignores ${ignored.slice(0, MAX_NAMED_SETTINGS).join(', ')}`;
   }
 
   create(node: ConfiguredNode, context: NodeContext): NodeBehaviour {
@@ -81,18 +98,26 @@ export class NodeCatalogue extends NodeTypes {
 
 function describe(node: NodeClass): NodeType {
   const {
+    type,
+    name,
+    category,
+    description,
+    hasCustomLabels = false,
+    hasInput = true,
+    hasQueueName = false,
     configuration,
     defaults = { version: 0 },
     upgrades = [],
     labels,
-    actsOnce,
-    ...rest
   } = descriptorOf(node);
   return {
-    hasCustomLabels: false,
-    hasInput: true,
-    hasQueueName: false,
-    ...rest,
+    type,
+    name,
+    category,
+    description,
+    hasCustomLabels,
+    hasInput,
+    hasQueueName,
     labels: [...labels, FAILURE_LABEL],
     configurationVersion: upgrades.length,
     defaultConfiguration: defaults,

@@ -69,6 +69,8 @@ export interface NodeContext {
 /** An old configuration, to be changed in place. */
 export type OldConfiguration = Record<string, unknown>;
 
+export const ANY_VALUE = Symbol('any value');
+
 export interface NodeDescriptor<Configuration = unknown>
   extends
     Pick<NodeType, 'type' | 'name' | 'category' | 'description'>,
@@ -81,6 +83,15 @@ export interface NodeDescriptor<Configuration = unknown>
   readonly configuration: z.ZodType<Configuration>;
   /** What an editor starts a new node with. */
   readonly defaults?: NodeType['defaultConfiguration'];
+  /** Throws the `NodeDefinitionError` that starting the node would, so that a save can show it. */
+  check?(configuration: NoInfer<Configuration>): unknown;
+  /**
+   * ThingsBoard's settings that the schema lacks, each with a value that it is harmless to ignore,
+   * or `ANY_VALUE`. Any other setting that the schema lacks is reported, unless it is blank.
+   */
+  readonly harmless?: Readonly<Record<string, unknown>>;
+  /** The paths of further settings that have no effect. */
+  ignores?(configuration: NoInfer<Configuration>): string[];
   /** Step `n` takes a configuration from version `n` to the next. Their number is the current version. */
   readonly upgrades?: readonly ((old: OldConfiguration) => void)[];
 }

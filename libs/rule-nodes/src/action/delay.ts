@@ -27,6 +27,7 @@ const configuration = z.object({
   description: 'Holds each message in the database for a time.',
   labels: SUCCESS.labels,
   configuration,
+  harmless: { maxPendingMsgs: 1000 },
   defaults: {
     periodInSeconds: 60,
     maxPendingMsgs: 1000,

@@ -13,7 +13,12 @@ import {
 import { EventRecorder } from '@thornbill/rules';
 import { asMessages, type ScriptInput } from '@thornbill/scripting';
 import { z } from 'zod';
-import { NodeScript, scriptConfiguration, scriptDefaults } from '../common/node-script.js';
+import {
+  checkNodeScript,
+  NodeScript,
+  scriptConfiguration,
+  scriptDefaults,
+} from '../common/node-script.js';
 import { MAX_PERIOD_SECONDS, ownMessage } from '../common/own-message.js';
 import { integerField } from '../configuration-fields.js';
 
@@ -37,6 +42,8 @@ const configuration = scriptConfiguration.extend({
     .describe("The originator's id, unless it is the tenant or this node."),
 });
 
+const ARGUMENTS = ['prevMsg', 'prevMetadata', 'prevMsgType'];
+
 @RuleNode({
   type: 'org.thingsboard.rule.engine.debug.TbMsgGeneratorNode',
   name: 'generator',
@@ -47,6 +54,7 @@ const configuration = scriptConfiguration.extend({
   hasInput: false,
   hasQueueName: true,
   configuration,
+  check: (settings) => checkNodeScript(settings, ARGUMENTS),
   defaults: {
     ...scriptDefaults(
       "return {msg: {temperature: 21}, metadata: {}, msgType: 'POST_TELEMETRY_REQUEST'};",
@@ -73,7 +81,7 @@ export class Generator implements NodeBehaviour {
     private readonly context: NodeContext,
   ) {
     const { originatorType: entityType, originatorId: id } = settings;
-    this.script = new NodeScript(settings, context, ['prevMsg', 'prevMetadata', 'prevMsgType']);
+    this.script = new NodeScript(settings, context, ARGUMENTS);
     if (entityType === 'TENANT') this.originator = { entityType, id: context.tenantId };
     else if (entityType && id && entityType !== 'RULE_NODE') this.originator = { entityType, id };
     else this.originator = { entityType: 'RULE_NODE', id: context.nodeId };

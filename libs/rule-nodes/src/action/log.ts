@@ -2,7 +2,7 @@ import type { Json } from '@thornbill/model';
 import { type Outcome, RuleNode, SUCCESS } from '@thornbill/rule-engine';
 import { Logger } from '@thornbill/runtime';
 import { asText } from '@thornbill/scripting';
-import { scriptConfiguration, scriptDefaults } from '../common/node-script.js';
+import { checkNodeScript, scriptConfiguration, scriptDefaults } from '../common/node-script.js';
 import { ScriptNode } from '../common/script-node.js';
 
 const MAX_LENGTH = 4096;
@@ -14,6 +14,7 @@ const MAX_LENGTH = 4096;
   description: "Writes what a script returns to the server's log.",
   labels: SUCCESS.labels,
   configuration: scriptConfiguration,
+  check: checkNodeScript,
   defaults: scriptDefaults("return msgType + ' ' + JSON.stringify(msg);"),
 })
 export class Log extends ScriptNode {

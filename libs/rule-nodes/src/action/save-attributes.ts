@@ -15,6 +15,7 @@ import {
   type Outcome,
   RuleNode,
   SUCCESS,
+  UnsupportedTypeError,
 } from '@thornbill/rule-engine';
 import { whenDone } from '@thornbill/runtime';
 import { TelemetryWriter } from '@thornbill/telemetry';
@@ -80,8 +81,7 @@ export class SaveAttributes implements NodeBehaviour {
   }
 
   async onMessage(message: RuleMessage): Promise<Outcome> {
-    if (message.type !== POST_ATTRIBUTES)
-      return failure(new Error(`Unsupported message type ${message.type}`));
+    if (message.type !== POST_ATTRIBUTES) return failure(new UnsupportedTypeError(message));
     const scope = scopeFor(message, this.settings.scope);
 
     const { tenantId, tenant } = this.context;

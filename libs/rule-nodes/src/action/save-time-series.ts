@@ -21,6 +21,7 @@ import {
   PendingOutcome,
   RuleNode,
   SUCCESS,
+  UnsupportedTypeError,
 } from '@thornbill/rule-engine';
 import { afterAll, type Done } from '@thornbill/runtime';
 import { type SeriesChange, TelemetryWriter } from '@thornbill/telemetry';
@@ -82,8 +83,7 @@ export class SaveTimeSeries implements NodeBehaviour {
   }
 
   onMessage(message: RuleMessage): Outcome | PendingOutcome {
-    if (message.type !== POST_TELEMETRY)
-      return failure(new Error(`Unsupported message type ${message.type}`));
+    if (message.type !== POST_TELEMETRY) return failure(new UnsupportedTypeError(message));
     // The server's time is the message's own, not now, so that a replay writes the same points.
     const eventTs = this.settings.useServerTs ? message.ts : eventTimeOf(message);
     const history = this.savesHistory(message, eventTs);

@@ -18,7 +18,12 @@ import {
 } from '@thornbill/rule-engine';
 import { z } from 'zod';
 import { Entities } from '../common/entities.js';
-import { NodeScript, scriptLangField } from '../common/node-script.js';
+import {
+  checkNodeScript,
+  NodeScript,
+  type ScriptConfiguration,
+  scriptLangField,
+} from '../common/node-script.js';
 import {
   compareToStored,
   newestOf,
@@ -46,6 +51,18 @@ export const ALARM_DEFAULTS = {
   alarmDetailsBuildJs: KEEP_DETAILS,
   alarmDetailsBuildTbel: KEEP_DETAILS,
 };
+
+function detailsScriptOf(settings: z.output<typeof alarmConfiguration>): ScriptConfiguration {
+  return {
+    scriptLang: settings.scriptLang,
+    jsScript: settings.alarmDetailsBuildJs || KEEP_DETAILS,
+    tbelScript: settings.alarmDetailsBuildTbel || KEEP_DETAILS,
+  };
+}
+
+export function checkDetailsScript(settings: z.output<typeof alarmConfiguration>): Promise<void> {
+  return checkNodeScript(detailsScriptOf(settings));
+}
 
 const ANNOUNCED_AS = {
   Created: 'ENTITY_CREATED',
@@ -78,15 +95,7 @@ export abstract class AlarmNode implements NodeBehaviour {
     settings: z.output<typeof alarmConfiguration>,
     protected readonly context: NodeContext,
   ) {
-    const { scriptLang, alarmDetailsBuildJs, alarmDetailsBuildTbel } = settings;
-    this.script = new NodeScript(
-      {
-        scriptLang,
-        jsScript: alarmDetailsBuildJs || KEEP_DETAILS,
-        tbelScript: alarmDetailsBuildTbel || KEEP_DETAILS,
-      },
-      context,
-    );
+    this.script = new NodeScript(detailsScriptOf(settings), context);
     this.alarms = new Alarms(context);
     this.entities = new Entities(context);
     this.states = new NodeState(context);

@@ -3,7 +3,13 @@ import type { RuleMessage } from '@thornbill/model';
 import { type NodeContext, RuleNode } from '@thornbill/rule-engine';
 import type { z } from 'zod';
 import { expand } from '../common/patterns.js';
-import { ALARM_DEFAULTS, alarmConfiguration, AlarmNode, type AlarmWrite } from './alarm-node.js';
+import {
+  ALARM_DEFAULTS,
+  alarmConfiguration,
+  AlarmNode,
+  type AlarmWrite,
+  checkDetailsScript,
+} from './alarm-node.js';
 
 @RuleNode({
   type: 'org.thingsboard.rule.engine.action.TbClearAlarmNode',
@@ -13,6 +19,7 @@ import { ALARM_DEFAULTS, alarmConfiguration, AlarmNode, type AlarmWrite } from '
     "Clears the originator's active alarm of a type, or the originator if that is an alarm.",
   labels: ['Cleared', 'False'],
   configuration: alarmConfiguration,
+  check: checkDetailsScript,
   defaults: ALARM_DEFAULTS,
 })
 export class ClearAlarm extends AlarmNode {

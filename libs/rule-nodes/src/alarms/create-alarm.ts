@@ -12,7 +12,13 @@ import { type NodeContext, RuleNode } from '@thornbill/rule-engine';
 import { z } from 'zod';
 import { expand } from '../common/patterns.js';
 import { booleanField, textField, textList } from '../configuration-fields.js';
-import { ALARM_DEFAULTS, alarmConfiguration, AlarmNode, type AlarmWrite } from './alarm-node.js';
+import {
+  ALARM_DEFAULTS,
+  alarmConfiguration,
+  AlarmNode,
+  type AlarmWrite,
+  checkDetailsScript,
+} from './alarm-node.js';
 
 const propagation = {
   propagate: booleanField.describe(
@@ -57,6 +63,7 @@ const alarmInBody = z.object({
   description: 'Creates an alarm on the originator, or updates its active one of that type.',
   labels: ['Created', 'Updated', 'False'],
   configuration,
+  check: checkDetailsScript,
   defaults: {
     ...ALARM_DEFAULTS,
     severity: 'CRITICAL',

@@ -1,11 +1,13 @@
 import { type Json, QuotaSpentError } from '@thornbill/model';
 import { type NodeContext, NodeDefinitionError } from '@thornbill/rule-engine';
 import {
+  checkScript,
   type Script,
   SCRIPT_LANGUAGES,
   ScriptCompileError,
   type ScriptInput,
   Scripts,
+  type ScriptText,
 } from '@thornbill/scripting';
 import { z } from 'zod';
 import { jsField, tbelField } from '../configuration-fields.js';
@@ -30,6 +32,29 @@ export function scriptDefaults(body: string): ScriptConfiguration {
   return { scriptLang: 'TBEL', jsScript: body, tbelScript: body };
 }
 
+const MESSAGE_ARGUMENTS = ['msg', 'metadata', 'msgType'];
+
+function textOf(
+  { scriptLang: language, jsScript, tbelScript }: ScriptConfiguration,
+  argumentNames: readonly string[],
+): ScriptText {
+  return { language, body: language === 'JS' ? jsScript : tbelScript, argumentNames };
+}
+
+function blameDefinition(error: unknown): never {
+  throw error instanceof ScriptCompileError
+    ? new NodeDefinitionError(`The script does not compile: ${error.message}`)
+    : error;
+}
+
+/** The `check` of a node that has a script. */
+export function checkNodeScript(
+  configuration: ScriptConfiguration,
+  argumentNames: readonly string[] = MESSAGE_ARGUMENTS,
+): Promise<void> {
+  return checkScript(textOf(configuration, argumentNames)).catch(blameDefinition);
+}
+
 /** A node's script. Call `compile` from the node's `start`. */
 export class NodeScript {
   private script!: Script;
@@ -37,26 +62,16 @@ export class NodeScript {
   constructor(
     private readonly configuration: ScriptConfiguration,
     private readonly context: NodeContext,
-    private readonly argumentNames: readonly string[] = ['msg', 'metadata', 'msgType'],
+    private readonly argumentNames: readonly string[] = MESSAGE_ARGUMENTS,
   ) {}
 
   async compile(): Promise<void> {
-    const { scriptLang: language, jsScript, tbelScript } = this.configuration;
-    const { context, argumentNames } = this;
+    const { context } = this;
     const source = {
       tenantId: context.tenantId,
-      language,
-      body: language === 'JS' ? jsScript : tbelScript,
-      argumentNames,
+      ...textOf(this.configuration, this.argumentNames),
     };
-    this.script = await context
-      .use(Scripts)
-      .compile(source)
-      .catch((error: unknown) => {
-        throw error instanceof ScriptCompileError
-          ? new NodeDefinitionError(`The script does not compile: ${error.message}`)
-          : error;
-      });
+    this.script = await context.use(Scripts).compile(source).catch(blameDefinition);
   }
 
   /** TBEL answers at once, and so costs no promise. */

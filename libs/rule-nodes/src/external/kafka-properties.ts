@@ -8,6 +8,16 @@ type Properties = Readonly<Partial<Record<string, string>>>;
 
 const MECHANISMS = ['plain', 'scram-sha-256', 'scram-sha-512'] as const;
 
+const READ =
+  /^(client\.id|security\.protocol|sasl\.(mechanism|jaas\.config)|ssl\.(key\.password|truststore\.(type|certificates)|keystore\.(type|key|certificate\.chain)))$/;
+
+export function unreadProperties(properties: Properties): string[] {
+  return Object.entries(properties).flatMap(([name, value = '']) => {
+    const isRead = name === 'compression.type' ? ['gzip', 'none'].includes(value) : READ.test(name);
+    return isRead ? [] : name;
+  });
+}
+
 const protocolOf = (properties: Properties): string =>
   properties['security.protocol']?.toUpperCase() ?? 'PLAINTEXT';
 

@@ -9,7 +9,7 @@ import { expand } from '../common/patterns.js';
 import { booleanField, countField, textField, textMap } from '../configuration-fields.js';
 import { BrokerLink, type Lifetime } from './broker-link.js';
 import { EXTERNAL, ExternalNode, withMetadata } from './external-node.js';
-import { kafkaSasl, kafkaTls } from './kafka-properties.js';
+import { kafkaSasl, kafkaTls, unreadProperties } from './kafka-properties.js';
 
 /** A topic's first use, or a change of its leader, takes a few tries. */
 const RETRIES = { least: 3, most: 6 };
@@ -56,6 +56,10 @@ const configuration = z.object({
   description:
     'Produces the body to a Kafka topic, and adds its `offset`, `partition` and `topic`.',
   configuration,
+  check: ({ otherProperties }) => [kafkaTls(otherProperties), kafkaSasl(otherProperties)],
+  harmless: { batchSize: 16_384, bufferMemory: 33_554_432 },
+  ignores: ({ otherProperties }) =>
+    unreadProperties(otherProperties).map((name) => `otherProperties.${name}`),
   defaults: {
     topicPattern: 'my-topic',
     bootstrapServers: 'localhost:9092',

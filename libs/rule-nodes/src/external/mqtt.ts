@@ -55,6 +55,7 @@ const configuration = z.object({
   name: 'mqtt',
   description: 'Publishes the body to an MQTT broker, at QoS 1.',
   configuration,
+  check: ({ ssl, credentials }) => ssl && tlsOf(credentials),
   defaults: {
     topicPattern: 'my-topic',
     host: null,

@@ -80,6 +80,7 @@ class Exchanges {
   description:
     "Publishes the body to a RabbitMQ exchange, and waits for the broker's confirmation.",
   configuration,
+  harmless: { automaticRecoveryEnabled: true, handshakeTimeout: 10_000 },
   defaults: {
     exchangeNamePattern: '',
     routingKeyPattern: '',

@@ -62,6 +62,8 @@ type Configuration = z.output<typeof configuration>;
   description:
     'Sends the body over HTTP. The response becomes the body, and its status and headers go into the metadata.',
   configuration,
+  check: (settings) => [tlsOf(settings.credentials), proxyOf(settings)],
+  harmless: { useSimpleClientHttpFactory: true },
   defaults: {
     restEndpointUrlPattern: 'http://localhost/api',
     requestMethod: 'POST',

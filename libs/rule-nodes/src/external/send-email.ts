@@ -1,7 +1,7 @@
 import { BadInputError, type RuleMessage } from '@thornbill/model';
-import { smtpServer, smtpSettings, submitMail } from '@thornbill/outbound';
+import { type SmtpServer, smtpServer, smtpSettings, submitMail } from '@thornbill/outbound';
 import { UsageCounter } from '@thornbill/queue';
-import { describeIssues, type Outcome, RuleNode, SUCCESS } from '@thornbill/rule-engine';
+import { ANY_VALUE, describeIssues, type Outcome, RuleNode, SUCCESS } from '@thornbill/rule-engine';
 import type { SendMailOptions } from 'nodemailer';
 import { z } from 'zod';
 import {
@@ -46,6 +46,17 @@ const email = z.object({
   name: 'send email',
   description: "Sends a `SEND_EMAIL` message, through the system's mail server or the node's own.",
   configuration,
+  check: ownServer,
+  harmless: {
+    tlsVersion: 'TLSv1.2',
+    // Only `enableProxy` would give them an effect, and it is refused.
+    ...{
+      proxyHost: ANY_VALUE,
+      proxyPort: ANY_VALUE,
+      proxyUser: ANY_VALUE,
+      proxyPassword: ANY_VALUE,
+    },
+  },
   defaults: {
     useSystemSmtpSettings: true,
     smtpProtocol: 'smtp',
@@ -56,13 +67,7 @@ const email = z.object({
   },
 })
 export class SendEmail extends ExternalNode<typeof configuration> {
-  private readonly server = this.settings.useSystemSmtpSettings
-    ? undefined
-    : ownAccount(smtpServer, {
-        ...this.settings,
-        smtpProtocol: this.settings.smtpProtocol ?? undefined,
-        timeout: this.settings.timeout || undefined,
-      });
+  private readonly server = ownServer(this.settings);
 
   protected async call(message: RuleMessage): Promise<Outcome> {
     const { context, server } = this;
@@ -76,6 +81,15 @@ export class SendEmail extends ExternalNode<typeof configuration> {
     }
     return SUCCESS;
   }
+}
+
+function ownServer(settings: z.output<typeof configuration>): SmtpServer | undefined {
+  if (settings.useSystemSmtpSettings) return undefined;
+  return ownAccount(smtpServer, {
+    ...settings,
+    smtpProtocol: settings.smtpProtocol ?? undefined,
+    timeout: settings.timeout || undefined,
+  });
 }
 
 function mailOf({ type, data }: RuleMessage): SendMailOptions {

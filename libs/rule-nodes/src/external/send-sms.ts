@@ -38,12 +38,21 @@ const configuration = z.object({
     .describe("The node's own account."),
 });
 
+function ownProvider(
+  settings: z.output<typeof configuration>,
+): z.output<typeof smsProvider> | undefined {
+  return settings.useSystemSmsSettings
+    ? undefined
+    : ownAccount(smsProvider, settings.smsProviderConfiguration);
+}
+
 @RuleNode({
   ...EXTERNAL,
   type: 'org.thingsboard.rule.engine.sms.TbSendSmsNode',
   name: 'send sms',
   description: 'Sends a text message to a list of numbers, through Twilio or Amazon SNS.',
   configuration,
+  check: ownProvider,
   defaults: {
     numbersToTemplate: '${userPhone}',
     smsMessageTemplate: '${deviceName} sent $[*]',
@@ -51,9 +60,7 @@ const configuration = z.object({
   },
 })
 export class SendSms extends HttpNode<typeof configuration> {
-  private readonly provider = this.settings.useSystemSmsSettings
-    ? undefined
-    : ownAccount(smsProvider, this.settings.smsProviderConfiguration);
+  private readonly provider = ownProvider(this.settings);
 
   protected async call(message: RuleMessage): Promise<Outcome> {
     const { context, settings } = this;

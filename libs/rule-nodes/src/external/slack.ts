@@ -1,5 +1,5 @@
 import type { RuleMessage } from '@thornbill/model';
-import { type Outcome, RuleNode, SUCCESS } from '@thornbill/rule-engine';
+import { ANY_VALUE, type Outcome, RuleNode, SUCCESS } from '@thornbill/rule-engine';
 import { z } from 'zod';
 import { expand } from '../common/patterns.js';
 import { booleanField, secretField, textField } from '../configuration-fields.js';
@@ -24,12 +24,18 @@ const notificationSettings = z
 const escaped = (value: string): string =>
   value.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 
+function ownBot(settings: z.output<typeof configuration>): z.output<typeof account> | undefined {
+  return settings.useSystemSettings ? undefined : ownAccount(account, settings);
+}
+
 @RuleNode({
   ...EXTERNAL,
   type: 'org.thingsboard.rule.engine.notification.TbSlackNode',
   name: 'send to slack',
   description: 'Posts a text to a Slack conversation.',
   configuration,
+  check: ownBot,
+  harmless: { conversationType: ANY_VALUE },
   defaults: {
     useSystemSettings: true,
     botToken: 'xoxb-',
@@ -38,9 +44,7 @@ const escaped = (value: string): string =>
   },
 })
 export class Slack extends HttpNode<typeof configuration> {
-  private readonly account = this.settings.useSystemSettings
-    ? undefined
-    : ownAccount(account, this.settings);
+  private readonly account = ownBot(this.settings);
 
   protected async call(message: RuleMessage): Promise<Outcome> {
     const { messageTemplate, conversation } = this.settings;

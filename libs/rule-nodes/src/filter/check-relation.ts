@@ -1,5 +1,5 @@
 import type { RuleMessage } from '@thornbill/model';
-import { FALSE, type Outcome, RuleNode, TRUE } from '@thornbill/rule-engine';
+import { ANY_VALUE, FALSE, type Outcome, RuleNode, TRUE } from '@thornbill/rule-engine';
 import { z } from 'zod';
 import { EntityNode } from '../common/entity-node.js';
 import { directionField, invertDirection, neighbours } from '../common/relations-query.js';
@@ -21,6 +21,7 @@ const configuration = z.object({
   description: 'Tests whether the originator has a direct relation, with one entity or with any.',
   labels: ['True', 'False'],
   configuration,
+  harmless: { entityType: ANY_VALUE },
   defaults: {
     direction: 'FROM',
     relationType: 'Contains',

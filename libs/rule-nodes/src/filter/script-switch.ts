@@ -1,7 +1,7 @@
 import type { Json } from '@thornbill/model';
 import { type Outcome, RuleNode } from '@thornbill/rule-engine';
 import { asLabels } from '@thornbill/scripting';
-import { scriptConfiguration, scriptDefaults } from '../common/node-script.js';
+import { checkNodeScript, scriptConfiguration, scriptDefaults } from '../common/node-script.js';
 import { ScriptNode } from '../common/script-node.js';
 
 @RuleNode({
@@ -12,6 +12,7 @@ import { ScriptNode } from '../common/script-node.js';
   labels: [],
   hasCustomLabels: true,
   configuration: scriptConfiguration,
+  check: checkNodeScript,
   defaults: scriptDefaults("return msg.temperature > 20 ? ['warm'] : ['cold'];"),
 })
 export class ScriptSwitch extends ScriptNode {

@@ -88,6 +88,13 @@ const placeOf = (
   key: string,
 ): string => `${type === 'ATTRIBUTE' ? scope : type} ${key}`;
 
+const formulaIn = (settings: z.output<typeof configuration>): ReturnType<typeof formulaOf> =>
+  formulaOf(
+    settings.operation,
+    settings.customFunction ?? '',
+    settings.arguments.map(({ name }) => name),
+  );
+
 @RuleNode({
   type: 'org.thingsboard.rule.engine.math.TbMathNode',
   name: 'math function',
@@ -97,6 +104,7 @@ const placeOf = (
   labels: SUCCESS.labels,
   actsOnce: true,
   configuration,
+  check: formulaIn,
   defaults: {
     operation: 'CUSTOM',
     customFunction: '(x - 32) / 1.8',
@@ -111,11 +119,7 @@ const placeOf = (
   },
 })
 export class MathFunction extends EntityNode<typeof configuration> {
-  private readonly formula = formulaOf(
-    this.settings.operation,
-    this.settings.customFunction ?? '',
-    this.settings.arguments.map(({ name }) => name),
-  );
+  private readonly formula = formulaIn(this.settings);
   private readonly place = placeOf(this.settings.result, this.settings.result.key);
   /** Nodes that write to one key share a state, so that none overwrites another's sum. */
   private readonly ownerId = deriveId('math', this.place);

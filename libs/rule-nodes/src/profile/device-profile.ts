@@ -1,6 +1,6 @@
 import type { Transaction } from '@thornbill/database';
 import type { Rules } from '@thornbill/entities';
-import type { RuleMessage, Uuid } from '@thornbill/model';
+import { DEVICE_PROFILE_NODE, type RuleMessage, type Uuid } from '@thornbill/model';
 import {
   type Change,
   derivedMessage,
@@ -33,7 +33,7 @@ interface State extends RuleStates {
 }
 
 @RuleNode({
-  type: 'org.thingsboard.rule.engine.profile.TbDeviceProfileNode',
+  type: DEVICE_PROFILE_NODE,
   name: 'device profile',
   category: 'ACTION',
   description:
@@ -41,6 +41,7 @@ interface State extends RuleStates {
   labels: ['Success', 'Alarm Created', 'Alarm Updated', 'Alarm Severity Updated', 'Alarm Cleared'],
   configuration: noConfiguration,
   defaults: { persistAlarmRulesState: false, fetchAlarmRulesStateOnStart: false },
+  harmless: { persistAlarmRulesState: true, fetchAlarmRulesStateOnStart: true },
   upgrades: [
     (old) => {
       if (String(old.persistAlarmRulesState) === 'false') old.fetchAlarmRulesStateOnStart = false;

@@ -8,6 +8,7 @@ import {
   type Uuid,
 } from '@thornbill/model';
 import {
+  ANY_VALUE,
   type Change,
   derivedMessage,
   END,
@@ -64,6 +65,7 @@ const MAX_PENDING_BYTES = MAX_MESSAGE_BYTES / 2;
   labels: SUCCESS.labels,
   hasQueueName: true,
   configuration,
+  harmless: { maxRetries: ANY_VALUE },
   defaults: {
     interval: 60,
     strategy: 'FIRST',

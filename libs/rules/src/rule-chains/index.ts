@@ -1,10 +1,13 @@
 import { Feature } from '@thornbill/entities';
+import { ChainInspector } from './chain-inspector.js';
 import { ConfigurationBox } from './configuration-box.js';
 import { moveNodeStates } from './migrations/move-node-states.js';
 import { separateNodeSecrets } from './migrations/separate-node-secrets.js';
 import { ruleChainKind, ruleLinkTable, ruleNodeTable } from './rule-chain.js';
 import { RuleChainService } from './rule-chain.service.js';
 
+export * from './chain-calls.js';
+export * from './chain-inspector.js';
 export { ConfigurationBox } from './configuration-box.js';
 export { missingSecrets, withoutSecrets } from './node-secrets.js';
 export * from './node-types.js';
@@ -26,5 +29,5 @@ export const ruleChainsFeature = new Feature({
     { table: ruleNodeTable, deletion: 'cascade' },
   ],
   migrations: [moveNodeStates, separateNodeSecrets],
-  services: [ConfigurationBox, RuleChainService],
+  services: [ChainInspector, ConfigurationBox, RuleChainService],
 });

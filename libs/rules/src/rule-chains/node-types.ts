@@ -40,6 +40,6 @@ export abstract class NodeTypes {
   /** The node with its configuration in the current version. One of an unknown type stays as it is. */
   abstract upgrade<Node extends ConfiguredNode>(node: Node): Node;
 
-  /** Why the node will not start, as far as its definition shows. */
-  abstract problemWith(node: ConfiguredNode): string | undefined;
+  /** Why the node will not start, as far as its definition shows, or else which settings it ignores. */
+  abstract problemWith(node: ConfiguredNode): Promise<string | undefined>;
 }

@@ -1,5 +1,6 @@
 import type { Sql } from '@thornbill/database';
 import { CHAIN_INPUT_NODE, CHAIN_OUTPUT_NODE, type Uuid } from '@thornbill/model';
+import { calledChainId } from './chain-calls.js';
 import type { ConfigurationBox } from './configuration-box.js';
 import type { RuleChain, SealedConfiguration } from './rule-chain.js';
 import type { RuleNodeDraft } from './rule-graph.js';
@@ -15,9 +16,10 @@ export interface ChainCaller {
 
 const INPUT_NODES = `
   SELECT chain.id AS "ruleChainId", chain.name AS "ruleChainName", node.id AS "ruleNodeId",
-    node.name AS "ruleNodeName", node.configuration, secrets, array_agg(DISTINCT label) AS labels
+    node.name AS "ruleNodeName", node.configuration, secrets,
+    array_remove(array_agg(DISTINCT label), NULL) AS labels
   FROM rule_chain chain JOIN rule_node node ON node.rule_chain_id = chain.id
-    JOIN rule_link ON from_id = node.id
+    LEFT JOIN rule_link ON from_id = node.id
   WHERE tenant_id = $1 AND node.type = $2 GROUP BY chain.id, node.id ORDER BY 2, 4`;
 
 const REMOVE_LINKS = `
@@ -40,8 +42,7 @@ export async function callersOf(
   ]);
   return rows.flatMap((row) => {
     const { configuration, ...caller } = box.opened(row);
-    const { ruleChainId } = Object(configuration) as { ruleChainId?: unknown };
-    return String(ruleChainId).toLowerCase() === id ? caller : [];
+    return calledChainId({ type: CHAIN_INPUT_NODE, configuration }) === id ? caller : [];
   });
 }
 

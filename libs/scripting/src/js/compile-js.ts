@@ -1,13 +1,21 @@
 import type { JsResult } from '@thornbill/messages';
 import { type Json, parseJson, stringifyJson } from '@thornbill/model';
-import { type Script, ScriptCompileError, ScriptLimitError, type ScriptSource } from '../script.js';
+import {
+  type Script,
+  ScriptCompileError,
+  ScriptLimitError,
+  type ScriptSource,
+  type ScriptText,
+} from '../script.js';
 import type { JsEngine } from './js-engine.js';
 
-export async function compileJs(
-  engine: JsEngine,
-  { tenantId, body, argumentNames }: ScriptSource,
-): Promise<Script> {
-  const source = `(function (${argumentNames.join()}) {${body}\n})`;
+export function functionOf({ body, argumentNames }: ScriptText): string {
+  return `(function (${argumentNames.join()}) {${body}\n})`;
+}
+
+export async function compileJs(engine: JsEngine, script: ScriptSource): Promise<Script> {
+  const { tenantId } = script;
+  const source = functionOf(script);
   const compiled = await engine.run({ tenantId, source, arguments: [] });
   if (compiled.error) throw new ScriptCompileError(compiled.error);
   return ({ data, metadata, type }) => {
