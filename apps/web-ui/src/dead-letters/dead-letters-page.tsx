@@ -5,6 +5,7 @@ import { Link } from 'wouter';
 import { api } from '../api/client.js';
 import type { ItemOf, Params } from '../api/operations.js';
 import { announce, perform, useApi } from '../api/queries.js';
+import { ApiError } from '../api/request.js';
 import { EntityLink } from '../entities/entity-link.js';
 import { useUser } from '../shell/user.js';
 import {
@@ -180,7 +181,8 @@ function NodeLink({
     { enabled: Boolean(ruleChainId), staleTime: 60_000 },
   );
   if (!ruleChainId) return <span className="faint">Before any chain</span>;
-  if (metadata.error) return <span className="faint">A chain that is gone</span>;
+  if (metadata.error instanceof ApiError && metadata.error.status === 404)
+    return <span className="faint">A chain that is gone</span>;
   const node = metadata.data?.nodes?.find(({ id }) => id?.id === ruleNodeId);
   return (
     <>

@@ -15,7 +15,16 @@ import {
 import { PackageField } from '../ota/package-field.js';
 import { navigate } from '../shell/leave-guard.js';
 import { useUser } from '../shell/user.js';
-import { ActionMenu, Loaded, Page, PageTabs, Panel, Tag, useIdParam } from '../ui/index.js';
+import {
+  ActionMenu,
+  Loaded,
+  Page,
+  PageTabs,
+  Panel,
+  Problem,
+  Tag,
+  useIdParam,
+} from '../ui/index.js';
 import { AlarmRules } from './alarm-rules.js';
 import { type DeviceProfile, profileActions } from './profiles.js';
 import { Provisioning } from './provisioning.js';
@@ -54,6 +63,7 @@ export default function ProfilePage(): ReactNode {
             </>
           }
         >
+          <Problem error={profile.problem} />
           <PageForm
             stored={profile}
             tabsOf={base}

@@ -17,6 +17,7 @@ import {
   withNode,
   without,
 } from './graph.js';
+import { isCovered } from './is-covered.js';
 import { DRAGGED_TYPE, Palette } from './palette.js';
 import { EDGE_TYPES, NODE_TYPES } from './shapes.js';
 import type { ChainDraft } from './use-chain.js';
@@ -108,7 +109,7 @@ export function Canvas({ draft: { graph, edit, adjust } }: { draft: ChainDraft }
           }
           onNodeDragStart={() => edit((now) => now)}
           onBeforeDelete={({ nodes, edges }) => {
-            if (nodes.length + edges.length > 0)
+            if (nodes.length + edges.length > 0 && !isCovered())
               edit((now) =>
                 without(
                   now,

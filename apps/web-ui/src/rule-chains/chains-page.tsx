@@ -17,12 +17,12 @@ import {
   Tag,
   Titled,
 } from '../ui/index.js';
-import { chainActions, importChains } from './chains.js';
+import { chainActions, importChains, shortIdOf } from './chains.js';
 
 const create = async (name: string): Promise<string> =>
   `/rule-chains/${(await api.post('/api/ruleChain', {}, { name })).id.id}`;
 const importFile = async (): Promise<void> =>
-  navigate(`/rule-chains/${await importChains(await chooseFile('.json'))}`);
+  navigate(await importChains(await chooseFile('.json')));
 
 export default function ChainsPage(): ReactNode {
   const { canManage } = useUser();
@@ -44,7 +44,7 @@ export default function ChainsPage(): ReactNode {
       <PagedList<RuleChain>
         label="Rule chains"
         defaultSort="name"
-        load={(link) => api.page('/api/ruleChains', link)}
+        load={(link) => api.page('/api/ruleChains', { ...link, includeProblems: 'true' })}
         href={({ id }) => `/rule-chains/${id.id}`}
         columns={[
           {
@@ -54,13 +54,15 @@ export default function ChainsPage(): ReactNode {
               <Titled
                 title={
                   <>
-                    {chain.name} {chain.root && <Tag color="brand">Root</Tag>}
+                    {chain.name} {chain.root && <Tag color="brand">Root</Tag>}{' '}
+                    {chain.problem && <Tag color="red">Problem</Tag>}
                   </>
                 }
-                note={descriptionOf(chain)}
+                note={chain.problem ?? descriptionOf(chain)}
               />
             ),
           },
+          { title: 'ID', cell: (chain) => <span className="mono">{shortIdOf(chain)}</span> },
           CREATED,
         ]}
         actions={(chain) => chainActions(chain, canManage)}

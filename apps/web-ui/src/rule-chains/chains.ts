@@ -1,9 +1,13 @@
 import { Download, KeyRound } from 'lucide-react';
 import { api, Verbatim } from '../api/client.js';
 import type { RuleChain } from '../api/entities.js';
-import { perform } from '../api/queries.js';
+import { announceError, perform } from '../api/queries.js';
 import { promoteAction, renameAction } from '../entities/named.js';
-import { type Actions, deleteAction, readJsonObject, saveJson } from '../ui/index.js';
+import { type Action, type Actions, deleteAction, readJsonObject, saveJson } from '../ui/index.js';
+import { deletionWarning } from './problems.js';
+
+/** What tells chains of one name apart. */
+export const shortIdOf = ({ id }: RuleChain): string => `…${id.id.slice(-6)}`;
 
 const asGiven = (part: object): Verbatim => new Verbatim(JSON.stringify(part));
 
@@ -37,7 +41,7 @@ async function exportChain(
   });
 }
 
-/** Takes one chain's file, or that of several. It gives the id of the first new chain, which is never the root. */
+/** Takes one chain's file, or that of several. No new chain is the root. It gives the path of the page that shows them. */
 export async function importChains(file: File): Promise<string> {
   const { ruleChain, ruleChains, metadata } = await readJsonObject(file);
   if (Array.isArray(ruleChains)) {
@@ -48,7 +52,7 @@ export async function importChains(file: File): Promise<string> {
     const id = results[0]?.ruleChainId?.id;
     if (failures.length > 0 || id === undefined)
       throw new Error(failures.join('; ') || `${file.name} holds no rule chain.`);
-    return id;
+    return results.length > 1 ? '/rule-chains' : `/rule-chains/${id}`;
   }
   if (!ruleChain || !metadata)
     throw new Error(`${file.name} is not a rule chain: it needs “ruleChain” and “metadata”.`);
@@ -69,11 +73,28 @@ export async function importChains(file: File): Promise<string> {
         nodes: nodes?.map((node) => ({ ...node, id: null })),
       }),
     );
-    return id.id;
+    return `/rule-chains/${id.id}`;
   } catch (error) {
     await api.delete('/api/ruleChain/{ruleChainId}', { ruleChainId: id.id });
     throw error;
   }
+}
+
+/** Each save of the nodes raises the version, and is no conflict with a new name. */
+async function rename({ id }: RuleChain, name: string): Promise<void> {
+  const latest = await api.get('/api/ruleChain/{ruleChainId}', { ruleChainId: id.id });
+  await api.post('/api/ruleChain', {}, { ...latest, name });
+}
+
+function deleteChainAction({ id, name }: RuleChain, onDeleted?: () => void): Action {
+  const target = { ruleChainId: id.id };
+  const remove = (): Promise<void> =>
+    api.delete('/api/ruleChain/{ruleChainId}', target).then(onDeleted);
+  const ask = async (): Promise<void> => {
+    const callers = await api.get('/api/ruleChain/{ruleChainId}/callers', target);
+    deleteAction(name, remove, deletionWarning(id.id, callers)).run();
+  };
+  return { ...deleteAction(name, remove), run: () => ask().catch(announceError) };
 }
 
 export function chainActions(
@@ -84,8 +105,7 @@ export function chainActions(
   const target = { ruleChainId: chain.id.id };
   const canReplace = canManage && !chain.root;
   return [
-    canManage &&
-      renameAction(chain.name, (name) => api.post('/api/ruleChain', {}, { ...chain, name })),
+    canManage && renameAction(chain.name, (name) => rename(chain, name)),
     canReplace &&
       promoteAction(
         chain.name,
@@ -99,9 +119,6 @@ export function chainActions(
       icon: KeyRound,
       run: () => perform(exportChain(chain, true)),
     },
-    canReplace &&
-      deleteAction(chain.name, () =>
-        api.delete('/api/ruleChain/{ruleChainId}', target).then(onDeleted),
-      ),
+    canReplace && deleteChainAction(chain, onDeleted),
   ];
 }

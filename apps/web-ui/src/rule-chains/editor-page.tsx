@@ -5,11 +5,13 @@ import '@xyflow/react/base.css';
 import { Redo2, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { RuleChain } from '../api/entities.js';
-import { announce, announceError, useApi, useChange } from '../api/queries.js';
+import { announce, useApi, useChange } from '../api/queries.js';
+import { Conflict, isConflict } from '../forms/index.js';
 import { navigate, useLeaveGuard } from '../shell/leave-guard.js';
 import { useUser } from '../shell/user.js';
 import {
   ActionMenu,
+  formatTime,
   IconButton,
   Loaded,
   Page,
@@ -20,10 +22,12 @@ import {
 } from '../ui/index.js';
 import { Canvas } from './canvas.js';
 import { CatalogueContext, CATEGORIES } from './catalogue.js';
-import { chainActions } from './chains.js';
+import { chainActions, shortIdOf } from './chains.js';
 import './editor.css';
 import type { Metadata } from './graph.js';
 import { Inspector } from './inspector.js';
+import { isCovered } from './is-covered.js';
+import { ProblemList } from './problem-list.js';
 import { useChainDraft } from './use-chain.js';
 
 const PARENT = { label: 'Rule chains', href: '/rule-chains' };
@@ -63,23 +67,22 @@ function Editor({ chain, stored }: { chain: RuleChain; stored: Metadata }): Reac
   const { canManage } = useUser();
   const draft = useChainDraft(chain, stored, useUrlState()[0].get('node'));
   const { isChanged, undo, redo } = draft;
-  const saving = useChange(async () => {
-    const broken = (await draft.save()).nodes?.find(({ problem }) => problem);
-    if (broken)
-      announceError(
-        new Error(`Saved, but “${broken.name ?? ''}” will not start: ${broken.problem ?? ''}`),
-      );
-    else announce('Saved');
+  const saving = useChange(async (overwrite: boolean) => {
+    const saved = await draft.save(overwrite);
+    const hasProblem = [saved, ...(saved.nodes ?? [])].some(({ problem }) => problem);
+    announce(hasProblem ? 'Saved, with problems' : 'Saved');
   });
   const save = (): void => {
-    if (isChanged && !saving.isPending) saving.mutate();
+    if (isChanged && !saving.isPending) saving.mutate(false);
   };
   useLeaveGuard(isChanged);
   useHotkeys([['mod+S', save]], [], true);
   useHotkeys([
-    ['mod+Z', () => undo?.()],
-    ['mod+shift+Z', () => redo?.()],
+    ['mod+Z', () => isCovered() || undo?.()],
+    ['mod+shift+Z', () => isCovered() || redo?.()],
   ]);
+  // A new chain is empty for a start, and the canvas says what to do.
+  const isBlank = !chain.root && !stored.nodes?.length;
   return (
     <Page
       title={chain.name}
@@ -88,6 +91,9 @@ function Editor({ chain, stored }: { chain: RuleChain; stored: Metadata }): Reac
       status={
         <>
           {chain.root && <Tag color="brand">Root</Tag>}
+          <span className="faint">
+            Created {formatTime(chain.createdTime)} · ID {shortIdOf(chain)}
+          </span>
           {isChanged && <span className="faint">Unsaved changes</span>}
         </>
       }
@@ -122,7 +128,18 @@ function Editor({ chain, stored }: { chain: RuleChain; stored: Metadata }): Reac
         </>
       }
     >
-      <Problem error={saving.error} />
+      {isConflict(saving.error) ? (
+        <Conflict
+          saveMine={() => saving.mutate(true)}
+          takeTheirs={() => {
+            saving.reset();
+            draft.discard();
+          }}
+        />
+      ) : (
+        <Problem error={saving.error} />
+      )}
+      <ProblemList draft={draft} ofChain={isBlank ? null : stored.problem} />
       <div className="panel editor">
         <Canvas draft={draft} />
         <Inspector draft={draft} />

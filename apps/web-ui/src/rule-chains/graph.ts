@@ -101,6 +101,7 @@ export function toMetadata({
       rule
         ? {
             ...rule,
+            problem: undefined,
             additionalInfo: {
               ...rule.additionalInfo,
               layoutX: Math.round(x),

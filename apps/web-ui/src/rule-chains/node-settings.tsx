@@ -43,7 +43,7 @@ export function NodeSettings({ of }: { of: Binding<RuleNode> }): ReactNode {
         <SwitchField label="Run on one rule engine only" of={of.at('singletonMode')} />
       )}
       <DescriptionField of={of} />
-      {schema.properties && (
+      {type && (schema.properties ?? of.value.problem ?? asJson) && (
         <Button
           variant="subtle"
           size="compact-sm"

@@ -55,7 +55,7 @@ function RuleShape({ data: { rule }, isConnectable }: NodeProps<GraphNode>): Rea
       {(rule.problem ?? debugModeOf(rule) === 'all') && (
         <i>
           {rule.problem ? (
-            <TriangleAlert size={12} aria-label="It will not start" />
+            <TriangleAlert size={12} aria-label="It has a problem" />
           ) : (
             <Bug size={12} aria-label="Debugging" />
           )}

@@ -11,6 +11,7 @@ import {
   toGraph,
   toMetadata,
 } from './graph.js';
+import { withProblems } from './problems.js';
 
 const UNDO_STEPS = 100;
 
@@ -33,7 +34,9 @@ export interface ChainDraft {
   readonly adjust: (change: (graph: Graph) => Graph) => void;
   readonly undo: (() => void) | undefined;
   readonly redo: (() => void) | undefined;
-  readonly save: () => Promise<Metadata>;
+  /** With `overwrite`, also over what somebody else has saved meanwhile. */
+  readonly save: (overwrite: boolean) => Promise<Metadata>;
+  readonly discard: () => void;
 }
 
 /** For comparing. The server keeps connections in an order of its own. */
@@ -68,7 +71,7 @@ export function useChainDraft(
     else if (!isChanged) setState(newer);
   }
 
-  async function save(): Promise<Metadata> {
+  async function save(overwrite: boolean): Promise<Metadata> {
     const unlabelled = graph.links.find(
       (link) => link.source !== INPUT && labelsOf(link).length === 0,
     );
@@ -79,7 +82,7 @@ export function useChainDraft(
     const saved = await api.post(
       '/api/ruleChain/metadata',
       {},
-      { ...toMetadata(graph), ruleChainId: chain.id, version: basis.version },
+      { ...toMetadata(graph), ruleChainId: chain.id, version: overwrite ? null : basis.version },
     );
     const answers = new Map(
       graph.nodes
@@ -108,9 +111,10 @@ export function useChainDraft(
 
   const [previous, next] = [past.at(-1), future.at(-1)];
   return {
-    graph,
+    graph: (stored.version ?? 0) < basis.version ? graph : withProblems(graph, stored),
     isChanged,
     save,
+    discard: () => setState(stateOf(stored, null)),
     adjust: (change) => setState((now) => ({ ...now, graph: change(now.graph) })),
     edit: (change, subject) =>
       setState((now) => ({
