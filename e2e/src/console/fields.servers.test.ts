@@ -216,3 +216,21 @@ test('a relation is not added over itself, and Enter takes what was typed in a l
   await save(page, '/api/device');
   expect(await choice.inputValue()).toBe('pump 1.12');
 });
+
+test('Escape asks before it drops what was typed, and a deletion of several passes over one that is gone', async () => {
+  const tenant = await site.newTenant();
+  const [gone] = await Promise.all([tenant.newDevice(), tenant.newDevice()]);
+  const page = await site.open(tenant, '/devices');
+  await click(page, 'Add device');
+  await fill(page, { Name: 'Half typed' });
+  const asked = page.waitForEvent('dialog').then((question) => question.dismiss());
+  await Promise.all([asked, page.keyboard.press('Escape')]);
+  expect(await field(page, 'Name').inputValue()).toBe('Half typed');
+  await submit(page, 'Add device', 'Cancel');
+
+  await click(page, 'Select all on this page', 'checkbox');
+  await click(page, 'Delete');
+  await tenant.delete(`/api/device/${gone.id}`);
+  await submit(page, 'Delete 2 devices?', 'Delete');
+  expect((await tenant.get('/api/tenant/devices?page=0&pageSize=5')).totalElements).toBe(0);
+});

@@ -68,7 +68,7 @@ test('a chart counts only its range, shows booleans and outages, and rounds noth
   await sees(page.locator('.chart-tooltip'), '52.520053');
 });
 
-test('a dashboard outlives a malformed widget and a renamed profile, and asks before it drops edits', async () => {
+test('a dashboard outlives a malformed widget, another’s save and a renamed profile, and asks before it drops edits', async () => {
   const tenant = await site.newTenant();
   const profile = await newProfile(tenant, undefined, { name: 'Pumps' });
   await tenant.newDevice({ name: 'North pump', deviceProfileId: profile.id });
@@ -85,10 +85,14 @@ test('a dashboard outlives a malformed widget and a renamed profile, and asks be
   await submit(page, /^Add widget/, 'Add', (dialog) => choose(dialog, 'Profile', 'Pumps'));
   await click(page, 'Cancel');
   await submit(page, 'Discard your changes?', 'Cancel');
+  const stored = await tenant.get(`/api/dashboard/${id.id}`);
+  await tenant.post('/api/dashboard', { ...stored, title: 'Works' });
   await click(page, 'Save');
+  await role(page, 'heading', 'Works').waitFor();
+  await click(page, 'Save my changes');
   await sees(page, /^Saved/);
-  const { configuration } = await tenant.get(`/api/dashboard/${id.id}`);
-  expect(configuration.widgets.slice(0, 2)).toEqual(malformed);
+  const { title, configuration } = await tenant.get(`/api/dashboard/${id.id}`);
+  expect([title, configuration.widgets.slice(0, 2)]).toEqual(['Works', malformed]);
 
   await tenant.post('/api/deviceProfile', { ...profile, name: 'Old pumps' });
   await page.reload();

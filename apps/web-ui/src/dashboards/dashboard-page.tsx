@@ -5,6 +5,7 @@ import { AlarmDrawer } from '../alarms/alarm-drawer.js';
 import { api } from '../api/client.js';
 import type { Dashboard } from '../api/entities.js';
 import { announce, queryClient, useApi, useChange } from '../api/queries.js';
+import { Conflict, isConflict } from '../forms/index.js';
 import { navigate, useLeaveGuard } from '../shell/leave-guard.js';
 import { useUser } from '../shell/user.js';
 import {
@@ -24,6 +25,7 @@ import {
 import { configurationOf, widgetsOf } from './configuration.js';
 import { customersOf, dashboardActions } from './dashboards.js';
 import { Grid } from './grid.js';
+import { mergeWidgets } from './merge-widgets.js';
 import { WidgetDialog } from './widget-dialog.js';
 import { freePlace, KINDS, type Widget, type WidgetType } from './widget-model.js';
 
@@ -110,9 +112,9 @@ function Editor({
   close: () => void;
 }): ReactNode {
   // Its version is that which the editing began with, so that another's save is not overwritten.
-  const [basis] = useState(dashboard);
+  const [basis] = useState({ dashboard, widgets: stored });
   const [widgets, setWidgets] = useState(stored);
-  const isChanged = JSON.stringify(widgets) !== JSON.stringify(stored);
+  const isChanged = JSON.stringify(widgets) !== JSON.stringify(basis.widgets);
   useLeaveGuard(isChanged);
   const cancel = (): void => {
     if (!isChanged) return close();
@@ -121,19 +123,17 @@ function Editor({
       message: 'The dashboard stays as it was last saved.',
       verb: 'Discard',
       danger: true,
-      run: () => Promise.resolve(close()),
+      run: () => Promise.resolve().then(close),
     });
   };
-  const save = useChange(async () => {
-    const saved = await api.post(
-      '/api/dashboard',
-      {},
-      { ...basis, configuration: configurationOf(widgets) },
-    );
+  const save = useChange(async (edited: typeof basis) => {
+    const changed = { ...edited.dashboard, configuration: configurationOf(edited.widgets) };
+    const saved = await api.post('/api/dashboard', {}, changed);
     queryClient.setQueryData([PATH, { dashboardId: saved.id.id }], saved);
     announce('Saved');
     close();
   });
+  const merged = mergeWidgets(basis.widgets, widgets, stored);
 
   const add = (type: WidgetType): void => {
     const { size, defaults } = KINDS[type];
@@ -187,13 +187,21 @@ function Editor({
           <Button variant="default" onClick={cancel}>
             Cancel
           </Button>
-          <Button loading={save.isPending} onClick={() => save.mutate()}>
+          <Button loading={save.isPending} onClick={() => save.mutate({ ...basis, widgets })}>
             Save
           </Button>
         </>
       }
     >
-      <Problem error={save.error} />
+      {isConflict(save.error) ? (
+        <Conflict
+          clashes={merged.clashes}
+          saveMine={() => save.mutate({ dashboard, widgets: merged.widgets })}
+          takeTheirs={close}
+        />
+      ) : (
+        <Problem error={save.error} />
+      )}
       {widgets.length === 0 && (
         <Panel flush>
           <Empty icon={LayoutDashboard} title="Add a first widget" action={addMenu}>

@@ -124,8 +124,20 @@ function Charts({
           onChange={(agg) => change({ agg })}
         />
         <Group gap={8}>
-          <IconButton variant="default" icon={ZoomIn} label="Zoom in" onClick={() => zoom(0.5)} />
-          <IconButton variant="default" icon={ZoomOut} label="Zoom out" onClick={() => zoom(2)} />
+          <IconButton
+            variant="default"
+            repeats
+            icon={ZoomIn}
+            label="Zoom in"
+            onClick={() => zoom(0.5)}
+          />
+          <IconButton
+            variant="default"
+            repeats
+            icon={ZoomOut}
+            label="Zoom out"
+            onClick={() => zoom(2)}
+          />
           <Button
             variant="default"
             leftSection={<Download size={15} />}

@@ -3,6 +3,7 @@ import { Building2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api } from '../api/client.js';
 import { type Asset, type Device, idOrNull } from '../api/entities.js';
+import { ApiError } from '../api/request.js';
 import {
   type Binding,
   EntityField,
@@ -75,7 +76,12 @@ export function ownedActions(
 }
 
 export function bulkActions(kind: OwnedKind, rows: Owned[]): Actions {
-  const run = (): Promise<unknown> => Promise.all(rows.map(({ id }) => kind.remove(id.id)));
+  // A second try finds some of them gone.
+  const unlessGone = (error: unknown): void => {
+    if (!(error instanceof ApiError && error.status === 404)) throw error;
+  };
+  const run = (): Promise<unknown> =>
+    Promise.all(rows.map(({ id }) => kind.remove(id.id).catch(unlessGone)));
   return [
     assignAction(kind, rows),
     deleteAction(countOf(rows.length, kind.noun), run, CONSEQUENCE),

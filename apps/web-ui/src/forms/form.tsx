@@ -132,7 +132,7 @@ export function FormDialog<Value>({
     };
   };
   return (
-    <Dialog {...dialog} holdsInput>
+    <Dialog {...dialog} holdsInput isChanged={JSON.stringify(form.value) !== JSON.stringify(basis)}>
       <Form
         submit={() => submit(form.value)}
         conflict={theirs === undefined ? undefined : conflictWith(theirs)}

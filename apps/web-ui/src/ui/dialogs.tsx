@@ -51,11 +51,20 @@ export interface DialogProps {
   size?: 'md' | 'lg' | 'xl' | undefined;
   /** A stray click outside must not throw away what was typed. */
   holdsInput?: boolean;
+  /** Escape and the corner's button then ask first. */
+  isChanged?: boolean;
   children: ReactNode;
 }
 
-export function Dialog({ title, size = 'md', holdsInput, children }: DialogProps): ReactNode {
+export function Dialog({
+  title,
+  size = 'md',
+  holdsInput,
+  isChanged,
+  children,
+}: DialogProps): ReactNode {
   const entry = use(EntryContext);
+  const close = useCloseDialog();
   const trail = entry?.trail;
   useEffect(() => () => returnFocus(trail ?? []), [trail]);
   return (
@@ -63,7 +72,9 @@ export function Dialog({ title, size = 'md', holdsInput, children }: DialogProps
       title={title}
       size={size}
       opened={useMounted() && entry?.isOpen === true}
-      onClose={useCloseDialog()}
+      onClose={() =>
+        (!isChanged || window.confirm('Close this, and lose what you typed?')) && close()
+      }
       onExitTransitionEnd={() =>
         stack.set(stack.value.filter(({ id, isOpen }) => isOpen || id !== entry?.id))
       }
