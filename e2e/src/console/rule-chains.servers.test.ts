@@ -66,7 +66,13 @@ test('keys in a dialog spare the canvas, a save shows its problems, and a confli
   expect(await stored()).toMatchObject([{ name: 'mine' }]);
   await clash('dropped', 'theirs');
   await click(page, 'Discard mine');
-  await nodeOn(page, 'theirs').waitFor();
+  await nodeOn(page, 'theirs').click();
+
+  await field(page, 'Name').fill('typed');
+  await field(page, 'Default TTL').fill('1.5.2');
+  await click(page, 'Save');
+  expect(await field(page, 'Default TTL').evaluate((input) => input.matches(':focus'))).toBe(true);
+  expect(await stored()).toMatchObject([{ name: 'theirs' }]);
 });
 
 test('a profile says that its alarm rules never run, and the mail settings where links lead', async () => {

@@ -73,7 +73,12 @@ function Editor({ chain, stored }: { chain: RuleChain; stored: Metadata }): Reac
     announce(hasProblem ? 'Saved, with problems' : 'Saved');
   });
   const save = (): void => {
-    if (isChanged && !saving.isPending) saving.mutate(false);
+    // The draft still has the last readable value of such a field, which is not what was typed.
+    const unreadable = [...document.querySelectorAll<HTMLInputElement>('.inspector input')].find(
+      ({ validity }) => validity.customError,
+    );
+    if (unreadable) unreadable.reportValidity();
+    else if (isChanged && !saving.isPending) saving.mutate(false);
   };
   useLeaveGuard(isChanged);
   useHotkeys([['mod+S', save]], [], true);

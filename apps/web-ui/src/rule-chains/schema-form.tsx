@@ -178,15 +178,20 @@ function Pairs({ of }: { of: Binding<Record<string, string>> }): ReactNode {
     (typed) =>
       Object.fromEntries(typed.filter(({ key }) => key).map(({ key, value }) => [key, value])),
   );
+  const keys = pairs.value.map(({ key }) => key);
+  const twice = keys.find((key, index) => key && keys.indexOf(key) < index);
   return (
-    <ListField noun="entry" blank={() => ({ key: '', value: '' })} of={pairs}>
-      {(pair) => (
-        <Row>
-          <TextField label="Key" of={pair.at('key')} />
-          <TextField label="Value" of={pair.at('value')} />
-        </Row>
-      )}
-    </ListField>
+    <>
+      <ListField noun="entry" blank={() => ({ key: '', value: '' })} of={pairs}>
+        {(pair) => (
+          <Row>
+            <TextField label="Key" of={pair.at('key')} />
+            <TextField label="Value" of={pair.at('value')} />
+          </Row>
+        )}
+      </ListField>
+      <Problem error={twice && `“${twice}” is there twice. Only its last value counts.`} />
+    </>
   );
 }
 

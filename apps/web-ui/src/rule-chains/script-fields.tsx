@@ -46,7 +46,8 @@ export function ScriptFields({
       : ['msg', 'metadata', 'msgType'];
 
   const sample = useBinding(SAMPLE);
-  const trial = useMutation({
+  const tried = JSON.stringify([scriptLang, script.value, sample.value]);
+  const trial = useMutation<string, Error, string>({
     async mutationFn() {
       const { data, metadata, msgType } = sample.value;
       const given = {
@@ -76,7 +77,7 @@ export function ScriptFields({
   };
   const test = (): void => {
     setTesting(true);
-    trial.mutate();
+    trial.mutate(tried);
   };
 
   const storedId = rule.id?.id;
@@ -114,7 +115,10 @@ export function ScriptFields({
         <div className="field-group" role="group" aria-label="Script test">
           <Problem error={trial.error} />
           {trial.data !== undefined && (
-            <CodeBlock titled label="Result">
+            <CodeBlock
+              titled
+              label={trial.variables === tried ? 'Result' : 'Result, before your last change'}
+            >
               {indentJson(trial.data)}
             </CodeBlock>
           )}

@@ -111,7 +111,7 @@ export function useChainDraft(
 
   const [previous, next] = [past.at(-1), future.at(-1)];
   return {
-    graph: (stored.version ?? 0) < basis.version ? graph : withProblems(graph, stored),
+    graph: stored.version === basis.version ? withProblems(graph, stored) : graph,
     isChanged,
     save,
     discard: () => setState(stateOf(stored, null)),
