@@ -28,7 +28,7 @@ export const SEVERITIES = [
 ] as const satisfies Severity[];
 
 /** The API's spelling of "nobody", as the customer of an unassigned device. */
-const NULL_ID = '13814000-1dd2-11b2-8080-808080808080';
+export const NULL_ID = '13814000-1dd2-11b2-8080-808080808080';
 
 export function idOrNull(reference: { id: string } | null | undefined): string | null {
   return !reference || reference.id === NULL_ID ? null : reference.id;

@@ -32,6 +32,7 @@ import {
   useCloseDialog,
   useUrlState,
 } from '../ui/index.js';
+import { selectable } from './groups.js';
 
 type Letter = ItemOf<'/api/deadLetters'>;
 type Selection = Params<'post', '/api/deadLetters/replay'>;
@@ -75,7 +76,9 @@ export default function DeadLettersPage(): ReactNode {
   const { canManage } = useUser();
   const [params, change] = useUrlState();
   const filter = { cause: params.get('cause'), ruleNodeId: params.get('node') };
-  const groups = useApi('/api/deadLetters/groups', {}, { refetchInterval: REFRESH_MS }).data ?? [];
+  const groups = selectable(
+    useApi('/api/deadLetters/groups', {}, { refetchInterval: REFRESH_MS }).data ?? [],
+  );
   const showAll = (): void => change({ cause: null, node: null, page: null });
   const replayAll = (): void =>
     confirm({
@@ -103,18 +106,18 @@ export default function DeadLettersPage(): ReactNode {
           <DataTable
             label="Causes"
             rows={groups.toSorted((a, b) => b.count - a.count).slice(0, SHOWN_CAUSES)}
-            keyOf={({ ruleNodeId, cause }) => JSON.stringify({ cause, ruleNodeId })}
+            keyOf={({ filter: own }) => JSON.stringify(own)}
             currentKey={JSON.stringify(filter)}
-            onOpen={({ cause, ruleNodeId }) => change({ cause, node: ruleNodeId, page: null })}
+            onOpen={({ filter: { cause, ruleNodeId } }) =>
+              change({ cause, node: ruleNodeId, page: null })
+            }
             columns={[
               { title: 'Cause', cell: ({ cause }) => <span className="clamp">{cause}</span> },
               { title: 'Failed at', minor: true, cell: (group) => <NodeLink {...group} /> },
               { title: 'Last', minor: true, cell: ({ lastTime }) => <Ago ts={lastTime} /> },
               { title: 'Messages', numeric: true, cell: ({ count }) => formatNumber(count) },
             ]}
-            actions={({ cause, ruleNodeId, count }) =>
-              canManage ? actionsOn({ cause, ruleNodeId }, count, showAll) : []
-            }
+            actions={({ filter: own, count }) => (canManage ? actionsOn(own, count, showAll) : [])}
           />
         </Panel>
       )}

@@ -108,6 +108,7 @@ function Editor({ chain, stored }: { chain: RuleChain; stored: Metadata }): Reac
             <>
               <IconButton
                 variant="default"
+                repeats
                 icon={Undo2}
                 label="Undo"
                 disabled={!undo}
@@ -115,6 +116,7 @@ function Editor({ chain, stored }: { chain: RuleChain; stored: Metadata }): Reac
               />
               <IconButton
                 variant="default"
+                repeats
                 icon={Redo2}
                 label="Redo"
                 disabled={!redo}

@@ -13,7 +13,7 @@ import {
 } from '@thornbill/entities';
 import { renewReplayRecords } from '@thornbill/entity-state';
 import { ruleMessageCodec } from '@thornbill/messages';
-import { routeFor, type RuleMessage, TooLargeError, type Uuid } from '@thornbill/model';
+import { routeFor, type RuleMessage, TooLargeError, type Uuid, NULL_ID } from '@thornbill/model';
 import { type OwnedPartition, Topics } from '@thornbill/queue';
 import { type Log, Logger, Metrics, type Tally, throttledWarning } from '@thornbill/runtime';
 import { RuleChainService } from '../rule-chains/rule-chain.service.js';
@@ -37,6 +37,7 @@ export interface DeadLetter {
 /** Narrows a tenant's dead letters. An absent field matches all. */
 export interface DeadLetterFilter {
   readonly ids?: readonly Uuid[] | undefined;
+  /** `NULL_ID` matches the letters that failed at no node. */
   readonly ruleNodeId?: Uuid | undefined;
   readonly cause?: string | undefined;
 }
@@ -56,7 +57,8 @@ export interface ReplayResult {
 }
 
 const MATCHING = `(tenant_id = $1 OR ($1 IS NULL AND tenant_id IS NULL))
-  AND ($2::uuid[] IS NULL OR id = ANY($2)) AND ($3::uuid IS NULL OR rule_node_id = $3) AND ($4::text IS NULL OR cause = $4)`;
+  AND ($2::uuid[] IS NULL OR id = ANY($2)) AND ($3::uuid IS NULL OR coalesce(rule_node_id, '${NULL_ID}') = $3)
+  AND ($4::text IS NULL OR cause = $4)`;
 const MAX_GROUPS = 1000;
 const MAX_PAGE_ROWS = 5000;
 const MAX_PAGE_RECORD_BYTES = 16 * 1024 * 1024;

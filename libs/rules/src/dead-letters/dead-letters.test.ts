@@ -1,5 +1,6 @@
 import { NO_CONTACT, systemScope, tenantScope, TenantService } from '@thornbill/entities';
 import { ruleMessageCodec } from '@thornbill/messages';
+import { NULL_ID } from '@thornbill/model';
 import { whenDone } from '@thornbill/runtime';
 import { randomUUID } from 'node:crypto';
 import { DeadLetterService } from '../index.js';
@@ -58,6 +59,14 @@ function insertReleased(message) {
     [randomUUID(), message.tenantId, record],
   );
 }
+
+test('the null id selects the letters that failed at no node', async () => {
+  const tenantId = await newTenant();
+  const atNode = { ruleChainId: randomUUID(), ruleNodeId: randomUUID() };
+  await fail(messageOf(tenantId, { data: 'nowhere' }), messageOf(tenantId, atNode));
+  const found = await listed(tenantId, { ruleNodeId: NULL_ID });
+  expect(found.map(({ message }) => message.data)).toEqual(['nowhere']);
+});
 
 test('only letters of readings outlive their time, and none outlives its tenant', async () => {
   const [tenantId, deletedId, senderId] = [await newTenant(), randomUUID(), randomUUID()];
