@@ -179,12 +179,6 @@ test('other kinds of credentials get a computed id, which is no access token', a
   expect(await idFor('MQTT_BASIC', JSON.stringify({ clientId: 'c', userName: name }))).toBe(
     sha3(`c|${name}`),
   );
-  expect(
-    await idFor(
-      'X509_CERTIFICATE',
-      `-----BEGIN CERTIFICATE-----\r\n${name}\n-----END CERTIFICATE-----\n`,
-    ),
-  ).toBe(sha3(name));
   await expect(idFor('MQTT_BASIC', '{')).rejects.toThrow(/400/);
 });
 

@@ -48,8 +48,8 @@ const connects = ({ cert, key } = {}, username = undefined) =>
 
 test('a token works over TLS, and a certificate is judged by itself alone', async () => {
   const [withToken, withCertificate] = [await tenant.newDevice(), await tenant.newDevice()];
-  const own = certificate('own');
-  await setCredentials(tenant, withCertificate, 'X509_CERTIFICATE', own.own);
+  const own = certificate('own', { issuer: authority });
+  await setCredentials(tenant, withCertificate, 'X509_CERTIFICATE', own.cert);
   expect([
     await connects({}, withToken.token),
     await connects(own),

@@ -20,29 +20,38 @@ const TYPES = {
   X509_CERTIFICATE: 'X.509 certificate',
 };
 
+/** The version that was edited, so that a save cannot overwrite a later one. */
+type Versioned = Credentials & { version?: number | null };
+
 /** Each type has its own fields, so that trying another type loses nothing. */
-interface Draft {
+interface Draft extends Pick<Versioned, 'version'> {
   type: Credentials['credentialsType'];
   token?: string | null;
   login?: MqttLogin;
   certificate?: string | null;
 }
 
-function draftOf(stored: Credentials): Draft {
-  const type = stored.credentialsType;
-  if (type === 'ACCESS_TOKEN') return { type, token: stored.credentialsId };
+function draftOf(stored: Versioned): Draft {
+  const { credentialsType: type, version } = stored;
+  if (type === 'ACCESS_TOKEN') return { type, version, token: stored.credentialsId };
   return type === 'MQTT_BASIC'
-    ? { type, login: mqttLoginOf(stored) }
-    : { type, certificate: stored.credentialsValue };
+    ? { type, version, login: mqttLoginOf(stored) }
+    : { type, version, certificate: pemOf(stored.credentialsValue ?? '') };
 }
 
-function credentialsOf({ type, token, login, certificate }: Draft): Credentials {
+function pemOf(base64: string): string {
+  const lines = base64.match(/.{1,64}/g) ?? [];
+  return ['-----BEGIN CERTIFICATE-----', ...lines, '-----END CERTIFICATE-----'].join('\n');
+}
+
+function credentialsOf({ type, version, token, login, certificate }: Draft): Versioned {
   const credentialsValue = {
     ACCESS_TOKEN: null,
     MQTT_BASIC: JSON.stringify(login ?? {}),
     X509_CERTIFICATE: certificate,
   }[type];
   return {
+    version,
     credentialsType: type,
     credentialsId: type === 'ACCESS_TOKEN' ? token : null,
     credentialsValue,
@@ -101,6 +110,7 @@ export function CredentialsTab({ deviceId }: { deviceId: string }): ReactNode {
                 {form.value.type === 'X509_CERTIFICATE' && (
                   <LongTextField
                     label="Certificate, in PEM"
+                    description="Of a chain, the first is kept. The private key stays on the device."
                     placeholder="-----BEGIN CERTIFICATE-----"
                     code
                     required

@@ -68,7 +68,7 @@ export class DeviceProfileService extends EntityService<DeviceProfile> {
   }
 
   async save(scope: Scope, given: DeviceProfileDraft): Promise<DeviceProfile> {
-    const draft = await withCertificateKey(given);
+    const draft = await withProvisionKey(given);
     return this.database.transaction((transaction) => this.saveIn(transaction, scope, draft));
   }
 
@@ -136,9 +136,10 @@ export class DeviceProfileService extends EntityService<DeviceProfile> {
 }
 
 /** A profile that trusts a certificate is found by that certificate, whatever key it was given. */
-async function withCertificateKey(draft: DeviceProfileDraft): Promise<DeviceProfileDraft> {
+async function withProvisionKey(draft: DeviceProfileDraft): Promise<DeviceProfileDraft> {
   const provision = draft.profileData.provisionConfiguration as Document | null | undefined;
-  if (provision?.type !== 'X509_CERTIFICATE_CHAIN') return draft;
+  if (provision?.type !== 'X509_CERTIFICATE_CHAIN')
+    return { ...draft, provisionDeviceKey: draft.provisionDeviceKey?.trim() ?? null };
   const provisionDeviceKey = await provisionKeyOf(provision);
   return { ...draft, provisionType: provision.type, provisionDeviceKey };
 }

@@ -4,8 +4,11 @@ import { BadInputError, type Uuid } from '@thornbill/model';
 import { z } from 'zod';
 import { type Entity, entityTable } from '../common/table.js';
 import { checkLength } from '../common/text-checks.js';
+import { certificateIdOf, firstCertificateIn } from './certificates.js';
 
 export const CREDENTIALS_TYPES = ['ACCESS_TOKEN', 'MQTT_BASIC', 'X509_CERTIFICATE'] as const;
+
+export const CREDENTIALS_TAKEN = 'Device credentials are already assigned to another device!';
 
 export interface CredentialsDraft {
   readonly credentialsType: (typeof CREDENTIALS_TYPES)[number];
@@ -42,7 +45,7 @@ export function normalizeCredentials(
   draft: CredentialsDraft,
 ): CredentialsDraft & { readonly credentialsId: string } {
   const [credentialsId, credentialsValue] = idAndValueOf(draft);
-  if (credentialsId.trim() === '') {
+  if (credentialsId === '') {
     throw new BadInputError('Device credentials id should be specified!');
   }
   if (/\p{Cc}/u.test(credentialsId)) {
@@ -56,15 +59,28 @@ function idAndValueOf(draft: CredentialsDraft): [id: string, value: string | nul
   const value = draft.credentialsValue ?? '';
   switch (draft.credentialsType) {
     case 'ACCESS_TOKEN':
-      return [draft.credentialsId ?? '', null];
-    case 'MQTT_BASIC':
-      return [basicCredentialsId(value), value];
+      return [draft.credentialsId?.trim() ?? '', null];
+    case 'MQTT_BASIC': {
+      const trimmed = trimmedLogin(value);
+      return [basicCredentialsId(trimmed), trimmed];
+    }
     case 'X509_CERTIFICATE': {
-      const certificate = value.replace(/-----(BEGIN|END) CERTIFICATE-----|[\r\n]/g, '');
-      if (certificate === '') throw new BadInputError('The certificate should be specified!');
-      return [credentialsIdOf(certificate), certificate];
+      if (value.trim() === '') throw new BadInputError('The certificate should be specified!');
+      if (value.includes('PRIVATE KEY-----'))
+        throw new BadInputError('A private key stays on the device. Give only its certificate');
+      const certificate = firstCertificateIn(value, 'The certificate');
+      return [certificateIdOf(certificate), certificate.raw.toString('base64')];
     }
   }
+}
+
+/** The password stays as it is, since a space may be a part of it. */
+function trimmedLogin(value: string): string {
+  const login = basicCredentialsOf(value);
+  const [clientId, userName] = [login.clientId, login.userName].map((each) => each && each.trim());
+  return clientId === login.clientId && userName === login.userName
+    ? value
+    : JSON.stringify({ ...login, clientId, userName });
 }
 
 const basicCredentials = z.object({

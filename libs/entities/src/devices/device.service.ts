@@ -4,7 +4,7 @@ import { deviceByToken, type TransportDevice } from '@thornbill/messages';
 import { BadInputError, type Uuid } from '@thornbill/model';
 import { attributeIsTrue } from '@thornbill/telemetry';
 import { randomUUID } from 'node:crypto';
-import { And, Any, type FindOperator, Not, Raw } from 'typeorm';
+import { And, Any, type FindOperator, type FindOptionsWhere, Not, Raw } from 'typeorm';
 import { EntityService, explained, Persistence, type Write } from '../common/entity-service.js';
 import { AccessDeniedError, NotFoundError, StaleVersionError } from '../common/errors.js';
 import { inBatches } from '../common/in-batches.js';
@@ -33,6 +33,7 @@ import {
 import { draftResolver, type ProfiledDraft, type Save } from '../profiles/profiled-saving.js';
 import { DeadLetterLimits } from './dead-letter-limits.js';
 import {
+  CREDENTIALS_TAKEN,
   type CredentialsDraft,
   credentialsTable,
   type DeviceCredentials,
@@ -61,7 +62,7 @@ export interface DeviceWithState extends Device, CustomerInfo {
 const TOKEN_LENGTH = 20;
 
 const CREDENTIALS_CONFLICTS = {
-  device_credentials_id: 'Device credentials are already assigned to another device!',
+  device_credentials_id: CREDENTIALS_TAKEN,
 };
 
 const IS_ACTIVE = Raw((id) =>
@@ -150,6 +151,18 @@ export class DeviceService extends EntityService<Device> {
 
   async credentials(scope: Scope, deviceId: Uuid): Promise<DeviceCredentials> {
     return credentialsOf(this.database, await this.get(scope, deviceId));
+  }
+
+  /** Leaves out those of devices that the scope may not see. */
+  async findCredentials(
+    scope: Scope,
+    where: FindOptionsWhere<DeviceCredentials>,
+  ): Promise<DeviceCredentials[]> {
+    const found = await this.database.manager.findBy(credentialsTable, where);
+    if (found.length === 0) return [];
+    const visible = await this.outlines(scope, { id: Any(found.map(({ deviceId }) => deviceId)) });
+    const visibleIds = new Set(visible.map(({ id }) => id));
+    return found.filter(({ deviceId }) => visibleIds.has(deviceId));
   }
 
   updateCredentials(

@@ -9,9 +9,13 @@ import { createListening } from './migrations/create-listening.js';
 export * from './cached-devices.js';
 export * from './dead-letter-limits.js';
 export {
+  basicCredentialsOf,
+  CREDENTIALS_TAKEN,
   CREDENTIALS_TYPES,
   credentialsCacheKeys,
+  type CredentialsDraft,
   type DeviceCredentials,
+  normalizeCredentials,
 } from './device-credentials.js';
 export * from './device-transfer.js';
 export * from './device.js';

@@ -1,13 +1,9 @@
-import { credentialsIdOf } from '@thornbill/messages';
 import { BadInputError, toError } from '@thornbill/model';
-import { X509Certificate } from 'node:crypto';
+import type { X509Certificate } from 'node:crypto';
 import type { Document } from '../common/table.js';
+import { certificateIdOf, firstCertificateIn } from '../devices/certificates.js';
 
 const MAX_PATTERN_LENGTH = 1000;
-
-export function certificateIdOf({ raw }: X509Certificate): string {
-  return credentialsIdOf(raw.toString('base64'));
-}
 
 /** The start of the chain in which each certificate is signed by the next, and that one is an authority. */
 export function signedPart(chain: readonly X509Certificate[]): X509Certificate[] {
@@ -35,14 +31,7 @@ export async function deviceNameIn(
 export async function provisionKeyOf(configuration: Document): Promise<string> {
   await compile(configuration);
   const { provisionDeviceSecret: text } = configuration;
-  try {
-    const [base64 = ''] = String(text)
-      .replace(/^[^]*?-----BEGIN CERTIFICATE-----/, '')
-      .split('-----END');
-    return certificateIdOf(new X509Certificate(Buffer.from(base64, 'base64')));
-  } catch {
-    throw new BadInputError('provisionDeviceSecret must be an X.509 certificate in PEM');
-  }
+  return certificateIdOf(firstCertificateIn(String(text), 'provisionDeviceSecret'));
 }
 
 /** On a linear-time engine, as the pattern is a tenant's and the name a stranger's. */

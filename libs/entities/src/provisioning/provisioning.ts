@@ -17,6 +17,7 @@ import { authorOf, systemScope, tenantScope } from '../common/scope.js';
 import type { Document } from '../common/table.js';
 import type { DeviceProfile } from '../device-profiles/device-profile.js';
 import { DeviceProfileService } from '../device-profiles/device-profile.service.js';
+import { certificateIdOf } from '../devices/certificates.js';
 import {
   type CredentialsDraft,
   credentialsTable,
@@ -25,7 +26,7 @@ import {
 import { type Device, deviceKind } from '../devices/device.js';
 import { DeviceService } from '../devices/device.service.js';
 import { RuleMessages } from '../rule-messages/rule-messages.js';
-import { certificateIdOf, deviceNameIn, signedPart } from './certificate-chains.js';
+import { deviceNameIn, signedPart } from './certificate-chains.js';
 
 /** The server attribute that keeps a device's credentials from being handed out again. */
 export const PROVISION_STATE = 'provisionState';
@@ -51,12 +52,16 @@ export class Provisioning {
 
   async bySecret(request: ProvisionRequest): Promise<ProvisionResponse> {
     const refused = { credentialsType: '', credentials: '' };
-    const profile = await this.profiles.find(PROVISIONING, { provisionDeviceKey: request.key });
+    const withKey = (key: string): Promise<DeviceProfile | null> =>
+      this.profiles.find(PROVISIONING, { provisionDeviceKey: key });
+    // A profile's key is trimmed when it is saved, but a device may have it with the spaces.
+    const profile = (await withKey(request.key)) ?? (await withKey(request.key.trim()));
     const { type, provisionDeviceSecret: secret } = configurationOf(profile);
     const mayCreate = type === 'ALLOW_CREATE_NEW_DEVICES';
     // Hashes are compared, so that the time taken tells nothing of the secret.
     const knowsSecret =
-      typeof secret === 'string' && credentialsIdOf(secret) === credentialsIdOf(request.secret);
+      typeof secret === 'string' &&
+      credentialsIdOf(secret.trim()) === credentialsIdOf(request.secret.trim());
     if (
       profile === null ||
       !knowsSecret ||
