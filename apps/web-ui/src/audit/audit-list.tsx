@@ -1,4 +1,4 @@
-import { Stack } from '@mantine/core';
+import { Stack, Text } from '@mantine/core';
 import { ScrollText } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api } from '../api/client.js';
@@ -22,6 +22,7 @@ import {
   Time,
   useUrlState,
 } from '../ui/index.js';
+import { type Difference, Differences } from './differences.js';
 
 type Entry = ItemOf<'/api/audit/logs'>;
 
@@ -80,7 +81,8 @@ export function AuditList({ entity }: { entity?: EntityRef }): ReactNode {
 }
 
 function EntryDialog({ entry }: { entry: Entry }): ReactNode {
-  const data = JSON.stringify(entry.actionData ?? {}, null, 2);
+  const { changes, ...rest }: { changes?: Difference[] } = entry.actionData ?? {};
+  const data = JSON.stringify(rest, null, 2);
   return (
     <Dialog title={humanize(entry.actionType)} size="lg">
       <Stack>
@@ -94,6 +96,12 @@ function EntryDialog({ entry }: { entry: Entry }): ReactNode {
           }}
         />
         <Problem error={entry.actionFailureDetails} />
+        {changes &&
+          (changes.length > 0 ? (
+            <Differences of={changes} />
+          ) : (
+            <Text size="sm">None of the fields below changed.</Text>
+          ))}
         {data !== '{}' && (
           <CodeBlock titled label="Data">
             {data}

@@ -2,19 +2,26 @@ import { Stack, Text } from '@mantine/core';
 import { Ban, Check, KeyRound } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api } from '../api/client.js';
-import { perform } from '../api/queries.js';
+import type { ItemOf } from '../api/operations.js';
+import { perform, useApi } from '../api/queries.js';
 import { ChoiceField, FormDialog, SwitchField, TextField } from '../forms/index.js';
 import { useUser } from '../shell/user.js';
 import {
+  type Actions,
   AddButton,
   CodeBlock,
+  type Column,
+  countOf,
   CREATED,
+  DataTable,
   DAY_MS,
   deleteAction,
   Dialog,
   Empty,
+  Loaded,
   openDialog,
   PagedList,
+  Panel,
   Status,
   Tag,
   Time,
@@ -26,6 +33,57 @@ const LIFETIMES: Record<string, string> = {
   365: 'In a year',
   never: 'Never',
 };
+
+const MAX_LISTED_KEYS = 500;
+
+type ApiKey = ItemOf<'/api/apiKeys/{userId}'>;
+
+const COLUMNS: Column<ApiKey>[] = [
+  {
+    title: 'Description',
+    cell: ({ description, readOnly }) => (
+      <>
+        <span className="row-lead">{description}</span> {readOnly && <Tag>Read-only</Tag>}
+      </>
+    ),
+  },
+  {
+    title: 'State',
+    cell: ({ enabled, expirationTime }) =>
+      expirationTime && expirationTime < Date.now() ? (
+        <Status on={false}>Expired</Status>
+      ) : (
+        <Status on={enabled === true}>{enabled ? 'Enabled' : 'Disabled'}</Status>
+      ),
+  },
+  {
+    title: 'Expires',
+    minor: true,
+    cell: ({ expirationTime }) => (expirationTime ? <Time ts={expirationTime} /> : 'Never'),
+  },
+  CREATED,
+];
+
+function actionsOn({ id: { id: apiKeyId }, enabled, description }: ApiKey): Actions {
+  return [
+    {
+      label: enabled ? 'Disable' : 'Enable',
+      icon: enabled ? Ban : Check,
+      run: () =>
+        perform(
+          api.put('/api/apiKey/{apiKeyId}/enabled/{enabled}', {
+            apiKeyId,
+            enabled: String(!enabled),
+          }),
+        ),
+    },
+    deleteAction(
+      description ?? 'this key',
+      () => api.delete('/api/apiKey/{apiKeyId}', { apiKeyId }),
+      'Whatever uses it is refused from then on.',
+    ),
+  ];
+}
 
 export function ApiKeys(): ReactNode {
   const { id: me, canWrite } = useUser();
@@ -41,51 +99,41 @@ export function ApiKeys(): ReactNode {
           A key lets a script call the REST API as you, without your password.
         </Empty>
       }
-      columns={[
-        {
-          title: 'Description',
-          cell: ({ description, readOnly }) => (
-            <>
-              <span className="row-lead">{description}</span> {readOnly && <Tag>Read-only</Tag>}
-            </>
-          ),
-        },
-        {
-          title: 'State',
-          cell: ({ enabled, expirationTime }) =>
-            expirationTime && expirationTime < Date.now() ? (
-              <Status on={false}>Expired</Status>
-            ) : (
-              <Status on={enabled === true}>{enabled ? 'Enabled' : 'Disabled'}</Status>
-            ),
-        },
-        {
-          title: 'Expires',
-          minor: true,
-          cell: ({ expirationTime }) => (expirationTime ? <Time ts={expirationTime} /> : 'Never'),
-        },
-        CREATED,
-      ]}
-      actions={({ id: { id: apiKeyId }, enabled, description }) => [
-        canWrite && {
-          label: enabled ? 'Disable' : 'Enable',
-          icon: enabled ? Ban : Check,
-          run: () =>
-            perform(
-              api.put('/api/apiKey/{apiKeyId}/enabled/{enabled}', {
-                apiKeyId,
-                enabled: String(!enabled),
-              }),
-            ),
-        },
-        canWrite &&
-          deleteAction(
-            description ?? 'this key',
-            () => api.delete('/api/apiKey/{apiKeyId}', { apiKeyId }),
-            'Whatever uses it is refused from then on.',
-          ),
-      ]}
+      columns={COLUMNS}
+      actions={(key) => (canWrite ? actionsOn(key) : [])}
     />
+  );
+}
+
+/** For an administrator. It has no pages, since the address holds those of the list behind it. */
+export function KeysOfUser({ userId }: { userId: string }): ReactNode {
+  const keys = useApi('/api/apiKeys/{userId}', {
+    userId,
+    page: 0,
+    pageSize: MAX_LISTED_KEYS,
+    sortProperty: 'createdTime',
+    sortOrder: 'DESC',
+  });
+  return (
+    <Loaded from={keys}>
+      {({ data, totalElements, hasNext }) => (
+        <Panel
+          flush
+          title={totalElements === 0 ? 'No API keys' : countOf(totalElements, 'API key')}
+          description={hasNext && `These are the newest ${MAX_LISTED_KEYS}.`}
+        >
+          {data.length > 0 && (
+            <DataTable
+              label="API keys"
+              rows={data}
+              keyOf={({ id }) => id.id}
+              columns={COLUMNS}
+              actions={actionsOn}
+            />
+          )}
+        </Panel>
+      )}
+    </Loaded>
   );
 }
 

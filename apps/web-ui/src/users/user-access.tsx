@@ -18,9 +18,10 @@ import {
   Loaded,
   openDialog,
   personName,
-  Status,
   useCloseDialog,
 } from '../ui/index.js';
+import { accountOf, AccountState } from './account-state.js';
+import { KeysOfUser } from './api-keys.js';
 
 /** A link with which the user chooses a first password, or a new one. */
 export async function showPasswordLink(user: User, isActivated: boolean): Promise<void> {
@@ -100,20 +101,15 @@ export function AccessDialog({ userId }: { userId: string }): ReactNode {
     <Dialog title={found.data ? personName(found.data) : 'User'} size="lg">
       <Loaded from={found}>
         {(user) => {
-          const { userActivated, userCredentialsEnabled, lastLoginTs } = user.additionalInfo ?? {};
-          const [isActivated, isEnabled] = [
-            userActivated === true,
-            userCredentialsEnabled === true,
-          ];
-          const state = isEnabled ? 'Active' : isActivated ? 'Disabled' : 'Not yet activated';
+          const { isActivated, isEnabled } = accountOf(user);
           return (
             <Stack>
               <Facts
                 of={{
                   Email: user.email,
                   Role: ROLES[user.authority],
-                  Account: <Status on={isEnabled}>{state}</Status>,
-                  'Last login': <Ago ts={Number(lastLoginTs)} />,
+                  Account: <AccountState user={user} />,
+                  'Last login': <Ago ts={Number(user.additionalInfo?.lastLoginTs)} />,
                 }}
               />
               {me.canManage && userId !== me.id.id && (
@@ -142,6 +138,7 @@ export function AccessDialog({ userId }: { userId: string }): ReactNode {
                   />
                 </Group>
               )}
+              {me.canManage && userId !== me.id.id && <KeysOfUser userId={userId} />}
             </Stack>
           );
         }}

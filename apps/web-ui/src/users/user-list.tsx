@@ -27,6 +27,7 @@ import {
   Tag,
   Titled,
 } from '../ui/index.js';
+import { AccountState } from './account-state.js';
 import { AccessDialog, showPasswordLink } from './user-access.js';
 
 type Draft = Body<'post', '/api/user'>;
@@ -66,6 +67,7 @@ export function UserList({
             </>
           ),
         },
+        { title: 'Account', cell: (user) => <AccountState user={user} /> },
         mixed && {
           title: 'Customer',
           minor: true,

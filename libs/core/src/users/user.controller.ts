@@ -7,6 +7,7 @@ import {
   type Page,
   type Scope,
   TenantService,
+  type User,
   type UserDraft,
   UserService,
   systemScope,
@@ -24,6 +25,7 @@ import {
 } from '../rest/paging.js';
 import { idList, queryFlag } from '../rest/schemas.js';
 import {
+  accountJson,
   type UserJson,
   userJson,
   type UserNameJson,
@@ -71,15 +73,7 @@ export class UserController {
   @Allow(...EVERYONE)
   @Returns(userSchema)
   async get(@Scoped() scope: Scope, @IdParam('userId') id: Uuid): Promise<UserJson> {
-    const { user, credentials } = await this.accounts.get(scope, id);
-    const userActivated = credentials.passwordHash !== null;
-    const additionalInfo = {
-      ...user.additionalInfo,
-      userCredentialsEnabled: userActivated && credentials.enabled,
-      userActivated,
-      lastLoginTs: credentials.lastLoginTime,
-    };
-    return userJson({ ...user, additionalInfo });
+    return accountJson(await this.accounts.get(scope, id));
   }
 
   @Delete('user/:userId')
@@ -96,7 +90,7 @@ export class UserController {
     @Query({ schema: pageOrIds }) { userIds, ...link }: z.output<typeof pageOrIds>,
   ): Promise<Page<UserJson> | UserJson[]> {
     if (userIds) return this.list(scope, { userIds });
-    return mapPage(await this.users.page(scope, requirePage(link)), userJson);
+    return this.withAccounts(await this.users.page(scope, requirePage(link)));
   }
 
   @Get('users/list')
@@ -140,7 +134,7 @@ export class UserController {
     @Query({ schema: pageQuery }) link: PageQuery,
   ): Promise<Page<UserJson>> {
     await this.tenants.get(scope, tenantId);
-    return mapPage(await this.users.page(scope, link, { tenantId }), userJson);
+    return this.withAccounts(await this.users.page(scope, link, { tenantId }));
   }
 
   @Get('customer/:customerId/users')
@@ -152,6 +146,10 @@ export class UserController {
     @Query({ schema: pageQuery }) link: PageQuery,
   ): Promise<Page<UserJson>> {
     await this.customers.get(scope, customerId);
-    return mapPage(await this.users.page(scope, link, { customerId }), userJson);
+    return this.withAccounts(await this.users.page(scope, link, { customerId }));
+  }
+
+  private async withAccounts(page: Page<User>): Promise<Page<UserJson>> {
+    return { ...page, data: (await this.accounts.of(page.data)).map(accountJson) };
   }
 }

@@ -1,4 +1,4 @@
-import { apiJson, AUTHORITIES, type User, userKind } from '@thornbill/entities';
+import { type Account, apiJson, AUTHORITIES, type User, userKind } from '@thornbill/entities';
 import { z } from 'zod';
 import {
   document,
@@ -9,6 +9,8 @@ import {
   text,
   without,
 } from '../rest/schemas.js';
+
+const ACCOUNT_STATE = ['userCredentialsEnabled', 'userActivated', 'lastLoginTs'];
 
 export const userSchema = z
   .object({
@@ -22,7 +24,12 @@ export const userSchema = z
     firstName: text,
     lastName: text,
     phone: text,
-    additionalInfo: document,
+    // A client sends back the state that it read, which is not the user's to store.
+    additionalInfo: document.transform(
+      (info) =>
+        info &&
+        Object.fromEntries(Object.entries(info).filter(([key]) => !ACCOUNT_STATE.includes(key))),
+    ),
   })
   .transform(without('name'));
 
@@ -30,6 +37,18 @@ export type UserJson = z.input<typeof userSchema>;
 
 export function userJson(user: User): UserJson {
   return apiJson(userKind, user);
+}
+
+/** With the state of its account in `additionalInfo`. */
+export function accountJson({ user, credentials }: Account): UserJson {
+  const userActivated = credentials.passwordHash !== null;
+  const additionalInfo = {
+    ...user.additionalInfo,
+    userCredentialsEnabled: userActivated && credentials.enabled,
+    userActivated,
+    lastLoginTs: credentials.lastLoginTime,
+  };
+  return userJson({ ...user, additionalInfo });
 }
 
 export const userNameSchema = z.object({

@@ -7,6 +7,7 @@ import { randomUUID } from 'node:crypto';
 import { isRefusal } from '../common/errors.js';
 import { insertRows } from '../common/rows.js';
 import type { Actor, Scope } from '../common/scope.js';
+import type { Document } from '../common/table.js';
 import { RuleMessages } from '../rule-messages/rule-messages.js';
 import { type Action, ACTION_MESSAGES, type AuditEntry, auditTable } from './action.js';
 
@@ -120,10 +121,16 @@ function entryOf(scope: Scope, user: Actor, action: Action): AuditEntry {
     impersonatorId: user.impersonator?.id ?? null,
     impersonatorName: user.impersonator?.email ?? null,
     actionType: action.type,
-    actionData: JSON.stringify(data).length > MAX_AUDITED_LENGTH ? TRUNCATED : data,
+    actionData: fittedAuditData(data),
     actionStatus: 'SUCCESS',
     actionFailureDetails: '',
   };
+}
+
+/** An update's differences are the first to go. */
+function fittedAuditData(data: Document): Document {
+  const fits = (each: Document): boolean => JSON.stringify(each).length <= MAX_AUDITED_LENGTH;
+  return [data, { ...data, changes: undefined }].find(fits) ?? TRUNCATED;
 }
 
 function shortened(text: string, length: number): string {

@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
-import type { Uuid } from '@thornbill/model';
+import { ENTITY_TYPES, type Uuid } from '@thornbill/model';
 import { expiryTime, Jobs, Settings } from '@thornbill/runtime';
 import { Any, type FindOptionsWhere, IsNull } from 'typeorm';
 import { deleteInSlices } from '../common/delete-in-slices.js';
-import { both, type Page, type PageLink, readPage, within } from '../common/paging.js';
+import { both, type Page, type PageLink, readPage, textMatch, within } from '../common/paging.js';
 import { type Scope, tenantIdOf } from '../common/scope.js';
-import { type AuditEntry, auditTable } from './action.js';
+import { ACTION_MESSAGES, type AuditEntry, auditTable } from './action.js';
 
 export interface AuditFilter {
   readonly startTime?: number | undefined;
@@ -71,6 +71,24 @@ export class AuditLog {
     } as FindOptionsWhere<AuditEntry>;
     const wanted =
       userId === undefined ? [where] : both([where], [{ userId }, { impersonatorId: userId }]);
-    return readPage(this.database, LISTING, both(visible, wanted), link);
+    const labelled = labelledWith(link.textSearch ?? '');
+    return readPage(this.database, LISTING, both(visible, wanted), link, labelled);
   }
+}
+
+/** Entries that the console words with this text: `ALARM_ACK` is "Alarm acknowledged" there. */
+function labelledWith(text: string): FindOptionsWhere<AuditEntry>[] {
+  const isFound = (name: string): boolean =>
+    name
+      .replace(/_ACK$/, '_ACKNOWLEDGED')
+      .replace('TIMESERIES', 'TIME_SERIES')
+      .replaceAll('_', ' ')
+      .includes(text.toUpperCase());
+  const [impersonator = '', user] = text.split(' as ');
+  return [
+    { actionType: Any(Object.keys(ACTION_MESSAGES).filter(isFound)) },
+    { entityType: Any(ENTITY_TYPES.filter(isFound)) },
+    isFound('FAILED') && { actionStatus: 'FAILURE' },
+    user && { impersonatorName: textMatch(impersonator), userName: textMatch(user) },
+  ].filter(Boolean) as FindOptionsWhere<AuditEntry>[];
 }

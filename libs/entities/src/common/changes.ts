@@ -7,6 +7,7 @@ import { Topics } from '@thornbill/queue';
 import { nextReceiveTimeUs } from '@thornbill/runtime';
 import type { ActionType } from '../audit/action.js';
 import { Actions } from '../audit/actions.js';
+import { differencesOf } from '../audit/differences.js';
 import type { Relation } from '../relations/relation.js';
 import { entityJson, summaryOf } from './entity-json.js';
 import type { EntityKind } from './entity-kind.js';
@@ -59,12 +60,16 @@ export class Changes {
     const row = (versions.after ?? versions.before) as Row;
     const { name: entityName, entityId, ...owners } = summaryOf(kind, row);
     const entity = entityJson(kind, row);
+    const { before, after } = versions;
     await this.actions.record(transaction, scope, {
       ...owners,
       type,
       entityId: kind.subjectOf?.(row) ?? entityId,
       entityName,
-      data: data ?? { entity },
+      data: data ?? {
+        entity,
+        ...(before && after && { changes: differencesOf(kind, before, after) }),
+      },
       message: {
         data: JSON.stringify(entity),
         metadata: { entityName, entityType: kind.type, ...metadata },

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Sql, type Transaction } from '@thornbill/database';
 import { BadInputError, type Uuid } from '@thornbill/model';
+import { Any } from 'typeorm';
 import type { Action, ActionType } from '../audit/action.js';
 import { Actions } from '../audit/actions.js';
 import { Changes } from '../common/changes.js';
@@ -39,6 +40,18 @@ export class AccountService {
   async get(scope: Scope, userId: Uuid, operation: 'read' | 'update' = 'read'): Promise<Account> {
     const user = await this.users.get(scope, userId, operation);
     return { user, credentials: await credentialsOf(this.database, userId) };
+  }
+
+  /** For users that the caller has read. One that was deleted since is left out. */
+  async of(users: readonly User[]): Promise<Account[]> {
+    const found = await this.database.manager.findBy(userCredentialsTable, {
+      userId: Any(users.map(({ id }) => id)),
+    });
+    const byUser = new Map(found.map((credentials) => [credentials.userId, credentials]));
+    return users.flatMap((user) => {
+      const credentials = byUser.get(user.id);
+      return credentials ? [{ user, credentials }] : [];
+    });
   }
 
   /** Null for a wrong password, an unknown user and one that is not activated alike. It may be disabled. */
