@@ -160,8 +160,8 @@ export async function furnishedTenant() {
       ];
     if (path === '/api/ruleChains/import') return [{ ruleChains: [], metadata: [] }];
     if (path.startsWith('/api/events/')) return [{ eventType: 'ERROR' }];
-    if (path.endsWith('/bulk_import'))
-      return [{ file: 'Imported', mapping: { columns: [{ type: 'NAME' }] } }];
+    if (path.includes('/bulk_import'))
+      return [{ file: 'Imported', mapping: { columns: [{ type: 'NAME' }] }, limit: 1 }];
     if (/(entities|alarms)Query/.test(path)) {
       const entityFilter = { type: 'singleEntity', singleEntity: device.id };
       return [{ entityFilter, pageLink: { pageSize: 10 } }];

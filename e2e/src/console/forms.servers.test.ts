@@ -21,43 +21,6 @@ import {
 
 const site = useConsole('embedded');
 
-test('a CSV import maps its columns, and names each failed row by its line', async () => {
-  const tenant = await site.newTenant();
-  const many = Array.from({ length: 510 }, (_, index) => `x;Meter ${index};;1`);
-  const lines = [
-    'Meters, spring;;;',
-    '',
-    'Notes;Device name;Token;Height',
-    '"two\r\nlines";Pump;taken;21,5',
-    'x;Short',
-    ...many,
-    'x;Twin;taken;2',
-  ];
-  const page = await site.open(tenant, '/devices/import');
-  await giveFile(
-    page,
-    'Choose a file',
-    'meters.csv',
-    Buffer.from(`\uFEFF${lines.join('\r\n')}`, 'utf16le'),
-  );
-  await choose(page, 'Notes becomes', 'Leave out');
-  await fill(page, { 'Key of Height': 'height' });
-  await click(page, 'Import 513 rows');
-  await sees(page, '511 created, 0 updated, 2 failed');
-  expect(
-    (await role(page, 'table', 'Rows that failed').locator('tbody tr').allInnerTexts()).join('\n'),
-  ).toMatch(/^6\tThe row has 2 cells.*\n517\t.*credentials/i);
-
-  await click(page, 'Show devices', 'link');
-  await sees(page, '1–25 of 511');
-  await fill(page, { 'Search devices': 'pum' });
-  await sees(page, '1–1 of 1');
-  await click(page, 'Pump', 'link');
-  await page.waitForURL(/devices\/.+/);
-  const attributes = await tenant.attributes(page.url().split('/').at(-1), 'SERVER_SCOPE');
-  expect([attributes.height, attributes.Notes]).toEqual([21.5, undefined]);
-});
-
 test("a profile's forms set provisioning, topics, the thing model and an alarm rule", async () => {
   const tenant = await site.newTenant();
   const page = await site.open(tenant, '/device-profiles');

@@ -19,7 +19,7 @@ export * from './common/read-bounded.js';
 export * from './common/scope.js';
 export * from './common/table-cleaner.js';
 export * from './common/table.js';
-export { checkLength } from './common/text-checks.js';
+export { checkLength, checkTexts } from './common/text-checks.js';
 export { schemasOf } from './entities-schema.js';
 export { EntitiesModule } from './entities.module.js';
 export * from './entity-directory.js';

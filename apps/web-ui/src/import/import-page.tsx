@@ -1,42 +1,28 @@
-import { Button, Group, Progress as Bar, Select, Text, TextInput } from '@mantine/core';
-import { Download, FileSpreadsheet } from 'lucide-react';
-import Papa from 'papaparse';
+import { Button, Group } from '@mantine/core';
+import { FileSpreadsheet } from 'lucide-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { Link, useLocation } from 'wouter';
 import { useChange } from '../api/queries.js';
-import { Form, optionsOf, SwitchField, useBinding } from '../forms/index.js';
 import { useLeaveGuard } from '../shell/leave-guard.js';
-import {
-  ActionButtons,
-  chooseFile,
-  countOf,
-  DataTable,
-  Empty,
-  formatNumber,
-  Page,
-  Panel,
-  Problem,
-  readFile,
-  saveFile,
-  Titled,
-} from '../ui/index.js';
-import { readTable, type Table } from './csv.js';
-import { checkTargets, guessTargets, type Importable, needsKey, TARGETS } from './mapping.js';
-import { dataRowsOf, type Plan, type Progress, runImport } from './run-import.js';
+import { chooseFile, Empty, Page, Problem, readFile } from '../ui/index.js';
+import { guessMapping, MappingForm, type OpenFile } from './mapping-form.js';
+import { carriedOver, type Importable, type Preview } from './mapping.js';
+import { Failures, Outcome } from './outcome.js';
+import { type Progress, runImport } from './run-import.js';
 
-const SHOWN_FAILURES = 100;
-
-async function open(file: File): Promise<Table & { name: string }> {
+async function open(noun: Importable, file: File, last: Preview | undefined): Promise<OpenFile> {
   if (/\.(xlsx?|ods|numbers)$/i.test(file.name))
     throw new Error(`${file.name} is a workbook. Save it as CSV first.`);
-  const table = readTable(await readFile(file, 'readAsText'));
-  if (table.rows.length === 0) throw new Error(`${file.name} is empty.`);
-  return { ...table, name: file.name };
+  const text = await readFile(file, 'readAsText');
+  if (text.trim() === '') throw new Error(`${file.name} is empty.`);
+  const guess = await guessMapping(noun, text, { update: true });
+  return { name: file.name, text, guess: { ...guess, mapping: carriedOver(last, guess) } };
 }
 
 export default function ImportPage(): ReactNode {
   const noun: Importable = useLocation()[0].startsWith('/assets') ? 'asset' : 'device';
-  const file = useChange(open);
+  const [last, setLast] = useState<Preview>();
+  const file = useChange((chosen: File) => open(noun, chosen, last));
   const parent =
     noun === 'asset'
       ? { label: 'Assets', href: '/assets' }
@@ -44,7 +30,13 @@ export default function ImportPage(): ReactNode {
   return (
     <Page title={`Import ${noun}s`} parent={parent} layout="form">
       {file.data ? (
-        <Import noun={noun} table={file.data} listHref={parent.href} restart={file.reset} />
+        <Import
+          noun={noun}
+          file={file.data}
+          onStart={setLast}
+          listHref={parent.href}
+          restart={file.reset}
+        />
       ) : (
         <>
           <section
@@ -85,27 +77,20 @@ export default function ImportPage(): ReactNode {
 
 interface ImportProps {
   noun: Importable;
-  table: Table & { name: string };
+  file: OpenFile;
+  onStart: (previewed: Preview) => void;
   listHref: string;
   restart: () => void;
 }
 
-function Import({ noun, table, listHref, restart }: ImportProps): ReactNode {
-  const headings = Array.from(
-    { length: table.width },
-    (_, index) => table.rows[table.headerAt]?.cells[index] ?? '',
-  );
-  const plan = useBinding<Plan>(() => ({
-    hasHeader: true,
-    update: true,
-    targets: guessTargets(headings, noun),
-  }));
+function Import({ noun, file, onStart, listHref, restart }: ImportProps): ReactNode {
   const [progress, setProgress] = useState<Progress>();
   const isStopped = useRef(false);
   const stop = (): void => void (isStopped.current = true);
   useEffect(() => stop, []);
-  const run = useChange(async () => {
-    for await (const step of runImport(noun, table, plan.value)) {
+  const run = useChange(async (previewed: Preview) => {
+    onStart(previewed);
+    for await (const step of runImport(noun, file.text, previewed)) {
       setProgress(step);
       if (isStopped.current) break;
     }
@@ -132,163 +117,10 @@ function Import({ noun, table, listHref, restart }: ImportProps): ReactNode {
             </>
           )}
         </Group>
-        <Failures failures={progress.failures} />
+        <Failures progress={progress} />
       </>
     );
   }
 
-  const { hasHeader, targets } = plan.value;
-  const rows = dataRowsOf(table, hasHeader);
-  const start = (): void => {
-    checkTargets(targets, noun);
-    run.mutate();
-  };
-  const setHeader = (isOn: boolean): void =>
-    plan.patch({
-      hasHeader: isOn,
-      targets: guessTargets(
-        headings.map((heading) => (isOn ? heading : '')),
-        noun,
-      ),
-    });
-  const nameOf = (index: number): string => (hasHeader && headings[index]) || `Column ${index + 1}`;
-  const change = (index: number, members: Partial<Plan['targets'][number]>): void =>
-    plan.patch({
-      targets: targets.map((target, at) => (at === index ? { ...target, ...members } : target)),
-    });
-  return (
-    <Form
-      submit={start}
-      buttons={() => (
-        <Group gap="xs">
-          <Button type="submit" disabled={rows.length === 0}>
-            Import {countOf(rows.length, 'row')}
-          </Button>
-          <Button variant="default" onClick={restart}>
-            Choose another file
-          </Button>
-        </Group>
-      )}
-    >
-      <Panel
-        flush
-        title={table.name}
-        actions={
-          <SwitchField
-            label={`Line ${table.rows[table.headerAt]?.line ?? 1} is the header`}
-            of={{ value: hasHeader, set: setHeader }}
-          />
-        }
-      >
-        <DataTable
-          label="Columns"
-          rows={[...targets.entries()]}
-          keyOf={([index]) => String(index)}
-          columns={[
-            {
-              title: 'Column',
-              cell: ([index]) => (
-                <Titled
-                  title={<span className="row-lead">{nameOf(index)}</span>}
-                  note={rows
-                    .slice(0, 3)
-                    .map(({ cells }) => cells[index]?.slice(0, 30))
-                    .filter(Boolean)
-                    .join(', ')}
-                />
-              ),
-            },
-            {
-              title: 'Becomes',
-              cell: ([index, { type }]) => (
-                <Select
-                  miw={130}
-                  aria-label={`${nameOf(index)} becomes`}
-                  allowDeselect={false}
-                  data={optionsOf(TARGETS[noun])}
-                  value={type}
-                  onChange={(picked) => picked && change(index, { type: picked })}
-                />
-              ),
-            },
-            {
-              title: 'Key',
-              cell: ([index, target]) =>
-                needsKey(target) && (
-                  <TextInput
-                    miw={100}
-                    aria-label={`Key of ${nameOf(index)}`}
-                    required
-                    value={target.key}
-                    onChange={(event) => change(index, { key: event.target.value })}
-                  />
-                ),
-            },
-          ]}
-        />
-      </Panel>
-      <SwitchField
-        label={`Also write attributes and time series to ${noun}s that exist`}
-        description="A row with an existing name always updates its other fields."
-        of={plan.at('update')}
-      />
-    </Form>
-  );
-}
-
-function Outcome({
-  progress,
-  isRunning,
-  error,
-}: {
-  progress: Progress;
-  isRunning: boolean;
-  error: Error | null;
-}): ReactNode {
-  const { done, total, created, updated, failures } = progress;
-  return (
-    <Panel
-      title={isRunning ? 'Importing…' : done < total ? 'Import stopped' : 'Import finished'}
-      description={`${formatNumber(done)} of ${countOf(total, 'row')}`}
-    >
-      <Bar value={(100 * done) / Math.max(total, 1)} animated={isRunning} aria-label="Progress" />
-      <Text size="sm" role="status">
-        {formatNumber(created)} created, {formatNumber(updated)} updated,{' '}
-        {formatNumber(failures.length)} failed
-      </Text>
-      <Problem error={error} />
-    </Panel>
-  );
-}
-
-function Failures({ failures }: Pick<Progress, 'failures'>): ReactNode {
-  if (failures.length === 0) return null;
-  const download = (): void =>
-    saveFile(
-      'failed rows.csv',
-      new Blob([Papa.unparse([...failures], { escapeFormulae: true })], { type: 'text/csv' }),
-    );
-  return (
-    <Panel
-      flush
-      title={
-        failures.length > SHOWN_FAILURES
-          ? `The first ${SHOWN_FAILURES} rows that failed`
-          : 'Rows that failed'
-      }
-      actions={
-        <ActionButtons actions={[{ label: 'Download all', icon: Download, run: download }]} />
-      }
-    >
-      <DataTable
-        label="Rows that failed"
-        rows={failures.slice(0, SHOWN_FAILURES)}
-        keyOf={({ line }) => String(line)}
-        columns={[
-          { title: 'Line', cell: ({ line }) => line },
-          { title: 'Cause', cell: ({ cause }) => cause },
-        ]}
-      />
-    </Panel>
-  );
+  return <MappingForm noun={noun} file={file} start={run.mutate} restart={restart} />;
 }

@@ -1,12 +1,9 @@
-import type { Body } from '../api/operations.js';
+import type { Answer } from '../api/operations.js';
 
 export type Importable = 'device' | 'asset';
-export type ApiColumn = Body<'post', '/api/device/bulk_import'>['mapping']['columns'][number];
-
-export interface Target {
-  type: ApiColumn['type'] | 'SKIP';
-  key: string;
-}
+export type Preview = Answer<'post', '/api/device/bulk_import/preview'>;
+export type Mapping = Preview['mapping'];
+export type Column = Mapping['columns'][number];
 
 const OF_ASSETS = {
   NAME: 'Name',
@@ -27,44 +24,20 @@ const OF_DEVICES = {
 };
 const SKIP = { SKIP: 'Leave out' };
 
-export const TARGETS: Record<Importable, Partial<Record<Target['type'], string>>> = {
+export const TARGETS: Record<Importable, Partial<Record<Column['type'], string>>> = {
   device: { ...OF_ASSETS, ...OF_DEVICES, ...SKIP },
   asset: { ...OF_ASSETS, ...SKIP },
 };
 
-const HEADINGS: [RegExp, Target['type']][] = [
-  [/^name$/, 'NAME'],
-  [/^(type|profile)$/, 'TYPE'],
-  [/^label$/, 'LABEL'],
-  [/^description$/, 'DESCRIPTION'],
-  [/^(is)?gateway$/, 'IS_GATEWAY'],
-  [/^(access)?token$/, 'ACCESS_TOKEN'],
-  [/^(x509|certificate)$/, 'X509'],
-  [/^(mqtt)?clientid$/, 'MQTT_CLIENT_ID'],
-  [/^(mqtt)?username$/, 'MQTT_USER_NAME'],
-  [/^(mqtt)?password$/, 'MQTT_PASSWORD'],
-];
-
-export const needsKey = ({ type }: Target): boolean =>
+export const needsKey = ({ type }: Column): boolean =>
   type.endsWith('_ATTRIBUTE') || type === 'TIMESERIES';
 
-/** A heading that names no field becomes an attribute. Without a name, the first column is that. */
-export function guessTargets(headings: readonly string[], noun: Importable): Target[] {
-  const targets = headings.map((key): Target => {
-    const plain = key.toLowerCase().replace(/^(device|asset)|[^a-z\d]/g, '');
-    const known = HEADINGS.find(([pattern, type]) => pattern.test(plain) && type in TARGETS[noun]);
-    return { key, type: known?.[1] ?? (key ? 'SERVER_ATTRIBUTE' : 'SKIP') };
-  });
-  return targets.some(({ type }) => type === 'NAME')
-    ? targets
-    : targets.with(0, { key: headings[0] ?? '', type: 'NAME' });
-}
+export const isCredential = ({ type }: Column): boolean => /^(ACCESS|X509|MQTT)/.test(type);
 
-export function checkTargets(targets: readonly Target[], noun: Importable): void {
-  const fields = targets
-    .filter((target) => !needsKey(target) && target.type !== 'SKIP')
-    .map(({ type }) => type);
-  const twice = fields.find((type, index) => fields.indexOf(type) !== index);
-  if (twice) throw new Error(`Only one column can be “${TARGETS[noun][twice] ?? twice}”.`);
-  if (!fields.includes('NAME')) throw new Error('One column must be the name.');
+/** The choices for one file also hold for the next with its headings, such as its failed rows. */
+export function carriedOver(last: Preview | undefined, guess: Preview): Mapping {
+  const headings = ({ columns }: Preview): string =>
+    JSON.stringify(columns.map(({ heading }) => heading));
+  if (!last?.mapping.header || headings(last) !== headings(guess)) return guess.mapping;
+  return { ...guess.mapping, columns: last.mapping.columns, update: last.mapping.update };
 }

@@ -1,15 +1,9 @@
-import Papa from 'papaparse';
 import { api } from '../api/client.js';
-import { type CsvRow, misfitOf, type Table } from './csv.js';
-import { type ApiColumn, type Importable, needsKey, type Target } from './mapping.js';
+import type { Importable, Preview } from './mapping.js';
 
-const ROWS_PER_CALL = 500;
-
-export interface Plan {
-  hasHeader: boolean;
-  update: boolean;
-  targets: Target[];
-}
+const MIN_ROWS_PER_PART = 500;
+/** Each part sends the whole file, so their number must not grow with it. */
+const MAX_PARTS = 20;
 
 export interface Progress {
   readonly done: number;
@@ -17,62 +11,28 @@ export interface Progress {
   readonly created: number;
   readonly updated: number;
   readonly failures: readonly { line: number; cause: string }[];
+  readonly failedFile: string;
 }
 
-export const dataRowsOf = ({ rows, headerAt }: Table, hasHeader: boolean): readonly CsvRow[] =>
-  hasHeader ? rows.slice(headerAt + 1) : rows;
-
-/** Sends the mapped columns a part at a time, and tells each failure by its line in the user's file. */
+/** Imports what was previewed a part at a time, so that it can be followed and stopped. */
 export async function* runImport(
   noun: Importable,
-  table: Table,
-  { hasHeader, update, targets }: Plan,
+  file: string,
+  { mapping, totalRows: total }: Preview,
 ): AsyncGenerator<Progress> {
-  const { delimiter, width } = table;
-  const isMapped = (_: unknown, index: number): boolean =>
-    index < width && targets[index]?.type !== 'SKIP';
-  const columns = targets
-    .filter(isMapped)
-    .map((target) => (needsKey(target) ? target : { type: target.type }) as ApiColumn);
-  const spelling = ({ cells }: CsvRow): string => cells.slice(0, width).join().toLowerCase();
-  const header = hasHeader ? table.rows[table.headerAt] : undefined;
-  const rows = dataRowsOf(table, hasHeader).filter(
-    (row) => !header || spelling(row) !== spelling(header),
-  );
-
-  let progress: Progress = { done: 0, total: rows.length, created: 0, updated: 0, failures: [] };
+  const limit = Math.max(MIN_ROWS_PER_PART, Math.ceil(total / MAX_PARTS));
+  let progress: Progress = { done: 0, total, created: 0, updated: 0, failures: [], failedFile: '' };
   yield progress;
-  while (progress.done < rows.length) {
-    const part = rows.slice(progress.done, progress.done + ROWS_PER_CALL);
-    const failures: Progress['failures'][number][] = [];
-    const sent: { text: string; line: number }[] = [];
-    for (const row of part) {
-      const cells = row.cells.filter(isMapped);
-      const cause = misfitOf(row, width) ?? (cells.some(Boolean) ? undefined : 'The name is empty');
-      if (cause) failures.push({ line: row.line, cause });
-      else
-        sent.push(
-          ...Papa.unparse([cells], { delimiter, quotes: true })
-            .split('\n')
-            .map((text) => ({ text, line: row.line })),
-        );
-    }
-    const file = sent.map(({ text }) => text).join('\n');
-    const { created, updated, errorsList } = await api.post(
-      `/api/${noun}/bulk_import`,
-      {},
-      { file, mapping: { columns, delimiter, header: false, update } },
-    );
-    for (const error of errorsList) {
-      const [, line, cause = error] = /^Line (\d+): (.*)/s.exec(error) ?? [];
-      failures.push({ line: sent[Number(line) - 1]?.line ?? 0, cause });
-    }
+  while (progress.done < total) {
+    const request = { file, mapping, offset: progress.done, limit };
+    const part = await api.post(`/api/${noun}/bulk_import/part`, {}, request);
     yield (progress = {
-      done: progress.done + part.length,
-      total: rows.length,
-      created: progress.created + created,
-      updated: progress.updated + updated,
-      failures: [...progress.failures, ...failures.sort((a, b) => a.line - b.line)],
+      done: Math.min(progress.done + limit, total),
+      total,
+      created: progress.created + part.created,
+      updated: progress.updated + part.updated,
+      failures: [...progress.failures, ...part.failures],
+      failedFile: (progress.failedFile || part.failedHeader) + part.failedRows,
     });
   }
 }

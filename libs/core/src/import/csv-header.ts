@@ -1,82 +1,40 @@
-export interface Column {
-  readonly type: string;
-  readonly key: string | null;
-}
+import { filledCount } from './cell-text.js';
+import { type CsvRow, MAX_TITLE_ROWS, type RowTest } from './csv-rows.js';
+import { namesFields } from './headings.js';
 
-export interface CsvRow {
-  /** Where the row starts in the file, from 1. */
-  readonly line: number;
-  readonly cells: readonly string[];
-  /** Set if the row cannot be read. */
-  readonly problem?: string | undefined;
-}
+const holdsNumber: RowTest = (cells) => cells.some((cell) => /^-?\d[\d.,]*$/.test(cell));
 
-const MAX_TITLE_ROWS = 20;
-
-/** Drops the header, its repeats and the titles above it, and marks rows that do not fit under it. */
-export function dataRows(
-  rows: readonly CsvRow[],
-  columns: readonly Column[],
-  hasHeader: boolean,
-): CsvRow[] {
-  const namesColumns = headingTest(columns);
-  const headerAt = hasHeader ? findHeader(rows, columns.length, namesColumns) : -1;
-  const header = rows[headerAt];
-  const headings = header?.problem ? [] : (header?.cells ?? []);
-  const width = Math.max(columns.length, headings.findLastIndex(Boolean) + 1);
-  const isRepeat = ({ cells }: CsvRow): boolean =>
-    headings.length > 0 &&
-    columns.every((_, index) => cells[index]?.toLowerCase() === headings[index]?.toLowerCase());
-  const mayBeTitle = header && !namesColumns(header) && filled(header) < columns.length;
-
-  const problemOf = (row: CsvRow): string | undefined => {
-    const { cells } = row;
-    if (namesColumns(row))
-      return 'The row names the columns, as a header does. A file has one header, and needs "header": true for it';
-    if (mayBeTitle && row === rows[headerAt + 1] && filled(row) > filled(header))
-      return `This may be the header, as line ${header.line} does not name each column. Remove the title, or fill in the header`;
-    const misfit = `The row has ${cells.length} ${cells.length === 1 ? 'cell' : 'cells'}, but there are ${width} columns`;
-    if (cells.length < width)
-      return `${misfit}. Keep the delimiter of an empty cell, and remove titles and notes`;
-    if (cells.slice(Math.max(width, headings.length)).some(Boolean))
-      return `${misfit}. Quote a cell that holds the delimiter`;
-    return undefined;
-  };
-  return rows
-    .slice(header?.problem ? headerAt : headerAt + 1)
-    .filter((row) => !isRepeat(row))
-    .map((row) => ({ ...row, problem: row.problem ?? problemOf(row) }));
-}
-
-/** The row that names the columns, if only titles are above it. Or else the first of several cells. */
-function findHeader(
-  rows: readonly CsvRow[],
-  columnCount: number,
-  namesColumns: (row: CsvRow) => boolean,
-): number {
+/** The row that names the columns, if only titles are above it. Or else the first that is no title. */
+export function findHeader(rows: readonly CsvRow[], width: number, isHeader: RowTest): number {
   const top = rows.slice(0, MAX_TITLE_ROWS);
-  const namedAt = top.findIndex(namesColumns);
-  const isTitle = (row: CsvRow): boolean => row.problem === undefined && filled(row) < columnCount;
+  const spacesAreRare = top.filter(({ isSpaced }) => isSpaced).length * 2 < top.length;
+  const isSentence = (row: CsvRow): boolean => row.isSpaced && spacesAreRare;
+  const isTitle = (row: CsvRow, index: number): boolean =>
+    !row.problem && (index === 0 || filledCount(row.cells) < width || isSentence(row));
+  const namedAt = top.findIndex(({ cells }) => isHeader(cells));
   if (namedAt >= 0 && top.slice(0, namedAt).every(isTitle)) return namedAt;
-  if (columnCount === 1) return 0;
+  if (width === 1) return 0;
   return Math.max(
-    top.findIndex((row) => row.problem !== undefined || filled(row) > 1),
+    top.findIndex((row) => row.problem ?? (filledCount(row.cells) > 1 && !isSentence(row))),
     0,
   );
 }
 
-/** A header says "name" above the names, or has the types or keys of two other columns. */
-function headingTest(columns: readonly Column[]): (row: CsvRow) => boolean {
-  const plain = (text: string): string => text.toLowerCase().replace(/^(device|asset)|[\s_-]/g, '');
-  const headings = columns.map(({ type, key }) => plain(key ?? type));
-  return ({ cells }) => {
-    const named = columns.filter(
-      (_, index) => cells[index] && plain(cells[index]) === headings[index],
-    );
-    return named.length > 1 || named[0]?.type === 'NAME';
-  };
+/** Without a mapping to go by. A first row with a number and no known heading is data: then -1. */
+export function guessHeader(rows: readonly CsvRow[]): number {
+  const at = findHeader(rows, usualWidth(rows), namesFields);
+  const [cells, next] = [rows[at]?.cells ?? [], rows[at + 1]?.cells ?? []];
+  if (namesFields(cells)) return at;
+  if (filledCount(next) > filledCount(cells) && !next.some((cell) => /\d/.test(cell)))
+    return at + 1;
+  return holdsNumber(cells) ? -1 : at;
 }
 
-function filled({ cells }: CsvRow): number {
-  return cells.filter(Boolean).length;
+/** The number of cells that a quarter of the first rows reach, as others may omit their last ones. */
+export function usualWidth(rows: readonly CsvRow[]): number {
+  const widths = rows
+    .slice(0, MAX_TITLE_ROWS * 5)
+    .map(({ cells }) => cells.findLastIndex(Boolean) + 1)
+    .sort((a, b) => b - a);
+  return widths[Math.floor(widths.length / 4)] ?? 1;
 }

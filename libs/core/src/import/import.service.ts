@@ -5,25 +5,29 @@ import {
   DeviceService,
   isRefusal,
   type Profiled,
-  type ProfiledDraft,
   type Scope,
-  tenantIdOf,
   TenantService,
-  UsageStateService,
 } from '@thornbill/entities';
-import { BadInputError, type Values } from '@thornbill/model';
+import { BadInputError } from '@thornbill/model';
 import { afterAll, type Done, nextReceiveTimeUs } from '@thornbill/runtime';
 import { TelemetryWriter } from '@thornbill/telemetry';
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Any } from 'typeorm';
 import { z } from 'zod';
-import { DataAccess, whenStored } from '../telemetry/data-access.js';
-import type { CsvRow } from './csv-header.js';
-import { readCsv } from './csv-rows.js';
-import { credentialsOf, type ImportRequest, type ImportRow, toImportRow } from './import-row.js';
+import { whenStored } from '../telemetry/data-access.js';
+import { failedHeader, failedRows, type Failure } from './failed-rows.js';
+import { ImportPlanner, type Plan } from './import-planner.js';
+import {
+  type Importable,
+  type ImportRequest,
+  KEYED,
+  mappingProblem,
+  type PartRequest,
+} from './import-request.js';
+import { readSheet, type Sheet } from './sheet.js';
 
-const ROWS_PER_STEP = 1000;
-const CHARACTERS_PER_STEP = 200_000;
+export const ATTRIBUTE_SCOPE = {
+  SERVER_ATTRIBUTE: 'SERVER_SCOPE',
+  SHARED_ATTRIBUTE: 'SHARED_SCOPE',
+} as const;
 
 export const importResult = z.object({
   created: z.number(),
@@ -32,24 +36,32 @@ export const importResult = z.object({
   errorsList: z.array(z.string()),
 });
 
+export const partResult = z.object({
+  created: z.number(),
+  updated: z.number(),
+  failures: z.array(z.object({ line: z.number(), cause: z.string() })),
+  failedHeader: z.string().describe('The first line of a CSV file of failed rows.'),
+  failedRows: z.string().describe("This part's lines of that file."),
+});
+
 export type ImportResult = z.output<typeof importResult>;
+export type PartResult = z.output<typeof partResult>;
 
-type Importable = 'DEVICE' | 'ASSET';
-
-interface CheckedRow extends ImportRow {
-  readonly values: Record<keyof ImportRow['data'], Values>;
+interface Step {
+  readonly created: number;
+  readonly updated: number;
+  readonly failures: readonly Failure[];
 }
 
 /** Creates and updates devices or assets from CSV. A row that fails does not stop the others. */
 @Injectable()
 export class ImportService {
   constructor(
+    private readonly planner: ImportPlanner,
     private readonly devices: DeviceService,
     private readonly assets: AssetService,
     private readonly tenants: TenantService,
-    private readonly access: DataAccess,
     private readonly writer: TelemetryWriter,
-    private readonly usage: UsageStateService,
   ) {}
 
   async import(
@@ -57,71 +69,66 @@ export class ImportService {
     entityType: Importable,
     request: ImportRequest,
   ): Promise<ImportResult> {
-    const failures = new Map<number, string>();
-    const counts = { created: 0, updated: 0 };
-    for await (const rows of this.read(scope, request, failures)) {
-      const service = entityType === 'DEVICE' ? this.devices : this.assets;
-      const stored: Profiled[] = await service.list(scope, {
-        name: Any(rows.map(({ name }) => name)),
-      });
-      const byName = new Map(stored.map((entity) => [entity.name, entity]));
-      const saves = rows.map((row) => ({
-        draft: draftOf(row, byName.get(row.name)),
-        options: { credentials: credentialsOf(row), nameConflictPolicy: 'FAIL' as const },
+    const result = { created: 0, updated: 0, errorsList: [] as string[] };
+    for await (const step of this.save(scope, entityType, await sheetOf(request, entityType))) {
+      result.created += step.created;
+      result.updated += step.updated;
+      result.errorsList.push(
+        ...step.failures.map(({ row, cause }) => `Line ${row.line}: ${cause}`),
+      );
+    }
+    return { ...result, errors: result.errorsList.length };
+  }
+
+  /** Some of the rows, each read as it is in the whole file. */
+  async importPart(
+    scope: Scope,
+    entityType: Importable,
+    request: PartRequest,
+  ): Promise<PartResult> {
+    const sheet = await sheetOf(request, entityType);
+    const { delimiter } = sheet.mapping;
+    const rows = sheet.rows.slice(request.offset, request.offset + request.limit);
+    const result: PartResult = {
+      created: 0,
+      updated: 0,
+      failures: [],
+      failedHeader: failedHeader(sheet.headings, sheet.columns, delimiter),
+      failedRows: '',
+    };
+    for await (const step of this.save(scope, entityType, { ...sheet, rows })) {
+      result.created += step.created;
+      result.updated += step.updated;
+      result.failures.push(...step.failures.map(({ row, cause }) => ({ line: row.line, cause })));
+      result.failedRows += await failedRows(step.failures, delimiter);
+    }
+    return result;
+  }
+
+  private async *save(scope: Scope, entityType: Importable, sheet: Sheet): AsyncGenerator<Step> {
+    const service = entityType === 'DEVICE' ? this.devices : this.assets;
+    for await (const { plans, failures: refused } of this.planner.plan(scope, entityType, sheet)) {
+      const saves = plans.map(({ draft, credentials }) => ({
+        draft,
+        options: { credentials, nameConflictPolicy: 'FAIL' as const },
       }));
       const outcomes = await service.saveMany(scope, saves);
       const ttlSeconds = await this.tenants.defaultTtlSeconds(scope);
+      const counts = { created: 0, updated: 0 };
+      const failures = [...refused];
       await whenStored((done) => {
-        const written = afterAll(rows.length, done);
+        const written = afterAll(plans.length, done);
         for (const [index, outcome] of outcomes.entries()) {
-          const row = rows[index] as CheckedRow;
-          const isNew = !byName.has(row.name);
-          if (outcome instanceof Error)
-            failures.set(
-              row.line,
-              isRefusal(outcome) ? outcome.message : 'The row cannot be stored',
-            );
-          else counts[isNew ? 'created' : 'updated']++;
-          if (outcome instanceof Error || !(isNew || request.mapping.update)) written();
-          else this.write(scope, entityType, outcome, row, ttlSeconds, written);
+          const plan = plans[index] as Plan;
+          if (outcome instanceof Error) {
+            const cause = isRefusal(outcome) ? outcome.message : 'The row cannot be stored';
+            failures.push({ row: plan.source, cause });
+          } else counts[plan.stored ? 'updated' : 'created']++;
+          if (outcome instanceof Error || !plan.writesValues) written();
+          else this.write(scope, entityType, outcome, plan, ttlSeconds, written);
         }
       });
-    }
-    const errorsList = [...failures]
-      .sort(([a], [b]) => a - b)
-      .map(([line, cause]) => `Line ${line}: ${cause}`);
-    return { ...counts, errors: errorsList.length, errorsList };
-  }
-
-  /** A step of rows at a time, since a checked row takes many times the memory of its line. */
-  private async *read(
-    scope: Scope,
-    { file, mapping }: ImportRequest,
-    failures: Map<number, string>,
-  ): AsyncGenerator<CheckedRow[]> {
-    const tenantId = tenantIdOf(scope);
-    const { columns } = mapping;
-    if (columns.some(({ type }) => type === 'TIMESERIES'))
-      await this.usage.requireEnabled(tenantId, 'db');
-    const convert = await this.access.converterFor({ tenantId });
-    const { delimiter, rows } = readCsv(file, mapping);
-    const check = ({ line, cells, problem }: CsvRow): CheckedRow[] => {
-      try {
-        if (problem !== undefined) throw new BadInputError(problem);
-        const row = toImportRow(line, cells, columns, delimiter);
-        const values = Object.fromEntries(
-          Object.entries(row.data).map(([type, members]) => [type, convert(members)]),
-        );
-        return [{ ...row, values: values as CheckedRow['values'] }];
-      } catch (error) {
-        if (!isRefusal(error)) throw error;
-        failures.set(line, error.message);
-        return [];
-      }
-    };
-    for (const slice of slicesOf(rows)) {
-      await nextTurn();
-      yield* stepsOf(slice.flatMap(check));
+      yield { ...counts, failures: failures.sort((a, b) => a.row.line - b.row.line) };
     }
   }
 
@@ -129,7 +136,7 @@ export class ImportService {
     scope: Scope,
     entityType: Importable,
     { id, tenantId }: Profiled,
-    { values }: CheckedRow,
+    plan: Plan,
     ttlSeconds: number,
     done: Done,
   ): void {
@@ -140,57 +147,23 @@ export class ImportService {
       author: authorOf(scope),
       receivedUs: nextReceiveTimeUs(),
     };
-    const filled = Object.entries(values).filter(([, each]) => each.size > 0);
+    const filled = KEYED.filter((type) => plan.values[type].size > 0);
     const written = afterAll(filled.length, done);
-    for (const [type, each] of filled) {
-      const attributeScope = type === 'SHARED_ATTRIBUTE' ? 'SHARED_SCOPE' : 'SERVER_SCOPE';
+    for (const type of filled) {
+      const values = plan.values[type];
       if (type === 'TIMESERIES')
-        this.writer.saveSeries({ ...write, ts: Date.now(), ttlSeconds, values: each }, written);
+        this.writer.saveSeries({ ...write, ts: Date.now(), ttlSeconds, values }, written);
       else
         this.writer.saveAttributes(
-          { ...write, scope: attributeScope, values: each, notifyDevice: true },
+          { ...write, scope: ATTRIBUTE_SCOPE[type], values, notifyDevice: true },
           written,
         );
     }
   }
 }
 
-function* slicesOf(rows: readonly CsvRow[]): Generator<CsvRow[]> {
-  let slice: CsvRow[] = [];
-  let characters = 0;
-  for (const row of rows) {
-    for (const cell of row.cells) characters += cell.length + 1;
-    if (slice.push(row) < ROWS_PER_STEP && characters < CHARACTERS_PER_STEP) continue;
-    yield slice;
-    [slice, characters] = [[], 0];
-  }
-  yield slice;
-}
-
-/** No step holds a name twice, so that a repeated one updates what its first row made. */
-function* stepsOf(rows: readonly CheckedRow[]): Generator<CheckedRow[]> {
-  let step = new Map<string, CheckedRow>();
-  for (const row of rows) {
-    if (step.has(row.name)) {
-      yield [...step.values()];
-      step = new Map();
-    }
-    step.set(row.name, row);
-  }
-  if (step.size > 0) yield [...step.values()];
-}
-
-/** What the row leaves empty stays as it is. */
-function draftOf(
-  { name, fields, additionalInfo }: ImportRow,
-  stored: Profiled | undefined,
-): ProfiledDraft {
-  const profile = fields.TYPE && { type: fields.TYPE, deviceProfileId: null, assetProfileId: null };
-  return {
-    ...stored,
-    ...profile,
-    name,
-    label: fields.LABEL ?? stored?.label,
-    additionalInfo: { ...stored?.additionalInfo, ...additionalInfo },
-  };
+function sheetOf({ file, mapping }: ImportRequest, entityType: Importable): Promise<Sheet> {
+  const problem = mappingProblem(mapping.columns);
+  if (problem !== undefined) throw new BadInputError(problem);
+  return readSheet(file, mapping, entityType);
 }

@@ -2,7 +2,10 @@ import { BadFieldsError, hasMarkup, MAX_NAME_LENGTH } from '@thornbill/model';
 import type { EntityKind } from './entity-kind.js';
 import type { Entity } from './table.js';
 
-export function checkTexts<Row extends Entity>(kind: EntityKind<Row>, row: Row): void {
+export function checkTexts(
+  kind: Pick<EntityKind<Entity>, 'label' | 'nameProperty' | 'shortTexts'>,
+  row: object,
+): void {
   const { label, nameProperty, shortTexts = [] } = kind;
   const values = new Map<string, unknown>(Object.entries(row));
   const name = values.get(nameProperty);
