@@ -74,7 +74,13 @@ function Mail(): ReactNode {
                 description="For activation links, password resets, quota warnings and the send email node."
               >
                 {problem && (
-                  <Alert color="yellow" icon={<TriangleAlert size={18} />} p="sm" className="wrap">
+                  <Alert
+                    role="note"
+                    color="yellow"
+                    icon={<TriangleAlert size={18} />}
+                    p="sm"
+                    className="wrap"
+                  >
                     {problem}
                   </Alert>
                 )}
