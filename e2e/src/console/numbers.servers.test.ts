@@ -60,6 +60,10 @@ test('a chart counts only its range, shows booleans and outages, and rounds noth
   await choose(page, 'Aggregation', 'Sum');
   await sees(page, /^59\s+in all$/);
 
+  await store(tenant, device, start - HOUR, 1, () => ({ valve: true }));
+  await page.goto(history('key=valve', start, DAY));
+  await soon(async () => expect(await drawnQuarters(page.locator('canvas'))).not.toContain(false));
+
   await page.goto(history('key=latitude', start, 7 * DAY));
   await sees(page, 'avg per 30 min');
   const canvas = page.locator('canvas');
@@ -97,6 +101,32 @@ test('a dashboard outlives a malformed widget, another’s save and a renamed pr
   await tenant.post('/api/deviceProfile', { ...profile, name: 'Old pumps' });
   await page.reload();
   await sees(role(page, 'region', 'Entity table'), 'North pump');
+});
+
+test('in German, a value card keeps text, a point is in doubt, and a changed attribute is asked about', async () => {
+  const tenant = await site.newTenant();
+  const device = await tenant.newDevice();
+  await store(tenant, device, Date.now(), 1, () => ({ version: '1.10', load: 1250.5 }));
+  const entity = { entityType: 'DEVICE', id: device.id };
+  const widgets = ['version', 'load'].map((key) => ({ type: 'value', entity, keys: [key] }));
+  const configuration = { format: 'thornbill/1', widgets };
+  const { id } = await tenant.post('/api/dashboard', { title: 'Cards', configuration });
+  const page = await site.open(tenant, `/dashboards/${id.id}`, { locale: 'de-DE' });
+  await sees(role(page, 'region', 'version'), /^1\.10$/);
+  await sees(role(page, 'region', 'load'), /^1,250\.5$/);
+
+  const setLimit = (limit) => tenant.post(`${telemetryPath(device.id)}/SERVER_SCOPE`, { limit });
+  await setLimit(5);
+  await page.goto(`/devices/${device.id}/attributes`);
+  await fromMenu(row(page, 'limit'), /^Actions/, 'Edit');
+  await fill(page, { Value: '1.000' });
+  await click(page, 'Save');
+  await sees(page, 'Type 1000 or 1.');
+  await setLimit(99);
+  await fill(page, { Value: '1000' });
+  await click(page, 'Save');
+  await submit(page, 'Replace limit?', 'Replace');
+  expect(await tenant.attributes(device.id, 'SERVER_SCOPE')).toMatchObject({ limit: 1000 });
 });
 
 test('a persistent call waits for its device, and replies are shown as they were sent', async () => {

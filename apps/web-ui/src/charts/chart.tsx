@@ -73,7 +73,7 @@ export function Chart({
         <Suspense fallback={<Skeleton h="100%" className="loading" />}>
           <Plot {...plot} colors={colors} />
         </Suspense>
-        {series.every(({ points }) => points.length === 0) && (
+        {series.every(({ points, before }) => points.length === 0 && before === undefined) && (
           <span className="chart-empty">No numbers in this range</span>
         )}
       </div>

@@ -66,7 +66,7 @@ function optionOf(
     series: series.flatMap((each, index) =>
       kind === 'bar'
         ? barsOf(each, colors[index] ?? '')
-        : linesOf(each, colors[index] ?? '', series.length === 1),
+        : linesOf(each, span, colors[index] ?? '', series.length === 1),
     ),
   };
 }
@@ -77,9 +77,9 @@ function barsOf({ key, points }: Series, color: string): object {
 }
 
 /** A line that breaks at each outage, and dots for the points that it joins to no other. */
-function linesOf(series: Series, color: string, isFilled: boolean): object[] {
+function linesOf(series: Series, span: Span, color: string, isFilled: boolean): object[] {
   const { key, points, isState } = series;
-  const stretches = stretchesOf(series);
+  const stretches = stretchesOf(series, { ...span, to: Math.min(span.to, Date.now()) });
   const look = {
     type: 'line',
     color,

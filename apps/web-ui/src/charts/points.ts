@@ -1,4 +1,5 @@
 import { numberOf } from '../ui/format.js';
+import type { Span } from './range.js';
 
 export type Point = [ts: number, value: number];
 
@@ -6,7 +7,11 @@ export interface Series {
   readonly key: string;
   readonly points: Point[];
   /** Each value holds until the next, as a door's does. */
-  readonly isState?: boolean | undefined;
+  readonly isState?: boolean;
+  /** A state's value when the span begins. */
+  readonly before?: number | undefined;
+  /** Set if the points stand for buckets of this length. */
+  readonly intervalMs?: number;
 }
 
 /** So many of a series' usual steps without a point are an outage. */
@@ -32,17 +37,42 @@ export function totalOf(points: readonly Point[]): number {
 }
 
 /** The stretches that a line may join. A state that is reported only when it changes has no outages. */
-export function stretchesOf({ points, isState }: Series): Point[][] {
-  const pairs = points.slice(1).map((point, index) => [points[index] as Point, point] as const);
-  const changes = pairs.filter(([before, after]) => before[1] !== after[1]).length;
-  const steps = pairs.map(([before, after]) => after[0] - before[0]).sort((a, b) => a - b);
-  const usualMs = steps[Math.floor((steps.length - 1) * 0.75)] ?? Infinity;
-  const longestMs = isState && changes > pairs.length / 2 ? Infinity : GAP_STEPS * usualMs;
+export function stretchesOf(series: Series, { from, to }: Span): Point[][] {
+  const { points, isState, before, intervalMs } = series;
+  const known: Point[] = before === undefined ? points : [[from, before], ...points];
+  const last = known.at(-1);
+  if (isState && last && mostlyChanges(known))
+    return [[...known, [Math.max(to, last[0]), last[1]]]];
+
+  const isOutage = outageTest(
+    points.slice(1).map(([ts], index) => ts - (points[index] as Point)[0]),
+    intervalMs,
+  );
   const stretches: Point[][] = [];
-  for (const point of points) {
-    const last = stretches.at(-1);
-    if (last && point[0] - (last.at(-1) as Point)[0] <= longestMs) last.push(point);
-    else stretches.push([point]);
+  for (const [index, point] of points.entries()) {
+    if (index === 0 || isOutage(index - 1)) stretches.push([point]);
+    else stretches.at(-1)?.push(point);
   }
   return stretches;
+}
+
+function mostlyChanges(points: readonly Point[]): boolean {
+  const repeats = points.filter(([, value], index) => value === points[index - 1]?.[1]).length;
+  return 2 * repeats < points.length;
+}
+
+/** Tells by its index whether a step between two points is an outage. */
+function outageTest(steps: readonly number[], intervalMs = 0): (index: number) => boolean {
+  const sorted = steps.toSorted((a, b) => a - b);
+  const quantile = (share: number): number => sorted[Math.floor((sorted.length - 1) * share)] ?? 0;
+  // Where nearly every bucket has data, one without is an outage. The margin is for a longer day.
+  const nextBucketMs = 1.6 * intervalMs;
+  const longestMs = quantile(0.9) < nextBucketMs ? nextBucketMs : GAP_STEPS * quantile(0.75);
+  return (index) => {
+    const step = steps[index] ?? 0;
+    const isAlike = (other: number): boolean =>
+      (steps[other] ?? 0) > Math.max(step / GAP_STEPS, nextBucketMs);
+    const hasSlowedDown = [-1, 1].some((way) => isAlike(index + way) && isAlike(index + 2 * way));
+    return step > longestMs && !hasSlowedDown;
+  };
 }

@@ -52,46 +52,56 @@ function intervalFor({ from, to }: Span, buckets: number): number {
   return STEPS_MS.find((step) => step >= least) ?? Math.ceil(least / DAY_MS) * DAY_MS;
 }
 
-/** Back to a round local time, so that a day's bar starts at midnight and buckets keep their places. */
-function alignDown(ts: number, intervalMs: number): number {
-  const offsetMs = new Date(ts).getTimezoneOffset() * MINUTE_MS;
-  return Math.floor((ts - offsetMs) / intervalMs) * intervalMs + offsetMs;
-}
+type OffsetAt = (ts: number) => number;
 
-/** Round buckets over a span. The first and the last are cut to it, so that nothing outside counts. */
+const browserOffsetAt: OffsetAt = (ts) => new Date(ts).getTimezoneOffset() * MINUTE_MS;
+
+/**
+ * Buckets over a span that start at round local times, so that a day's bar starts at midnight. The
+ * first and the last are cut to the span, so that nothing outside it counts.
+ */
 export class Buckets {
   readonly intervalMs: number;
-  /** What the buckets would cover if they were not cut. */
-  readonly whole: Span;
+  private readonly uncut: Span[] = [];
 
   constructor(
     private readonly span: Span,
     most: number,
+    offsetAt = browserOffsetAt,
   ) {
-    this.intervalMs = intervalFor(span, most);
-    const from = alignDown(span.from, this.intervalMs);
-    this.whole = {
-      from,
-      to: from + Math.ceil((span.to - from) / this.intervalMs) * this.intervalMs,
-    };
+    const intervalMs = (this.intervalMs = intervalFor(span, most));
+    const firstOffset = offsetAt(span.from);
+    // A change of the clocks leaves short buckets round, and repeats or skips their local times.
+    const timeOf = (local: number): number =>
+      local + (intervalMs > HOUR_MS ? offsetAt(local + offsetAt(local)) : firstOffset);
+    let local = Math.floor((span.from - firstOffset) / intervalMs) * intervalMs - intervalMs;
+    for (; timeOf(local) < span.to; local += intervalMs) {
+      const to = timeOf(local + intervalMs);
+      if (to > span.from) this.uncut.push({ from: timeOf(local), to });
+    }
   }
 
-  /** The API starts buckets where its range starts, so a cut first one takes a read of its own. */
-  get reads(): Span[] {
-    const { from, to } = this.span;
-    const second = this.whole.from + this.intervalMs;
-    return from === this.whole.from || second >= to
-      ? [this.span]
-      : [
-          { from, to: second },
-          { from: second, to },
-        ];
+  get whole(): Span {
+    return { from: this.uncut[0]?.from ?? 0, to: this.uncut.at(-1)?.to ?? 0 };
+  }
+
+  /** The API takes one interval, so a bucket of another length starts a new read. */
+  get reads(): (Span & { interval: number })[] {
+    const reads: { from: number; to: number; interval: number }[] = [];
+    for (const bucket of this.uncut) {
+      const from = Math.max(bucket.from, this.span.from);
+      const [to, interval] = [Math.min(bucket.to, this.span.to), bucket.to - from];
+      const last = reads.at(-1);
+      if (last?.interval === interval) last.to = to;
+      else reads.push({ from, to, interval });
+    }
+    return reads;
   }
 
   /** The middle of the uncut bucket, where its bar stands. */
   placeOf(ts: number): number {
-    const { intervalMs, whole } = this;
-    return ts - ((ts - whole.from) % intervalMs) + intervalMs / 2;
+    const { from, to } = this.uncut.find((bucket) => ts < bucket.to) ?? this.span;
+    return (from + to) / 2;
   }
 }
 

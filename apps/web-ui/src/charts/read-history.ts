@@ -38,19 +38,50 @@ export async function readHistory(query: SeriesQuery): Promise<History> {
   if (aggregation !== 'AUTO' && aggregation !== 'NONE')
     return readBuckets(query, span, aggregation);
 
-  let limit = aggregation === 'AUTO' ? AUTO_POINTS : MAX_POINTS;
-  let texts = await read(query, span, { limit });
-  const isCut = (): boolean => texts.some(({ length }) => length === limit);
-  const areStates = texts.every(holdsBooleans);
-  // No aggregate says for how long a door was open.
-  if (isCut() && areStates && limit < MAX_POINTS)
-    texts = await read(query, span, { limit: (limit = MAX_POINTS) });
-  if (isCut() && aggregation === 'AUTO') return readBuckets(query, span, areStates ? 'MAX' : 'AVG');
-  const series = keys.map((key, index) => {
-    const pairs = texts[index] ?? [];
-    return { key, points: pointsOf(pairs), isState: pairs.length > 0 && holdsBooleans(pairs) };
-  });
-  return { series, span, isCut: isCut() };
+  const limit = aggregation === 'AUTO' ? AUTO_POINTS : MAX_POINTS;
+  const texts = await read(query, span, { limit });
+  const found = await Promise.all(
+    keys.map(async (key, index) => {
+      const pairs = texts[index] ?? [];
+      const isCut = pairs.length === limit;
+      if (holdsBooleans(pairs)) return readState(query, key, span, isCut ? undefined : pairs);
+      return { series: { key, points: pointsOf(pairs) }, isCut };
+    }),
+  );
+  const series = found.map((each): Series => each.series);
+  const isCut = found.some((each) => each.isCut);
+  if (!isCut || aggregation === 'NONE') return { series, span, isCut };
+
+  // No aggregate says when a door was open, so a state that is whole stays as it is.
+  const averaged = found.filter((each, index) => each.isCut || !series[index]?.isState);
+  const history = await readBuckets(
+    { ...query, keys: averaged.map((each) => each.series.key) },
+    span,
+    'AVG',
+  );
+  return {
+    ...history,
+    series: series.map((each) => history.series.find(({ key }) => key === each.key) ?? each),
+  };
+}
+
+/** For a key with only booleans in the span, or with nothing. */
+async function readState(
+  query: SeriesQuery,
+  key: string,
+  span: Span,
+  known: Texts[number] | undefined,
+): Promise<{ series: Series; isCut: boolean }> {
+  const newest = async (part: Span, limit: number): Promise<Texts[number]> =>
+    (await read({ ...query, keys: [key] }, part, { limit }))[0] ?? [];
+  const [pairs, earlier] = await Promise.all([
+    known ?? newest(span, MAX_POINTS),
+    newest({ from: Math.min(0, span.from), to: span.from }, 1),
+  ]);
+  const isCut = pairs.length === MAX_POINTS;
+  const before = isCut || !holdsBooleans(earlier) ? undefined : pointsOf(earlier)[0]?.[1];
+  const isState = before !== undefined || pairs.length > 0;
+  return { series: { key, points: pointsOf(pairs), isState, before }, isCut };
 }
 
 async function readBuckets(query: SeriesQuery, span: Span, measure: Measure): Promise<History> {
@@ -58,12 +89,13 @@ async function readBuckets(query: SeriesQuery, span: Span, measure: Measure): Pr
   const { intervalMs } = buckets;
   const parts = await Promise.all(
     buckets.reads.map((part) =>
-      read(query, part, { agg: measure, interval: intervalMs, asNumbers: 'true' }),
+      read(query, part, { agg: measure, interval: part.interval, asNumbers: 'true' }),
     ),
   );
   const isComputed = measure === 'AVG' || measure === 'SUM';
   const series = query.keys.map((key, index): Series => ({
     key,
+    intervalMs,
     points: pointsOf(parts.flatMap((texts) => texts[index] ?? [])).map(([ts, value]) => [
       buckets.placeOf(ts),
       isComputed ? withoutNoise(value) : value,

@@ -60,13 +60,14 @@ export function useSeries(wanted: SeriesQuery): {
   if (!isLive) return { data, error, refetch };
 
   const { from } = spanOf(range, now);
-  const series = data.series.map(({ key, points, isState }) => ({
-    key,
-    isState,
-    points: [...new Map([...points, ...(pushed?.get(key) ?? [])])]
-      .filter(([ts]) => ts >= from && ts <= now + (now - from))
-      .sort(([a], [b]) => a - b),
-  }));
+  const series = data.series.map((each) => {
+    const all = [...new Map([...each.points, ...(pushed?.get(each.key) ?? [])])].sort(
+      ([a], [b]) => a - b,
+    );
+    const passed = each.isState ? all.findLast(([ts]) => ts < from) : undefined;
+    const points = all.filter(([ts]) => ts >= from && ts <= now + (now - from));
+    return { ...each, points, before: passed?.[1] ?? each.before };
+  });
   // The server's clock may be ahead of this one.
   const to = Math.max(now, ...series.map(({ points }) => points.at(-1)?.[0] ?? now));
   return { data: { ...data, series, span: { from, to } }, error, refetch };

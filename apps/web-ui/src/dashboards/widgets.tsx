@@ -10,7 +10,16 @@ import { SeriesChart } from '../charts/chart.js';
 import { callDevice } from '../devices/rpc.js';
 import { type Reading, useReadings } from '../live/values.js';
 import { useUser } from '../shell/user.js';
-import { Ago, Empty, formatExact, formatNumber, isBoolean, Loaded, numberOf } from '../ui/index.js';
+import {
+  Ago,
+  Empty,
+  formatExact,
+  formatNumber,
+  isBoolean,
+  isPrintedNumber,
+  Loaded,
+  numberOf,
+} from '../ui/index.js';
 import { EntityTable } from './entity-table.js';
 import { titleOf, type Widget } from './widget-model.js';
 
@@ -67,6 +76,13 @@ function Caption({ name, ts }: { name: string; ts: number | undefined }): ReactN
   );
 }
 
+function shownValue(text: string, decimals: Widget['decimals']): string {
+  const number = isBoolean(text) ? undefined : numberOf(text);
+  if (number === undefined || Math.abs(number) > Number.MAX_SAFE_INTEGER) return text;
+  if (typeof decimals === 'number') return formatNumber(number, decimals);
+  return isPrintedNumber(text) ? formatExact(number) : text;
+}
+
 function Latest({ widget, entity, name }: Props): ReactNode {
   const { type, keys, unit, decimals, min = 0, max = 100 } = widget;
   return (
@@ -74,17 +90,13 @@ function Latest({ widget, entity, name }: Props): ReactNode {
       {(readings) => {
         const reading = readings.get(keys[0] ?? '');
         const number = numberOf(reading?.text);
-        const isPlain =
-          number === undefined ||
-          isBoolean(reading?.text) ||
-          Math.abs(number) > Number.MAX_SAFE_INTEGER;
+        const text = reading ? shownValue(reading.text, decimals) : '—';
         const figure = (
-          <span className="widget-figure">
-            {isPlain
-              ? (reading?.text ?? '—')
-              : typeof decimals === 'number'
-                ? formatNumber(number, decimals)
-                : formatExact(number)}
+          <span
+            className="widget-figure"
+            style={{ '--length': text.length + (unit?.length ?? 0) / 2 }}
+          >
+            {text}
             {unit && <small> {unit}</small>}
           </span>
         );

@@ -49,6 +49,11 @@ interface Draft {
   text: string;
 }
 
+interface Stored {
+  value?: unknown;
+  lastUpdateTs: number;
+}
+
 function jsonOf({ type, text }: Draft): string {
   if (type === 'string') return JSON.stringify(text);
   if (type === 'boolean') return String(text === 'true');
@@ -73,7 +78,7 @@ export function AttributesTab({ entity }: { entity: EntityRef }): ReactNode {
       target,
       new Verbatim(`{${JSON.stringify(draft.key)}:${jsonOf(draft)}}`),
     );
-  const read = async (key: string): Promise<{ value?: unknown } | undefined> => {
+  const read = async (key: string): Promise<Stored | undefined> => {
     const [stored] = await api.get(
       '/api/plugins/telemetry/{entityType}/{entityId}/values/attributes/{scope}',
       { ...target, key },
@@ -87,6 +92,7 @@ export function AttributesTab({ entity }: { entity: EntityRef }): ReactNode {
     openDialog(
       <AttributeDialog
         initial={{ key, type, text: type === 'object' ? indentJson(text) : text }}
+        known={stored}
         save={save}
         read={read}
       />,
@@ -161,23 +167,27 @@ export function AttributesTab({ entity }: { entity: EntityRef }): ReactNode {
 
 function AttributeDialog({
   initial,
+  known,
   save,
   read,
 }: {
   initial: Draft;
+  /** What the user saw. Any other value is replaced only after a question. */
+  known?: Stored | undefined;
   save: (draft: Draft) => Promise<unknown>;
-  read: (key: string) => Promise<unknown>;
+  read: (key: string) => Promise<Stored | undefined>;
 }): ReactNode {
   const isNew = initial.key === '';
   const close = useCloseDialog();
-  const add = async (typed: Draft): Promise<unknown> => {
-    const draft = { ...typed, key: typed.key.trim() };
+  const submit = async (typed: Draft): Promise<unknown> => {
+    const draft = { ...typed, key: isNew ? typed.key.trim() : typed.key };
     // A bad value is refused before anything is asked.
     jsonOf(draft);
-    if (draft.key === '' || !(await read(draft.key))) return save(draft);
+    const stored = draft.key === '' ? undefined : await read(draft.key);
+    if (!stored || stored.lastUpdateTs === known?.lastUpdateTs) return save(draft);
     confirm({
       title: `Replace ${draft.key}?`,
-      message: 'There is an attribute with this key already. Its value would be lost.',
+      message: `${isNew ? 'There is an attribute with this key already.' : 'It has been changed while you were editing.'} Its value would be lost.`,
       verb: 'Replace',
       danger: true,
       run: () => save(draft).then(close),
@@ -185,11 +195,7 @@ function AttributeDialog({
     return STAY_OPEN;
   };
   return (
-    <FormDialog
-      title={isNew ? 'Add attribute' : 'Edit attribute'}
-      initial={initial}
-      save={isNew ? add : save}
-    >
+    <FormDialog title={isNew ? 'Add attribute' : 'Edit attribute'} initial={initial} save={submit}>
       {(form) => {
         const value = { label: 'Value', first: !isNew, of: form.at('text') };
         return (

@@ -22,6 +22,8 @@ test.each([
 test.each([
   ['1,000', {}, /comma .* thousands or decimals. Type 1000 or 1\.$/],
   ['1.000', { integer: true }, /point .* Type 1000\.$/],
+  ['12.500', { groupsByPoint: true }, /Type 12500 or 12\.5\.$/],
+  ['1.234', { groupsByPoint: true }, /Type 1234 or 1\.2340\.$/],
   ['1.5', { integer: true }, /whole/],
   ['4', { min: 5 }, /least is 5/],
   ['1e3', { max: 100 }, /most is 100/],

@@ -5,19 +5,25 @@ export interface NumberLimits {
   min?: number | undefined;
   max?: number | undefined;
   integer?: boolean | undefined;
+  /** Whether the user's language writes a thousand as 1.000. By default, the browser says. */
+  groupsByPoint?: boolean;
 }
 
+const GROUPS_BY_POINT = (10_000).toLocaleString().includes('.');
 const PLAIN = /^([-+]?)(\d*)(?:[.,](\d*))?(e[-+]?\d+)?$/i;
 const GROUPED = /^[-+]?[1-9]\d{0,2}([,.\s'’])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?$/;
 const ONE_GROUP = /^([-+]?[1-9]\d{0,2})([.,])(\d{3})$/;
 
 /** A number as people type it, respelled as JSON with every digit kept. */
-function respell(typed: string, integer = false): Reading<string> {
+function respell(
+  typed: string,
+  { integer, groupsByPoint = GROUPS_BY_POINT }: NumberLimits = {},
+): Reading<string> {
   let text = typed.trim().replace('−', '-');
   const [, lead, mark, group] = ONE_GROUP.exec(text) ?? [];
-  // The console writes decimals with a point, so a point is in doubt only where none belong.
-  if (mark === ',' || (mark === '.' && integer)) {
-    const [large, small] = [`${lead}${group}`, Number(`${lead}.${group}`)];
+  if (mark === ',' || (mark === '.' && (integer || groupsByPoint))) {
+    const [large, short] = [`${lead}${group}`, String(Number(`${lead}.${group}`))];
+    const small = groupsByPoint && ONE_GROUP.test(short) ? `${short}0` : short;
     const doubt = `The ${mark === ',' ? 'comma' : 'point'} in ${text} may mark thousands or decimals.`;
     return { problem: `${doubt} Type ${large}${integer ? '' : ` or ${small}`}.` };
   }
@@ -39,7 +45,7 @@ function significantDigits(text: string): string {
 /** Exactly the number that was typed, or why there is none. */
 export function readNumber(typed: string, limits: NumberLimits = {}): Reading<number> {
   const { min = -Infinity, max = Infinity, integer } = limits;
-  const { value: text, problem } = respell(typed, integer);
+  const { value: text, problem } = respell(typed, limits);
   if (problem !== undefined) return { problem };
   const value = Number(text) || 0;
   if (!Number.isFinite(value) || significantDigits(String(value)) !== significantDigits(text))

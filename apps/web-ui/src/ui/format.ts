@@ -1,6 +1,9 @@
 const dateTime = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
 const relative = new Intl.RelativeTimeFormat('en', { style: 'short' });
 
+/** As devices, JSON and the charts' axes write them: a comma must not mean two things on one page. */
+const NUMBER_LOCALE = 'en-US';
+
 export const MINUTE_MS = 60_000;
 export const HOUR_MS = 60 * MINUTE_MS;
 export const DAY_MS = 24 * HOUR_MS;
@@ -24,20 +27,20 @@ export function formatAge(ts: number, now: number): string {
 /** Without `decimals`, as many as it takes to tell small numbers from zero. */
 export function formatNumber(value: number, decimals?: number | null): string {
   if (typeof decimals === 'number') {
-    return value.toLocaleString(undefined, {
+    return value.toLocaleString(NUMBER_LOCALE, {
       minimumFractionDigits: decimals,
       maximumFractionDigits: decimals,
     });
   }
   return value.toLocaleString(
-    undefined,
+    NUMBER_LOCALE,
     Math.abs(value) < 1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 2 },
   );
 }
 
 /** With every digit of a measured value. One that a double may have rounded is marked. */
 export function formatExact(value: number): string {
-  const digits = value.toLocaleString(undefined, { maximumSignificantDigits: 21 });
+  const digits = value.toLocaleString(NUMBER_LOCALE, { maximumSignificantDigits: 21 });
   return Math.abs(value) > Number.MAX_SAFE_INTEGER ? `≈${digits}` : digits;
 }
 
@@ -87,6 +90,11 @@ export function numberOf(text: unknown): number | undefined {
       ? Number(text)
       : NaN;
   return Number.isFinite(value) ? value : undefined;
+}
+
+/** Whether it is how the server prints a number. `007` and `1.10` can only be text. */
+export function isPrintedNumber(text: string): boolean {
+  return /^-?(0|[1-9]\d*)(\.0|\.\d*[1-9])?(E-?\d+)?$/.test(text);
 }
 
 /** Indents JSON text without parsing it, so that its numbers stay as they were written. */
