@@ -40,9 +40,9 @@ test('of a chain the first certificate is stored, and what is stored can be save
 
 test('a token, a client id and a user name are trimmed', async () => {
   const [token, clientId, userName] = ['token', 'client', 'user'].map((each) => unique(each));
-  await setCredentials(tenant, device, 'ACCESS_TOKEN', `${token} \n`);
+  await setCredentials(tenant, device, 'ACCESS_TOKEN', `${token} \u200B\n`);
   await mqttDevice(platform.mqttUrl, token);
-  const login = { clientId: ` ${clientId}`, userName: `${userName} `, password: 'p ' };
+  const login = { clientId: `\u200E ${clientId}`, userName: `${userName}\u200B `, password: 'p ' };
   await setCredentials(tenant, device, 'MQTT_BASIC', login);
   await mqttDevice(platform.mqttUrl, userName, { clientId, password: 'p ' });
   expect(JSON.parse((await stored()).credentialsValue)).toEqual({
@@ -52,12 +52,12 @@ test('a token, a client id and a user name are trimmed', async () => {
   });
 });
 
-test.each(['', ' '])(
+test.each(['', ' ', '\u200B'])(
   'spaces around a provision key and secret do not count (%j)',
   async (space) => {
     const [key, token] = [unique('key'), unique('token')];
-    const provision = { type: 'ALLOW_CREATE_NEW_DEVICES', provisionDeviceSecret: 'secret ' };
-    await newProfile(tenant, undefined, { provision, provisionDeviceKey: `${key} ` });
+    const provision = { type: 'ALLOW_CREATE_NEW_DEVICES', provisionDeviceSecret: 'secret \u200B' };
+    await newProfile(tenant, undefined, { provision, provisionDeviceKey: `${key}\u200B ` });
     const answer = await new RestClient(platform.httpUrl).post('/api/v1/provision', {
       provisionDeviceKey: key + space,
       provisionDeviceSecret: `secret${space}`,

@@ -16,3 +16,10 @@ export function keyProblem(key: string): string | undefined {
   }
   return hasMarkup(key) ? `key ${JSON.stringify(key)} holds markup` : undefined;
 }
+
+/** Without the spaces around it, and the invisible characters that copying from a page brings along. */
+export function trimPasted(text: string): string {
+  return text
+    .replace(/[\u00AD\u200B\u200E\u200F\u202A-\u202E\u2060\u2066-\u2069\uFEFF]/g, '')
+    .trim();
+}

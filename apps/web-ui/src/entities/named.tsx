@@ -1,7 +1,7 @@
 // What profiles, rule chains and dashboards share: they start as a name, and are filled in on a page of their own.
 import { Star } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { FormDialog, TextField } from '../forms/index.js';
+import { FormDialog, plainName, TextField } from '../forms/index.js';
 import { navigate } from '../shell/leave-guard.js';
 import {
   type Action,
@@ -21,7 +21,10 @@ function NameDialog(props: {
   save: (name: string) => Promise<unknown>;
 }): ReactNode {
   return (
-    <FormDialog {...props}>
+    <FormDialog
+      {...props}
+      save={(name) => props.save(name === props.initial ? name : plainName(name))}
+    >
       {(form) => <TextField label="Name" required first of={form} />}
     </FormDialog>
   );

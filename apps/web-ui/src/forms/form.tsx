@@ -11,6 +11,7 @@ import { Binding, useBinding } from './binding.js';
 import { Conflict, isConflict } from './conflict.js';
 import { FormContext } from './field-state.js';
 import { mergeEdits } from './merge-edits.js';
+import { withPlainName } from './typed-name.js';
 
 interface FormProps {
   /** It may be asynchronous, and throws to refuse. */
@@ -113,7 +114,7 @@ export function FormDialog<Value>({
 
   const submit = async (value: Value): Promise<void> => {
     try {
-      if ((await save(value)) !== STAY_OPEN) close();
+      if ((await save(withPlainName(value, theirs ?? basis))) !== STAY_OPEN) close();
     } catch (error) {
       if (isConflict(error)) setTheirs(await latestOf(value));
       throw error;
@@ -181,7 +182,7 @@ export function PageForm<Value>({
 
   const submit = async (edited: Value): Promise<void> => {
     try {
-      await save(edited);
+      await save(withPlainName(edited, stored));
     } catch (error) {
       if (isConflict(error)) await queryClient.invalidateQueries();
       throw error;

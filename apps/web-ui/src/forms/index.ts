@@ -9,4 +9,5 @@ export * from './merge-edits.js';
 export * from './number-field.js';
 export * from './queue-field.js';
 export * from './search-props.js';
+export * from './typed-name.js';
 export * from './typed-number.js';

@@ -90,25 +90,32 @@ function Import({ noun, file, onStart, listHref, restart }: ImportProps): ReactN
   useEffect(() => stop, []);
   const run = useChange(async (previewed: Preview) => {
     onStart(previewed);
-    for await (const step of runImport(noun, file.text, previewed)) {
+    for await (const step of runImport(noun, file.text, previewed, progress)) {
       setProgress(step);
       if (isStopped.current) break;
     }
   });
   useLeaveGuard(run.isPending);
+  const start = (previewed: Preview): void => {
+    isStopped.current = false;
+    run.mutate(previewed);
+  };
 
   if (progress) {
+    const unfinished = progress.done < progress.total ? run.variables : undefined;
     return (
       <>
         <Outcome progress={progress} isRunning={run.isPending} error={run.error} />
         <Group gap="xs">
           {run.isPending ? (
-            <Button variant="default" onClick={stop}>
+            // The second click of a double click on Continue lands here.
+            <Button variant="default" onClick={({ detail }) => detail < 2 && stop()}>
               Stop
             </Button>
           ) : (
             <>
-              <Button component={Link} href={listHref}>
+              {unfinished && <Button onClick={() => start(unfinished)}>Continue</Button>}
+              <Button component={Link} href={listHref} variant={unfinished ? 'default' : 'filled'}>
                 Show {noun}s
               </Button>
               <Button variant="default" onClick={restart}>
@@ -122,5 +129,5 @@ function Import({ noun, file, onStart, listHref, restart }: ImportProps): ReactN
     );
   }
 
-  return <MappingForm noun={noun} file={file} start={run.mutate} restart={restart} />;
+  return <MappingForm noun={noun} file={file} start={start} restart={restart} />;
 }

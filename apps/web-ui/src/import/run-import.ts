@@ -14,17 +14,25 @@ export interface Progress {
   readonly failedFile: string;
 }
 
-/** Imports what was previewed a part at a time, so that it can be followed and stopped. */
+/** Imports what was previewed a part at a time, so that it can be followed, stopped and continued. */
 export async function* runImport(
   noun: Importable,
   file: string,
-  { mapping, totalRows: total }: Preview,
+  { mapping, previewedTs, totalRows: total }: Preview,
+  from?: Progress,
 ): AsyncGenerator<Progress> {
   const limit = Math.max(MIN_ROWS_PER_PART, Math.ceil(total / MAX_PARTS));
-  let progress: Progress = { done: 0, total, created: 0, updated: 0, failures: [], failedFile: '' };
+  let progress: Progress = from ?? {
+    done: 0,
+    total,
+    created: 0,
+    updated: 0,
+    failures: [],
+    failedFile: '',
+  };
   yield progress;
   while (progress.done < total) {
-    const request = { file, mapping, offset: progress.done, limit };
+    const request = { file, mapping, previewedTs, offset: progress.done, limit };
     const part = await api.post(`/api/${noun}/bulk_import/part`, {}, request);
     yield (progress = {
       done: Math.min(progress.done + limit, total),

@@ -1,10 +1,10 @@
+import { trimPasted } from '@thornbill/model';
+
 /** Names and keys that look the same are the same: spreadsheets and web pages bring spaces of their own. */
 export function plainSpelling(text: string): string {
-  return text
-    .replace(/[\u200B\u2060]/g, '')
+  return trimPasted(text)
     .replace(/\p{Zs}/gu, ' ')
-    .normalize()
-    .trim();
+    .normalize();
 }
 
 export function lostCharacterIn(cells: readonly string[]): string | undefined {

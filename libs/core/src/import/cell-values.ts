@@ -4,7 +4,7 @@ import { type CsvRow, inSteps } from './csv-rows.js';
 import { type Column, isKeyed } from './import-request.js';
 
 const MARKS = ['decimal point', 'decimal comma'] as const;
-export const TRAITS = [...MARKS, 'numbers', 'zeros kept'] as const;
+export const TRAITS = [...MARKS, 'unclear mark', 'numbers', 'zeros kept'] as const;
 
 type Mark = (typeof MARKS)[number];
 
@@ -21,10 +21,12 @@ const SPELLINGS: Record<Mark, RegExp> = {
   'decimal point': /^([-−]?)(0|[1-9]\d{0,30}|[1-9]\d{0,2}(?:[,\s'’]\d{3}){1,9})(?:\.(\d{1,30}))?$/,
   'decimal comma': /^([-−]?)(0|[1-9]\d{0,30}|[1-9]\d{0,2}(?:[.\s'’]\d{3}){1,9})(?:,(\d{1,30}))?$/,
 };
-const MAYBE_THOUSANDS = /^-?[1-9]\d{0,2},\d{3}$/;
-/** A double keeps the zero of `2.0`, but not that of `1.10`. */
-const LOSES_ZERO = /^\d+\.\d+0$/;
-const VERSION_KEY = /version|firmware|release|revision|(?:^|[^a-z])(?:v|ver|rev|fw|sw|hw)$/i;
+const COMMA_MAY_GROUP = /^-?[1-9]\d{0,2},\d{3}$/;
+const POINT_MAY_GROUP = /^[-−]?[1-9]\d{0,2}\.\d{3}$/;
+/** A double keeps the zero of `2.0`, but not those of `1.10` and `007`. */
+const LOSES_ZERO = /^(?:\d+\.\d+0|0\d+)$/;
+const VERSION_KEY =
+  /version|firmware|software|release|revision|(?:^|[^a-z])(?:v|ver|rev|fw|sw|hw|os)$/i;
 
 function literalIn(cell: string, mark: Mark): string | undefined {
   const [, sign, whole, fraction] = SPELLINGS[mark].exec(cell) ?? [];
@@ -38,31 +40,48 @@ function usualSpelling(cell: string): string {
     .replace(/^\((\d[^()]*)\)$|^(\d[^-]*)-$/, '-$1$2');
 }
 
+/** What a column that is marked as numbers takes besides: `+1`, `007`, `.5` and `1e3`. */
+function bareSpelling(cell: string): string {
+  return usualSpelling(cell)
+    .replace(/^\+?(-?)0*(?=\d)/, '$1')
+    .replace(/^(-?)(?=[.,]\d)/, '$10')
+    .replace(/e(?=\d)/i, 'e+');
+}
+
 export function roughNumberIn(cell: string): number | undefined {
   const literal = literalIn(cell, 'decimal point') ?? literalIn(cell, 'decimal comma');
   return literal === undefined ? undefined : Number(literal);
 }
 
 class ColumnSurvey {
-  private readonly marks = new Set<Mark>();
-  /** Up to two of each, which is all that it takes to see that they differ. */
-  private readonly wholeParts = new Set<string>();
-  private readonly decimalCounts = new Set<number>();
+  readonly marks = new Set<Mark>();
+  readonly isOfVersions: boolean;
+  /** Even one that may be a list's. */
+  hasComma = false;
   private hasText = false;
   private hasQuantity = false;
   private hasGroups = false;
   private hasLostZero = false;
+  /** A cell such as `1.250` or `1,250`. */
+  private hasTwofold = false;
+  private hasTwofoldZero = false;
   private hasUsual = false;
   private hasUnusual = false;
 
   constructor(
     private readonly column: Column,
     private readonly delimiter: string,
-  ) {}
+  ) {
+    this.isOfVersions = !column.valueType && VERSION_KEY.test(column.key);
+  }
 
   add(written: string): void {
-    const cell = usualSpelling(written);
+    const cell = this.column.valueType ? bareSpelling(written) : usualSpelling(written);
     const [point, comma] = MARKS.map((mark) => literalIn(cell, mark));
+    const isTwofold = point !== comma && point !== undefined && comma !== undefined;
+    this.hasTwofold ||= isTwofold;
+    if (isTwofold) this.hasTwofoldZero ||= LOSES_ZERO.test(cell);
+    else this.hasLostZero ||= LOSES_ZERO.test(cell);
     const literal = point ?? comma;
     if (literal === undefined) {
       this.hasText ||= !NUMBER.test(cell);
@@ -72,34 +91,39 @@ class ColumnSurvey {
     else this.hasUnusual = true;
     const [whole = '', decimals = ''] = literal.split('.');
     const isGrouped = !/^\D?\d+$/.test(decimals ? cell.slice(0, -decimals.length - 1) : cell);
-    this.hasGroups ||= isGrouped || (point !== comma && point !== undefined && comma !== undefined);
-    this.hasLostZero ||= LOSES_ZERO.test(cell);
+    this.hasGroups ||= isGrouped || isTwofold;
     this.hasQuantity ||= literal !== written || whole.startsWith('-') || decimals.length > 3;
-    if (this.wholeParts.size < 2) this.wholeParts.add(whole);
-    if (this.decimalCounts.size < 2 && decimals) this.decimalCounts.add(decimals.length);
     if (decimals && comma === undefined) this.marks.add('decimal point');
+    if (!decimals || point !== undefined) return;
+    this.hasComma = true;
     // Elsewhere, `1,2` is as likely a list.
-    if (
-      decimals &&
-      point === undefined &&
-      (isGrouped || expectsCommas(this.column, this.delimiter))
-    )
-      this.marks.add('decimal comma');
+    if (isGrouped || expectsCommas(this.column, this.delimiter)) this.marks.add('decimal comma');
   }
 
   /** Only those that some cell depends on. */
-  traits(): Trait[] {
-    const marks = [...this.marks].filter(
+  traits(ofFile: Trait | undefined): Trait[] {
+    const marks: Trait[] = [...this.marks].filter(
       (mark) => this.hasGroups || (mark === 'decimal comma' && this.delimiter !== ';'),
     );
-    if (!this.hasLostZero && !(this.hasUnusual && this.hasUsual)) return marks;
-    const looksMeasured =
-      this.column.type === 'TIMESERIES' ||
-      this.hasQuantity ||
-      (this.decimalCounts.size === 1 && this.wholeParts.size > 1);
-    const isOfNumbers = looksMeasured && !this.hasText && !VERSION_KEY.test(this.column.key);
-    return [...marks, isOfNumbers ? 'numbers' : 'zeros kept'];
+    if (ofFile && this.hasTwofold && marks.length === 0) {
+      if (this.isOfVersions) return ['zeros kept'];
+      marks.push(ofFile);
+    }
+    const pointIsDecimal = marks.every((mark) => mark === 'decimal point');
+    const losesZero = this.hasLostZero || (this.hasTwofoldZero && pointIsDecimal);
+    if (this.column.valueType || !(losesZero || (this.hasUnusual && this.hasUsual))) return marks;
+    const looksMeasured = this.column.type === 'TIMESERIES' || this.hasQuantity;
+    if (looksMeasured && !this.hasText && !this.isOfVersions) return [...marks, 'numbers'];
+    return losesZero ? ['zeros kept'] : marks;
   }
+}
+
+/** What the file says of `1.250` in a column that shows no decimal mark of its own. */
+function markOfFile(surveys: readonly ColumnSurvey[], delimiter: string): Trait | undefined {
+  const shows = (mark: Mark): boolean =>
+    surveys.some(({ marks, isOfVersions }) => marks.has(mark) && !isOfVersions);
+  if (shows('decimal comma') && !shows('decimal point')) return 'decimal comma';
+  return delimiter === ';' || surveys.some(({ hasComma }) => hasComma) ? 'unclear mark' : undefined;
 }
 
 /** Where spreadsheets put semicolons between cells, the comma is the decimal mark. */
@@ -113,12 +137,22 @@ export async function traitsOf(
   delimiter: string,
 ): Promise<Trait[][]> {
   const surveys = columns.map((column) =>
-    isKeyed(column.type) ? new ColumnSurvey(column, delimiter) : undefined,
+    isKeyed(column.type) && column.valueType !== 'TEXT'
+      ? new ColumnSurvey(column, delimiter)
+      : undefined,
   );
   for await (const step of inSteps(rows))
     for (const { cells, problem } of step)
       if (problem === undefined) cells.forEach((cell, at) => cell && surveys[at]?.add(cell));
-  return surveys.map((survey) => survey?.traits() ?? []);
+  const ofFile = markOfFile(
+    surveys.filter((survey) => survey !== undefined),
+    delimiter,
+  );
+  return surveys.map((survey) => survey?.traits(ofFile) ?? []);
+}
+
+export function holdsText({ valueType, traits }: ReadColumn): boolean {
+  return valueType ? valueType === 'TEXT' : traits.includes('zeros kept');
 }
 
 export function valueOf(cell: string, column: ReadColumn, delimiter: string): Json {
@@ -127,15 +161,11 @@ export function valueOf(cell: string, column: ReadColumn, delimiter: string): Js
   const isOfNumbers = column.traits.includes('numbers');
   const literal = numberIn(isOfNumbers ? usualSpelling(cell) : cell, column, delimiter);
   if (literal === undefined) return /^[[{]/.test(cell) ? jsonIn(cell) : cell;
-  const isVersion = literal === cell && LOSES_ZERO.test(cell) && !isOfNumbers;
-  return isVersion ? cell : new JsonNumber(literal);
+  return new JsonNumber(literal);
 }
 
 function markedNumberIn(cell: string, column: ReadColumn, delimiter: string): JsonNumber {
-  const bare = usualSpelling(cell)
-    .replace(/^\+?(-?)0*(?=\d)/, '$1')
-    .replace(/^(-?)(?=[.,]\d)/, '$10')
-    .replace(/e(?=\d)/i, 'e+');
+  const bare = bareSpelling(cell);
   const literal = numberIn(bare, column, delimiter) ?? literalIn(bare, 'decimal point');
   if (literal !== undefined) return new JsonNumber(literal);
   throw new BadInputError(
@@ -148,7 +178,10 @@ function numberIn(cell: string, column: ReadColumn, delimiter: string): string |
   const literals = new Set(marks.flatMap((mark) => literalIn(cell, mark) ?? []));
   if (literals.size === 1) return [...literals][0];
   const mayHaveComma = expectsCommas(column, delimiter);
-  if (literals.size > 1 || (mayHaveComma && MAYBE_THOUSANDS.test(cell)))
+  const isUnclear =
+    (mayHaveComma && COMMA_MAY_GROUP.test(cell)) ||
+    (column.traits.includes('unclear mark') && POINT_MAY_GROUP.test(cell));
+  if (literals.size > 1 || isUnclear)
     throw new BadInputError(
       `The ${cell.includes(',') ? 'comma' : 'point'} in ${cell} may mark decimals or thousands: add a last 0 to decimals, or write thousands without it`,
     );

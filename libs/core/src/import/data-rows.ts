@@ -1,11 +1,8 @@
 import { filledCount, lostCharacterIn, plainSpelling } from './cell-text.js';
-import { roughNumberIn } from './cell-values.js';
 import { type CsvRow, inSteps } from './csv-rows.js';
 import { namesColumns } from './headings.js';
 import type { Mapping } from './import-request.js';
-
-const TOTAL =
-  /^(?:(?:grand|sub)[ -]?)?(?:totals?|totale|totaal|totalt|sum|summe|gesamt|gesamtsumme|zwischensumme|итого|合计|合計)\s*(?:[:(].*)?$/i;
+import { totalTest, withoutTotal } from './total-rows.js';
 
 /** The rows under the header, without its repeats and a total. One that does not fit has a `problem`. */
 export async function dataRows(
@@ -17,8 +14,7 @@ export async function dataRows(
   const isRepeat = ({ cells }: CsvRow): boolean =>
     header !== undefined &&
     mapping.columns.every((_, at) => cells[at]?.toLowerCase() === headings[at]?.toLowerCase());
-  const last = rows.at(-1);
-  const data = last && isTotal(last) && addsUp(last, rows) ? rows.slice(0, -1) : rows;
+  const data = withoutTotal(rows);
   const misfitOf = misfitTest(data, header, mapping);
   const twinOf = twinTest(mapping);
   const checked: CsvRow[] = [];
@@ -39,6 +35,10 @@ function misfitTest(
   { columns, headerLine }: Mapping,
 ): Check {
   const isHeader = namesColumns(columns);
+  const isTotal = totalTest(
+    rows,
+    columns.findIndex(({ type }) => type === 'NAME'),
+  );
   const headings = header?.cells ?? [];
   const width = Math.max(columns.length, headings.findLastIndex(Boolean) + 1);
   const mayBeTitle =
@@ -61,7 +61,7 @@ function misfitTest(
     if (mayBeTitle && row === rows[0] && filledCount(cells) > filledCount(headings))
       return `This may be the header, as line ${header.line} does not name each column. Remove the title, or fill in the header`;
     if (isTotal(row))
-      return 'The row looks like a total. Remove it, or give it a profile or a label to import it';
+      return 'The row looks like a total. Remove it. To import it, give it a profile or a label, and move it above another row';
     if (mayBeNote(row))
       return `The row has 1 cell, but there are ${width} columns. Remove a title or a note, or add a delimiter after a name`;
     if (cells.slice(Math.max(width, headings.length)).some(Boolean))
@@ -80,21 +80,4 @@ function twinTest({ columns }: Mapping): Check {
     if (name) lines.set(name, line);
     return undefined;
   };
-}
-
-function isTotal({ cells }: CsvRow): boolean {
-  return (
-    TOTAL.test(cells.find(Boolean) ?? '') &&
-    cells.filter(Boolean).every((cell, at) => at === 0 || roughNumberIn(cell) !== undefined)
-  );
-}
-
-/** Only then is it surely no entity that is named "Total". */
-function addsUp(total: CsvRow, rows: readonly CsvRow[]): boolean {
-  const above = rows.slice(0, -1);
-  const at = total.cells.findLastIndex(Boolean);
-  const claimed = roughNumberIn(total.cells[at] ?? '');
-  if (!claimed || above.length < 2) return false;
-  const sum = above.reduce((all, { cells }) => all + (roughNumberIn(cells[at] ?? '') ?? 0), 0);
-  return Math.abs(sum - claimed) < 0.005;
 }

@@ -50,7 +50,16 @@ export const importRequest = z.object({ file: z.string(), mapping });
 
 const offset = orElse(z.int().min(0), 0);
 
-export const partRequest = importRequest.extend({ offset, limit: z.int().min(1) });
+export const partRequest = importRequest.extend({
+  offset,
+  limit: z.int().min(1),
+  previewedTs: z
+    .int()
+    .nullish()
+    .describe(
+      "The dry run's. An entity made since then is taken as new, so a part can be sent again.",
+    ),
+});
 
 export const OUTCOMES = ['CREATED', 'UPDATED', 'FAILED'] as const;
 

@@ -1,6 +1,6 @@
 import { BadInputError, type JsonObject, type Value, type Values } from '@thornbill/model';
 import { plainSpelling } from './cell-text.js';
-import { valueOf } from './cell-values.js';
+import { holdsText, valueOf } from './cell-values.js';
 import type { CsvRow } from './csv-rows.js';
 import { isKeyed, KEYED, type KeyedType, type PlainType } from './import-request.js';
 import type { Sheet } from './sheet.js';
@@ -33,10 +33,10 @@ export function toImportRow(
   for (const [index, cell] of source.cells.entries()) {
     const column = columns[index];
     if (!cell || !column || column.type === 'SKIP') continue;
-    const { type, key, valueType } = column;
+    const { type, key } = column;
     if (!isKeyed(type)) fields[type] = cell;
     // Not even a tenant that casts numeric strings makes a number of it.
-    else if (valueType === 'TEXT') values[type].set(key, cell);
+    else if (holdsText(column)) values[type].set(key, cell);
     else {
       const converted = convert(new Map([[key, valueOf(cell, column, mapping.delimiter)]]));
       values[type].set(key, converted.get(key) as Value);

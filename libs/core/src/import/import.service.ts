@@ -96,7 +96,12 @@ export class ImportService {
       failedHeader: failedHeader(sheet.headings, sheet.columns, delimiter),
       failedRows: '',
     };
-    for await (const step of this.save(scope, entityType, { ...sheet, rows })) {
+    for await (const step of this.save(
+      scope,
+      entityType,
+      { ...sheet, rows },
+      request.previewedTs ?? Infinity,
+    )) {
       result.created += step.created;
       result.updated += step.updated;
       result.failures.push(...step.failures.map(({ row, cause }) => ({ line: row.line, cause })));
@@ -105,7 +110,12 @@ export class ImportService {
     return result;
   }
 
-  private async *save(scope: Scope, entityType: Importable, sheet: Sheet): AsyncGenerator<Step> {
+  private async *save(
+    scope: Scope,
+    entityType: Importable,
+    sheet: Sheet,
+    newSince = Infinity,
+  ): AsyncGenerator<Step> {
     const service = entityType === 'DEVICE' ? this.devices : this.assets;
     for await (const { plans, failures: refused } of this.planner.plan(scope, entityType, sheet)) {
       const saves = plans.map(({ draft, credentials }) => ({
@@ -120,11 +130,13 @@ export class ImportService {
         const written = afterAll(plans.length, done);
         for (const [index, outcome] of outcomes.entries()) {
           const plan = plans[index] as Plan;
+          // An interrupted try may have made the entity, but not written its values.
+          const isNew = !plan.stored || plan.stored.createdTime > newSince;
           if (outcome instanceof Error) {
             const cause = isRefusal(outcome) ? outcome.message : 'The row cannot be stored';
             failures.push({ row: plan.source, cause });
-          } else counts[plan.stored ? 'updated' : 'created']++;
-          if (outcome instanceof Error || !plan.writesValues) written();
+          } else counts[isNew ? 'created' : 'updated']++;
+          if (outcome instanceof Error || !(isNew || plan.writesValues)) written();
           else this.write(scope, entityType, outcome, plan, ttlSeconds, written);
         }
       });

@@ -68,6 +68,15 @@ test('a first row with a number is no header', async () => {
 
 test.each([
   ['name,kwh\na,1\nTotal,7', /looks like a total/],
+  ['name,label,kwh\na,,1\nb,,2\nTotal kWh,,3', /looks like a total/],
+  ['name,label,kwh\na,,1\nb,,2\nTotal May 2026,,9', /looks like a total/],
+  ['name,label,kwh\na,,1\nb,,2\nTotal,all devices,9', /looks like a total/],
+  ['name,label,kwh\na,,1\nb,,2\nSite total,,3', /looks like a total/],
+  ['name;label;kwh\na;;1\nb;;2\nSumme;;9 kWh', /looks like a total/],
+  ['name;kwh\na;980\nb;1.250', /point in 1.250 may mark decimals or thousands/],
+  ['name;t;kwh\na;21.5;980\nb;3;1.251', /decimals or thousands/],
+  ['name;t;h;kwh\na;21,5;1.5;980\nb;3;2;1.251', /decimals or thousands/],
+  ['name\tt\tkwh\na\t21,5\t980\nb\t3\t1.251', /decimals or thousands/],
   ['name,kwh\na,1\n\nExported on Monday', /1 cell/],
   ['name,kwh\na b,1\na\u00A0b,2', /on line 2 already/],
   ['name;kwh\na;1\nb;1,234', /decimals or thousands/],
@@ -77,10 +86,17 @@ test.each([
 });
 
 test.each([
-  ['model', undefined, ['1.10', '1.9', '2.0'], ['"1.10"', '1.9', '2.0']],
-  ['model', undefined, ['1.10', '1.11'], ['"1.10"', '1.11']],
-  ['version', undefined, ['1.10', '2.25'], ['"1.10"', '2.25']],
-  ['price', undefined, ['1.10', '22.25'], ['1.1', '22.25']],
+  ['model', undefined, ['1.10', '1.9', '2.0'], ['"1.10"', '"1.9"', '"2.0"']],
+  ['model', undefined, ['1.10', '1.11'], ['"1.10"', '"1.11"']],
+  ['version', undefined, ['1.10', '2.25'], ['"1.10"', '"2.25"']],
+  ['software', undefined, ['1.10', '2.11'], ['"1.10"', '"2.11"']],
+  ['image', undefined, ['22.10', '20.04'], ['"22.10"', '"20.04"']],
+  ['price', undefined, ['1.5', '2.50', '10'], ['"1.5"', '"2.50"', '"10"']],
+  ['price', undefined, ['1.5', '2.0', '10'], ['1.5', '2.0', '10']],
+  ['zip', undefined, ['01067', '10115'], ['"01067"', '"10115"']],
+  ['latitude', undefined, ['52.520050', '48.1'], ['52.52005', '48.1']],
+  ['kwh', undefined, ['1.251', '1.25'], ['1.251', '1.25']],
+  ['kwh', undefined, ['21,5', '1.250', 'n/a'], ['21.5', '1250', '"n/a"']],
   ['offset', undefined, ['7', '(3.25)', '3.25-', '２１．５'], ['7', '-3.25', '-3.25', '21.5']],
   ['footnote', undefined, ['(1)', '(2)'], ['"(1)"', '"(2)"']],
   ['offset', undefined, ['1.10', '-3'], ['1.1', '-3']],
@@ -107,6 +123,45 @@ test.each([
   const file = cells.map((cell, at) => `d${at};${cell}`).join('\n');
   const mapping = { columns: keyed(key, valueType), delimiter: ';', header: false };
   expect(await read(file, mapping)).toEqual(values.map((value, at) => `d${at} | ${value}`));
+});
+
+test('decimal commas in another column say that a point marks thousands', async () => {
+  const file = 'name;temp;kwh;fw\na;21,5;1.250;1.250\nb;22,5;980\nc;19,0;12.400';
+  expect(await read(file)).toEqual([
+    'a | 21.5 | 1250 | "1.250"',
+    'b | 22.5 | 980',
+    'c | 19.0 | 12400',
+  ]);
+});
+
+test('in a file of commas, a point marks decimals', async () => {
+  expect(await read('name,kg\na,1.251\nb,980')).toEqual(['a | 1.251', 'b | 980']);
+});
+
+test('a time series is plainly one of numbers', async () => {
+  const columns = [keyed('')[0], { type: 'TIMESERIES', key: 't' }];
+  expect(await read('a,21.50\nb,3', { columns, header: false })).toEqual(['a | 21.5', 'b | 3']);
+});
+
+test.each(['Summe;;3 kWh', 'Total;2 devices;3'])(
+  'the right total %s is left out',
+  async (total) => {
+    expect(await read(`name;label;kwh\na;;1\nb;;2\n${total}`)).toEqual(['a | 1', 'b | 2']);
+  },
+);
+
+test('totals are refused above a note too', async () => {
+  const rows = await read('name,kwh\na,1\nTotal kWh,1\nTotal cost,$4\n\nExported on Monday');
+  expect(rows.map((row) => row.includes('like a total'))).toEqual([false, true, true, false]);
+});
+
+test.each([
+  ['name,kwh\na,1\nb,2\nTotal Station 7,3', 'Total Station 7 | 3'],
+  ['name,kwh\nTotal Station,3\na,1', 'Total Station | 3'],
+  ['name,type,kwh\na,pump,1\nTotal Station,survey,3', 'Total Station | 3'],
+  ['owner,name,kwh\nShell,a,1\nTotal,b,3', 'b | "Total" | 3'],
+])('%j has no total', async (file, device) => {
+  expect(await read(file)).toContain(device);
 });
 
 test('a column of numbers refuses text', async () => {
@@ -157,6 +212,13 @@ describe('the file of failed rows', () => {
       }
     },
   );
+
+  test('refuses an unclear number until it is mended', async () => {
+    const sheet = await sheetOf('name\tt\tkwh\na\t21,5\t980\nb\t3\t1.250');
+    const failed = await failedFile(sheet, [sheet.rows[1]]);
+    expect(await read(failed)).toEqual([expect.stringMatching(/decimals or thousands/)]);
+    expect(await read(failed.replace('1.250', '1.2500'))).toEqual(['b | 3 | 1.25']);
+  });
 
   test('has the rows that an open quote took in', async () => {
     const sheet = await sheetOf('name,note\na,"open\nb,x');

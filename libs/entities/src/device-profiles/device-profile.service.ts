@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@thornbill/database';
-import { BadInputError, type Uuid } from '@thornbill/model';
+import { BadInputError, trimPasted, type Uuid } from '@thornbill/model';
 import { attributeKeysOf, seriesKeysOf } from '@thornbill/telemetry';
 import { EntityService, Persistence } from '../common/entity-service.js';
 import { type Scope, tenantIdOf, tenantScope } from '../common/scope.js';
@@ -138,8 +138,9 @@ export class DeviceProfileService extends EntityService<DeviceProfile> {
 /** A profile that trusts a certificate is found by that certificate, whatever key it was given. */
 async function withProvisionKey(draft: DeviceProfileDraft): Promise<DeviceProfileDraft> {
   const provision = draft.profileData.provisionConfiguration as Document | null | undefined;
+  const given = draft.provisionDeviceKey;
   if (provision?.type !== 'X509_CERTIFICATE_CHAIN')
-    return { ...draft, provisionDeviceKey: draft.provisionDeviceKey?.trim() ?? null };
+    return { ...draft, provisionDeviceKey: typeof given === 'string' ? trimPasted(given) : null };
   const provisionDeviceKey = await provisionKeyOf(provision);
   return { ...draft, provisionType: provision.type, provisionDeviceKey };
 }

@@ -1,6 +1,6 @@
 import type { Sql } from '@thornbill/database';
 import { credentialsIdOf, deviceByToken } from '@thornbill/messages';
-import { BadInputError, type Uuid } from '@thornbill/model';
+import { BadInputError, trimPasted, type Uuid } from '@thornbill/model';
 import { z } from 'zod';
 import { type Entity, entityTable } from '../common/table.js';
 import { checkLength } from '../common/text-checks.js';
@@ -59,7 +59,7 @@ function idAndValueOf(draft: CredentialsDraft): [id: string, value: string | nul
   const value = draft.credentialsValue ?? '';
   switch (draft.credentialsType) {
     case 'ACCESS_TOKEN':
-      return [draft.credentialsId?.trim() ?? '', null];
+      return [trimPasted(draft.credentialsId ?? ''), null];
     case 'MQTT_BASIC': {
       const trimmed = trimmedLogin(value);
       return [basicCredentialsId(trimmed), trimmed];
@@ -77,7 +77,9 @@ function idAndValueOf(draft: CredentialsDraft): [id: string, value: string | nul
 /** The password stays as it is, since a space may be a part of it. */
 function trimmedLogin(value: string): string {
   const login = basicCredentialsOf(value);
-  const [clientId, userName] = [login.clientId, login.userName].map((each) => each && each.trim());
+  const [clientId, userName] = [login.clientId, login.userName].map(
+    (each) => each && trimPasted(each),
+  );
   return clientId === login.clientId && userName === login.userName
     ? value
     : JSON.stringify({ ...login, clientId, userName });

@@ -5,7 +5,7 @@ import {
   type ProvisionRequest,
   type ProvisionResponse,
 } from '@thornbill/messages';
-import { BadInputError } from '@thornbill/model';
+import { BadInputError, trimPasted } from '@thornbill/model';
 import { TelemetryWriter } from '@thornbill/telemetry';
 import { X509Certificate } from 'node:crypto';
 import { Any } from 'typeorm';
@@ -55,13 +55,13 @@ export class Provisioning {
     const withKey = (key: string): Promise<DeviceProfile | null> =>
       this.profiles.find(PROVISIONING, { provisionDeviceKey: key });
     // A profile's key is trimmed when it is saved, but a device may have it with the spaces.
-    const profile = (await withKey(request.key)) ?? (await withKey(request.key.trim()));
+    const profile = (await withKey(request.key)) ?? (await withKey(trimPasted(request.key)));
     const { type, provisionDeviceSecret: secret } = configurationOf(profile);
     const mayCreate = type === 'ALLOW_CREATE_NEW_DEVICES';
     // Hashes are compared, so that the time taken tells nothing of the secret.
     const knowsSecret =
       typeof secret === 'string' &&
-      credentialsIdOf(secret.trim()) === credentialsIdOf(request.secret.trim());
+      credentialsIdOf(trimPasted(secret)) === credentialsIdOf(trimPasted(request.secret));
     if (
       profile === null ||
       !knowsSecret ||
