@@ -136,3 +136,58 @@ test("readings that a script has given a notice's type are still kept", async ()
     expect(await deadLetters(tenant)).toMatchObject([{ message: { data: '{"n":1}' } }]),
   );
 });
+
+test('a circle of calls is marked, unless a message can leave it', async () => {
+  const [a, b] = [
+    await newChain('A', { save: [SAVE_SERIES] }),
+    await newChain('B', { save: [SAVE_SERIES] }),
+  ];
+  const callerOf = ({ id }, first, label) => [
+    { first, call: [CALL, { ruleChainId: id.id }] },
+    [['first', label, 'call']],
+  ];
+  const marked = async (ofA, ofB) => {
+    await saveNodes(tenant, a.id, ...callerOf(b, ...ofA));
+    await saveNodes(tenant, b.id, ...callerOf(a, ...ofB));
+    return [await read(a), await read(b)].map(({ nodes }) => /circle/.test(nodes[1].problem));
+  };
+  const saves = [[SAVE_SERIES], 'Success'];
+  const retypes = [[TRANSFORM, tbel("{msgType: 'DONE'}")], 'success'];
+  const only = (label) => [['filter.TbMsgTypeSwitchNode'], label];
+  expect(await marked(saves, retypes)).toEqual([true, true]);
+  expect(await marked(only('Post telemetry'), saves)).toEqual([true, false]);
+  expect(await marked(only('Post telemetry'), retypes)).toEqual([false, false]);
+  expect(await marked(only('Post telemetry'), only('Other'))).toEqual([false, false]);
+});
+
+test('a link that is never taken, a missing queue and a missing originator are marked', async () => {
+  const generator = (originatorId) => [
+    'debug.TbMsgGeneratorNode',
+    { ...tbel('{msg: {}}'), periodInSeconds: 86_400, originatorType: 'DEVICE', originatorId },
+  ];
+  const chain = await newChain(
+    'Chain',
+    {
+      filter: ['filter.TbJsFilterNode', tbel('true')],
+      custom: ['filter.TbJsSwitchNode', tbel("['warm']")],
+      lost: ['flow.TbCheckpointNode', {}, { queueName: 'Nowhere' }],
+      queued: ['flow.TbCheckpointNode', {}, { queueName: 'HighPriority' }],
+      foreign: generator((await (await newTenant()).newDevice()).entity.id.id),
+      own: generator((await tenant.newDevice()).entity.id.id),
+    },
+    [
+      ['filter', 'Success', 'custom'],
+      ['filter', 'TRUE', 'custom'],
+      ['custom', 'warm', 'lost'],
+      ['queued', 'failure', 'lost'],
+    ],
+  );
+  expect(problemsIn(chain)).toEqual([
+    expect.stringContaining('never gives "Success",'),
+    undefined,
+    expect.stringContaining('"Nowhere" does not exist'),
+    undefined,
+    expect.stringMatching(/^The originator DEVICE .* is not found/),
+    undefined,
+  ]);
+});

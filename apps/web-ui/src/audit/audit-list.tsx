@@ -22,7 +22,8 @@ import {
   Time,
   useUrlState,
 } from '../ui/index.js';
-import { type Difference, Differences } from './differences.js';
+import { Differences } from './differences.js';
+import { type ActionData, namedTypeOf, noteOnChanges } from './wording.js';
 
 type Entry = ItemOf<'/api/audit/logs'>;
 
@@ -54,18 +55,24 @@ export function AuditList({ entity }: { entity?: EntityRef }): ReactNode {
       columns={[
         {
           title: 'Action',
-          cell: ({ actionType, actionStatus }) => (
+          cell: (entry) => (
             <>
-              {humanize(actionType)} {actionStatus === 'FAILURE' && <Tag color="red">Failed</Tag>}
+              {humanize(entry.actionType)}{' '}
+              {entry.actionStatus === 'FAILURE' && <Tag color="red">Failed</Tag>}
+              {entity && namedTypeOf(entry) !== entity.entityType && (
+                <span className="subline">
+                  {humanize(namedTypeOf(entry))} {entry.entityName}
+                </span>
+              )}
             </>
           ),
         },
         !entity && {
           title: 'Entity',
-          cell: ({ entityName, entityId }) => (
+          cell: (entry) => (
             <>
-              {entityName}
-              <span className="subline">{humanize(entityId.entityType)}</span>
+              {entry.entityName}
+              <span className="subline">{humanize(namedTypeOf(entry))}</span>
             </>
           ),
         },
@@ -81,27 +88,28 @@ export function AuditList({ entity }: { entity?: EntityRef }): ReactNode {
 }
 
 function EntryDialog({ entry }: { entry: Entry }): ReactNode {
-  const { changes, ...rest }: { changes?: Difference[] } = entry.actionData ?? {};
+  const actionData: ActionData = entry.actionData ?? {};
+  const { changes = [], changesTruncated, truncated, entityType, ...rest } = actionData;
+  const note = noteOnChanges(actionData);
+  const namedType = namedTypeOf(entry);
+  const isOwn = namedType === entry.entityId.entityType;
   const data = JSON.stringify(rest, null, 2);
   return (
     <Dialog title={humanize(entry.actionType)} size="lg">
       <Stack>
         <Facts
           of={{
+            ...(!isOwn && { [humanize(namedType)]: entry.entityName }),
             [humanize(entry.entityId.entityType)]: (
-              <EntityLink entity={entry.entityId} name={entry.entityName} />
+              <EntityLink entity={entry.entityId} name={isOwn ? entry.entityName : undefined} />
             ),
             By: authorOf(entry),
             Time: <Time ts={entry.createdTime} />,
           }}
         />
         <Problem error={entry.actionFailureDetails} />
-        {changes &&
-          (changes.length > 0 ? (
-            <Differences of={changes} />
-          ) : (
-            <Text size="sm">None of the fields below changed.</Text>
-          ))}
+        {changes.length > 0 && <Differences of={changes} />}
+        {note && <Text size="sm">{note}</Text>}
         {data !== '{}' && (
           <CodeBlock titled label="Data">
             {data}

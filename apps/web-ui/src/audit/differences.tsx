@@ -1,22 +1,8 @@
 import type { ReactNode } from 'react';
 import type { EntityRef } from '../api/entities.js';
 import { EntityLink } from '../entities/entity-link.js';
-import { DataTable, humanize } from '../ui/index.js';
-
-export interface Difference {
-  path: string[];
-  from?: unknown;
-  to?: unknown;
-}
-
-function fieldOf({ path }: Difference): string {
-  return path
-    .filter((part, index) => part !== 'additionalInfo' || index === path.length - 1)
-    .map((part) =>
-      /^\d+$/.test(part) ? String(Number(part) + 1) : humanize(part.replace(/(?<=[a-z])Id$/, '')),
-    )
-    .join(' › ');
-}
+import { DataTable } from '../ui/index.js';
+import { type Difference, fieldOf } from './wording.js';
 
 function valueOf(value: unknown): ReactNode {
   if (value === undefined) return <i>Not recorded</i>;
@@ -31,7 +17,7 @@ export function Differences({ of }: { of: readonly Difference[] }): ReactNode {
     <DataTable
       label="Changes"
       rows={of}
-      keyOf={({ path }) => JSON.stringify(path)}
+      keyOf={(difference) => String(of.indexOf(difference))}
       columns={[
         { title: 'Changed', cell: fieldOf },
         { title: 'Before', cell: ({ from }) => valueOf(from) },

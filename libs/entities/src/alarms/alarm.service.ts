@@ -72,7 +72,7 @@ export class AlarmService extends EntityService<Alarm> {
   ): Promise<SavedAlarm> {
     const type = draft.id ? 'UPDATED' : 'ADDED';
     const attempt = { type, entityId: draft.originator, entityName: draft.type } as const;
-    this.actions.attempt(transaction, scope, attempt);
+    this.actions.attempt(transaction, scope, { ...attempt, data: { entityType: 'ALARM' } });
     const originator = await this.directory.authorize(scope, draft.originator, 'read', transaction);
     const reader = this.within(transaction);
     if (!draft.id) await advisoryLock(transaction, 'alarm', draft.originator.id, draft.type);

@@ -8,11 +8,14 @@ import { isRefusal } from '../common/errors.js';
 import { insertRows } from '../common/rows.js';
 import type { Actor, Scope } from '../common/scope.js';
 import type { Document } from '../common/table.js';
+import { EntityDirectory } from '../entity-directory.js';
 import { RuleMessages } from '../rule-messages/rule-messages.js';
 import { type Action, ACTION_MESSAGES, type AuditEntry, auditTable } from './action.js';
+import type { Difference } from './differences.js';
 
 const MAX_DETAILS_LENGTH = 1000;
 const MAX_AUDITED_LENGTH = 65_536;
+const MAX_BRIEF_LENGTH = 200;
 /** Leaves room for the ids and the metadata. */
 const MAX_DATA_BYTES = MAX_MESSAGE_BYTES - 128 * 1024;
 const TRUNCATED = { truncated: true };
@@ -27,6 +30,7 @@ export class Actions {
   constructor(
     private readonly database: Database,
     private readonly messages: RuleMessages,
+    private readonly directory: EntityDirectory,
     logger: Logger,
   ) {
     this.warn = throttledWarning(logger);
@@ -81,14 +85,21 @@ export class Actions {
   async recordFailure(scope: Scope, action: Action, error: unknown): Promise<void> {
     if (scope.user === undefined || isOutage(error)) return;
     const details = isRefusal(error) ? error.message : 'The request could not be carried out';
+    const entityName = action.entityName ?? (await this.nameOf(scope, action));
     const entry: AuditEntry = {
-      ...entryOf(scope, scope.user, action),
+      ...entryOf(scope, scope.user, { ...action, entityName }),
       actionStatus: 'FAILURE',
       actionFailureDetails: shortened(details, MAX_DETAILS_LENGTH),
     };
     await insertRows(this.database, auditTable, [entry]).catch((err: unknown) =>
       this.warn({ err }, 'A failure could not be audited'),
     );
+  }
+
+  /** Null unless the user may read the entity. */
+  private async nameOf(scope: Scope, { entityId }: Action): Promise<string | null> {
+    const found = await this.directory.readable(scope, [entityId]).catch(() => undefined);
+    return found?.get(entityId.id)?.name ?? null;
   }
 
   private entriesOf(transaction: Transaction): AuditEntry[] {
@@ -127,10 +138,23 @@ function entryOf(scope: Scope, user: Actor, action: Action): AuditEntry {
   };
 }
 
-/** An update's differences are the first to go. */
+/** An update's long values are the first to go, and then its differences. */
 function fittedAuditData(data: Document): Document {
   const fits = (each: Document): boolean => JSON.stringify(each).length <= MAX_AUDITED_LENGTH;
-  return [data, { ...data, changes: undefined }].find(fits) ?? TRUNCATED;
+  if (fits(data)) return data;
+  const { changes, ...rest } = data as { changes?: readonly Difference[] };
+  if (changes === undefined) return TRUNCATED;
+  const brief = changes.map((change) =>
+    JSON.stringify([change.from, change.to]).length > MAX_BRIEF_LENGTH
+      ? { path: change.path }
+      : change,
+  );
+  return (
+    [
+      { ...rest, changes: brief },
+      { ...rest, changesTruncated: true },
+    ].find(fits) ?? TRUNCATED
+  );
 }
 
 function shortened(text: string, length: number): string {

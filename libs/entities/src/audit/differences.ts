@@ -10,7 +10,8 @@ export interface Difference {
   readonly to?: unknown;
 }
 
-interface Side {
+/** A value, and the same as the audit log may hold it. */
+export interface Side {
   readonly whole: unknown;
   readonly shown: unknown;
 }
@@ -24,17 +25,17 @@ export function differencesOf<Row extends Entity>(
     whole: { ...apiJson(kind, row), version: null },
     shown: entityJson(kind, row),
   });
-  return compare([], sideOf(before), sideOf(after));
+  return differencesAt([], sideOf(before), sideOf(after));
 }
 
-function compare(path: readonly string[], before: Side, after: Side): Difference[] {
+export function differencesAt(path: readonly string[], before: Side, after: Side): Difference[] {
   if (isDeepStrictEqual(before.whole ?? null, after.whole ?? null)) return [];
   const [from, to] = [before.shown ?? null, after.shown ?? null];
   if (!isComparedByMember(from, to))
     return [isDeepStrictEqual(from, to) ? { path } : { path, from, to }];
   const keys = new Set([before, after].flatMap(({ whole }) => Object.keys(whole ?? {})));
   return [...keys].flatMap((key) =>
-    compare([...path, key], memberOf(before, key), memberOf(after, key)),
+    differencesAt([...path, key], memberOf(before, key), memberOf(after, key)),
   );
 }
 

@@ -8,6 +8,7 @@ import { indexAuditTime } from './migrations/index-audit-time.js';
 export * from './action.js';
 export * from './actions.js';
 export * from './audit-log.js';
+export * from './differences.js';
 
 export const auditFeature = new Feature({
   tables: [{ table: auditTable, deletion: 'slices', onTransfer: 'keep' }],

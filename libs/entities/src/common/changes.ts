@@ -7,7 +7,7 @@ import { Topics } from '@thornbill/queue';
 import { nextReceiveTimeUs } from '@thornbill/runtime';
 import type { ActionType } from '../audit/action.js';
 import { Actions } from '../audit/actions.js';
-import { differencesOf } from '../audit/differences.js';
+import { type Difference, differencesOf } from '../audit/differences.js';
 import type { Relation } from '../relations/relation.js';
 import { entityJson, summaryOf } from './entity-json.js';
 import type { EntityKind } from './entity-kind.js';
@@ -18,6 +18,8 @@ import type { Document, Entity } from './table.js';
 export interface AuditAction {
   readonly type: ActionType;
   readonly data?: Document;
+  /** In place of the row's differences, for a change of what is stored beside the row. */
+  readonly changes?: readonly Difference[];
   readonly metadata?: Metadata;
 }
 
@@ -53,7 +55,7 @@ export class Changes {
     scope: Scope,
     kind: EntityKind<Row>,
     versions: Versions<Row>,
-    { type, data, metadata }: AuditAction,
+    { type, data, changes, metadata }: AuditAction,
   ): Promise<void> {
     this.publishEntity(transaction, scope, kind, versions, type);
     if (scope.user === undefined) return;
@@ -66,9 +68,12 @@ export class Changes {
       type,
       entityId: kind.subjectOf?.(row) ?? entityId,
       entityName,
-      data: data ?? {
-        entity,
-        ...(before && after && { changes: differencesOf(kind, before, after) }),
+      data: {
+        ...(kind.subjectOf && { entityType: kind.type }),
+        ...(data ?? {
+          entity,
+          ...(before && after && { changes: changes ?? differencesOf(kind, before, after) }),
+        }),
       },
       message: {
         data: JSON.stringify(entity),

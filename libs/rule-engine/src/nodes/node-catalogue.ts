@@ -1,3 +1,4 @@
+import type { EntityId } from '@thornbill/model';
 import { type ConfiguredNode, missingSecrets, type NodeType, NodeTypes } from '@thornbill/rules';
 import { z } from 'zod';
 import { unreadKeys } from './ignored-settings.js';
@@ -55,6 +56,12 @@ export class NodeCatalogue extends NodeTypes {
   actsOnce({ type }: ConfiguredNode): boolean {
     const known = this.classes.get(type);
     return known !== undefined && descriptorOf(known).actsOnce === true;
+  }
+
+  originatorOf(node: ConfiguredNode): EntityId | undefined {
+    const parsed = this.parse(node);
+    if (typeof parsed === 'string') return undefined;
+    return descriptorOf(parsed.Node).originator?.(parsed.configuration);
   }
 
   async problemWith(node: ConfiguredNode): Promise<string | undefined> {

@@ -2,7 +2,7 @@ import type { Abstract, Type } from '@nestjs/common';
 import type { Transaction } from '@thornbill/database';
 import type { Scope } from '@thornbill/entities';
 import type { Partition } from '@thornbill/entity-state';
-import type { RuleMessage, UsageFeature, Uuid } from '@thornbill/model';
+import type { EntityId, RuleMessage, UsageFeature, Uuid } from '@thornbill/model';
 import type { NodeType } from '@thornbill/rules';
 import type { z } from 'zod';
 import type { Outcome } from './outcome.js';
@@ -83,8 +83,10 @@ export interface NodeDescriptor<Configuration = unknown>
   readonly configuration: z.ZodType<Configuration>;
   /** What an editor starts a new node with. */
   readonly defaults?: NodeType['defaultConfiguration'];
-  /** Throws the `NodeDefinitionError` that starting the node would, so that a save can show it. */
+  /** Throws the `NodeDefinitionError` that starting the node would, or one for why no message can pass, so that a save can show it. */
   check?(configuration: NoInfer<Configuration>): unknown;
+  /** The entity that its configuration names to make messages for. A save shows it if that is missing. */
+  originator?(configuration: NoInfer<Configuration>): EntityId | undefined;
   /**
    * ThingsBoard's settings that the schema lacks, each with a value that it is harmless to ignore,
    * or `ANY_VALUE`. Any other setting that the schema lacks is reported, unless it is blank.

@@ -14,7 +14,7 @@ import { EventRecorder } from '@thornbill/rules';
 import { asMessages, type ScriptInput } from '@thornbill/scripting';
 import { z } from 'zod';
 import {
-  checkNodeScript,
+  checkAnsweringScript,
   NodeScript,
   scriptConfiguration,
   scriptDefaults,
@@ -44,6 +44,12 @@ const configuration = scriptConfiguration.extend({
 
 const ARGUMENTS = ['prevMsg', 'prevMetadata', 'prevMsgType'];
 
+function namedOriginator(settings: z.output<typeof configuration>): EntityId | undefined {
+  const { originatorType: entityType, originatorId: id } = settings;
+  const isImplied = entityType === 'TENANT' || entityType === 'RULE_NODE';
+  return entityType && id && !isImplied ? { entityType, id } : undefined;
+}
+
 @RuleNode({
   type: 'org.thingsboard.rule.engine.debug.TbMsgGeneratorNode',
   name: 'generator',
@@ -54,7 +60,8 @@ const ARGUMENTS = ['prevMsg', 'prevMetadata', 'prevMsgType'];
   hasInput: false,
   hasQueueName: true,
   configuration,
-  check: (settings) => checkNodeScript(settings, ARGUMENTS),
+  check: (settings) => checkAnsweringScript(settings, ARGUMENTS),
+  originator: namedOriginator,
   defaults: {
     ...scriptDefaults(
       "return {msg: {temperature: 21}, metadata: {}, msgType: 'POST_TELEMETRY_REQUEST'};",
@@ -80,11 +87,11 @@ export class Generator implements NodeBehaviour {
     private readonly settings: z.output<typeof configuration>,
     private readonly context: NodeContext,
   ) {
-    const { originatorType: entityType, originatorId: id } = settings;
     this.script = new NodeScript(settings, context, ARGUMENTS);
-    if (entityType === 'TENANT') this.originator = { entityType, id: context.tenantId };
-    else if (entityType && id && entityType !== 'RULE_NODE') this.originator = { entityType, id };
-    else this.originator = { entityType: 'RULE_NODE', id: context.nodeId };
+    this.originator =
+      settings.originatorType === 'TENANT'
+        ? { entityType: 'TENANT', id: context.tenantId }
+        : (namedOriginator(settings) ?? { entityType: 'RULE_NODE', id: context.nodeId });
   }
 
   async start(): Promise<void> {

@@ -55,6 +55,21 @@ export function checkNodeScript(
   return checkScript(textOf(configuration, argumentNames)).catch(blameDefinition);
 }
 
+const COMMENTS = /\/\/.*|\/\*[^]*?(\*\/|$)/g;
+
+/** The same for a node that fails a message unless its script returns something. */
+export async function checkAnsweringScript(
+  configuration: ScriptConfiguration,
+  argumentNames: readonly string[] = MESSAGE_ARGUMENTS,
+): Promise<void> {
+  await checkNodeScript(configuration, argumentNames);
+  const { language, body } = textOf(configuration, argumentNames);
+  const isEmpty = /^[\s;]*$/.test(body.replace(COMMENTS, ''));
+  // TBEL returns its last expression, and a script that only throws is meant to fail.
+  if (isEmpty || (language === 'JS' && !/\b(return|throw)\b/.test(body)))
+    throw new NodeDefinitionError('The script returns nothing, so every message fails');
+}
+
 /** A node's script. Call `compile` from the node's `start`. */
 export class NodeScript {
   private script!: Script;

@@ -1,7 +1,11 @@
 import type { Json } from '@thornbill/model';
 import { FALSE, type Outcome, RuleNode, TRUE } from '@thornbill/rule-engine';
 import { asBoolean } from '@thornbill/scripting';
-import { checkNodeScript, scriptConfiguration, scriptDefaults } from '../common/node-script.js';
+import {
+  checkAnsweringScript,
+  scriptConfiguration,
+  scriptDefaults,
+} from '../common/node-script.js';
 import { ScriptNode } from '../common/script-node.js';
 
 @RuleNode({
@@ -11,7 +15,7 @@ import { ScriptNode } from '../common/script-node.js';
   description: 'Routes by the boolean that a script returns.',
   labels: ['True', 'False'],
   configuration: scriptConfiguration,
-  check: checkNodeScript,
+  check: checkAnsweringScript,
   defaults: scriptDefaults('return msg.temperature > 20;'),
 })
 export class ScriptFilter extends ScriptNode {

@@ -1,7 +1,11 @@
 import type { Json } from '@thornbill/model';
 import { type Outcome, RuleNode } from '@thornbill/rule-engine';
 import { asLabels } from '@thornbill/scripting';
-import { checkNodeScript, scriptConfiguration, scriptDefaults } from '../common/node-script.js';
+import {
+  checkAnsweringScript,
+  scriptConfiguration,
+  scriptDefaults,
+} from '../common/node-script.js';
 import { ScriptNode } from '../common/script-node.js';
 
 @RuleNode({
@@ -12,7 +16,7 @@ import { ScriptNode } from '../common/script-node.js';
   labels: [],
   hasCustomLabels: true,
   configuration: scriptConfiguration,
-  check: checkNodeScript,
+  check: checkAnsweringScript,
   defaults: scriptDefaults("return msg.temperature > 20 ? ['warm'] : ['cold'];"),
 })
 export class ScriptSwitch extends ScriptNode {

@@ -1,7 +1,11 @@
 import type { Json, RuleMessage } from '@thornbill/model';
 import { type Outcome, RuleNode, SUCCESS } from '@thornbill/rule-engine';
 import { asMessages } from '@thornbill/scripting';
-import { checkNodeScript, scriptConfiguration, scriptDefaults } from '../common/node-script.js';
+import {
+  checkAnsweringScript,
+  scriptConfiguration,
+  scriptDefaults,
+} from '../common/node-script.js';
 import { ScriptNode } from '../common/script-node.js';
 import { splitInto } from '../common/split-into.js';
 
@@ -13,7 +17,7 @@ import { splitInto } from '../common/split-into.js';
     'Replaces the body, metadata and type with what a script returns. An array makes several messages.',
   labels: SUCCESS.labels,
   configuration: scriptConfiguration,
-  check: checkNodeScript,
+  check: checkAnsweringScript,
   defaults: scriptDefaults('return {msg: msg, metadata: metadata, msgType: msgType};'),
 })
 export class ScriptTransform extends ScriptNode {

@@ -10,6 +10,12 @@ export function calledChainId({ type, configuration }: TypedConfiguration): Uuid
     : undefined;
 }
 
+/** The same, unless the originator's profile may name another. */
+export function fixedCallOf(node: TypedConfiguration): Uuid | undefined {
+  const { forwardMsgToDefaultRuleChain } = Object(node.configuration) as Record<string, unknown>;
+  return String(forwardMsgToDefaultRuleChain) === 'true' ? undefined : calledChainId(node);
+}
+
 /** Whether links lead from a chain's input to a node of this type, in it or in a chain that it calls. */
 export function reachesNode(
   type: string,

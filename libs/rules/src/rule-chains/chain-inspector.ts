@@ -1,9 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
-import type { DeviceProfile, Scope } from '@thornbill/entities';
-import { DEVICE_PROFILE_NODE, isUuid, type Uuid } from '@thornbill/model';
-import { calledChainId, reachesNode } from './chain-calls.js';
-import { NodeTypes } from './node-types.js';
+import { type DeviceProfile, EntityDirectory, type Scope } from '@thornbill/entities';
+import { DEVICE_PROFILE_NODE, isUuid, MAIN_QUEUE, type Uuid } from '@thornbill/model';
+import { queuesInUse } from '../queues/queue-routes.js';
+import { circularCalls } from './call-circles.js';
+import { calledChainId, fixedCallOf, reachesNode } from './chain-calls.js';
+import { type NodeType, NodeTypes } from './node-types.js';
 import type { StoredRuleNode } from './rule-chain.js';
 import { type RuleChainMetadata, RuleChainService } from './rule-chain.service.js';
 
@@ -11,6 +13,9 @@ export interface ChainProblems {
   readonly ofChain: string | undefined;
   readonly byNode: ReadonlyMap<Uuid, string>;
 }
+
+/** In the order of the chain's nodes. */
+type NodeProblems = (string | undefined)[];
 
 const CHAIN_IDS = `SELECT id FROM rule_chain WHERE tenant_id = $1 AND type = 'CORE' AND id = ANY($2)`;
 
@@ -25,14 +30,21 @@ export class ChainInspector {
     private readonly database: Database,
     private readonly chains: RuleChainService,
     private readonly types: NodeTypes,
+    private readonly directory: EntityDirectory,
   ) {}
 
   async problems(scope: Scope, metadata: RuleChainMetadata): Promise<ChainProblems> {
-    const callable = await this.callableChains(metadata);
+    const found = [
+      await this.callProblems(scope, metadata),
+      await this.originatorProblems(scope, metadata),
+      await this.queueProblems(scope, metadata),
+      labelProblems(metadata, this.types.all()),
+    ];
     const byNode = new Map<Uuid, string>();
-    for (const node of metadata.nodes) {
-      const problem = callProblem(node, callable) ?? (await this.types.problemWith(node));
-      if (problem !== undefined) byNode.set(node.id, problem);
+    for (const [index, node] of metadata.nodes.entries()) {
+      const [ofCall, ...others] = found.map((problems) => problems[index]);
+      const all = [ofCall ?? (await this.types.problemWith(node)), ...others].filter(Boolean);
+      if (all.length > 0) byNode.set(node.id, all.join('. '));
     }
     const ofChain =
       metadata.firstNodeIndex === null && (await this.needsInput(scope, metadata))
@@ -77,6 +89,42 @@ export class ChainInspector {
     );
   }
 
+  private async callProblems(scope: Scope, metadata: RuleChainMetadata): Promise<NodeProblems> {
+    const { id } = metadata.chain;
+    const callable = await this.callableChains(metadata);
+    const mayCircle = callable.size > 0 && (await this.chains.callers(scope, id)).length > 0;
+    const chains = mayCircle ? ((await this.chains.definitions(scope)) ?? []) : [];
+    const circular = circularCalls(id, chains, this.types.all());
+    return metadata.nodes.map((node) => callProblem(node, callable, circular));
+  }
+
+  private async originatorProblems(
+    scope: Scope,
+    { nodes }: RuleChainMetadata,
+  ): Promise<NodeProblems> {
+    const originators = nodes.map((node) => this.types.originatorOf(node));
+    const found = await this.directory.readable(
+      scope,
+      originators.flatMap((each) => each ?? []),
+    );
+    return originators.map((each) =>
+      each && !found.has(each.id)
+        ? `The originator ${each.entityType} ${each.id} is not found: choose another`
+        : undefined,
+    );
+  }
+
+  private async queueProblems(scope: Scope, { nodes }: RuleChainMetadata): Promise<NodeProblems> {
+    const queued = this.types.all().flatMap(({ type, hasQueueName }) => (hasQueueName ? type : []));
+    const names = nodes.map(({ type, queueName }) => (queued.includes(type) ? queueName : null));
+    const queues = names.some(Boolean) ? await queuesInUse(this.database, scope) : [];
+    return names.map((name) =>
+      name && !queues.some((queue) => queue.name === name)
+        ? `The queue "${name}" does not exist, so the node uses ${MAIN_QUEUE}`
+        : undefined,
+    );
+  }
+
   private async callableChains({ chain, nodes }: RuleChainMetadata): Promise<Set<Uuid>> {
     const named = nodes.flatMap((node) => calledChainId(node) ?? []).filter(isUuid);
     if (named.length === 0) return new Set();
@@ -96,11 +144,32 @@ export class ChainInspector {
   }
 }
 
-function callProblem(node: StoredRuleNode, callable: ReadonlySet<Uuid>): string | undefined {
+function callProblem(
+  node: StoredRuleNode,
+  callable: ReadonlySet<Uuid>,
+  circular: ReadonlySet<Uuid>,
+): string | undefined {
   const id = calledChainId(node);
   if (id === undefined) return undefined;
   if (!callable.has(id)) return `The rule chain ${id} is not found: choose another`;
-  const { forwardMsgToDefaultRuleChain } = node.configuration as Record<string, unknown>;
-  const isLoop = id === node.ruleChainId && String(forwardMsgToDefaultRuleChain) !== 'true';
-  return isLoop ? 'The node calls its own chain' : undefined;
+  if (fixedCallOf(node) === node.ruleChainId) return 'The node calls its own chain';
+  return circular.has(node.id)
+    ? 'The chains call each other in a circle: a message comes back to this node, and fails'
+    : undefined;
+}
+
+function labelProblems(
+  { nodes, connections }: RuleChainMetadata,
+  types: readonly NodeType[],
+): NodeProblems {
+  const used = nodes.map(() => new Set<string>());
+  for (const { fromIndex, type } of connections) used[fromIndex]?.add(type);
+  return nodes.map((node, index) => {
+    const known = types.find(({ type }) => type === node.type);
+    if (known === undefined || known.hasCustomLabels) return undefined;
+    const given = new Set(known.labels.map((label) => label.toLowerCase()));
+    const dead = [...(used[index] ?? [])].filter((label) => !given.has(label.toLowerCase()));
+    if (dead.length === 0) return undefined;
+    return `The node never gives "${dead.join('" or "')}", so no message takes such a link`;
+  });
 }

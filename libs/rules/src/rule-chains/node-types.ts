@@ -1,4 +1,5 @@
 import type { Document } from '@thornbill/entities';
+import type { EntityId } from '@thornbill/model';
 
 export const NODE_CATEGORIES = [
   'FILTER',
@@ -39,6 +40,9 @@ export abstract class NodeTypes {
 
   /** The node with its configuration in the current version. One of an unknown type stays as it is. */
   abstract upgrade<Node extends ConfiguredNode>(node: Node): Node;
+
+  /** The entity that the node makes messages for, and does not start without. */
+  abstract originatorOf(node: ConfiguredNode): EntityId | undefined;
 
   /** Why the node will not start, as far as its definition shows, or else which settings it ignores. */
   abstract problemWith(node: ConfiguredNode): Promise<string | undefined>;

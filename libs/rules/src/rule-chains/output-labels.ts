@@ -1,4 +1,5 @@
 import type { Sql } from '@thornbill/database';
+import type { Difference } from '@thornbill/entities';
 import { CHAIN_INPUT_NODE, CHAIN_OUTPUT_NODE, type Uuid } from '@thornbill/model';
 import { calledChainId } from './chain-calls.js';
 import type { ConfigurationBox } from './configuration-box.js';
@@ -62,6 +63,20 @@ export function renamedLabels(
     [...successors].flatMap(([name, [successor = name, ...others]]) =>
       successor !== name && others.length === 0 ? [[name, successor] as const] : [],
     ),
+  );
+}
+
+/** What `relabelLinks` changes, for the audit log. */
+export function relabellingsOf(
+  callers: readonly ChainCaller[],
+  renamed: ReadonlyMap<string, string>,
+): Difference[] {
+  const successors = new Map([...renamed].map(([from, to]) => [from.toLowerCase(), to]));
+  return callers.flatMap(({ ruleNodeName, labels }) =>
+    labels.flatMap((from) => {
+      const to = successors.get(from.toLowerCase());
+      return to === undefined ? [] : { path: ['links', `${ruleNodeName} →`], from, to };
+    }),
   );
 }
 

@@ -12,11 +12,14 @@ import {
 } from '@thornbill/entities';
 import { BadInputError, type Uuid } from '@thornbill/model';
 import { ConfigurationBox } from './configuration-box.js';
+import { graphDifferences } from './graph-differences.js';
 import { withKeptSecrets } from './node-secrets.js';
+import { NodeTypes } from './node-types.js';
 import {
   callersOf,
   type ChainCaller,
   outputLabelsOf,
+  relabellingsOf,
   relabelLinks,
   renamedLabels,
 } from './output-labels.js';
@@ -28,13 +31,21 @@ import {
   type RuleNodeDefinition,
   type Sealed,
 } from './rule-chain.js';
-import { readGraph, type RuleGraph, type RuleNodeDraft, writeGraph } from './rule-graph.js';
+import {
+  checkGraph,
+  readGraph,
+  type RuleGraph,
+  type RuleNodeDraft,
+  writeGraph,
+} from './rule-graph.js';
 
 export type RuleChainDraft = Target & Omit<Fields<RuleChain>, 'tenantId' | 'firstRuleNodeId'>;
 
 export interface RuleChainMetadata extends RuleGraph {
   readonly chain: RuleChain;
 }
+
+const NO_GRAPH: RuleGraph = { firstNodeIndex: null, nodes: [], connections: [] };
 
 /** One statement, so that chains, nodes and links come from one snapshot. */
 const DEFINITIONS = `
@@ -54,6 +65,7 @@ export class RuleChainService extends EntityService<RuleChain> {
   constructor(
     persistence: Persistence,
     private readonly box: ConfigurationBox,
+    private readonly types: NodeTypes,
     tenants: TenantService,
   ) {
     super(ruleChainKind, persistence);
@@ -106,6 +118,7 @@ export class RuleChainService extends EntityService<RuleChain> {
         scope,
         { ...target, version },
         { ...graph, nodes },
+        before,
       );
       const renamed = renamedLabels(before.nodes, graph.nodes);
       if (updateRelated && renamed.size > 0) await this.relabel(transaction, scope, chain, renamed);
@@ -145,7 +158,7 @@ export class RuleChainService extends EntityService<RuleChain> {
   ): Promise<RuleChain> {
     const draft = { ...template.ruleChain, name, type: 'CORE', isDefault } as const;
     const chain = await this.saveIn(transaction, scope, draft);
-    return this.saveGraph(transaction, scope, chain, template.metadata);
+    return this.saveGraph(transaction, scope, chain, template.metadata, NO_GRAPH);
   }
 
   private async relabel(
@@ -160,8 +173,13 @@ export class RuleChainService extends EntityService<RuleChain> {
         ruleChainId !== chain.id && labels.some((label) => old.has(label.toLowerCase())),
     );
     // Their versions rise, so that an editor that still shows the old labels cannot save them back.
-    for (const id of [...new Set(callers.map(({ ruleChainId }) => ruleChainId))].sort())
-      await this.amend(transaction, scope, { id }, {});
+    for (const id of [...new Set(callers.map(({ ruleChainId }) => ruleChainId))].sort()) {
+      const changes = relabellingsOf(
+        callers.filter(({ ruleChainId }) => ruleChainId === id),
+        renamed,
+      );
+      await this.amend(transaction, scope, { id }, {}, { type: 'UPDATED', changes });
+    }
     await relabelLinks(transaction, callers, renamed);
   }
 
@@ -188,13 +206,17 @@ export class RuleChainService extends EntityService<RuleChain> {
     scope: Scope,
     target: Target & { readonly id: Uuid },
     graph: RuleGraph<RuleNodeDraft>,
+    before: RuleGraph,
   ): Promise<RuleChain> {
-    return this.write(transaction, scope, target, async (old) => ({
+    checkGraph(graph);
+    const changes = graphDifferences(before, graph, this.types);
+    const build = async (old: RuleChain | undefined): Promise<Fields<RuleChain>> => ({
       ...(old as RuleChain),
       firstRuleNodeId: await writeGraph(transaction, target.id, {
         ...graph,
         nodes: await this.box.sealed(transaction, graph.nodes),
       }),
-    }));
+    });
+    return this.write(transaction, scope, target, build, { action: { type: 'UPDATED', changes } });
   }
 }

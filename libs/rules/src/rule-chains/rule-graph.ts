@@ -56,13 +56,12 @@ export async function readGraph(
   return { firstNodeIndex: indexes.get(firstNodeId) ?? null, nodes, connections };
 }
 
-/** Replaces the chain's graph, and returns the id of its first node. */
+/** Replaces the chain's graph with one that has passed `checkGraph`, and returns the id of its first node. */
 export async function writeGraph(
   { manager }: Transaction,
   ruleChainId: Uuid,
   graph: RuleGraph<Sealed<RuleNodeDraft>>,
 ): Promise<Uuid | null> {
-  checkGraph(graph);
   const stored = await manager.findBy(ruleNodeTable, { ruleChainId });
   const unclaimed = new Map(stored.map((node) => [node.id, node]));
   const nodes = graph.nodes.map((draft, position): Sealed<StoredRuleNode> => {
@@ -105,7 +104,7 @@ export async function writeGraph(
   return ids[graph.firstNodeIndex ?? -1] ?? null;
 }
 
-function checkGraph({ firstNodeIndex, nodes, connections }: RuleGraph<RuleNodeDraft>): void {
+export function checkGraph({ firstNodeIndex, nodes, connections }: RuleGraph<RuleNodeDraft>): void {
   if (nodes.length > MAX_RULE_NODES || connections.length > MAX_RULE_LINKS) {
     throw new BadInputError(
       `A rule chain has at most ${MAX_RULE_NODES} nodes and ${MAX_RULE_LINKS} connections`,
