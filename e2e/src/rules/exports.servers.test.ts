@@ -213,8 +213,10 @@ const TRIALS = {
         ...metadata,
         ruleChainId: chain.id,
       });
+      // The chains and devices that an export names were its author's.
+      const foreign = /^The (rule chain|originator DEVICE) \S+ is not found: choose another$/;
       const troubled = saved.nodes.filter(
-        ({ problem, type }) => problem && !type.endsWith('ToGroupNode'),
+        ({ problem, type }) => problem && !foreign.test(problem) && !type.endsWith('ToGroupNode'),
       );
       expect(troubled).toEqual([]);
       await TRIALS[name](await deviceOnChain(tenant, chain), saved);
