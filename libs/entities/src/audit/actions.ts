@@ -144,11 +144,13 @@ function fittedAuditData(data: Document): Document {
   if (fits(data)) return data;
   const { changes, ...rest } = data as { changes?: readonly Difference[] };
   if (changes === undefined) return TRUNCATED;
-  const brief = changes.map((change) =>
-    JSON.stringify([change.from, change.to]).length > MAX_BRIEF_LENGTH
-      ? { path: change.path }
-      : change,
-  );
+  const ifBrief = (value: unknown): unknown =>
+    JSON.stringify(value ?? null).length > MAX_BRIEF_LENGTH ? undefined : value;
+  const brief = changes.map(({ path, from, to }) => ({
+    path,
+    from: ifBrief(from),
+    to: ifBrief(to),
+  }));
   return (
     [
       { ...rest, changes: brief },
