@@ -129,16 +129,22 @@ test('in German, a value card keeps text, a point is in doubt, and a changed att
   expect(await tenant.attributes(device.id, 'SERVER_SCOPE')).toMatchObject({ limit: 1000 });
 });
 
-test('a persistent call waits for its device, and replies are shown as they were sent', async () => {
+test('a persistent call is sent once, waits for its device, and replies are shown as they were sent', async () => {
   const tenant = await site.newTenant();
   const device = await tenant.newDevice();
   const page = await site.open(tenant, `/devices/${device.id}/rpc`);
   await fill(page, { Method: 'readMeter' });
   await click(page, 'Persistent', 'switch');
   expect(await field(page, 'Expires after, in hours').inputValue()).toBe('24');
-  await click(page, 'Send');
-  await sees(row(page, 'readMeter'), 'Queued');
-  const { data } = await tenant.get(`/api/rpc/persistent/device/${device.id}?page=0&pageSize=1`);
+  // The second half of a double click comes when the first call is over.
+  await role(page, 'button', 'Send').hover();
+  for (const clickCount of [1, 2]) {
+    await page.mouse.down({ clickCount });
+    await page.mouse.up({ clickCount });
+    await sees(row(page, 'readMeter'), 'Queued');
+  }
+  const storedCalls = () => tenant.get(`/api/rpc/persistent/device/${device.id}?page=0&pageSize=1`);
+  const { data } = await storedCalls();
   expect(Math.round((data[0].expirationTime - data[0].createdTime) / MINUTE)).toBe(24 * 60);
 
   const client = await mqttDevice(site.deployment.endpoints.mqttUrl, device.token);
@@ -152,6 +158,7 @@ test('a persistent call waits for its device, and replies are shown as they were
   await click(page, 'Send');
   await answer('OK');
   await sees(role(page, 'group', 'Reply'), /^OK$/);
+  expect((await storedCalls()).totalElements).toBe(1);
 });
 
 test.each([

@@ -30,15 +30,3 @@ export function useValidity(problem: string | undefined): RefObject<HTMLInputEle
   useLayoutEffect(() => input.current?.setCustomValidity(problem ?? ''), [problem]);
   return input;
 }
-
-/** For an editor that is no form: throws if a field holds text that has not become its value. */
-export function checkTypedFields(): void {
-  const field = [...document.querySelectorAll('input')].find(
-    ({ validity }) => validity.customError,
-  );
-  if (!field) return;
-  field.focus();
-  throw new Error(
-    `${field.labels?.[0]?.firstChild?.textContent ?? ''}: ${field.validationMessage}`,
-  );
-}
