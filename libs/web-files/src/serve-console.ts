@@ -4,7 +4,8 @@ const POLICY = [
   "default-src 'self'",
   // The component library and the script editor write their styles into the page.
   "style-src 'self' 'unsafe-inline'",
-  "img-src 'self' data: blob:",
+  // For map tiles. The console narrows this to their host, before it draws any page.
+  "img-src 'self' data: blob: http: https:",
   "object-src 'none'",
   "base-uri 'none'",
   "form-action 'self'",

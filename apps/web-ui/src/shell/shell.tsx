@@ -6,6 +6,7 @@ import { NULL_ID } from '../api/entities.js';
 import { queryClient, useApi } from '../api/queries.js';
 import { Bell } from '../inbox/bell.js';
 import { isOffline, socket } from '../live/use-live.js';
+import { useImagePolicy } from '../maps/tiles.js';
 import { DialogHost } from '../ui/dialogs.js';
 import { Empty, Loaded, Loading } from '../ui/states.js';
 import { useStore } from '../ui/store.js';
@@ -18,6 +19,8 @@ import { UserContext, useUser } from './user.js';
 /** Everything behind the login. It is mounted anew for each user, and keeps nothing of the last. */
 export function Shell(): ReactNode {
   const user = useApi('/api/auth/user');
+  const imagePolicy = useImagePolicy();
+  if (imagePolicy.data === undefined) return <Loaded from={imagePolicy}>{() => null}</Loaded>;
   return (
     <Loaded from={user}>
       {(loaded) => (

@@ -15,6 +15,7 @@ import {
   TextField,
 } from '../forms/index.js';
 import icon from '../icon.svg';
+import { MapSettings } from '../maps/map-settings.js';
 import { SlackSettings } from '../notifications/channels/slack-settings.js';
 import { SmsSettings } from '../notifications/channels/sms-settings.js';
 import { useUser } from '../shell/user.js';
@@ -43,6 +44,7 @@ export default function SettingsPage(): ReactNode {
           { path: 'slack', label: 'Slack', content: <SlackSettings /> },
           { path: 'branding', label: 'Name and logo', content: <Branding /> },
           { path: 'connectivity', label: 'Device addresses', content: <Connectivity /> },
+          { path: 'maps', label: 'Maps', content: <MapSettings /> },
         ]}
       />
     </Page>

@@ -16,6 +16,7 @@ import { AccountMail } from '../mail/account-mail.js';
 import { Allow, CurrentUser, Returns, Scoped } from '../rest/decorators.js';
 import { idOf, readOnly, requiredReference } from '../rest/schemas.js';
 import { brandingSchema } from '../system/branding.js';
+import { mapsSchema } from '../system/map-tiles.js';
 
 const key = z.enum(SETTINGS_KEYS);
 const record = {
@@ -29,7 +30,8 @@ const settingsSchema = z.discriminatedUnion('key', [
   mailSchema,
   anySchema.extend({ key: z.literal('branding'), jsonValue: brandingSchema }),
   anySchema.extend({ key: z.literal('connectivity'), jsonValue: connectivitySchema }),
-  anySchema.extend({ key: key.exclude(['mail', 'branding', 'connectivity']) }),
+  anySchema.extend({ key: z.literal('maps'), jsonValue: mapsSchema }),
+  anySchema.extend({ key: key.exclude(['mail', 'branding', 'connectivity', 'maps']) }),
 ]);
 
 const smsTest = z.object({

@@ -3,6 +3,7 @@ import type { Scope, User } from '@thornbill/entities';
 import { z } from 'zod';
 import { Allow, CurrentUser, EVERYONE, Public, Returns, Scoped } from '../rest/decorators.js';
 import { type Brand, Branding, brandingSchema } from './branding.js';
+import { type Maps, mapsSchema, MapTiles } from './map-tiles.js';
 import { MAX_DASHBOARD_POINTS, SystemParams, systemParamsSchema } from './system-params.js';
 
 const systemInfo = z.object({
@@ -19,6 +20,7 @@ const API_VERSION = '4.3.1';
 export class SystemController {
   constructor(
     private readonly branding: Branding,
+    private readonly tiles: MapTiles,
     private readonly params: SystemParams,
   ) {}
 
@@ -27,6 +29,13 @@ export class SystemController {
   @Returns(brandingSchema)
   brand(): Promise<Brand> {
     return this.branding.read();
+  }
+
+  @Get('system/maps')
+  @Allow(...EVERYONE)
+  @Returns(mapsSchema)
+  maps(): Promise<Maps> {
+    return this.tiles.read();
   }
 
   @Get('system/params')

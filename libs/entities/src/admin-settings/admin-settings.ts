@@ -10,7 +10,14 @@ import { SecretBox } from '../installation/secret-box.js';
 import { SecretKey } from '../installation/secret-key.js';
 
 /** Slack's token is in `notifications`. */
-export const SETTINGS_KEYS = ['mail', 'sms', 'notifications', 'branding', 'connectivity'] as const;
+export const SETTINGS_KEYS = [
+  'mail',
+  'sms',
+  'notifications',
+  'branding',
+  'connectivity',
+  'maps',
+] as const;
 export type SettingsKey = (typeof SETTINGS_KEYS)[number];
 
 export interface StoredSettings {
