@@ -95,7 +95,12 @@ export default defineConfig(
       'no-restricted-imports': [
         'error',
         {
-          patterns: [{ group: ['@thornbill/*'], message: 'The console uses only the public API.' }],
+          patterns: [
+            {
+              group: ['@thornbill/*', '!@thornbill/dashboards'],
+              message: 'The console uses only the public API, and the format of dashboards.',
+            },
+          ],
         },
       ],
     },

@@ -30,6 +30,7 @@ const precompress = {
 export default defineConfig({
   logLevel: 'warn',
   plugins: [precompress],
+  resolve: { tsconfigPaths: true },
   build: {
     outDir: '../../dist/web-ui/public',
     emptyOutDir: true,

@@ -1,0 +1,7 @@
+export type { Action, Command } from './action.js';
+export * from './configuration.js';
+export * from './dashboard.js';
+export * from './json.js';
+export * from './source.js';
+export * from './time-window.js';
+export * from './widget.js';
