@@ -1,0 +1,13 @@
+import type { Report } from './context.js';
+import { text } from './read.js';
+
+/** A link to one of the tenant's images, or a data URL. */
+export function imageOf(json: unknown, omit: Report): string | undefined {
+  const link = text(json);
+  if (link === undefined) return undefined;
+  if (/^(tb-image;)?\/(api\/images\/system|assets)\//.test(link))
+    omit('One of ThingsBoard’s own images is left out.');
+  else if (/^(https?:)?\/\//i.test(link)) omit('An image from another host is left out.');
+  else return link;
+  return undefined;
+}
