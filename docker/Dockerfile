@@ -2,14 +2,16 @@
 #   docker build -f docker/Dockerfile -t registry.example.com/thornbill:0.2.0 .
 ARG NODE_VERSION=26
 
-# The result is JavaScript, WebAssembly and prebuilt add-ons for every platform, so one build serves all.
+# The result is JavaScript, WebAssembly and prebuilt add-ons, so no platform needs emulation to build.
 FROM --platform=$BUILDPLATFORM docker.io/library/node:${NODE_VERSION}-trixie-slim AS build
 WORKDIR /source
 COPY package.json package-lock.json .npmrc ./
 COPY tools/prepare.mjs tools/
 RUN node tools/prepare.mjs --packages-only
 COPY . .
-RUN node tools/prepare.mjs && bash docker/assemble.sh /opt/thornbill && mkdir /empty
+RUN node tools/prepare.mjs
+ARG TARGETARCH
+RUN bash docker/assemble.sh /opt/thornbill && mkdir /empty
 
 FROM docker.io/library/node:${NODE_VERSION}-trixie-slim
 LABEL org.opencontainers.image.title=Thornbill org.opencontainers.image.licenses=Apache-2.0

@@ -8,6 +8,8 @@ cd "$(dirname "$0")/.."
 cp -r dist LICENSE package.json package-lock.json .npmrc "$target"
 cd "$target"
 rm -r dist/tools
-npm ci --omit=dev --ignore-scripts --prefer-offline --no-audit --no-fund --loglevel=error
+# sharp has a package for each processor, and the image may be for another than the one that builds it.
+npm ci ${TARGETARCH:+"--cpu=${TARGETARCH/amd64/x64}"} \
+  --omit=dev --ignore-scripts --prefer-offline --no-audit --no-fund --loglevel=error
 chmod +x dist/thornbill/main.js
 ln -s ../dist/thornbill/main.js bin/thornbill

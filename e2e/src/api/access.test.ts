@@ -91,11 +91,12 @@ function expectKeptOut(results, ids) {
   expect(leaks(results, ids)).toEqual([]);
 }
 
-test('every route has an access rule, and only those for logging in and for links in mail are public', () => {
+test('every route has an access rule, and only those for logging in, links in mail and public images are public', () => {
   expect(operations.filter(({ access }) => !access?.length)).toEqual([]);
   const open = operations.filter(({ access }) => access === 'public').map(({ name }) => name);
   expect(open.sort()).toEqual([
     'GET /api/device-connectivity/{protocol}/certificate/download',
+    'GET /api/images/public/{publicResourceKey}',
     'GET /api/noauth/activate',
     'GET /api/noauth/branding',
     'GET /api/noauth/resetPassword',

@@ -5,6 +5,7 @@ import { answerRestCalls } from '../harness/rule-chains.js';
 import { anonymous } from './calls.js';
 import { customerSamples } from './customer-samples.js';
 import { notificationSamples } from './notification-samples.js';
+import { resourceSamples } from './resource-samples.js';
 
 /** For generated input: all but those that would point the shared deployment at a made-up server, or at Slack. */
 export async function operationsOf() {
@@ -81,6 +82,7 @@ export async function furnishedTenant() {
   });
   const samples = await customerSamples(tenant, customer, device, user);
   const notifying = await notificationSamples(tenant, customer, device, user);
+  const library = await resourceSamples(tenant, samples.ids.dashboardId);
   const deviceId = device.id.id;
   const deviceProfileId = device.deviceProfileId.id;
   const profile = await tenant.get(`/api/deviceProfile/${deviceProfileId}`);
@@ -100,6 +102,7 @@ export async function furnishedTenant() {
   );
   const ids = {
     ...samples.ids,
+    ...library.ids,
     ...notifying.ids,
     calculatedFieldId: field.id.id,
     alarmRuleId: rule.id.id,
@@ -122,6 +125,7 @@ export async function furnishedTenant() {
   };
   const idLists = {
     ...samples.idLists,
+    ...library.idLists,
     tenantIds: ids.tenantId,
     ids: ids.tenantProfileId,
     deviceIds: deviceId,
@@ -131,6 +135,7 @@ export async function furnishedTenant() {
   };
   const others = {
     ...samples.others,
+    ...library.others,
     ...notifying.others,
     entityType: 'DEVICE',
     scope: 'SERVER_SCOPE',
@@ -155,6 +160,7 @@ export async function furnishedTenant() {
   };
   const bodies = {
     ...samples.bodies,
+    ...library.bodies,
     ...notifying.bodies,
     '/api/tenant': [await tenant.get(`/api/tenant/${tenant.tenantId}`)],
     '/api/tenantProfile': [tenantProfile],

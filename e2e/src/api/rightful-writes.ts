@@ -6,6 +6,11 @@ import { urlOf } from './operations.js';
 const COVERED_ELSEWHERE = [
   'POST /api/otaPackage/{otaPackageId}',
   'POST /api/user/sendActivationMail',
+  // These take a form: see `resources.test.ts`.
+  'POST /api/image',
+  'PUT /api/images/{owner}/{imageKey}',
+  'POST /api/resource/upload',
+  'PUT /api/resource/{tbResourceId}/data',
   // These need a channel: see `notification-suite.ts`.
   'POST /api/notification/test',
   'POST /api/notification/delivery/{deliveryId}/retry',

@@ -8,6 +8,7 @@ import {
   type PageLink,
   readPage,
   type Scope,
+  userIdOf,
 } from '@thornbill/entities';
 import { BadInputError, type EntityId, type Uuid } from '@thornbill/model';
 import type { FindOptionsWhere } from 'typeorm';
@@ -17,7 +18,7 @@ import {
   type Notification,
   notificationTable,
 } from './notification.js';
-import { ownedBy, ownerIdOf, userIdOf } from './ownership.js';
+import { ownedBy, ownerIdOf } from './ownership.js';
 import { withDigestFilled } from './templates/digest.js';
 
 export type LogFilter = Partial<

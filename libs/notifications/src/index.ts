@@ -39,7 +39,7 @@ export * from './mutes/mute.js';
 export * from './mutes/mute.service.js';
 export * from './node-configuration.js';
 export { DELIVERY_STATES } from './notification.js';
-export { ownerIdOf, userIdOf } from './ownership.js';
+export { ownerIdOf } from './ownership.js';
 export * from './requests/limit-increase.js';
 export * from './requests/preview.js';
 export * from './requests/request.js';

@@ -1,10 +1,4 @@
-import {
-  AccessDeniedError,
-  type AccessRule,
-  denyVisitor,
-  type Entity,
-  type Scope,
-} from '@thornbill/entities';
+import { AccessDeniedError, type AccessRule, type Entity, type Scope } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
 import { type FindOptionsWhere, IsNull } from 'typeorm';
 
@@ -21,13 +15,6 @@ export function ownerIdOf(scope: Scope): OwnerId {
   if (scope.kind === 'sysadmin') return null;
   if (scope.kind !== 'tenant') throw new AccessDeniedError();
   return scope.tenantId;
-}
-
-/** Denies visitors, who have no inbox. */
-export function userIdOf(scope: Scope): Uuid {
-  denyVisitor(scope);
-  if (scope.user === undefined) throw new AccessDeniedError();
-  return scope.user.id;
 }
 
 export function ownedBy<Row extends Pick<Owned, 'tenantId'>>(

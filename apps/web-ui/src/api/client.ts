@@ -54,8 +54,11 @@ export const api = {
     body?: Body<'post', P> | Verbatim,
   ): Promise<Answer<'post', P>> => call('post', path, params, body),
 
-  put: <P extends PathOf<'put'>>(path: P, params: Params<'put', P>): Promise<Answer<'put', P>> =>
-    call('put', path, params),
+  put: <P extends PathOf<'put'>>(
+    path: P,
+    params: Params<'put', P>,
+    body?: Body<'put', P> | Verbatim,
+  ): Promise<Answer<'put', P>> => call('put', path, params, body),
 
   delete: <P extends PathOf<'delete'>>(
     path: P,

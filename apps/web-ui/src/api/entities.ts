@@ -15,6 +15,7 @@ export type Device = Answer<'get', '/api/device/info/{deviceId}'>;
 export type Endpoints = Answer<'get', '/api/system/connectivity'>;
 export type EntityView = Answer<'get', '/api/entityView/info/{entityViewId}'>;
 export type OtaPackage = ItemOf<'/api/otaPackages'>;
+export type Resource = ItemOf<'/api/images'>;
 export type RuleChain = Answer<'get', '/api/ruleChain/{ruleChainId}'>;
 export type User = Answer<'get', '/api/auth/user'>;
 export type Authority = User['authority'];

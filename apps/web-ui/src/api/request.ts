@@ -7,6 +7,8 @@ export class ApiError extends Error {
     readonly status: number,
     message: string,
     readonly fields: readonly FieldProblem[] = [],
+    /** The answer, where that is JSON. */
+    readonly body: object = {},
   ) {
     super(message);
   }
@@ -77,8 +79,9 @@ async function exchange({ refreshToken }: Tokens): Promise<Tokens> {
 async function errorOf(response: Response): Promise<ApiError> {
   const type = response.headers.get('content-type') ?? '';
   let message: string | undefined;
+  let body: { message?: string; fields?: FieldProblem[] } = {};
   if (type.startsWith('application/json')) {
-    const body = (await response.json()) as { message?: string; fields?: FieldProblem[] };
+    body = (await response.json()) as typeof body;
     if (body.fields)
       return new ApiError(response.status, describeProblems(body.fields), body.fields);
     ({ message } = body);
@@ -87,5 +90,7 @@ async function errorOf(response: Response): Promise<ApiError> {
   return new ApiError(
     response.status,
     message || `The server answered with status ${response.status}.`,
+    [],
+    body,
   );
 }

@@ -4,6 +4,7 @@ import type { Customer } from '../api/entities.js';
 import type { Body } from '../api/operations.js';
 import { ContactFields } from '../entities/contact.js';
 import { EntityDialog } from '../entities/entity-dialog.js';
+import { HomeFields } from '../home-dashboards/home-fields.js';
 import { type Actions, deleteAction, editAction } from '../ui/index.js';
 
 type Draft = Body<'post', '/api/customer'>;
@@ -18,7 +19,17 @@ export function CustomerDialog({ customer = {} }: { customer?: Draft }): ReactNo
       save={save}
       pageOf={(id) => `/customers/${id}`}
     >
-      {(form) => <ContactFields of={form} />}
+      {(form) => (
+        <>
+          <ContactFields of={form} />
+          {form.value.id && (
+            <HomeFields
+              of={form.at('additionalInfo')}
+              description="For its users, unless they have their own. It must be assigned to this customer."
+            />
+          )}
+        </>
+      )}
     </EntityDialog>
   );
 }

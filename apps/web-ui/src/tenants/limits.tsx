@@ -33,6 +33,8 @@ const ENTITIES = {
   maxDashboards: 'Dashboards',
   maxRuleChains: 'Rule chains',
   maxOtaPackagesInBytes: 'OTA packages, in bytes',
+  maxResourcesInBytes: 'Images and resources, in bytes',
+  maxResourceSize: 'One image or resource, in bytes',
 };
 const MONTHLY = {
   maxTransportMessages: 'Messages',

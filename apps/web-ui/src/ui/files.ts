@@ -21,11 +21,14 @@ export function chooseFile(accept: string): Promise<File> {
 }
 
 /** As text, it honours a byte-order mark, which `File.text` does only for UTF-8. */
-export function readFile(file: File, as: 'readAsText' | 'readAsDataURL'): Promise<string> {
+export function readFile(
+  file: Blob & { name?: string },
+  as: 'readAsText' | 'readAsDataURL',
+): Promise<string> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve(reader.result as string);
-    reader.onerror = () => reject(new Error(`${file.name} cannot be read.`));
+    reader.onerror = () => reject(new Error(`${file.name ?? 'The file'} cannot be read.`));
     reader[as](file);
   });
 }

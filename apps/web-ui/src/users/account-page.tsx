@@ -6,6 +6,7 @@ import { announce } from '../api/queries.js';
 import { storeTokens } from '../api/session.js';
 import { confirmed, NewPasswordFields, NO_PASSWORD } from '../auth/new-password.js';
 import { Form, PageForm, SecretField, useBinding } from '../forms/index.js';
+import { HomeFields, TenantHome } from '../home-dashboards/home-fields.js';
 import { Preferences } from '../inbox/preferences.js';
 import { useUser } from '../shell/user.js';
 import { Page, PageTabs, Panel } from '../ui/index.js';
@@ -13,6 +14,7 @@ import { ApiKeys } from './api-keys.js';
 import { PersonFields } from './user-list.js';
 
 export default function AccountPage(): ReactNode {
+  const { isTenantAdmin } = useUser();
   return (
     <Page title="Account">
       <PageTabs
@@ -22,6 +24,7 @@ export default function AccountPage(): ReactNode {
           { path: 'notifications', label: 'Notifications', content: <Preferences /> },
           { path: 'password', label: 'Password', content: <Password /> },
           { path: 'api-keys', label: 'API keys', content: <ApiKeys /> },
+          isTenantAdmin && { path: 'tenant', label: 'Tenant', content: <TenantHome /> },
         ]}
       />
     </Page>
@@ -40,6 +43,12 @@ function Profile(): ReactNode {
         {(form) => (
           <Panel>
             <PersonFields of={form} />
+            {user.authority !== 'SYS_ADMIN' && (
+              <HomeFields
+                of={form.at('additionalInfo')}
+                description="It takes the place of your home page."
+              />
+            )}
           </Panel>
         )}
       </PageForm>

@@ -13,6 +13,7 @@ import {
   SwitchField,
   TextField,
 } from '../forms/index.js';
+import { HomeFields } from '../home-dashboards/home-fields.js';
 import { ROLES, useUser } from '../shell/user.js';
 import {
   AddButton,
@@ -150,6 +151,12 @@ function UserDialog({ user, asksRole }: { user: Draft; asksRole?: boolean }): Re
                 <EntityField label="Customer" type="CUSTOMER" required of={form.at('customerId')} />
               )}
             </Row>
+          )}
+          {me.isTenantAdmin && (
+            <HomeFields
+              of={form.at('additionalInfo')}
+              description="A customer’s user gets it only if it is assigned to that customer."
+            />
           )}
           <SwitchField
             label="Read-only"

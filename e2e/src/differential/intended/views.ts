@@ -42,24 +42,9 @@ export const VIEWS: Intended[] = [
     seen: [at(/^node: copies the chosen keys/, '.client.fw', '1.2')],
   },
   {
-    reason: 'Images and resources are missing.',
-    row: 'Widgets, resources, images',
-    seen: [
-      notFound(/^(image|resource): /),
-      at(/^(image|resource): download$/, /\.(sha256|etag|x-filename|c\w+-[\w-]+)$/, absent),
-      at('image: download', '.preview.1', null),
-      at(/^image: one embedded/, '.body', /^data:image\/png/),
-    ],
-  },
-  {
-    reason: 'User settings are missing.',
-    row: 'without user settings',
-    seen: [notFound(/^user settings: /), notFound(/^dashboards: visited and starred$/)],
-  },
-  {
-    reason: 'Home dashboards are missing.',
-    row: 'no home dashboards',
-    seen: [notFound(/^home: /)],
+    reason: 'A file that is no image is bad input.',
+    row: 'A file that is no image gets 400',
+    seen: [at('image: refusals', '.not an image', '400/31')],
   },
   {
     // Once its settings can be saved, this suite changes them for all, and needs a server of its own.

@@ -1,21 +1,42 @@
-import { Body, Controller, Delete, Get, Post } from '@nestjs/common';
+import { Body, Controller, Delete, Get, Post, Query } from '@nestjs/common';
 import {
   type Dashboard,
   type DashboardDraft,
   DashboardService,
+  ResourceTransfer,
   type Scope,
+  type User,
 } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
 import { z } from 'zod';
-import { Allow, EVERYONE, IdParam, MEMBERS, Returns, Scoped } from '../rest/decorators.js';
-import { uuid } from '../rest/schemas.js';
+import { ResourceReplies } from '../resources/resource-replies.js';
+import type { ExportJson } from '../resources/resource.schema.js';
+import {
+  Allow,
+  CurrentUser,
+  EVERYONE,
+  IdParam,
+  MEMBERS,
+  Returns,
+  Scoped,
+} from '../rest/decorators.js';
+import { queryFlag, uuid } from '../rest/schemas.js';
 import { type DashboardJson, dashboardJson, dashboardSchema } from './dashboard.schema.js';
 
 const customerIds = z.array(uuid).max(1000);
+const readQuery = z.object({
+  includeResources: queryFlag
+    .default(false)
+    .describe('Adds `resources`, for a tenant administrator.'),
+});
 
 @Controller('api')
 export class DashboardController {
-  constructor(private readonly dashboards: DashboardService) {}
+  constructor(
+    private readonly dashboards: DashboardService,
+    private readonly transfer: ResourceTransfer,
+    private readonly replies: ResourceReplies,
+  ) {}
 
   @Post('dashboard')
   @Allow('TENANT_ADMIN')
@@ -30,8 +51,24 @@ export class DashboardController {
   @Get('dashboard/:dashboardId')
   @Allow(...MEMBERS)
   @Returns(dashboardSchema)
-  async get(@Scoped() scope: Scope, @IdParam('dashboardId') id: Uuid): Promise<DashboardJson> {
-    return this.json(scope, await this.dashboards.get(scope, id));
+  async get(
+    @Scoped() scope: Scope,
+    @CurrentUser() user: User,
+    @IdParam('dashboardId') id: Uuid,
+    @Query({ schema: readQuery }) { includeResources }: z.output<typeof readQuery>,
+  ): Promise<DashboardJson> {
+    const dashboard = await this.dashboards.get(scope, id);
+    const json = await this.json(scope, dashboard);
+    if (!includeResources || scope.kind === 'customer') return json;
+    const resources: ExportJson[] = [];
+    for (const linked of await this.transfer.linkedFrom(scope, [json.image, json.configuration])) {
+      const exported = await this.replies.exported(user, linked);
+      // With its key, an image would overwrite its namesake when ThingsBoard imports it.
+      resources.push(
+        exported.type === 'IMAGE' ? { ...exported, resourceKey: undefined } : exported,
+      );
+    }
+    return { ...json, resources };
   }
 
   @Get('dashboard/info/:dashboardId')

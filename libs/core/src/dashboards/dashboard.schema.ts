@@ -1,6 +1,7 @@
 import { apiJson, type Customer, type Dashboard, dashboardKind } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
 import { z } from 'zod';
+import { exportSchema } from '../resources/resource.schema.js';
 import {
   document,
   flag,
@@ -14,6 +15,8 @@ import {
   without,
 } from '../rest/schemas.js';
 
+const MAX_RESOURCES = 500;
+
 const assignedCustomer = z.object({ customerId: requiredReference, title: text, public: flag });
 
 export const dashboardSchema = z
@@ -26,6 +29,9 @@ export const dashboardSchema = z
     mobileOrder: nullable(z.int32()),
     assignedCustomers: nullable(z.array(assignedCustomer)),
     configuration: document,
+    resources: nullable(z.array(exportSchema).max(MAX_RESOURCES)).describe(
+      'The images and resources that it links to. A save imports them.',
+    ),
   })
   .transform((body) => ({
     ...without('name', 'tenantId', 'assignedCustomers')(body),

@@ -15,8 +15,8 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { Allow, IdParam, MEMBERS, Returns, Scoped } from '../rest/decorators.js';
 import { pageOf, type PageQuery, pageQuery } from '../rest/paging.js';
+import { readFilePart } from '../rest/read-file-part.js';
 import { type OtaPackageJson, otaPackageJson, otaPackageSchema } from './ota-package.schema.js';
-import { readFilePart } from './read-file-part.js';
 
 const checksumQuery = z.object({
   checksumAlgorithm: z.string().optional(),

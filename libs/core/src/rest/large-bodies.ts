@@ -3,7 +3,7 @@ import { BodyBudget, gateBody, mayHaveLargeBody, reserveBody } from '@thornbill/
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Readable } from 'node:stream';
 import { AccessGuard } from '../auth/access-guard.js';
-import { MAX_PACKAGE_BYTES } from '../ota/read-file-part.js';
+import { MAX_FILE_BYTES } from './read-file-part.js';
 
 const MIB = 1024 * 1024;
 
@@ -14,7 +14,7 @@ export class LargeBodies {
   private readonly ofUsers = new BodyBudget(44 * MIB);
   /** Apart, so that calls which will be refused keep no user waiting. */
   private readonly ofStrangers = new BodyBudget(16 * MIB);
-  private readonly ofFiles = new BodyBudget((MAX_PACKAGE_BYTES * 4) / 3);
+  private readonly ofFiles = new BodyBudget((MAX_FILE_BYTES * 4) / 3);
 
   constructor(private readonly guard: AccessGuard) {}
 
@@ -35,7 +35,7 @@ export class LargeBodies {
     if (!/^\s*multipart\/form-data/i.test(request.headers['content-type'] ?? ''))
       return gateBody(claim);
     // A stranger's form is never read.
-    if (user) await reserveBody({ ...claim, budget: this.ofFiles, limitBytes: MAX_PACKAGE_BYTES });
+    if (user) await reserveBody({ ...claim, budget: this.ofFiles, limitBytes: MAX_FILE_BYTES });
     return request.raw;
   }
 }

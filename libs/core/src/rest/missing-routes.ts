@@ -5,14 +5,10 @@ import type { FastifyInstance } from 'fastify';
  * id. Remove one when you build it, since Fastify refuses a route twice.
  */
 const MISSING = [
-  'dashboard/home',
   'ruleChain/autoAssignToEdgeRuleChains',
   'tenant/edge',
   'tenant/edgeInfos',
   'tenant/edges',
-  'user/dashboards',
-  'user/lastVisitedDashboards',
-  'user/settings',
 ];
 
 export function answerMissingRoutes(fastify: FastifyInstance): void {

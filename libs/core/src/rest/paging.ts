@@ -1,7 +1,7 @@
 import type { PageLink } from '@thornbill/entities';
 import { BadInputError } from '@thornbill/model';
 import { z } from 'zod';
-import { queryInteger } from './schemas.js';
+import { anyCase, queryInteger } from './schemas.js';
 
 const INT_MAX = 2 ** 31 - 1;
 /** The database folds the case of a search anew for each row. */
@@ -12,11 +12,7 @@ export const pageQuery = z.object({
   page: queryInteger(0, INT_MAX),
   textSearch: z.string().max(MAX_SEARCH_LENGTH).optional(),
   sortProperty: z.string().optional(),
-  sortOrder: z
-    .string()
-    .toUpperCase()
-    .pipe(z.enum(['ASC', 'DESC']))
-    .optional(),
+  sortOrder: anyCase(z.enum(['ASC', 'DESC'])).optional(),
 });
 
 export type PageQuery = z.output<typeof pageQuery>;

@@ -73,6 +73,14 @@ export function optionalIdOf<Type extends EntityType>(
   return id === null ? null : { entityType, id };
 }
 
+/** One of some constants in capitals, however a client spells it. */
+export function anyCase<Names extends z.ZodEnum>(names: Names): z.ZodPipe<z.ZodString, Names> {
+  return z
+    .string()
+    .toUpperCase()
+    .pipe(names as never);
+}
+
 export const queryFlag = z.stringbool({
   truthy: ['true', '1', 'yes', 'on'],
   falsy: ['false', '0', 'no', 'off'],

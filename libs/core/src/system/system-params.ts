@@ -6,6 +6,7 @@ import {
   type Scope,
   TenantService,
   type User,
+  UserSettings,
 } from '@thornbill/entities';
 import { MAX_DEBUG_EVENTS_PER_HOUR } from '@thornbill/rules';
 import { Settings } from '@thornbill/runtime';
@@ -22,8 +23,6 @@ const MISSING_FEATURES = {
   mobileQrEnabled: false,
   iotHubBaseUrl: null,
   trendzSettings: { enabled: false, baseUrl: null, apiKey: null },
-  userSettings: { openedMenuSections: [] },
-  maxResourceSize: 0,
 };
 
 const FIELD_LIMITS = [
@@ -55,6 +54,8 @@ export const systemParamsSchema = z
     ruleChainDebugPerTenantLimitsConfiguration: z.string().nullable(),
     calculatedFieldDebugPerTenantLimitsConfiguration: z.string().nullable(),
     ...byLimit(() => z.number()),
+    maxResourceSize: z.number(),
+    userSettings: z.record(z.string(), z.unknown()),
     nullsOrderStrategy: z.literal('default'),
   })
   .describe("ThingsBoard's other parameters are there too, as off, 0 or null.");
@@ -66,6 +67,7 @@ export class SystemParams {
     private readonly settings: Settings,
     private readonly tenants: TenantService,
     private readonly dashboards: DashboardService,
+    private readonly userSettings: UserSettings,
   ) {}
 
   async read(
@@ -90,6 +92,8 @@ export class SystemParams {
       ruleChainDebugPerTenantLimitsConfiguration: debugRate,
       calculatedFieldDebugPerTenantLimitsConfiguration: debugRate,
       ...byLimit((name) => limits?.[name] ?? 0),
+      maxResourceSize: limits?.maxResourceSize ?? 0,
+      userSettings: { openedMenuSections: [], ...(await this.userSettings.read(scope, 'GENERAL')) },
       nullsOrderStrategy: 'default',
     };
   }

@@ -1,10 +1,10 @@
+import { userIdOf } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
 import {
   type Glance,
   type InboxItem,
   notificationType,
   type NotificationType,
-  userIdOf,
 } from '@thornbill/notifications';
 import { Signal } from '@thornbill/runtime';
 import { isDeepStrictEqual } from 'node:util';

@@ -11,8 +11,10 @@ import {
   type ProfileDraft,
   profileFields,
   profilesInUse,
+  saveWithImage,
 } from '../profiles/profile-saving.js';
 import { QueueRoutes } from '../queues/tenant-queues.js';
+import { ResourceTransfer } from '../resources/resource-transfer.js';
 import { TenantService } from '../tenants/tenant.service.js';
 import { type AssetProfile, assetProfileKind } from './asset-profile.js';
 
@@ -25,13 +27,16 @@ export class AssetProfileService extends EntityService<AssetProfile> {
     tenants: TenantService,
     private readonly directory: EntityDirectory,
     private readonly routes: QueueRoutes,
+    private readonly transfer: ResourceTransfer,
   ) {
     super(assetProfileKind, persistence);
     tenants.onCreate((transaction, scope) => this.createBlank(transaction, scope, 'default', true));
   }
 
   save(scope: Scope, draft: AssetProfileDraft): Promise<AssetProfile> {
-    return this.database.transaction((transaction) => this.saveIn(transaction, scope, draft));
+    return saveWithImage(this, this.transfer, scope, draft, (transaction, image) =>
+      this.saveIn(transaction, scope, { ...draft, image }),
+    );
   }
 
   createBlank(

@@ -81,6 +81,13 @@ export function denyVisitor(scope: Scope): void {
   if (isVisitor(scope)) throw new AccessDeniedError();
 }
 
+/** Denies visitors, who have nothing of their own. */
+export function userIdOf(scope: Scope): Uuid {
+  denyVisitor(scope);
+  if (scope.user === undefined) throw new AccessDeniedError();
+  return scope.user.id;
+}
+
 /** Denies everyone but background jobs. */
 export function requireSystem(scope: Scope): void {
   if (scope.kind !== 'system') throw new AccessDeniedError();

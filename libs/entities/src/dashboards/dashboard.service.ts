@@ -8,11 +8,15 @@ import type { Fields, Target } from '../common/table.js';
 import { assignmentAction } from '../customers/assignment.js';
 import type { Customer } from '../customers/customer.js';
 import { CustomerService } from '../customers/customer.service.js';
+import { recordLinks } from '../resources/references.js';
+import { type CarriedResource, ResourceTransfer } from '../resources/resource-transfer.js';
 import { type Dashboard, dashboardKind } from './dashboard.js';
 
 export interface DashboardDraft
   extends Target, Omit<Fields<Dashboard>, 'tenantId' | 'customerIds'> {
   readonly customerIds: readonly Uuid[];
+  /** Those of an export. They are imported with it. */
+  readonly resources?: readonly CarriedResource[] | null;
 }
 
 /** `set` also unassigns every customer that is not named. */
@@ -25,6 +29,7 @@ export class DashboardService extends EntityService<Dashboard> {
   constructor(
     persistence: Persistence,
     private readonly customers: CustomerService,
+    private readonly transfer: ResourceTransfer,
   ) {
     super(dashboardKind, persistence);
     customers.onDelete((transaction, scope, customer) =>
@@ -33,13 +38,23 @@ export class DashboardService extends EntityService<Dashboard> {
   }
 
   /** Customers that the tenant does not have are left out, so that an export from elsewhere imports. */
-  save(scope: Scope, draft: DashboardDraft): Promise<Dashboard> {
-    return this.database.transaction((transaction) =>
-      this.write(transaction, scope, draft, async () => {
+  async save(scope: Scope, { resources, ...given }: DashboardDraft): Promise<Dashboard> {
+    const imported = await this.transfer.prepareImport(scope, given, resources ?? []);
+    const moved = await this.transfer.prepareImage(scope, given.image, `${given.title} dashboard`);
+    return this.database.transaction(async (transaction) => {
+      const saved = await this.write(transaction, scope, given, async () => {
+        const draft = await imported(transaction);
         const known = await this.customers.within(transaction).byIds(scope, draft.customerIds);
-        return { ...draft, tenantId: tenantIdOf(scope), customerIds: known.map(({ id }) => id) };
-      }),
-    );
+        return {
+          ...draft,
+          image: (await moved(transaction)) ?? draft.image,
+          tenantId: tenantIdOf(scope),
+          customerIds: known.map(({ id }) => id),
+        };
+      });
+      await recordLinks(transaction, saved.id, [saved.image, saved.configuration]);
+      return saved;
+    });
   }
 
   /** Null among the `customerIds` means the public customer. */

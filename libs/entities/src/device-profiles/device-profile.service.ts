@@ -15,10 +15,12 @@ import {
   type ProfileDraft,
   profileFields,
   profilesInUse,
+  saveWithImage,
 } from '../profiles/profile-saving.js';
 import type { Profile } from '../profiles/profile.js';
 import { provisionKeyOf } from '../provisioning/certificate-chains.js';
 import { QueueRoutes } from '../queues/tenant-queues.js';
+import { ResourceTransfer } from '../resources/resource-transfer.js';
 import { TenantService } from '../tenants/tenant.service.js';
 import { type DeviceProfile, deviceProfileKind } from './device-profile.js';
 import { checkRules } from './profile-rules.js';
@@ -58,6 +60,7 @@ export class DeviceProfileService extends EntityService<DeviceProfile> {
     tenants: TenantService,
     private readonly directory: EntityDirectory,
     private readonly routes: QueueRoutes,
+    private readonly transfer: ResourceTransfer,
   ) {
     super(deviceProfileKind, persistence);
     tenants.onCreate((transaction, scope) => this.createBlank(transaction, scope, 'default', true));
@@ -71,7 +74,9 @@ export class DeviceProfileService extends EntityService<DeviceProfile> {
 
   async save(scope: Scope, given: DeviceProfileDraft): Promise<DeviceProfile> {
     const draft = await withProvisionKey(given);
-    return this.database.transaction((transaction) => this.saveIn(transaction, scope, draft));
+    return saveWithImage(this, this.transfer, scope, draft, (transaction, image) =>
+      this.saveIn(transaction, scope, { ...draft, image }),
+    );
   }
 
   createBlank(

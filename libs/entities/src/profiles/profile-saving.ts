@@ -11,6 +11,7 @@ import { type Scope, tenantIdOf } from '../common/scope.js';
 import type { Fields, Target } from '../common/table.js';
 import type { EntityDirectory } from '../entity-directory.js';
 import type { QueueRoutes } from '../queues/tenant-queues.js';
+import type { ResourceTransfer } from '../resources/resource-transfer.js';
 import type { Profile } from './profile.js';
 
 export type ProfileDraft<Row> = Target & Omit<Fields<Row>, 'tenantId'>;
@@ -63,6 +64,22 @@ export async function profileFields(
     throw new BadInputError(`${label} is referencing to non-existent queue ${queue}!`);
   }
   return { ...draft, tenantId, isDefault: staysDefault(old, draft.isDefault) };
+}
+
+/** Runs `save` in a transaction, with a link in place of an image that the draft holds as a data URL. */
+export async function saveWithImage<Row extends Profile>(
+  profiles: EntityService<Row>,
+  transfer: ResourceTransfer,
+  scope: Scope,
+  draft: ProfileDraft<Profile>,
+  save: (transaction: Transaction, image: string | null) => Promise<Row>,
+): Promise<Row> {
+  const title = `${draft.name} ${profiles.kind.label.toLowerCase()}`;
+  const moved = await transfer.prepareImage(scope, draft.image, title);
+  return profiles.database.transaction(async (transaction) => {
+    profiles.attempt(transaction, scope, draft.id ? 'UPDATED' : 'ADDED', draft);
+    return save(transaction, (await moved(transaction)) ?? draft.image);
+  });
 }
 
 /** By id if there is one; otherwise by name, made if missing; otherwise the default. */

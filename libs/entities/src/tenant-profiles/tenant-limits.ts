@@ -13,7 +13,6 @@ export const USUAL_DEBUG_MINUTES = 15;
 
 const NO_CASSANDRA = 'Cassandra is not used.';
 const NO_EDGES = 'There are no edges.';
-const NO_RESOURCES = 'There is no resource library.';
 const NO_VERSION_CONTROL = 'There is no version control of entities.';
 
 /** Every member of a tenant profile's `configuration`, under the headings of docs/reference/tenant-profiles.md. */
@@ -26,9 +25,9 @@ export const LIMIT_GROUPS = {
     maxDashboards: amount('Dashboards that a tenant may have.'),
     maxRuleChains: amount('Rule chains that a tenant may have.'),
     maxOtaPackagesInBytes: amount("The size of all of a tenant's OTA packages together."),
+    maxResourcesInBytes: amount("The size of all of a tenant's images and resources together."),
+    maxResourceSize: amount('The size of one image or resource. None may exceed 10 MiB.'),
     maxEdges: ignored(amount(NO_EDGES)),
-    maxResourcesInBytes: ignored(amount(NO_RESOURCES)),
-    maxResourceSize: ignored(amount(NO_RESOURCES)),
   },
   'Use in a month': {
     maxTransportMessages: amount('Messages from devices.'),

@@ -1,6 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
-import { type Page, type PageLink, readPage, type Scope, selectList } from '@thornbill/entities';
+import {
+  type Page,
+  type PageLink,
+  readPage,
+  type Scope,
+  selectList,
+  userIdOf,
+} from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
 import { IsNull, Not } from 'typeorm';
 import {
@@ -9,7 +16,6 @@ import {
   type Notification,
   notificationTable,
 } from '../notification.js';
-import { userIdOf } from '../ownership.js';
 import { withDigestFilled } from '../templates/digest.js';
 import type { Info } from '../triggers/info.js';
 import type { NotificationType } from '../vocabulary.js';

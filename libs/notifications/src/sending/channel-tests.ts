@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import type { Actor, Scope } from '@thornbill/entities';
+import { type Actor, type Scope, userIdOf } from '@thornbill/entities';
 import { BadInputError, NULL_ID, type Uuid } from '@thornbill/model';
 import { causeOf, phoneNumber, sendSms, type smsProvider } from '@thornbill/outbound';
 import { Addresses, publicUrl, Settings } from '@thornbill/runtime';
 import { randomUUID } from 'node:crypto';
 import type { z } from 'zod';
-import { ownerIdOf, userIdOf } from '../ownership.js';
+import { ownerIdOf } from '../ownership.js';
 import { TargetService } from '../targets/target.service.js';
 import { eventParameters, setRecipient } from '../templates/parameters.js';
 import { type MethodTemplate, render } from '../templates/render.js';

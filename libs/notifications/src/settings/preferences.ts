@@ -1,9 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Sql } from '@thornbill/database';
-import type { Scope } from '@thornbill/entities';
+import { type Scope, userIdOf } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
 import { z } from 'zod';
-import { userIdOf } from '../ownership.js';
 import { anyMethod, notificationType, type NotificationType, USER_METHODS } from '../vocabulary.js';
 
 const personalMethod = anyMethod.extract([...USER_METHODS, 'MOBILE_APP']);

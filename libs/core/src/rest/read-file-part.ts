@@ -1,15 +1,21 @@
-import type { OtaUpload } from '@thornbill/entities';
 import { BadInputError, toError, TooLargeError } from '@thornbill/model';
 import type { IncomingMessage } from 'node:http';
 
-export const MAX_PACKAGE_BYTES = 128 * 1024 * 1024;
+/** Of the largest kind, an OTA package. */
+export const MAX_FILE_BYTES = 128 * 1024 * 1024;
 
-type FilePart = Pick<OtaUpload, 'bytes' | 'fileName' | 'contentType'> & {
+export interface FilePart {
+  readonly bytes: Buffer;
+  readonly fileName: string;
+  readonly contentType: string;
   readonly fields: Record<string, string>;
-};
+}
 
 /** The part `file` of a multipart request, with the form's short fields. */
-export async function readFilePart(request: IncomingMessage): Promise<FilePart> {
+export async function readFilePart(
+  request: IncomingMessage,
+  maxBytes = MAX_FILE_BYTES,
+): Promise<FilePart> {
   const { Busboy } = await import('@fastify/busboy');
   const type = request.headers['content-type'] ?? '';
   if (!/^multipart\/form-data/i.test(type))
@@ -20,7 +26,7 @@ export async function readFilePart(request: IncomingMessage): Promise<FilePart> 
     let file: Omit<FilePart, 'bytes' | 'fields'> | undefined;
     const form = new Busboy({
       headers: { 'content-type': type },
-      limits: { fileSize: MAX_PACKAGE_BYTES, parts: 20, fieldSize: 1024 },
+      limits: { fileSize: maxBytes, parts: 20, fieldSize: 8192 },
     });
     form.on('field', (name, value) => (fields[name] = value));
     form.on('file', (name, stream, fileName, _encoding, contentType) => {
@@ -29,7 +35,7 @@ export async function readFilePart(request: IncomingMessage): Promise<FilePart> 
       file = { fileName: (fileName || 'file').replaceAll('\0', ''), contentType };
       stream.on('data', (chunk: Buffer) => chunks.push(chunk));
       stream.on('limit', () =>
-        reject(new TooLargeError(`A package may have at most ${MAX_PACKAGE_BYTES} bytes`)),
+        reject(new TooLargeError(`A file may have at most ${maxBytes} bytes`)),
       );
     });
     form.on('finish', () =>
