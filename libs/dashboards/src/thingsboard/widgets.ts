@@ -6,6 +6,7 @@ import { actionsOf } from './actions.js';
 import type { Aliases } from './aliases.js';
 import { tileColors } from './colors.js';
 import type { Context, Draft, Report } from './context.js';
+import { isStockImage } from './images.js';
 import { at, ifAny, text } from './read.js';
 import { decimalsOf, unitOf } from './sources.js';
 import { timeWindowOf } from './time-windows.js';
@@ -40,7 +41,8 @@ export function widgetOf(
   };
   if (text(config.widgetCss)) omit('The widget’s own CSS is left out.');
   const background = at(settings, 'background');
-  if (background.type === 'image' && !text(background.imageUrl)?.includes('/api/images/system/'))
+  const image = text(background.imageUrl) ?? text(background.imageBase64);
+  if (background.type === 'image' && image && !isStockImage(image))
     omit('The background image is left out.');
 
   aliases.nameNewDevices(widget.title);

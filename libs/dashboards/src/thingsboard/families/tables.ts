@@ -4,7 +4,7 @@ import type { Widget } from '../../widget.js';
 import type { Context, Draft } from '../context.js';
 import { bodyIf } from '../functions.js';
 import { at, ifTrue, integer, lookUp, objects, text } from '../read.js';
-import { alarmFilterOf, dataSources, joined, type Refine, sourceOf } from '../sources.js';
+import { alarmFilterOf, dataSources, joined, keysOf, type Refine, sourceOf } from '../sources.js';
 import { words } from '../words.js';
 
 const MAX_PAGE_SIZE = 1000;
@@ -95,13 +95,18 @@ export function entityTree(context: Context): Draft {
 export function seriesTable(context: Context): Draft {
   const { config, settings, omit } = context;
   const refine = column(context);
-  const latest = objects(config.datasources).flatMap((each) => objects(each.latestDataKeys));
-  if (latest.some((key) => at(key, 'settings').show !== false))
-    omit('The columns of latest values are left out.');
-  const sources = dataSources(context, (key, stored) => ({
-    ...refine(key, stored),
-    aggregation: undefined,
-  }));
+  const series: Refine = (key, stored) => ({ ...refine(key, stored), aggregation: undefined });
+  const latest: Refine = (key, stored) => {
+    if (at(stored, 'settings').show !== false) omit('The columns of latest values are left out.');
+    return { ...key, role: 'hidden' };
+  };
+  const sources = joined(
+    objects(config.datasources).map((stored) => {
+      const source = sourceOf(stored, context, series);
+      const more = keysOf(stored.latestDataKeys, omit, latest);
+      return source && { ...source, keys: [...source.keys, ...more] };
+    }),
+  );
   return {
     type: 'series-table',
     ...sources,
