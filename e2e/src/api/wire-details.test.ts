@@ -74,7 +74,7 @@ test('pages sort by activity and by originator, and unset values come last', asy
 });
 
 test('a missing endpoint is 404, a malformed id 400, and a wrong method of a device 405', async () => {
-  for (const path of ['user/settings', 'dashboard/home', 'tenant/edges'])
+  for (const path of ['tenant/edgeInfos', 'tenant/edges'])
     expect((await send(tenant, 'GET', `/api/${path}`)).body).toMatchObject({ errorCode: 32 });
   expect(await statusOf(sysadmin, 'GET', '/api/admin/settings/general')).toBe(404);
   expect(await statusOf(tenant, 'GET', '/api/user/zz')).toBe(400);
