@@ -1,3 +1,4 @@
+import { eventually } from '@thornbill/runtime/testing/waiting';
 import type { Shape } from '@thornbill/tools';
 import { ownDeployment, sysadminOf, tenantOf } from '../harness/own-deployment.js';
 import { Traffic } from '../harness/traffic.js';
@@ -11,6 +12,15 @@ export function crashSuite(shape: Shape) {
       const tenant = await tenantOf(deployment);
       let { mqttUrl } = deployment.endpoints;
       traffic = await Traffic.start(tenant, 40, () => mqttUrl);
+      const views = await Promise.all(
+        traffic.devices.map(({ id }) =>
+          tenant.post('/api/entityView', {
+            name: id,
+            type: 'a',
+            entityId: { entityType: 'DEVICE', id },
+          }),
+        ),
+      );
       for (const signal of ['SIGKILL', 'SIGKILL', 'SIGTERM', 'SIGKILL'] as const) {
         await traffic.flowing(40);
         // Compaction runs again and again, so that the signal falls inside it.
@@ -22,7 +32,12 @@ export function crashSuite(shape: Shape) {
         ({ mqttUrl } = (await deployment.start()).endpoints);
       }
       await traffic.stop();
-      await traffic.verify(tenant.at(deployment.endpoints.restUrl));
+      const restarted = tenant.at(deployment.endpoints.restUrl);
+      await traffic.verify(restarted);
+      const latestOf = ({ entityType, id }) =>
+        restarted.get(`/api/plugins/telemetry/${entityType}/${id}/values/timeseries`);
+      for (const { id, entityId } of views)
+        await eventually(async () => expect(await latestOf(id)).toEqual(await latestOf(entityId)));
       expect(deployment.logged('error')).toEqual([]);
     } finally {
       await deployment.destroy();

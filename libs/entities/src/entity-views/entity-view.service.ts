@@ -20,6 +20,7 @@ import type { EntityKind } from '../common/entity-kind.js';
 import { EntityReader } from '../common/entity-reader.js';
 import { EntityService, Persistence } from '../common/entity-service.js';
 import { AccessDeniedError } from '../common/errors.js';
+import { advisoryLock } from '../common/locks.js';
 import { type NameConflictPolicy, resolveName } from '../common/name-conflicts.js';
 import type { Page, PageLink } from '../common/paging.js';
 import { homeTenantOf, type Scope } from '../common/scope.js';
@@ -45,6 +46,9 @@ import { ViewWatch } from './view-watch.js';
 import { VIEW_OUTLINES, type ViewOutline } from './view-windows.js';
 
 export type EntityViewDraft = Target & Omit<Fields<EntityView>, 'tenantId'>;
+
+/** Each reading of a source is copied to all of them. */
+const MAX_VIEWS_PER_SOURCE = 1000;
 
 const SOURCE_KINDS: Record<ViewDefinition['entityType'], EntityKind<Assignable>> = {
   DEVICE: deviceKind,
@@ -80,6 +84,7 @@ export class EntityViewService extends EntityService<EntityView> {
         return this.fieldsOf(transaction, scope, { ...draft, tenantId }, old, policy);
       });
       if (points === null) return { view, tells: [] };
+      if (view.entityId !== before?.entityId) await joinSource(transaction, view);
       await this.setCustody(transaction, scope, view, before);
       const target = { ...viewAsTarget(view, scope), receivedUs };
       const tells: Tell[] = [
@@ -207,6 +212,19 @@ export class EntityViewService extends EntityService<EntityView> {
     if (customerId !== null && (hasNewSource || customerId !== before.customerId))
       await admitFromNow(transaction, id, customerId);
   }
+}
+
+/** For a stored view that has just got its source. */
+async function joinSource(transaction: Transaction, { id, entityId }: EntityView): Promise<void> {
+  await advisoryLock(transaction, 'views of a source', entityId);
+  if (
+    (await transaction.manager.countBy(entityViewKind.table, { entityId })) > MAX_VIEWS_PER_SOURCE
+  )
+    throw refusal('entityId', `A source may have at most ${MAX_VIEWS_PER_SOURCE} entity views`);
+  await transaction.query('UPDATE entity_view SET source_time = $2 WHERE id = $1', [
+    id,
+    Date.now(),
+  ]);
 }
 
 /** Until the commit, it is neither deleted nor given to another customer or tenant. */

@@ -1,8 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { Database, isDataFault } from '@thornbill/database';
-import type { RowChanged, SeriesSaved } from '@thornbill/messages';
+import type { SeriesSaved } from '@thornbill/messages';
 import type { Uuid, Values } from '@thornbill/model';
-import { GroupCommit, Lifecycle, whenDone } from '@thornbill/runtime';
+import {
+  GroupCommit,
+  Lifecycle,
+  Logger,
+  Mutex,
+  nextReceiveTimeUs,
+  whenDone,
+} from '@thornbill/runtime';
 import {
   BATCH_WEIGHT,
   type Point,
@@ -14,7 +21,7 @@ import {
   weightOf,
   wholeView,
 } from '@thornbill/telemetry';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { systemScope } from '../common/scope.js';
 import { viewAsTarget, windowOf } from './entity-view.js';
 import { newestPoints } from './newest-points.js';
@@ -22,43 +29,45 @@ import { ViewWatch } from './view-watch.js';
 import { VIEW_OUTLINES, type ViewOutline } from './view-windows.js';
 
 const COPYING = systemScope('entity views');
-/** By then, every process has heard of a saved view, and selects its source's readings. */
-const SETTLING_MS = 1000;
 
 // The lock makes a save of a view wait, so that no copy by its old definition lands after that.
-const LOCK_VIEWS = `${VIEW_OUTLINES} WHERE entity_id = ANY($1) ORDER BY id FOR SHARE`;
+const LOCK_VIEWS = `${VIEW_OUTLINES} WHERE id = ANY($1) ORDER BY id FOR SHARE`;
 
-interface Reading {
+/** A reading for one view, so that a batch weighs at least what it writes. */
+interface Copy {
   readonly tenantId: Uuid;
   readonly sourceId: Uuid;
+  readonly viewId: Uuid;
   readonly ts: number;
   /** That of the source's write, so that a replay or a late copy ranks as it did there. */
   readonly receivedUs: number;
   readonly values: Values;
-  /** If it is for one of the source's views alone. */
-  readonly viewId?: Uuid;
 }
 
 /** Keeps the latest values of entity views up with their sources. */
 @Injectable()
 export class LatestCopier {
-  private readonly copies = new GroupCommit<Reading>({
+  private readonly copies = new GroupCommit<Copy>({
     maxWeight: BATCH_WEIGHT,
     weigh: ({ values }) => weightOf(values.values()),
     isItemFault: isDataFault,
     write: (batch) => this.write(batch),
   });
+  private readonly background = new Mutex();
+  private isStopping = false;
 
   constructor(
     private readonly database: Database,
     private readonly series: TimeSeriesStore,
     private readonly writer: TelemetryWriter,
-    watch: ViewWatch,
+    private readonly watch: ViewWatch,
+    private readonly logger: Logger,
     lifecycle: Lifecycle,
   ) {
     watch.readings.listen((change) => this.follow(change));
-    watch.saves.listen((change) => this.catchUp(change));
-    lifecycle.add('services', { stop: () => this.copies.idle() });
+    watch.saves.listen(({ tenantId, entityId }) => this.catchUp(tenantId, entityId.id));
+    watch.onNews((tenantId, viewId) => this.catchUpSoon(tenantId, viewId));
+    lifecycle.add('services', { stop: () => this.stop() });
   }
 
   private async follow(change: SeriesSaved): Promise<void> {
@@ -71,51 +80,67 @@ export class LatestCopier {
       for (const [key, point] of await this.series.latest(source, unsure))
         if (point.ts === ts) values.set(key, point.value);
     }
-    if (values.size > 0)
-      await this.copy({ tenantId, sourceId: entityId.id, ts, receivedUs, values });
+    if (values.size === 0) return;
+    const reading = { tenantId, sourceId: entityId.id, ts, receivedUs, values };
+    const viewIds = await this.watch.viewsOf(tenantId, entityId.id);
+    await Promise.all(viewIds.map((viewId) => this.copy({ ...reading, viewId })));
   }
 
-  /** Copies what was stored while the view was being saved, or before its writer had heard of it. */
-  private async catchUp({ tenantId, entityId, receivedUs }: RowChanged): Promise<void> {
-    const viewId = entityId.id;
-    await sleep(Math.max(0, SETTLING_MS - Math.max(0, Date.now() - receivedUs / 1000)));
+  /** Copies what was stored while the view was being saved, or before a process had heard of it. */
+  private async catchUp(tenantId: Uuid, viewId: Uuid): Promise<void> {
+    const receivedUs = nextReceiveTimeUs();
     const own = wholeView({ tenantId, entityId: viewId });
     const window = (await this.series.windows.of([own])).get(viewId);
     if (window === undefined) return;
     const newest = await newestPoints(this.series, tenantId, window);
-    const held = await this.series.latestTimes(own);
+    const held = await this.series.latest(own);
     const copyOf = ([key, { ts, value }]: [string, Point]): Promise<void> => {
       const values = new Map([[key, value]]);
       return this.copy({ tenantId, sourceId: window.sourceId, viewId, ts, receivedUs, values });
     };
-    await Promise.all([...newest].filter(([key, { ts }]) => held.get(key) !== ts).map(copyOf));
+    const missing = [...newest].filter(([key, point]) => !isDeepStrictEqual(held.get(key), point));
+    await Promise.all(missing.map(copyOf));
   }
 
-  private copy(reading: Reading): Promise<void> {
-    return whenDone((done) => this.copies.add(reading, done));
+  /** What a stop cuts off is news again at the next start. */
+  private catchUpSoon(tenantId: Uuid, viewId: Uuid): void {
+    const work = async (): Promise<void> => {
+      if (!this.isStopping) await this.database.retrying(() => this.catchUp(tenantId, viewId));
+    };
+    this.background
+      .run(work)
+      .catch((err: unknown) => this.logger.warn({ err, viewId }, 'A view could not catch up'));
   }
 
-  private async write(batch: readonly Reading[]): Promise<void> {
-    const sourceIds = [...new Set(batch.map(({ sourceId }) => sourceId))];
+  private stop(): Promise<void> {
+    this.isStopping = true;
+    return this.background.run(() => this.copies.idle());
+  }
+
+  private copy(copy: Copy): Promise<void> {
+    return whenDone((done) => this.copies.add(copy, done));
+  }
+
+  private async write(batch: readonly Copy[]): Promise<void> {
+    const viewIds = [...new Set(batch.map(({ viewId }) => viewId))];
     const tell = await this.database.retrying(() =>
       this.database.transaction(async (transaction) => {
-        const bySource = new Map(sourceIds.map((id): [Uuid, ViewOutline[]] => [id, []]));
-        for (const view of await transaction.query<ViewOutline>(LOCK_VIEWS, [sourceIds]))
-          bySource.get(view.entityId)?.push(view);
-        const copies = batch.flatMap((reading) =>
-          (bySource.get(reading.sourceId) ?? []).flatMap((view) => copyFor(view, reading) ?? []),
-        );
-        return this.writer.copySeriesIn(transaction, copies);
+        const views = await transaction.query<ViewOutline>(LOCK_VIEWS, [viewIds]);
+        const byId = new Map(views.map((view) => [view.id, view]));
+        const changes = batch.flatMap((copy) => changeFor(byId.get(copy.viewId), copy) ?? []);
+        return this.writer.copySeriesIn(transaction, changes);
       }),
     );
     await tell();
   }
 }
 
-function copyFor(view: ViewOutline, reading: Reading): SeriesChange | undefined {
-  const { tenantId, viewId = view.id, ts, receivedUs } = reading;
+/** By the view as it is now, which may be gone or have another source. */
+function changeFor(view: ViewOutline | undefined, copy: Copy): SeriesChange | undefined {
+  const { tenantId, sourceId, ts, receivedUs } = copy;
+  if (view?.tenantId !== tenantId || view.entityId !== sourceId) return undefined;
   const window = windowOf(view);
-  if (view.tenantId !== tenantId || view.id !== viewId || !showsTime(window, ts)) return undefined;
-  const values = new Map([...reading.values].filter(([key]) => showsKey(window, key)));
+  if (!showsTime(window, ts)) return undefined;
+  const values = new Map([...copy.values].filter(([key]) => showsKey(window, key)));
   return values.size > 0 ? { ...viewAsTarget(view, COPYING), ts, receivedUs, values } : undefined;
 }

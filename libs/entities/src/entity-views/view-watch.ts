@@ -6,23 +6,40 @@ import { ServiceBus } from '@thornbill/queue';
 import { Lifecycle } from '@thornbill/runtime';
 import { TenantIndex } from '../common/tenant-index.js';
 
-const READ = `
-  SELECT tenant_id AS "tenantId", json_agg(DISTINCT entity_id) AS "sourceIds" FROM entity_view
-  WHERE $1::uuid IS NULL OR tenant_id = $1 GROUP BY 1`;
+/** A process may have ended before it heard of a view this new, so the next one to start takes it for news. */
+const RECENT_MS = 3_600_000;
 
-/** Selects the changes that entity views must hear of. For that, every process knows which entities have a view. */
+const READ = `
+  SELECT tenant_id AS "tenantId", entity_id AS "sourceId", id, source_time AS "sourceTime"
+  FROM entity_view WHERE $1::uuid IS NULL OR tenant_id = $1`;
+
+interface Row {
+  readonly tenantId: Uuid;
+  readonly sourceId: Uuid;
+  readonly id: Uuid;
+  /** When it got that source. */
+  readonly sourceTime: number | null;
+}
+
+type ViewsBySource = Map<Uuid, Set<Uuid>>;
+type NewsListener = (tenantId: Uuid, viewId: Uuid) => void;
+
+/** Selects the changes that entity views must hear of. For that, every process knows each source's views. */
 @Injectable()
 export class ViewWatch {
   readonly readings: ChangeStream<'series'>;
   readonly saves: ChangeStream<'entity'>;
-  private readonly sources: TenantIndex<Set<Uuid>>;
+  private readonly index: TenantIndex<ViewsBySource>;
+  private newsListener: NewsListener | undefined;
+  private isStarting = true;
 
-  constructor(database: Database, feed: ChangeFeed, bus: ServiceBus, lifecycle: Lifecycle) {
-    const read = async (tenantId: Uuid | null): Promise<Map<Uuid, Set<Uuid>>> => {
-      const rows = await database.query<{ tenantId: Uuid; sourceIds: Uuid[] }>(READ, [tenantId]);
-      return new Map(rows.map((row) => [row.tenantId, new Set(row.sourceIds)]));
-    };
-    this.sources = new TenantIndex('ENTITY_VIEW', read, database, bus, lifecycle);
+  constructor(
+    private readonly database: Database,
+    feed: ChangeFeed,
+    bus: ServiceBus,
+    lifecycle: Lifecycle,
+  ) {
+    this.index = new TenantIndex('ENTITY_VIEW', (id) => this.read(id), database, bus, lifecycle);
     this.readings = feed.select(
       ['series'],
       ({ tenantId, entityId }) =>
@@ -37,12 +54,39 @@ export class ViewWatch {
     );
   }
 
-  private mayHaveViews(tenantId: Uuid, entityId: Uuid): boolean {
-    return this.sources.get(tenantId)?.has(entityId) === true || this.sources.isUnsure(tenantId);
+  async viewsOf(tenantId: Uuid, sourceId: Uuid): Promise<Uuid[]> {
+    await this.index.whenCurrent(tenantId);
+    return [...(this.index.get(tenantId)?.get(sourceId) ?? [])];
+  }
+
+  /** Tells of each view whose source this process has only now heard of. Until then, it passed that view over. */
+  onNews(listener: NewsListener): void {
+    this.newsListener = listener;
   }
 
   /** For the process that has saved a view, which need not wait to be told. */
   onSaved(tenantId: Uuid): void {
-    void this.sources.refresh(tenantId);
+    void this.index.refresh(tenantId);
+  }
+
+  private mayHaveViews(tenantId: Uuid, entityId: Uuid): boolean {
+    return this.index.get(tenantId)?.has(entityId) === true || this.index.isUnsure(tenantId);
+  }
+
+  private async read(only: Uuid | null): Promise<Map<Uuid, ViewsBySource>> {
+    const byTenant = new Map<Uuid, ViewsBySource>();
+    for (const row of await this.database.query<Row>(READ, [only])) {
+      const { tenantId, sourceId, id } = row;
+      const bySource = byTenant.get(tenantId) ?? new Map<Uuid, Set<Uuid>>();
+      byTenant.set(tenantId, bySource.set(sourceId, (bySource.get(sourceId) ?? new Set()).add(id)));
+      if (this.isNews(row)) this.newsListener?.(tenantId, id);
+    }
+    if (only === null) this.isStarting = false;
+    return byTenant;
+  }
+
+  private isNews({ tenantId, sourceId, id, sourceTime }: Row): boolean {
+    if (this.isStarting) return (sourceTime ?? 0) > Date.now() - RECENT_MS;
+    return this.index.get(tenantId)?.get(sourceId)?.has(id) !== true;
   }
 }
