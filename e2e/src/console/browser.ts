@@ -23,6 +23,8 @@ export function useConsole(shape: Shape, overrides = {}) {
     deployment: undefined,
     system: undefined,
     newTenant: () => TenantAdmin.create(site.system),
+    /** For a test that brings some about on purpose. */
+    takeFaults: () => faults.splice(0),
 
     /** A browser of its own. Given a REST client, it starts with that login. */
     async open(user?, path = '/', options = {}): Promise<Page> {
