@@ -148,7 +148,7 @@ test('an exported dashboard keeps its pictures in a tenant where their keys are 
   expect(exported.resources.map(({ type }) => type).sort()).toEqual(['IMAGE', 'JS_MODULE']);
 
   const moved = '/api/images/tenant/floor 1_(1).png';
-  for (const _ of ['first', 'again']) {
+  for (let round = 0; round < 2; round++) {
     const imported = await other.post('/api/dashboard', { ...exported, id: null });
     expect(imported).toMatchObject({ configuration: configurationWith(moved), resources: null });
   }

@@ -11,7 +11,7 @@ const tilesSchema = z.object({
     .trim()
     .max(2000)
     .refine((url) => TEMPLATE.test(url) && URL.canParse(url.replaceAll('{s}', 'a')), {
-      message: 'Expected an address such as https://tiles.example.com/{z}/{x}/{y}.png',
+      error: 'Expected an address such as https://tiles.example.com/{z}/{x}/{y}.png',
       abort: true,
     })
     .refine(

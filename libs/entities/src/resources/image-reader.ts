@@ -7,6 +7,8 @@ import { type Size, svgSize } from './svg-size.js';
 
 export const SVG = 'image/svg+xml';
 const MAX_PIXELS = 64_000_000;
+/** For what is not decoded line by line, and so is held in memory whole. */
+const MAX_HELD_PIXELS = 25_000_000;
 const PREVIEW_PIXELS = 250;
 const DECODING_SECONDS = 20;
 const LOADERS = ['Png', 'Jpeg', 'Webp', 'Nsgif'].map((format) => `VipsForeignLoad${format}Buffer`);
@@ -57,12 +59,18 @@ async function loadSharp(): Promise<typeof Sharp> {
 async function decode(sharp: typeof Sharp, file: HashedFile): Promise<ReadImage> {
   // A camera's harmless oddities are only warnings.
   const image = sharp(file.bytes, { autoOrient: true, failOn: 'error', limitInputPixels: false });
-  const { format, autoOrient: size } = await image.metadata().catch(() => {
+  const {
+    format,
+    isProgressive,
+    autoOrient: size,
+  } = await image.metadata().catch(() => {
     throw new BadInputError('The file is not a PNG, JPEG, WebP, GIF or SVG image');
   });
-  if (size.width * size.height > MAX_PIXELS) {
+  const isHeld = isProgressive || format === 'gif' || format === 'webp';
+  const maxPixels = isHeld ? MAX_HELD_PIXELS : MAX_PIXELS;
+  if (size.width * size.height > maxPixels) {
     throw new TooLargeError(
-      `An image may have at most ${MAX_PIXELS / 1e6} megapixels, and this has ${size.width} × ${size.height} pixels`,
+      `An image of this format may have at most ${maxPixels / 1e6} megapixels, and this has ${size.width} × ${size.height} pixels`,
     );
   }
   const previewSize = fitted(size);

@@ -12,3 +12,7 @@ test.each([
 ])('%s links to %j', (text, keys) => {
   expect([...linksIn({ deep: [{ text }] })]).toEqual(keys.map((key) => AT + key));
 });
+
+test('too many links are refused', () => {
+  expect(() => linksIn(`see ${AT}a.png `.repeat(10_001))).toThrow('at most 10000 links');
+});

@@ -1,11 +1,12 @@
 // Links to images and resources, as they stand in a dashboard.
-import { MAX_NAME_LENGTH } from '@thornbill/model';
+import { BadInputError, MAX_NAME_LENGTH } from '@thornbill/model';
 import { unescape } from 'node:querystring';
 import { isDocument } from '../common/table.js';
 import { linkTo, RESOURCE_TYPES, type ResourceAddress } from './resource.js';
 
 export const IMAGE_PREFIX = 'tb-image;';
 
+const MAX_LINKS = 10_000;
 const FOLDER = String.raw`/api/(?:images|resource/(\w{1,20}))/(tenant|system)/`;
 /** A text that is only a link. Its key is as it is stored, whatever it holds. */
 const WHOLE = new RegExp(String.raw`^(tb-(?:image|resource);)?${FOLDER}([^/\n]+)(/preview)?$`);
@@ -32,19 +33,32 @@ export function linksIn(value: unknown): Set<string> {
 
 /** A copy of the JSON value, in which each link leads where `replace` says, or else stays. */
 export function withLinks<Value>(value: Value, replace: Replace): Value {
-  if (typeof value === 'string') return replacedIn(value, replace) as Value;
-  if (Array.isArray(value)) return value.map((item: unknown) => withLinks(item, replace)) as Value;
-  if (!isDocument(value)) return value;
-  const members = Object.entries(value).map(([key, member]) => [key, withLinks(member, replace)]);
-  return Object.fromEntries(members) as Value;
+  let links = 0;
+  const count = (): void => {
+    if (++links > MAX_LINKS)
+      throw new BadInputError(
+        `A dashboard may hold at most ${MAX_LINKS} links to images and resources`,
+      );
+  };
+  const copyOf = (part: unknown): unknown => {
+    if (typeof part === 'string') return replacedIn(part, replace, count);
+    if (Array.isArray(part)) return part.map(copyOf);
+    if (!isDocument(part)) return part;
+    return Object.fromEntries(Object.entries(part).map(([key, member]) => [key, copyOf(member)]));
+  };
+  return copyOf(value) as Value;
 }
 
-function replacedIn(text: string, replace: Replace): string {
+function replacedIn(text: string, replace: Replace, count: () => void): string {
   if (!text.includes('/api/')) return text;
   const [, prefix = '', type, owner, key, suffix = ''] = WHOLE.exec(text) ?? [];
   const whole = addressOf(type, owner, key);
-  if (whole) return prefix + linkTo(replace(whole) ?? whole) + suffix;
+  if (whole) {
+    count();
+    return prefix + linkTo(replace(whole) ?? whole) + suffix;
+  }
   return text.replace(WITHIN, (link: string, ...groups: (string | undefined)[]) => {
+    count();
     const [type, owner, key = ''] = groups.slice(groups[1] === undefined ? 3 : 0);
     const address = addressOf(type, owner, unescape(key));
     const target = address && replace(address);

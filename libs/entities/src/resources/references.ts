@@ -3,7 +3,6 @@ import { BadInputError, type Uuid } from '@thornbill/model';
 import { IMAGE_PREFIX, linksIn } from './links.js';
 import { linkOf, type Resource } from './resource.js';
 
-const MAX_LINKS = 10_000;
 const NAMED_REFERENCES = 100;
 
 export interface Reference {
@@ -29,8 +28,6 @@ export async function recordLinks(
   content: unknown,
 ): Promise<void> {
   const links = [...linksIn(content)];
-  if (links.length > MAX_LINKS)
-    throw new BadInputError(`A dashboard may link to at most ${MAX_LINKS} images and resources`);
   await transaction.query('DELETE FROM dashboard_link WHERE dashboard_id = $1', [dashboardId]);
   await transaction.query('INSERT INTO dashboard_link SELECT $1, unnest($2::text[])', [
     dashboardId,

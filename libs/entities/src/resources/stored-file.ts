@@ -17,7 +17,7 @@ export interface HashedFile extends FileRef {
 }
 
 export async function hashed(bytes: Buffer): Promise<HashedFile> {
-  const digest = await subtle.digest('SHA-256', bytes as Uint8Array<ArrayBuffer>);
+  const digest = await subtle.digest('SHA-256', bytes);
   return { bytes, size: bytes.length, etag: Buffer.from(digest).toString('hex') };
 }
 
