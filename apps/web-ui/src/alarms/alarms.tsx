@@ -84,10 +84,7 @@ export function alarmActions(alarms: readonly Alarm[]): Actions {
   ];
 }
 
-/**
- * Reloads the queries under `queryKey` when an alarm is raised, acknowledged or cleared. The socket's
- * own alarm pages cover only 10,000 entities, and its counts cover all.
- */
+/** Reloads the queries under `queryKey` when an alarm is raised, acknowledged or cleared. */
 export function useAlarmRefresh(...queryKey: string[]): void {
   const counts = [
     useAlarmCount({ statusList: ['ACTIVE'] }),

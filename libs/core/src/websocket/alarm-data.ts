@@ -129,7 +129,8 @@ class AlarmPage {
       updateFrame(this.subscription.cmdId, 'ALARM_DATA', {
         data: null,
         update: null,
-        allowedEntities: MAX_QUERIED_ENTITIES,
+        // A page covers them all, so a client must not warn of a limit.
+        allowedEntities: Math.max(MAX_QUERIED_ENTITIES, this.totalEntities),
         totalEntities: this.totalEntities,
         ...fields,
       }),

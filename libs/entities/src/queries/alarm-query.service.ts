@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
-import type { Uuid } from '@thornbill/model';
+import type { EntityId, Uuid } from '@thornbill/model';
 import { type AlarmFilter, alarmsMatching } from '../alarms/alarm-filter.js';
 import { type Alarm, alarmKind, SEVERITIES } from '../alarms/alarm.js';
 import { AlarmService } from '../alarms/alarm.service.js';
@@ -44,6 +44,17 @@ export interface AlarmPage extends Page<{ readonly alarm: Alarm; readonly entity
   readonly totalEntities: number;
 }
 
+/** SQL that keeps the alarms of some entities. An alarm is kept once, for the first of them that it is under. */
+interface Narrowing {
+  readonly join: string;
+  readonly conditions: readonly string[];
+  /** That entity's `EntityId`, as JSON. */
+  readonly entity: string;
+  /** By that entity. */
+  readonly order: string;
+  readonly totalEntities: number;
+}
+
 /** Finds the alarms of the entities that an entity query finds. */
 @Injectable()
 export class AlarmQueryService {
@@ -61,31 +72,23 @@ export class AlarmQueryService {
 
   async count(scope: Scope, query: AlarmCountQuery): Promise<number> {
     const { entityFilter, keyFilters } = query;
-    const found = entityFilter && (await this.entitiesOf(scope, { entityFilter, keyFilters }));
     const statement = new Statement(this.database);
     const criteria = { ...query, startTs: query.timeWindow > 0 ? 0 : query.startTs };
-    const conditions: string[] = [];
-    // Where the entities are too many to list, each alarm is tested for its own.
-    if (entityFilter && found?.hasNext) {
-      const finds = (entityId: string): Promise<string> =>
-        this.entities.findsSql(scope, { entityFilter, keyFilters }, statement, entityId);
-      const isUnder = query.searchPropagatedAlarms
-        ? `EXISTS (SELECT FROM entity_alarm under WHERE under.alarm_id = alarm.id AND ${await finds('under.entity_id')})`
-        : await finds('alarm.originator_id');
-      conditions.push(statement.timed(isUnder));
-    }
-    const from = fromSql(statement, scope, criteria, found?.hasNext ? undefined : found?.data);
+    const { join = '', conditions = [] } = entityFilter
+      ? await this.narrow(scope, { entityFilter, keyFilters }, null, criteria, statement)
+      : {};
+    const from = fromSql(statement, scope, criteria, join);
     return this.runner.count(scope, { statement, from, id: 'alarm.id', conditions });
   }
 
   async find(scope: Scope, query: AlarmQuery): Promise<AlarmPage> {
     const { pageLink } = query;
     const { sortOrder, textSearch } = pageLink;
-    const isByEntity = sortOrder !== null && sortOrder.key.type !== 'ALARM_FIELD';
-    const found = await this.entitiesOf(scope, query, isByEntity ? sortOrder : null);
+    const byEntity = sortOrder?.key.type === 'ALARM_FIELD' ? null : sortOrder;
     const statement = new Statement(this.database);
-    const from = fromSql(statement, scope, pageLink, found.data);
-    const conditions: string[] = [];
+    const narrowing = await this.narrow(scope, query, byEntity, pageLink, statement);
+    const from = fromSql(statement, scope, pageLink, narrowing.join);
+    const conditions = [...narrowing.conditions];
     if (textSearch) {
       const searched = new Set([
         'type',
@@ -102,41 +105,80 @@ export class AlarmQueryService {
         ),
       );
     }
-    const order = `${isByEntity ? 'position' : orderOf(this.fields, sortOrder)}, alarm.created_time DESC, alarm.id`;
-    const page = await this.runner.page<{ id: Uuid; position: number }>(
+    const order = `${byEntity ? narrowing.order : orderOf(this.fields, sortOrder)}, alarm.created_time DESC, alarm.id`;
+    const page = await this.runner.page<{ id: Uuid; entity: EntityId }>(
       scope,
       { statement, from, id: 'alarm.id', conditions },
-      { columns: 'alarm.id, position', order },
+      { columns: `alarm.id, ${narrowing.entity} AS entity`, order },
       pageLink,
     );
     const rows = page.data;
-    const alarms = new Map(
-      (
-        await this.alarms.byIds(
-          scope,
-          rows.map(({ id }) => id),
-        )
-      ).map((alarm) => [alarm.id, alarm]),
+    const found = await this.alarms.byIds(
+      scope,
+      rows.map(({ id }) => id),
     );
-    const data = rows.flatMap(({ id, position }) => {
-      const [alarm, entity] = [alarms.get(id), found.data[position - 1]];
+    const alarms = new Map(found.map((alarm) => [alarm.id, alarm]));
+    const entities = await this.entitiesOf(
+      scope,
+      rows.map(({ entity }) => entity),
+      query,
+    );
+    const data = rows.flatMap((row) => {
+      const [alarm, entity] = [alarms.get(row.id), entities.get(row.entity.id)];
       return alarm && entity ? [{ alarm, entity }] : [];
     });
-    await this.entities.addValues(
-      scope,
-      [...new Set(data.map(({ entity }) => entity))],
-      query.latestValues,
-    );
-    return { ...page, data, totalEntities: found.totalElements };
+    return { ...page, data, totalEntities: narrowing.totalEntities };
   }
 
-  private entitiesOf(
+  private async narrow(
     scope: Scope,
-    query: CountQuery & Partial<EntityQuery>,
-    sortOrder: QueryPageLink['sortOrder'] = null,
-  ): Promise<Page<FoundEntity>> {
+    { entityFilter, keyFilters }: CountQuery,
+    sortOrder: QueryPageLink['sortOrder'],
+    { searchPropagatedAlarms }: AlarmCriteria,
+    statement: Statement,
+  ): Promise<Narrowing> {
+    const query = { entityFilter, keyFilters, entityFields: [], latestValues: [] };
     const pageLink = { pageSize: MAX_QUERIED_ENTITIES, page: 0, textSearch: null, sortOrder };
-    return this.entities.select(scope, { entityFields: [], latestValues: [], ...query, pageLink });
+    const {
+      data,
+      hasNext,
+      totalElements: totalEntities,
+    } = await this.entities.select(scope, { ...query, pageLink });
+    if (!hasNext) return { ...joinOf(data, searchPropagatedAlarms, statement), totalEntities };
+    // They are too many to list, so each alarm is tested for its own.
+    const ids = searchPropagatedAlarms
+      ? 'ANY(ARRAY(SELECT entity_id FROM entity_alarm WHERE alarm_id = alarm.id))'
+      : 'alarm.originator_id';
+    const { exists, first, rank } = await this.entities.amongSql(
+      scope,
+      query,
+      sortOrder,
+      statement,
+      ids,
+    );
+    return {
+      join: '',
+      conditions: [statement.timed(exists)],
+      entity: first,
+      order: `${rank} ${sortOrder?.direction ?? 'ASC'}`,
+      totalEntities,
+    };
+  }
+
+  /** With the fields and values that the query shows. */
+  private async entitiesOf(
+    scope: Scope,
+    entities: readonly EntityId[],
+    { entityFields, latestValues }: EntityQuery,
+  ): Promise<Map<Uuid, FoundEntity>> {
+    const { data } = await this.entities.find(scope, {
+      entityFilter: { kind: 'listed', entities },
+      keyFilters: [],
+      entityFields,
+      latestValues,
+      pageLink: { pageSize: MAX_QUERIED_ENTITIES, page: 0, textSearch: null, sortOrder: null },
+    });
+    return new Map(data.map((entity) => [entity.entityId.id, entity]));
   }
 }
 
@@ -150,12 +192,11 @@ function orderOf(fields: AlarmFields, sortOrder: QueryPageLink['sortOrder']): st
   return column && sortOrder ? `${column} ${sortOrder.direction}` : 'alarm.created_time DESC';
 }
 
-/** An alarm is listed once, with the `position` of the first of the entities that it is under. */
 function fromSql(
   statement: Statement,
   scope: Scope,
   criteria: AlarmCriteria,
-  entities: readonly FoundEntity[] | undefined,
+  join: string,
 ): string {
   const { timeWindow } = criteria;
   const startTs = criteria.startTs || (timeWindow > 0 ? Date.now() - timeWindow : 0);
@@ -166,17 +207,30 @@ function fromSql(
     startTime: startTs > 0 ? startTs : undefined,
     endTime: endTs > 0 ? endTs : undefined,
   });
-  let join = '';
-  if (entities) {
-    const ids = statement.add(
-      entities.map(({ entityId }) => entityId.id),
-      'uuid[]',
-    );
-    const listed = `unnest(${ids}) WITH ORDINALITY AS listed (entity_id, position)`;
-    join = criteria.searchPropagatedAlarms
-      ? `JOIN (SELECT alarm_id, min(position) AS position FROM ${listed} JOIN entity_alarm USING (entity_id)
-           GROUP BY alarm_id) under ON alarm_id = alarm.id`
-      : `JOIN ${listed} ON entity_id = alarm.originator_id`;
-  }
   return `FROM ${statement.visibleRows(scope, alarmKind, where)} alarm ${join} WHERE true`;
+}
+
+function joinOf(
+  entities: readonly FoundEntity[],
+  searchesPropagated: boolean,
+  statement: Statement,
+): Omit<Narrowing, 'totalEntities'> {
+  const ids = statement.add(
+    entities.map(({ entityId }) => entityId.id),
+    'uuid[]',
+  );
+  const types = statement.add(
+    entities.map(({ entityId }) => entityId.entityType),
+    'text[]',
+  );
+  const listed = `unnest(${ids}, ${types}) WITH ORDINALITY AS listed (entity_id, listed_type, position)`;
+  return {
+    join: searchesPropagated
+      ? `JOIN (SELECT DISTINCT ON (alarm_id) alarm_id, listed.* FROM ${listed} JOIN entity_alarm USING (entity_id)
+           ORDER BY alarm_id, position) under ON alarm_id = alarm.id`
+      : `JOIN ${listed} ON entity_id = alarm.originator_id`,
+    conditions: [],
+    entity: `json_build_object('entityType', listed_type, 'id', entity_id)`,
+    order: 'position',
+  };
 }

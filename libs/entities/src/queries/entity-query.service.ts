@@ -22,6 +22,7 @@ import {
   type Key,
   type Latest,
   putLatest,
+  type QueryPageLink,
   type RelationTest,
   type RelationWalk,
 } from './query.js';
@@ -34,6 +35,15 @@ type Row = { id: Uuid; entity_type: EntityType; tenant_id: Uuid } & Record<
   `text${number}`,
   string | null
 >;
+
+/** SQL for another statement, on the entities that a query finds among a few. */
+export interface FoundAmong {
+  readonly exists: string;
+  /** The `EntityId` of the first, as JSON. */
+  readonly first: string;
+  /** Sorts as the first does. */
+  readonly rank: string;
+}
 
 /** Finds entities by their fields, attributes and latest values. Results hold only what the scope may list. */
 @Injectable()
@@ -71,7 +81,7 @@ export class EntityQueryService {
     const texts = fields.map((key, index) => `, ${selection.operand(key).text} AS text${index}`);
     const listing = {
       columns: `found.id, found.entity_type, found.tenant_id ${texts.join('')}`,
-      order: `${sortOrder ? `${selection.order(sortOrder.key, sortOrder.direction)},` : ''} found.id`,
+      order: selection.order(sortOrder),
     };
     const page = await this.runner.page<Row>(scope, selection.search, listing, pageLink);
     const ts = Date.now();
@@ -116,17 +126,27 @@ export class EntityQueryService {
     return ends.map((related) => related.flatMap(({ id }) => listable.get(id) ?? []));
   }
 
-  /** A condition for another statement: the query finds the entity whose id is that SQL. */
-  async findsSql(
+  /** `ids` is SQL for one id, or an `ANY` of some. */
+  async amongSql(
     scope: Scope,
     query: CountQuery,
+    sortOrder: QueryPageLink['sortOrder'],
     statement: Statement,
-    entityId: string,
-  ): Promise<string> {
+    ids: string,
+  ): Promise<FoundAmong> {
     const selection = await this.selection(scope, query, statement);
-    if (selection.isEmpty) return 'false';
+    if (selection.isEmpty) return { exists: 'false', first: 'NULL::json', rank: 'NULL::int' };
+    const order = selection.order(sortOrder);
+    const ranks = sortOrder ? selection.ranks(sortOrder.key) : [];
     const { from, id, conditions } = selection.search;
-    return `EXISTS (SELECT ${[from, `${id} = ${entityId}`, ...conditions].join(' AND ')} OFFSET 0)`;
+    const rows = [from, `${id} = ${ids}`, ...conditions].join(' AND ');
+    const ofFirst = (column: string): string =>
+      `(SELECT ${column} ${rows} ORDER BY ${order} LIMIT 1)`;
+    return {
+      exists: `EXISTS (SELECT ${rows} OFFSET 0)`,
+      first: ofFirst(`json_build_object('entityType', found.entity_type, 'id', ${id})`),
+      rank: ofFirst(`ROW(${[...ranks, id].join()})`),
+    };
   }
 
   /** For entities that `select` gave. */

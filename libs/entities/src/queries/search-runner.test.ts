@@ -121,7 +121,7 @@ test('a list that takes too much memory is refused, and a smaller page of it is 
   expect((await assets.page(scope, { page: 1, pageSize: 3 })).data).toHaveLength(3);
 });
 
-test('an alarm count covers more entities than a page holds', async () => {
+test('alarm counts and pages cover more entities than a page holds', async () => {
   // Their ids come first, so that a first page would hold none of the assets that have alarms.
   await entities.database.query(
     `INSERT INTO asset (id, created_time, version, tenant_id, name, type, asset_profile_id)
@@ -130,14 +130,27 @@ test('an alarm count covers more entities than a page holds', async () => {
   );
   const value = { defaultValue: 'asset1', userValue: null, dynamicValue: null };
   const predicate = { type: 'STRING', operation: 'NOT_CONTAINS', value, ignoreCase: false };
-  const count = (fields) =>
-    entities.get(AlarmQueryService).count(scope, {
-      ...{ typeList: [], statusList: [], severityList: [], assigneeId: null },
-      ...queryOf(fields),
-    });
+  const alarms = entities.get(AlarmQueryService);
+  const lists = { typeList: [], statusList: [], severityList: [], assigneeId: null };
+  const count = (fields) => alarms.count(scope, { ...lists, ...queryOf(fields) });
+  const keyFilters = [{ key: name, predicate }];
+  const page = async (searchPropagatedAlarms, key, direction) => {
+    const link = { ...lists, searchPropagatedAlarms, sortOrder: { key, direction } };
+    const { data, totalElements } = await alarms.find(
+      scope,
+      queryOf({ keyFilters, alarmFields: [] }, link),
+    );
+    expect(totalElements).toBe(COUNT - 11);
+    return data.map(
+      ({ alarm, entity }) => `${alarm.type} ${entity.latest.ENTITY_FIELD.name.value}`,
+    );
+  };
+  const rows = (...numbers) => numbers.map((n) => `t${n} asset${n}`);
+  expect(await page(false, { type: 'ALARM_FIELD', key: 'type' }, 'DESC')).toEqual(rows(9, 8, 7, 6));
+  expect(await page(false, name, 'ASC')).toEqual(rows(0, 2, 20, 21));
+  expect(await page(true, attribute('a'), 'DESC')).toEqual(rows(39, 38, 37, 36));
   for (const searchPropagatedAlarms of [false, true]) {
     expect(await count({ searchPropagatedAlarms })).toBe(COUNT);
-    const keyFilters = [{ key: name, predicate }];
     expect(await count({ searchPropagatedAlarms, keyFilters })).toBe(COUNT - 11);
   }
 }, 60_000);

@@ -13,7 +13,7 @@ import type { FeatureRegistry } from '../common/feature-registry.js';
 import { containsPattern } from '../common/paging.js';
 import type { Scope } from '../common/scope.js';
 import { fieldSql, tenantIdSql } from './entity-fields.js';
-import { type EntityFilter, isValueKey, type Key } from './query.js';
+import { type EntityFilter, isValueKey, type Key, type QueryPageLink } from './query.js';
 import type { Search } from './search-runner.js';
 import type { Statement } from './statement.js';
 import { boundedSearch } from './time-limit.js';
@@ -124,14 +124,20 @@ export class Selection {
   }
 
   /** Ascending, numbers and booleans come first, then texts. A missing value sorts next to the empty text. */
-  order(key: Key, direction: 'ASC' | 'DESC'): string {
+  ranks(key: Key): string[] {
     const operand = this.operand(key);
     const { number, boolean, text, exists } = operand;
-    if (operand === CREATED_TIME) return `${number} ${direction}`;
-    if (!isValueKey(key)) return `${text} ${direction}`;
-    return [`coalesce(${number}, ${boolean}::int)`, `coalesce(${text}, '')`, `NOT ${exists}`]
-      .map((expression) => `${expression} ${direction}`)
-      .join();
+    if (operand === CREATED_TIME) return [number];
+    if (!isValueKey(key)) return [text];
+    return [`coalesce(${number}, ${boolean}::int)`, `coalesce(${text}, '')`, `NOT ${exists}`];
+  }
+
+  /** Ends in the id. */
+  order(sortOrder: QueryPageLink['sortOrder']): string {
+    const ranks = sortOrder
+      ? this.ranks(sortOrder.key).map((rank) => `${rank} ${sortOrder.direction}`)
+      : [];
+    return [...ranks, 'found.id'].join();
   }
 
   /** A constant lets a key be looked up once, and not for each row. */
