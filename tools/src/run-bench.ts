@@ -36,7 +36,7 @@ const SCENARIOS = {
 } satisfies Record<string, [Scenario, Partial<Load>]>;
 
 const givenServer = process.env.DATABASE_URL;
-const { scenario, shape, ...given } = new Command('npm run bench --')
+const { scenario, shape, only, ...given } = new Command('npm run bench --')
   .addOption(
     new Option('--scenario <name>', 'what to measure')
       .choices(Object.keys(SCENARIOS))
@@ -53,8 +53,13 @@ const { scenario, shape, ...given } = new Command('npm run bench --')
   .option('--devices <count>', "devices, each with a connection (default: the scenario's)", Number)
   .option('--seconds <count>', "how long to measure each load (default: the scenario's)", Number)
   .option('--rate <count>', 'messages a second (default: as fast as they are acknowledged)', Number)
+  .option(
+    '--only <pattern>',
+    'of the rules scenario, only the chains whose names match',
+    (text) => new RegExp(text, 'i'),
+  )
   .parse()
-  .opts<Partial<Load> & { scenario: keyof typeof SCENARIOS; shape: Shape }>();
+  .opts<Partial<Load> & { scenario: keyof typeof SCENARIOS; shape: Shape; only?: RegExp }>();
 
 const brokers: ServerName[] = shape === 'cluster' ? ['kafka', 'zookeeper', 'redis'] : [];
 const ownDatabase: ServerName[] = shape === 'embedded' || givenServer ? [] : ['postgres'];
@@ -103,7 +108,7 @@ function notifications(
 }
 
 function rules({ deployment, pids }: Testbed, load: Load): AsyncIterable<Row> {
-  return measureRules({ ...deployment.endpoints, ...load, pids });
+  return measureRules({ ...deployment.endpoints, ...load, pids }, only);
 }
 
 async function* series(testbed: Testbed, { devices }: Load): AsyncGenerator<Row> {

@@ -87,10 +87,10 @@ export const VARIANTS: readonly Variant[] = [
     },
   },
   { name: 'An alarm rule at rest', field: alarmField(80) },
-  { name: 'The same with every device in alarm', field: ALWAYS_IN_ALARM },
+  { name: 'An alarm rule with all in alarm', field: ALWAYS_IN_ALARM },
   { name: 'And a chain that follows each update', field: ALWAYS_IN_ALARM, followsAlarms: true },
   { name: 'An older alarm rule at rest', alarms: [profileAlarm(80)] },
-  { name: 'The same with every device in alarm', alarms: [profileAlarm(-100)] },
+  { name: 'An older alarm rule with all in alarm', alarms: [profileAlarm(-100)] },
   { name: 'TBEL filter and transform', steps: filterAndTransform('TBEL') },
   { name: 'The same in JavaScript', steps: filterAndTransform('JS') },
   {

@@ -36,24 +36,30 @@ const VICTIM = { devices: 20, rate: 100 };
 /** Enough devices to be on every partition, and enough messages to fill the tenant's share of each. */
 const HOSTILE = { devices: 100, rate: 2000 };
 
-export async function* measureRules(options: RulesOptions): AsyncGenerator<Row> {
+/** With `only`, it measures just the costs of the chains whose names match. */
+export async function* measureRules(options: RulesOptions, only?: RegExp): AsyncGenerator<Row> {
   const sysadmin = await logInAsSysadmin(options);
-  yield* costs(sysadmin, options);
-  yield* isolation(sysadmin, options);
+  const variants = VARIANTS.filter(({ name }, index) => index === 0 || (only?.test(name) ?? true));
+  yield* costs(sysadmin, variants, options);
+  if (!only) yield* isolation(sysadmin, options);
 }
 
 export function logInAsSysadmin({ restUrl, password }: RulesOptions): Promise<RestClient> {
   return RestClient.login(restUrl, 'sysadmin@thornbill.local', password);
 }
 
-async function* costs(sysadmin: RestClient, options: RulesOptions): AsyncGenerator<Row> {
+async function* costs(
+  sysadmin: RestClient,
+  variants: readonly Variant[],
+  options: RulesOptions,
+): AsyncGenerator<Row> {
   const tenant = await BenchTenant.create(sysadmin, options.mqttUrl, options.devices);
   await tenant.setServerAttributes(ATTRIBUTES);
   const rounds: number[][] = [];
   // The first round only warms the compiler up.
   for (const seconds of [0.1, ...Array<number>(ROUNDS).fill(options.seconds)]) {
     const round: number[] = [];
-    for (const variant of VARIANTS)
+    for (const variant of variants)
       round.push(await microsPerMessage(sysadmin, tenant, variant, { ...options, seconds }));
     rounds.push(round);
   }
@@ -62,7 +68,7 @@ async function* costs(sysadmin: RestClient, options: RulesOptions): AsyncGenerat
     '/api/deadLetters?pageSize=1&page=0',
   );
   if (totalElements > 0) throw new Error(`${totalElements} messages failed`);
-  for (const [index, { name }] of VARIANTS.entries()) {
+  for (const [index, { name }] of variants.entries()) {
     const sorted = (of: (round: number[]) => number): number[] =>
       rounds
         .slice(1)
