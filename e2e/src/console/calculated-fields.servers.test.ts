@@ -44,6 +44,12 @@ test('a script is tested, saved, debugged, backfilled, exported and imported', a
   const page = await site.open(tenant, `/devices/${device.id.id}/calculated-fields`);
   await click(page, 'Add calculated field');
   await fill(page, { Name: 'Doubled', Key: 'celsius' });
+  await fill(page, { Expression: '2celsius ^ 2' });
+  await click(page, 'Test');
+  await sees(role(page, 'group', 'Result'), '200');
+  await fill(page, { 'Test celsius': 'warm' });
+  await page.keyboard.press('Enter');
+  await sees(page, "Argument 'celsius' is not a number");
   await choose(page, 'Type', 'Script');
   await fill(page, { Script: 'return {doubled: celsius * 2};' });
   await click(page, 'Test');

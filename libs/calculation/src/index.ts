@@ -14,6 +14,7 @@ import { ResultWriter } from './running/result-writer.js';
 import { StoredValues } from './stored-values.js';
 
 export { type Backfill, BACKFILL_STATUSES, Backfills } from './backfill/backfills.js';
+export { formulaOf } from './calculators/simple.js';
 export { Downtime } from './calculators/toolbox.js';
 export { FieldCompiler, FieldRouter };
 

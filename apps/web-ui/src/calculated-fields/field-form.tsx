@@ -6,6 +6,7 @@ import { EntityAggregationFields, RelatedAggregationFields } from './aggregation
 import { AlarmFields } from './alarm-fields.js';
 import { ArgumentsPanel } from './arguments.js';
 import { newConfiguration, scriptFor } from './defaults.js';
+import { ExpressionTest } from './expression-test.js';
 import { FieldContext } from './field-context.js';
 import {
   type Configuration,
@@ -81,6 +82,7 @@ function TypeFields({ of }: { of: Binding<Configuration> }): ReactNode {
               required
               of={of.as<Configuration<'SIMPLE'>>().at('expression')}
             />
+            <ExpressionTest expression={of.value.expression} kind="formula" />
           </Panel>
         </>
       );

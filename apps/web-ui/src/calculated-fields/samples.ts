@@ -76,10 +76,12 @@ export function trialText(
   all: Arguments,
   samples: Samples,
   now: number,
+  isFormula = false,
 ): string {
   const members = Object.entries(all).map(
     ([name, argument]) =>
       `${JSON.stringify(name)}:${argumentText(name, argument, samples[name], now)}`,
   );
-  return `{"expression":${JSON.stringify(expression)},"arguments":{${members.join()}}}`;
+  const type = isFormula ? '"type":"SIMPLE",' : '';
+  return `{${type}"expression":${JSON.stringify(expression)},"arguments":{${members.join()}}}`;
 }

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { formulaOf } from '@thornbill/calculation';
 import { type Scope, tenantIdOf } from '@thornbill/entities';
 import { type Json, parseUpload, stringifyJson, toError, toValue } from '@thornbill/model';
 import { type RollingArgument, Scripts, type SingleArgument } from '@thornbill/scripting';
@@ -28,6 +29,10 @@ const argument = z.discriminatedUnion('type', [
 
 export const trialSchema = z.object({
   expression: z.string(),
+  type: z
+    .string()
+    .nullish()
+    .describe('With `SIMPLE`, the expression is a formula and not a script.'),
   arguments: orElse(
     z
       .record(z.string(), argument)
@@ -45,7 +50,7 @@ export const trialResultSchema = z.object({
 export type Trial = z.output<typeof trialSchema>;
 export type TrialResult = z.input<typeof trialResultSchema>;
 
-/** Runs a field's script on sample arguments. Its own failure is an answer. */
+/** Runs a field's script or formula on sample arguments. Its own failure is an answer. */
 @Injectable()
 export class ScriptTrial {
   constructor(private readonly scripts: Scripts) {}
@@ -59,6 +64,8 @@ export class ScriptTrial {
     const notes: Pick<TrialResult, 'warnings'> = {};
     try {
       const text = { body: trial.expression, argumentNames: Object.keys(trial.arguments) };
+      if (trial.type === 'SIMPLE' && !isCondition)
+        return { output: String(formulaOf(text.body, text.argumentNames)(all)), error: '' };
       const { run, warnings } = await this.scripts.compileForField(tenantIdOf(scope), text);
       if (warnings.length > 0) notes.warnings = [...warnings];
       const result = await run({ arguments: all, latestTs: Math.max(0, ...times) || Date.now() });
