@@ -28,6 +28,7 @@ beforeAll(async () => {
     type: 'DEFAULT',
     minAllowedDeduplicationIntervalInSecForCF: 0,
     maxRelatedEntitiesToReturnPerCfArgument: 3,
+    intermediateAggregationIntervalInSecForCF: 1,
   };
   const profile = await sysadmin.post('/api/tenantProfile', {
     name: unique('profile'),
@@ -341,6 +342,27 @@ test.concurrent("a new customer's results do not stem from the last one's readin
   for (const values of [{ k: 2 }, { x: 5 }]) await upload(platform.httpUrl, device, values);
   await whenValues(id, 'y', [777, 10]);
   await whenValues(id, 'first', [777, 5]);
+});
+
+test.concurrent("a day's result goes with its only reading", async () => {
+  const device = await tenant.newDevice();
+  const { id } = device.entity;
+  await startField(tenant, id, {
+    type: 'ENTITY_AGGREGATION',
+    arguments: X,
+    metrics: { sum: { function: 'SUM', input: { type: 'key', key: 'x' } } },
+    interval: { type: 'DAY', tz: 'UTC' },
+    watermark: { duration: 3600 },
+    produceIntermediateResult: true,
+    output: toSeries(),
+  });
+  await upload(platform.httpUrl, device, { x: 5 });
+  await whenValues(id, 'sum', [5]);
+  await tenant.delete(`${pathOf(id)}/timeseries/delete?keys=x&deleteAllDataForKeys=true`);
+  await whenValues(id, 'sum', []);
+  await eventually(async () =>
+    expect(await tenant.get(`${pathOf(id)}/keys/timeseries`)).toEqual([]),
+  );
 });
 
 test.concurrent('a tenant whose fields name its devices can be deleted', async () => {

@@ -86,6 +86,13 @@ export interface Result {
   readonly samples: readonly Sample[];
   /** In place of the entity itself. */
   readonly targets?: readonly EntityId[];
+  /** The fields that it stems from, where the event does not tell of them. */
+  readonly stemsFrom?: readonly Uuid[] | undefined;
+}
+
+/** Earlier results of the entity's series that no longer hold. */
+export interface Removal extends TimeRange {
+  readonly key: string;
 }
 
 export interface Outcome<Memory = unknown> {
@@ -94,6 +101,7 @@ export interface Outcome<Memory = unknown> {
   /** Asks for a `timer` event then. A timer that is set for sooner stays. */
   readonly dueAt?: number | undefined;
   readonly result?: Result | undefined;
+  readonly removals?: readonly Removal[];
   readonly verdicts?: readonly Verdict[];
   /** Nothing was calculated, so there is no debug event. */
   readonly isIdle?: boolean;

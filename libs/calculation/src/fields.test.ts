@@ -149,6 +149,82 @@ inWorld(
   },
 );
 
+inWorld("a former customer's readings raise no alarm, and count for none", async (world, start) => {
+  await world.save('Hot', alarm(above(10), { arguments: { ...X, k: attribute('k') } }));
+  await world.save('Twice', alarm(above(10, { type: 'REPEATING', count: { staticValue: 2 } })));
+  await world.save(
+    'Long',
+    alarm(above(10, { type: 'DURATION', unit: 'MINUTES', value: { staticValue: 10 } })),
+  );
+  await world.run(200);
+  await feed(world, 'x', 20);
+  await world.run(9 * MINUTE);
+  world.changeCustomer();
+  world.send(Date.now(), { k: 1 }, 'SERVER_SCOPE');
+  world.send(start + MINUTE, { x: 30 });
+  await world.run(2 * MINUTE);
+  expect(world.alarmLog).toEqual([]);
+  const raised = () => [...world.alarms.keys()];
+  await feed(world, 'x', 40);
+  expect(raised()).toEqual(['Hot']);
+  await feed(world, 'x', 50);
+  await world.run(9 * MINUTE);
+  expect(raised()).toEqual(['Hot', 'Twice']);
+  await world.run(2 * MINUTE);
+  expect(raised()).toEqual(['Hot', 'Twice', 'Long']);
+});
+
+inWorld('a change of customer neither starts nor ends a silence', async (world) => {
+  await world.save('Silent', { ...silent, arguments: { x: latest('x', { defaultValue: '0' }) } });
+  await world.run(8 * MINUTE);
+  await feed(world, 'x', 1);
+  await world.run(MINUTE);
+  world.changeCustomer();
+  await world.run(8 * MINUTE);
+  expect(changes(world)).toEqual([]);
+  await world.run(2 * MINUTE);
+  expect(changes(world)).toEqual(['ALARM_CREATED']);
+});
+
+inWorld('a late reading is late after a crash too', async (world, start) => {
+  await world.save('Hot', alarm(above(10)));
+  await world.save('y', simple(X, 'x', { useLatestTs: true }));
+  await world.run(200);
+  await feed(world, 'x', 1, 2);
+  await world.settle();
+  world.restart();
+  world.send(start + 300, { x: 30 });
+  world.send(start + 301, { x: 31 });
+  world.send(Date.now(), { x: 3 });
+  world.send(Date.now() + 1, { x: 4 });
+  await world.settle();
+  expect([changes(world), values(world)]).toEqual([[], [1, 2, 3, 4]]);
+});
+
+inWorld(
+  'a slice of a backfill ends at 10,000 results, and the next goes on from there',
+  async (world) => {
+    const expression = `var all = [];
+    for (var i = 0; i < 4000; i++) { all.add({ts: x * 4000 + i, values: {y: i}}); }
+    return all;`;
+    const field = await world.save('y', {
+      type: 'SCRIPT',
+      arguments: X,
+      expression,
+      output: toSeries(),
+    });
+    for (const x of [0, 1, 2, 3]) world.send(10 + x, { x });
+    const first = await world.sliceOfBackfill(field, { startTs: 0, endTs: 100 });
+    const second = await world.sliceOfBackfill(field, { startTs: first.doneTs, endTs: 100 });
+    expect(
+      [first, second].map(({ samples, doneTs }) => [samples.length, samples[0].ts, doneTs]),
+    ).toEqual([
+      [12_000, 0, 13],
+      [4000, 12_000, 100],
+    ]);
+  },
+);
+
 inWorld('no text of a device prevents its alarm', async (world) => {
   const text = { type: 'STRING', operation: 'NOT_EQUAL', value: { staticValue: 'ok' } };
   await world.save('Odd', alarm(comparing('x', text, {}, { alarmDetails: 'Says ${x}' })));
@@ -234,6 +310,28 @@ inWorld(
     expect(values(world, 'sum')).toEqual([0, 10]);
   },
 );
+
+inWorld('an interval that loses its only reading loses its result', async (world, start) => {
+  const input = { type: 'key', key: 'x' };
+  const metrics = { y: { function: 'INCREASE', input }, sum: { function: 'SUM', input } };
+  const more = { watermark: { duration: 3600 }, produceIntermediateResult: true };
+  await world.save('hourly', { ...hourly, metrics, ...more });
+  for (const x of [10, 20, 30, 40]) {
+    await world.run(x === 10 ? MINUTE : HOUR);
+    await feed(world, 'x', x);
+  }
+  await world.run(10 * MINUTE);
+  expect([values(world), values(world, 'sum')]).toEqual([
+    [0, 10, 10, 10],
+    [10, 20, 30, 40],
+  ]);
+  world.deleteReadings('x', start + HOUR, start + DAY);
+  await world.run(200);
+  world.restart();
+  await world.run(2 * MINUTE);
+  // The watermark has passed the second hour, which only an increase ignores.
+  expect([values(world), values(world, 'sum')]).toEqual([[0], [10, 20]]);
+});
 
 test.each([
   [simple(X, 'x +* ('), 'cannot be read at "* ("'],

@@ -1,5 +1,5 @@
 import type { Source } from '@thornbill/rules';
-import { type Point, type RangeQuery, weightOf } from '@thornbill/telemetry';
+import { type RangeQuery, type StampedValue, weightOf } from '@thornbill/telemetry';
 import type { Member } from './calculation.js';
 import type { StoredValues } from './stored-values.js';
 
@@ -14,7 +14,7 @@ export async function firstPageOf(
   member: Member,
   source: Source,
   query: RangeQuery,
-): Promise<{ points: Point[]; isFull: boolean }> {
+): Promise<{ points: StampedValue[]; isFull: boolean }> {
   const limit = Math.min(query.limit, POINTS_PER_PAGE);
   const points = await stored.range(member, source, {
     ...query,
@@ -30,7 +30,7 @@ export async function* pagesOf(
   member: Member,
   source: Source,
   query: RangeQuery,
-): AsyncGenerator<Point[]> {
+): AsyncGenerator<StampedValue[]> {
   for (let rest = query; rest.limit > 0;) {
     const { points, isFull } = await firstPageOf(stored, member, source, rest);
     const last = points.at(-1);

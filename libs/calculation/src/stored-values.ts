@@ -45,11 +45,11 @@ export class StoredValues {
     return this.stamped.read({ tenantId: member.tenantId, entityId: entityId as Uuid, store, key });
   }
 
-  async range(member: Member, source: Source, query: RangeQuery): Promise<Point[]> {
+  async range(member: Member, source: Source, query: RangeQuery): Promise<StampedValue[]> {
     const { tenantId } = member;
     const { key } = source;
     const { startTs, endTs, limit, order, maxWeight } = query;
-    const read: SharedRead<Wanted & TimeRange, Point[]> = {
+    const read: SharedRead<Wanted & TimeRange, StampedValue[]> = {
       tenantId,
       // A fleet's windows each have a range of their own, but all end about now.
       kind: JSON.stringify([key, limit, maxWeight, order === 'DESC' || [startTs, endTs]]),
@@ -96,12 +96,12 @@ export class StoredValues {
     return this.reads.read(read, { entityId: entityIdOf(source, member) as Uuid });
   }
 
-  private async ofEach(
+  private async ofEach<Item>(
     tenantId: Uuid,
     items: readonly Wanted[],
     key: string,
-    read: (views: Views, budget: ReadBudget) => Promise<Map<string, Point[]>[]>,
-  ): Promise<Point[][]> {
+    read: (views: Views, budget: ReadBudget) => Promise<Map<string, Item[]>[]>,
+  ): Promise<Item[][]> {
     const ids = [...new Set(items.map(({ entityId }) => entityId))];
     const views = { viewer: undefined, owners: ids.map((entityId) => ({ tenantId, entityId })) };
     const found = await this.database.retrying(() =>

@@ -18,6 +18,7 @@ import {
   type Outcome,
   timeOfReceipt,
 } from '../calculation.js';
+import { isOwnSeries } from '../running/held-arguments.js';
 import { type AlarmFacts, alarmPlanOf } from './alarm-plan.js';
 import { runCondition, type Toolbox } from './toolbox.js';
 
@@ -87,7 +88,7 @@ export class AlarmRule implements Calculator<Memory> {
     calculation: Calculation<Memory>,
     scripts: AlarmFacts['scripts'],
   ): Awaitable<Outcome<Memory>> {
-    const { isStart, changed, member, terms, receivedUs, memory } = calculation;
+    const { field, isStart, changed, member, terms, receivedUs, memory } = calculation;
     const { progress = [], isActive } = memory ?? {};
     const { arguments: all, latestTs } = calculation.arguments;
     const isCheck = !isStart && changed.length === 0;
@@ -114,7 +115,12 @@ export class AlarmRule implements Calculator<Memory> {
     const known = isStart ? undefined : isActive;
     const evaluation = new Evaluation(
       { progress, inactive: known === false ? [type] : [] },
-      { alarms: this.alarms, facts, hasActiveAlarm: () => known === true || exists() },
+      {
+        alarms: this.alarms,
+        facts,
+        sight: field.held.some(isOwnSeries) ? member.sight : undefined,
+        hasActiveAlarm: () => known === true || exists(),
+      },
     );
     const judged = evaluation.onReading({
       type: 'TIME_SERIES',

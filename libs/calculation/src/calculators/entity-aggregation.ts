@@ -16,6 +16,7 @@ import { firstPageOf, pagesOf } from '../history-pages.js';
 import { isReadBy } from '../running/field-state.js';
 import { numberOf, withDecimals } from '../values.js';
 import { intervalAt } from './intervals.js';
+import { type IntervalSample, staleResults } from './stale-results.js';
 import type { Toolbox } from './toolbox.js';
 
 interface Memory {
@@ -29,6 +30,11 @@ interface Memory {
   readonly sinceTs: number;
   /** Where counters' readings have changed, behind intervals that were written. */
   readonly corrected?: TimeRange | undefined;
+  /**
+   * Set from a deletion of readings until all that it bears on is written again. It is the deleted
+   * time within the watermark, which may be empty.
+   */
+  readonly deleted?: TimeRange | undefined;
 }
 
 const INTERVALS_PER_TURN = 500;
@@ -79,7 +85,7 @@ export class EntityAggregation implements Calculator<Memory> {
   ): Promise<{ samples: Sample[]; doneTs: number }> {
     const closed = this.closedFrom(this.intervalAt(startTs), endTs);
     const doneTs = closed.length === INTERVALS_PER_TURN ? (closed.at(-1)?.endTs ?? endTs) : endTs;
-    return { samples: await this.samplesOf(closed, place), doneTs };
+    return { samples: withValues(await this.samplesOf(closed, place)), doneTs };
   }
 
   private intervalAt(ts: number): TimeRange {
@@ -88,18 +94,36 @@ export class EntityAggregation implements Calculator<Memory> {
 
   /** The same memory, unless the change gives it something new to write. */
   private withChange(memory: Memory, { event }: Calculation<Memory>): Memory {
-    if (event.kind !== 'values' || event.change.kind !== 'series') return memory;
-    const { ts, receivedUs } = event.change;
+    if (event.kind !== 'values' || event.change.kind === 'attributes') return memory;
+    const { change } = event;
     const { produceIntermediateResult, watermark } = this.configuration;
+    // Judged by its receipt: a reading that came in time counts, however long it has waited in a queue.
+    const closedBy =
+      timeOfReceipt(change.receivedUs) - (watermark?.duration ?? 0) * 1000 - SETTLING_MS;
+    if (change.kind === 'seriesDeleted') return this.withDeletion(memory, change, closedBy);
+    const { ts } = change;
     if (ts >= memory.open.startTs)
       return produceIntermediateResult && !memory.hasNews ? { ...memory, hasNews: true } : memory;
-    // Judged by its receipt: a reading that came in time counts, however long it has waited in a queue.
-    const closedBy = timeOfReceipt(receivedUs) - (watermark?.duration ?? 0) * 1000 - SETTLING_MS;
     if (ts < 0) return memory;
     const { startTs, endTs } = this.intervalAt(ts);
     return closedBy > endTs || memory.late.includes(startTs)
       ? memory
       : { ...memory, late: [...memory.late, startTs] };
+  }
+
+  private withDeletion(memory: Memory, range: TimeRange, closedBy: number): Memory {
+    const { open, sinceTs, deleted } = memory;
+    const startTs = Math.max(range.startTs, this.intervalAt(Math.max(closedBy, sinceTs)).startTs);
+    const endTs = Math.min(range.endTs, open.startTs);
+    const isOpenHit = range.endTs > open.startTs && this.configuration.produceIntermediateResult;
+    return {
+      ...memory,
+      hasNews: memory.hasNews || isOpenHit,
+      deleted: {
+        startTs: Math.min(startTs, deleted?.startTs ?? startTs),
+        endTs: Math.max(endTs, deleted?.endTs ?? endTs),
+      },
+    };
   }
 
   /**
@@ -126,12 +150,17 @@ export class EntityAggregation implements Calculator<Memory> {
     };
   }
 
-  private dueAt({ open, late, hasNews, corrected }: Memory, { terms: { limits } }: Place): number {
+  private dueAt(
+    { open, late, hasNews, corrected, deleted }: Memory,
+    { terms: { limits } }: Place,
+  ): number {
     const after = (seconds: number): number => Date.now() + seconds * 1000;
     return Math.min(
       open.endTs + SETTLING_MS,
       late.length >= INTERVALS_PER_TURN ? 0 : Infinity,
-      late.length > 0 || corrected ? after(limits.cfReevaluationCheckInterval || 60) : Infinity,
+      late.length > 0 || corrected || deleted
+        ? after(limits.cfReevaluationCheckInterval || 60)
+        : Infinity,
       hasNews ? after(limits.intermediateAggregationIntervalInSecForCF || 300) : Infinity,
     );
   }
@@ -141,23 +170,36 @@ export class EntityAggregation implements Calculator<Memory> {
     const last = closed.at(-1);
     const open = last ? this.intervalAt(last.endTs) : memory.open;
     const { samples, corrected } = await this.correct(memory, place);
+    const { deleted } = memory;
+    const emptied =
+      deleted && deleted.startTs < deleted.endTs
+        ? this.closedFrom(this.intervalAt(deleted.startTs), deleted.endTs)
+        : [];
+    samples.push(...(await this.samplesOf(emptied, place)));
     for (const start of memory.late.slice(0, INTERVALS_PER_TURN))
       samples.push(...(await this.samplesOf([this.intervalAt(start)], place)));
     samples.push(...(await this.samplesOf(closed, place)));
     const isCaughtUp = closed.length < INTERVALS_PER_TURN;
     if (memory.hasNews && isCaughtUp)
       samples.push(...(await this.samplesOf([open], place, { takesDefaults: false })));
+    const hasMore = corrected !== undefined || emptied.length === INTERVALS_PER_TURN;
     const next = {
       sinceTs: memory.sinceTs,
       corrected,
+      deleted:
+        deleted && (hasMore || !isCaughtUp)
+          ? { ...deleted, startTs: emptied.at(-1)?.endTs ?? deleted.startTs }
+          : undefined,
       open,
       late: memory.late.slice(INTERVALS_PER_TURN),
       hasNews: memory.hasNews && !isCaughtUp,
     };
+    const found = withValues(samples);
     return {
       memory: next,
-      dueAt: corrected ? 0 : this.dueAt(next, place),
-      result: samples.length > 0 ? { samples } : undefined,
+      dueAt: hasMore ? 0 : this.dueAt(next, place),
+      result: found.length > 0 ? { samples: found } : undefined,
+      removals: deleted ? await staleResults(samples, place, this.toolbox.stored) : [],
     };
   }
 
@@ -165,7 +207,7 @@ export class EntityAggregation implements Calculator<Memory> {
   private async correct(
     { corrected, sinceTs, open }: Memory,
     place: Place,
-  ): Promise<{ samples: Sample[]; corrected?: TimeRange | undefined }> {
+  ): Promise<{ samples: IntervalSample[]; corrected?: TimeRange | undefined }> {
     if (corrected === undefined) return { samples: [] };
     let until = corrected.endTs - 1;
     for (const [, metric] of this.increases) {
@@ -210,20 +252,22 @@ export class EntityAggregation implements Calculator<Memory> {
     intervals: readonly TimeRange[],
     { field, member }: Place,
     { takesDefaults = true, metrics = Object.entries(this.configuration.metrics) } = {},
-  ): Promise<Sample[]> {
+  ): Promise<IntervalSample[]> {
     const { output } = this.configuration;
     const samples = intervals.map(({ startTs }) => ({
       ts: startTs,
       values: new Map<string, Value>(),
+      absent: [] as string[],
     }));
     for (const [key, metric] of intervals.length === 0 ? [] : metrics) {
       const numbers = await this.numbersOf(metric, sourceOf(metric, field), intervals, member);
-      for (const [index, { values }] of samples.entries()) {
+      for (const [index, { values, absent }] of samples.entries()) {
         const number = numbers[index] ?? (takesDefaults ? metric.defaultValue : undefined);
-        if (number !== undefined) values.set(key, withDecimals(number, output));
+        if (number === undefined) absent.push(key);
+        else values.set(key, withDecimals(number, output));
       }
     }
-    return samples.filter(({ values }) => values.size > 0);
+    return samples;
   }
 
   private async numbersOf(
@@ -265,6 +309,10 @@ export class EntityAggregation implements Calculator<Memory> {
     }
     return seen.size;
   }
+}
+
+function withValues(samples: readonly IntervalSample[]): Sample[] {
+  return samples.filter(({ values }) => values.size > 0);
 }
 
 function sourceOf({ input }: Metric, { sources }: Field): Source {

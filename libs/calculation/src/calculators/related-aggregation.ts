@@ -8,8 +8,9 @@ import {
 } from '@thornbill/model';
 import type { FieldConfiguration, Metric, Source } from '@thornbill/rules';
 import type { FieldScript, FieldScriptInput, SingleArgument } from '@thornbill/scripting';
-import { type Calculation, type Calculator, type Outcome } from '../calculation.js';
+import type { Calculation, Calculator, FieldEvent, Outcome } from '../calculation.js';
 import { isReadBy } from '../running/field-state.js';
+import { causesOf } from '../running/result-text.js';
 import { defaultOf, isOversize, numberOf, withDecimals } from '../values.js';
 import { runCondition, runScript, type Toolbox } from './toolbox.js';
 
@@ -25,6 +26,8 @@ interface Memory {
   readonly calculatedAt: number;
   /** Values that were fed in without being stored. The others are read anew for each result. */
   readonly unstored: readonly Unstored[];
+  /** Set while changes wait for the timer: the fields that its result will stem from. */
+  readonly deferred?: readonly Uuid[] | undefined;
 }
 
 interface CompiledMetric {
@@ -63,12 +66,15 @@ export class RelatedAggregation implements Calculator<Memory> {
     const unstored = withUnstored(calculation);
     const now = Date.now();
     const dueAt = Math.min(memory?.calculatedAt ?? 0, now) + deduplicationIntervalInSec * 1000;
-    if (memory && event.kind === 'values' && !isStart && now < dueAt)
+    if (memory && event.kind === 'values' && !isStart && now < dueAt) {
+      const deferred = withCauses(memory.deferred, event);
+      const isSame = unstored === memory.unstored && deferred === memory.deferred;
       return {
         isIdle: true,
         dueAt,
-        memory: unstored === memory.unstored ? undefined : { ...memory, unstored },
+        memory: isSame ? undefined : { ...memory, unstored, deferred },
       };
+    }
 
     const related = await this.toolbox.related.within(calculation, [relation]);
     const all = await Promise.all(related.map(({ id }) => this.inputOf(id, unstored, calculation)));
@@ -80,11 +86,13 @@ export class RelatedAggregation implements Calculator<Memory> {
     }
     const latestTs = inputs.reduce((newest, input) => Math.max(newest, input.latestTs), 0);
     const ids = new Set(related.map(({ id }) => id));
+    const [stemsFrom, deferred] =
+      event.kind === 'timer' ? [memory?.deferred] : [undefined, memory?.deferred];
     return {
-      memory: { calculatedAt: now, unstored: unstored.filter(([id]) => ids.has(id)) },
+      memory: { calculatedAt: now, unstored: unstored.filter(([id]) => ids.has(id)), deferred },
       result:
         values.size > 0
-          ? { samples: [{ ts: (useLatestTs && latestTs) || undefined, values }] }
+          ? { samples: [{ ts: (useLatestTs && latestTs) || undefined, values }], stemsFrom }
           : undefined,
     };
   }
@@ -148,6 +156,18 @@ function reduced(how: Metric['function'], numbers: readonly number[]): number {
   const tidy = (number: number): number =>
     Number.isInteger(number) ? number : Number(number.toPrecision(DOUBLE_DIGITS));
   return how === 'AVG' ? tidy(exact) / numbers.length : tidy(exact);
+}
+
+/**
+ * The same list, unless the event changes it. A value that stems from no field is news to every
+ * field, and empties the list. Otherwise it only grows, so that a loop ends.
+ */
+function withCauses(known: readonly Uuid[] | undefined, event: FieldEvent): readonly Uuid[] {
+  const causes = causesOf(event);
+  if (known?.length === 0) return known;
+  if (known === undefined || causes.length === 0) return causes;
+  const added = causes.filter((id) => !known.includes(id));
+  return added.length === 0 ? known : [...known, ...added];
 }
 
 /** The same list, unless the event brings values that are not stored. */

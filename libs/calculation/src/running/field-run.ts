@@ -20,7 +20,7 @@ export interface RunServices {
   readonly database: Pick<Database, 'retrying'>;
   readonly table: Pick<EntityStateTable, 'read' | 'write'>;
   readonly stored: StoredValues;
-  readonly results: Pick<ResultWriter, 'write'>;
+  readonly results: Pick<ResultWriter, 'write' | 'remove'>;
   readonly orders: Pick<AlarmOrders, 'of'>;
   readonly alarms: Pick<AlarmWriter, 'jointWriteOf'>;
   readonly events: Pick<FieldEvents, 'calculated' | 'failed' | 'broke'>;
@@ -208,15 +208,18 @@ export class FieldRun {
   ): Awaitable<void> {
     const { results, orders, events } = this.services;
     const { calculator } = calculation.field;
-    const carryOut = (outcome: Outcome): void => {
-      const { result, verdicts = [], memory } = outcome;
+    const carryOut = (outcome: Outcome): Awaitable<void> => {
+      const { result, removals, verdicts = [], memory } = outcome;
       const memoryBytes = memory === undefined ? undefined : JSON.stringify(memory).length;
       checkSize(state.valueBytes + (memoryBytes ?? 0), calculation);
       for (const verdict of verdicts) effects.orders.push(orders.of(verdict, calculation, isNew));
-      if (result) effects.writes.push(results.write(result, calculation));
+      const written = result && results.write(result, calculation);
+      if (written) effects.writes.push(written);
       state.remember(outcome, memoryBytes);
       if (verdicts.length === 0 && (!outcome.isIdle || calculation.isStart))
         events.calculated(calculation, isNew, result);
+      // Afterwards, as a new result may take the place of a latest value that goes.
+      if (removals?.length) return andThen(written, () => results.remove(removals, calculation));
     };
     return attempt(() => andThen(calculator.calculate(calculation), carryOut))?.then(
       () => undefined,

@@ -1,4 +1,5 @@
 import { type Source, storeOf, type ValuesChanged } from '@thornbill/rules';
+import type { Sight } from '@thornbill/telemetry';
 import {
   type Calculation,
   entityIdOf,
@@ -9,8 +10,15 @@ import {
   timeOfReceipt,
 } from '../calculation.js';
 import type { StoredValues } from '../stored-values.js';
-import { HeldArguments, isRolling, isSeries, type StoredArguments } from './held-arguments.js';
-import { loadLatest, loadWindows } from './load-arguments.js';
+import {
+  HeldArguments,
+  isOwnSeries,
+  isRolling,
+  isSeries,
+  type StoredArguments,
+} from './held-arguments.js';
+import type { Stamp } from './held-value.js';
+import { cameLate, loadLatest, loadWindows } from './load-arguments.js';
 
 /** One event for one field and entity. */
 export interface Input extends Place {
@@ -42,6 +50,10 @@ export class FieldState {
   isDirty = false;
   /** Whether it holds a value that only the store has too. */
   private isAheadOfWritten = false;
+  /** Whether an earlier run may have taken readings that the written state does not tell of. */
+  private mayHaveGap = false;
+  /** A reading that came after a newer one from that gap. */
+  private late: ValuesChanged | undefined;
   private needsStart = false;
   private memoryBytes = 0;
   /** The arguments that a deletion has had read again. */
@@ -67,6 +79,7 @@ export class FieldState {
     if (header.basis !== input.field.basis) return state;
     const lone = loneSeriesOf(input.field);
     if (lone) await loadLatest(state.held, [lone], input, stored);
+    state.mayHaveGap = lone !== null;
     await loadWindows(state.held, input.field.held, input, stored, timeOfReceipt(input.receivedUs));
     return state;
   }
@@ -106,8 +119,10 @@ export class FieldState {
     if (header.edition !== field.edition) this.needsStart = true;
     if (header.ownerId !== member.ownerId)
       return this.followOwner(input).then(() => this.prepare(input));
-    if (event.kind !== 'values' || event.change.kind !== 'seriesDeleted') return undefined;
-    return this.reload(this.deletedBy(event.change, input), input);
+    if (event.kind !== 'values') return undefined;
+    const { change } = event;
+    if (change.kind === 'seriesDeleted') return this.reload(this.deletedBy(change, input), input);
+    return this.mayHaveGap ? this.compareWithGap(change, input) : undefined;
   }
 
   /** Gives nothing if the input calls for no calculation. */
@@ -123,10 +138,7 @@ export class FieldState {
     }
     const receivedUs = (header.receivedUs = Math.max(input.receivedUs, header.receivedUs) + 1);
     const now = timeOfReceipt(receivedUs);
-    // The customer will see the result, so it must not stem from another's readings. An alarm goes
-    // to a new customer as it is, and so does its rule.
-    const isLimited = member.sight?.sees(now) === true && field.definition.type !== 'ALARM';
-    const sight = isLimited ? member.sight : undefined;
+    const sight = sightAt(receivedUs, input);
     const all = this.held.resolve(field.held, now, timeOfReceipt(header.startedUs), sight);
     return {
       field,
@@ -185,7 +197,7 @@ export class FieldState {
     const { field, member, terms } = input;
     const changed: string[] = [];
     for (const source of field.held) {
-      if (!isReadBy(source, change, member)) continue;
+      if (change === this.late || !isReadBy(source, change, member)) continue;
       const value = change.values.get(source.key) ?? null;
       const standing = this.held.take(source, change, value, terms);
       const window = this.held.windows.get(source.name);
@@ -199,11 +211,25 @@ export class FieldState {
         this.isDirty ||= this.isAheadOfWritten;
         continue;
       }
-      if (source === loneSeriesOf(field) && !change.isUnstored) this.isAheadOfWritten = true;
+      const isLone = source === loneSeriesOf(field);
+      if (isLone) this.mayHaveGap = false;
+      if (isLone && !change.isUnstored) this.isAheadOfWritten = true;
       else this.isDirty = true;
-      if (!change.supersededKeys?.includes(source.key)) changed.push(source.name);
+      const isHidden =
+        isOwnSeries(source) && sightAt(input.receivedUs, input)?.sees(change.ts) === false;
+      if (!isHidden && !change.supersededKeys?.includes(source.key)) changed.push(source.name);
     }
     return changed;
+  }
+
+  /** Where the store is ahead of a reading, only history tells whether it is late or was just waiting. */
+  private compareWithGap(change: ValuesChanged & Stamp, input: Input): Promise<void> | undefined {
+    const lone = loneSeriesOf(input.field);
+    const latest = lone && isReadBy(lone, change, input.member) && this.held.held(lone.name);
+    if (!latest || latest.takenUntil === undefined || latest.ts <= change.ts) return undefined;
+    return cameLate(change, latest, lone, input, this.stored).then((isLate) => {
+      this.late = isLate ? change : undefined;
+    });
   }
 
   private async startAnew(input: Input): Promise<void> {
@@ -278,6 +304,12 @@ export function isReadBy(source: Source, change: ValuesChanged, member: Place['m
   return source.from.role === 'related'
     ? !isOwn
     : entityIdOf(source, member) === change.entityId.id;
+}
+
+/** A result that the customer will see must not stem from another's readings. An alarm is always the present customer's. */
+function sightAt(receivedUs: number, { field, member: { sight } }: Place): Sight | undefined {
+  const isSeen = field.definition.type === 'ALARM' || sight?.sees(timeOfReceipt(receivedUs));
+  return isSeen ? sight : undefined;
 }
 
 const loneSeries = new WeakMap<Field, Source | null>();

@@ -34,6 +34,8 @@ export interface StoredArguments {
 export const isRolling = ({ argument }: Source): boolean =>
   argument?.refEntityKey.type === 'TS_ROLLING';
 export const isSeries = ({ store }: Source): boolean => store === 'TIME_SERIES';
+export const isOwnSeries = (source: Source): boolean =>
+  isSeries(source) && source.from.role === 'own';
 
 /** The values of one field's arguments for one entity. */
 export class HeldArguments {
@@ -127,7 +129,8 @@ export class HeldArguments {
 
   /**
    * A default has the time `startedAt`, which counts as the latest only if all are defaults. Of the
-   * entity's own readings, those that `sight` hides count as absent.
+   * entity's own readings, those that `sight` hides count as absent. A default then has the hidden
+   * reading's time, so that a change of customer neither starts nor ends a silence.
    */
   resolve(sources: readonly Source[], now: number, startedAt: number, sight?: Sight): Arguments {
     const all = new Map<string, SingleArgument | RollingArgument>();
@@ -136,9 +139,10 @@ export class HeldArguments {
     for (const source of sources) {
       const { name } = source;
       const window = this.windows.get(name);
-      const limited = sight && isSeries(source) && source.from.role === 'own' ? sight : undefined;
+      const limited = sight && isOwnSeries(source) ? sight : undefined;
       let held = window ? undefined : (this.behind?.get(name) ?? this.values.get(name));
-      if (held && limited?.sees(held.ts) === false) held = undefined;
+      const hiddenTs = held && limited?.sees(held.ts) === false ? held.ts : undefined;
+      if (hiddenTs !== undefined) held = undefined;
       const found =
         window?.argumentAt(now, limited) ??
         (held?.value === undefined ? undefined : { ts: held.ts, value: held.value });
@@ -151,7 +155,7 @@ export class HeldArguments {
       if (held?.isOversize) hasOversize = true;
       else if (found) all.set(name, found);
       else if (fallback === undefined) missing.push(name);
-      else all.set(name, { ts: startedAt, value: fallback });
+      else all.set(name, { ts: hiddenTs ?? startedAt, value: fallback });
     }
     this.behind = undefined;
     return {

@@ -5,6 +5,7 @@ import { pagesOf } from '../history-pages.js';
 import type { StoredValues } from '../stored-values.js';
 import { numberOf } from '../values.js';
 import type { HeldArguments } from './held-arguments.js';
+import { order, type Stamp } from './held-value.js';
 import type { WindowPoint } from './rolling-window.js';
 
 export async function loadLatest(
@@ -15,6 +16,27 @@ export async function loadLatest(
 ): Promise<void> {
   const found = await Promise.all(sources.map((source) => stored.latest(member, source)));
   for (const [index, source] of sources.entries()) held.takeStored(source, found[index], terms);
+}
+
+/** Whether a newer reading, up to the stored `latest`, was received before this one. */
+export async function cameLate(
+  reading: Stamp,
+  latest: Stamp,
+  source: Source,
+  { member }: Place,
+  stored: StoredValues,
+): Promise<boolean> {
+  const query = {
+    startTs: reading.ts + 1,
+    endTs: latest.ts + 1,
+    limit: Infinity,
+    order: 'DESC',
+  } as const;
+  const precedes = (point: Stamp): boolean =>
+    point.receivedUs < reading.receivedUs && order(point, reading, true) > 0;
+  for await (const page of pagesOf(stored, member, source, query))
+    if (page.some(precedes)) return true;
+  return false;
 }
 
 /** Each up to the last value that was taken: later ones are still on their way. */

@@ -1,5 +1,5 @@
 import { type Uuid, type Values, valueToJson } from '@thornbill/model';
-import type { Calculation, Sample } from '../calculation.js';
+import type { Calculation, FieldEvent, Sample } from '../calculation.js';
 
 export function valuesText(values: Values): string {
   return `{${Array.from(values, ([key, value]) => `${JSON.stringify(key)}:${valueToJson(value)}`).join()}}`;
@@ -13,8 +13,16 @@ export function samplesText(samples: readonly Sample[]): string {
   return texts.length === 1 ? texts.join() : `[${texts.join()}]`;
 }
 
-/** The fields that a result has passed through. They skip it, so that a loop runs each once. */
-export function lineageOf({ field, event }: Pick<Calculation, 'field' | 'event'>): Uuid[] {
+/** The fields that an event's values have passed through. */
+export function causesOf(event: FieldEvent): readonly Uuid[] {
   const cause = event.kind === 'values' && 'cause' in event.change ? event.change.cause : undefined;
-  return [...(cause?.fieldIds ?? []), field.definition.id];
+  return cause?.fieldIds ?? [];
+}
+
+/** The fields that a result has passed through. They skip it, so that a loop runs each once. */
+export function lineageOf(
+  { field, event }: Pick<Calculation, 'field' | 'event'>,
+  stemsFrom = causesOf(event),
+): Uuid[] {
+  return [...stemsFrom, field.definition.id];
 }

@@ -20,13 +20,14 @@ import {
   type Calculation,
   CalculationError,
   type Place,
+  type Removal,
   type Result,
   type Sample,
   timeOfReceipt,
 } from '../calculation.js';
 import { lineageOf, samplesText, valuesText } from './result-text.js';
 
-type Origin = Place & Pick<Calculation, 'receivedUs' | 'event'>;
+type Origin = Place & Pick<Calculation, 'receivedUs'> & { readonly fieldIds: Uuid[] };
 type Immediate<Type> = Extract<
   Extract<FieldOutput, { type: Type }>['strategy'],
   { type: 'IMMEDIATE' }
@@ -46,10 +47,18 @@ export class ResultWriter {
   ) {}
 
   /** Throws at once if the result cannot be stored. Resolves once it is durable. */
-  write({ samples, targets }: Result, origin: Origin): Promise<unknown> {
-    const output = origin.field.definition.configuration.output as FieldOutput;
+  write({ samples, targets, stemsFrom }: Result, calculation: Calculation): Promise<unknown> {
+    const { field, member, terms, receivedUs } = calculation;
+    const origin = {
+      field,
+      member,
+      terms,
+      receivedUs,
+      fieldIds: lineageOf(calculation, stemsFrom),
+    };
+    const output = field.definition.configuration.output as FieldOutput;
     checkStorable(samples, output, origin);
-    const writes = (targets ?? [origin.member.entityId]).map((target) => {
+    const writes = (targets ?? [member.entityId]).map((target) => {
       if (output.type === 'TIME_SERIES') {
         const { strategy } = output;
         if (strategy.type === 'RULE_CHAIN')
@@ -66,6 +75,20 @@ export class ResultWriter {
     // Its failure is reported when the pass waits for it.
     written.catch(() => undefined);
     return written;
+  }
+
+  async remove(
+    removals: readonly Removal[],
+    { field, member, receivedUs }: Calculation,
+  ): Promise<void> {
+    const target = {
+      tenantId: member.tenantId,
+      entityId: member.entityId.id,
+      entityType: member.entityId.entityType,
+      author: { entityType: 'CALCULATED_FIELD', id: field.definition.id },
+    } as const;
+    for (const { key, ...range } of removals)
+      await this.writer.deleteSeries(target, [key], { ...range, latest: 'rewrite', receivedUs });
   }
 
   private saveSeries(
@@ -91,7 +114,7 @@ export class ResultWriter {
           skipsStorage: !saveTimeSeries && !saveLatest,
           skipsSubscribers: !strategy.sendWsUpdate,
           skipsFields: !strategy.processCfs,
-          cause: { fieldIds: lineageOf(origin) },
+          cause: { fieldIds: origin.fieldIds },
         },
         done,
       ),
@@ -123,7 +146,7 @@ export class ResultWriter {
           skipsStorage: !strategy.saveAttribute,
           skipsSubscribers: !strategy.sendWsUpdate,
           skipsFields: !strategy.processCfs,
-          cause: { fieldIds: lineageOf(origin) },
+          cause: { fieldIds: origin.fieldIds },
           onApplied: (changed) =>
             changed.forEach((value, key) => value !== null && applied.set(key, value)),
         },
@@ -152,7 +175,7 @@ export class ResultWriter {
       metadata: { calculatedFieldName: name, ...metadata },
       ts: timeOfReceipt(receivedUs),
       receivedUs,
-      fieldIds: lineageOf(origin),
+      fieldIds: origin.fieldIds,
     };
     const { sent } = await this.routing.run(originator.id, async () => {
       const { topic, message } = await this.database.retrying(() => this.messages.route(draft));

@@ -5,7 +5,9 @@ import { deriveId, parseJson, toValues } from '@thornbill/model';
 import { AlarmWriter, fieldConfiguration } from '@thornbill/rules';
 import { pass } from '@thornbill/runtime/testing/simulation';
 import { Scripts } from '@thornbill/scripting';
+import { Sight } from '@thornbill/telemetry';
 import pg from 'pg';
+import { overHistory } from '../backfill/over-history.js';
 import { FieldCompiler } from '../field-compiler.js';
 import { AlarmOrders } from '../running/alarm-orders.js';
 import { FieldRuns } from '../running/field-runs.js';
@@ -14,14 +16,6 @@ import { ResultWriter } from '../running/result-writer.js';
 
 const tenantId = deriveId('tenant');
 const entityId = { entityType: 'DEVICE', id: deriveId('device') };
-const member = {
-  tenantId,
-  entityId,
-  profileId: null,
-  ownerId: tenantId,
-  name: 'Device',
-  label: null,
-};
 const terms = { limits: NO_LIMITS, disabledFeatures: [], defaultTtlSeconds: 0 };
 const OUTAGE = new Error('The database is away');
 const FENCED_OUT = Object.assign(new pg.DatabaseError('Fenced out', 0, 'error'), { code: 'TB001' });
@@ -64,6 +58,7 @@ export class FieldWorld {
   readonly outages = [];
   stateWrites = 0;
   kills = 0;
+  member = { tenantId, entityId, profileId: null, ownerId: tenantId, name: 'Device', label: null };
   private readonly values = new Map();
   private readonly states = new Map();
   private readonly fields = new Map();
@@ -119,6 +114,34 @@ export class FieldWorld {
     const kind = store === 'TIME_SERIES' ? 'series' : 'attributes';
     const change = { kind, scope: store, tenantId, entityId, ts, values, receivedUs, ...hints };
     this.append({ event: { kind: 'values', change }, receivedUs });
+  }
+
+  deleteReadings(key, startTs, endTs) {
+    this.remove([key], { startTs, endTs });
+    const receivedUs = this.receiveTime();
+    const change = {
+      kind: 'seriesDeleted',
+      tenantId,
+      entityId,
+      keys: [key],
+      startTs,
+      endTs,
+      receivedUs,
+    };
+    this.append({ event: { kind: 'values', change }, receivedUs });
+  }
+
+  /** All that is stamped before now was the last one's. */
+  changeCustomer() {
+    const sight = new Sight(undefined, [{ startTs: -Infinity, endTs: Date.now() }]);
+    this.member = { ...this.member, ownerId: deriveId('customer', Date.now()), sight };
+    for (const fieldId of this.fields.keys())
+      this.append({ event: { kind: 'edited' }, fieldId, receivedUs: this.receiveTime() });
+  }
+
+  sliceOfBackfill(field, range) {
+    const stored = this.storedValues(async (work) => work());
+    return overHistory({ field, member: this.member, terms }, range, stored);
   }
 
   clearByHand(type) {
@@ -204,6 +227,7 @@ export class FieldWorld {
     while (process.next < this.log.length) {
       const offset = process.next++;
       const { event, fieldId, receivedUs } = this.log[offset];
+      const { member } = this;
       const fields = [...this.fields.values()].filter(({ definition, sources }) =>
         fieldId
           ? definition.id === fieldId
@@ -227,6 +251,12 @@ export class FieldWorld {
       if (receivedUs >= (points.get(place)?.receivedUs ?? 0))
         this.values.set(store + key, points.set(place, { ts, value, receivedUs }));
     }
+  }
+
+  private remove(keys, { startTs, endTs }) {
+    for (const key of keys)
+      for (const { ts } of this.points(key))
+        if (ts >= startTs && ts < endTs) this.values.get(`TIME_SERIES${key}`).delete(ts);
   }
 
   private storedValues(io) {
@@ -304,6 +334,7 @@ export class FieldWorld {
     const writer = {
       saveSeries: (write, done) =>
         void database.retrying(() => io(() => this.store('TIME_SERIES', write))).then(done),
+      deleteSeries: (_, keys, range) => io(() => this.remove(keys, range)),
     };
     const alarms = new AlarmWriter(service, activeAlarms, usage);
     return new FieldRuns(

@@ -7,6 +7,7 @@ import {
   aggregatesOfEach,
   MAX_READ_POINTS,
   type Owner,
+  type Point,
   ReadBudget,
   rowsOf,
   rowsOfEach,
@@ -76,7 +77,7 @@ export class SeriesQueryService {
       return sums;
     }
     const range = { startTs, endTs, limit: limit ?? Infinity, order };
-    const found = await ReadBudget.run((budget) =>
+    const found = await ReadBudget.run<Map<string, Point[]>[]>((budget) =>
       aggregate
         ? this.store.aggregateEach(views, keys, aggregate, budget)
         : this.store.rangeOfEach(views, keys, range, budget),

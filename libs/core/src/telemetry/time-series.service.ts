@@ -18,6 +18,7 @@ import {
   aggregateClipped,
   type AggregateQuery,
   ALL_TIME,
+  type Point,
   ReadBudget,
   type SeriesWrite,
   TelemetryWriter,
@@ -64,7 +65,7 @@ export class TimeSeriesService {
     const queryOver = (range: TimeRange): AggregateQuery =>
       aggregateQueryOf({ ...query, ...range }) as AggregateQuery;
     const keys = keysIn(query) ?? [];
-    const [series = []] = await ReadBudget.run((budget) =>
+    const [series = []] = await ReadBudget.run<Map<string, Point[]>[]>((budget) =>
       agg !== 'NONE' && !isRaw
         ? aggregateClipped(this.store, views, keys, { startTs, endTs }, queryOver, budget)
         : this.store.rangeOfEach(views, keys, { startTs, endTs, limit, order }, budget),

@@ -1,6 +1,11 @@
 // What the nodes that raise alarms remember: across a restart or a move of the partition, and when a message comes twice.
 import { jest } from '@jest/globals';
-import { AlarmService, DeviceProfileService } from '@thornbill/entities';
+import {
+  AlarmService,
+  CustomerService,
+  DeviceProfileService,
+  DeviceService,
+} from '@thornbill/entities';
 import { whenDone } from '@thornbill/runtime';
 import { eventually } from '@thornbill/runtime/testing/waiting';
 import { TimeSeriesStore } from '@thornbill/telemetry';
@@ -204,6 +209,32 @@ describe('device profile', () => {
     expect(await activeAlarm(node)).toBeNull();
     await node.send({ t: 9 }, at(3));
     expect(node.emitted).toMatchObject([{ metadata: { alarmConditionRepeats: '3' } }]);
+  });
+
+  test("judges nothing by a former customer's readings", async () => {
+    const [hot, wet] = [rule('GREATER', 5), rule('GREATER', 5)];
+    wet.condition.condition[0].key.key = 'h';
+    wet.condition.condition.push(...hot.condition.condition);
+    const twice = rule('GREATER', 5, { type: 'REPEATING', predicate: { defaultValue: 2 } });
+    const node = await start({ CRITICAL: wet, MINOR: twice });
+    const devices = world.get(DeviceService);
+    const giveTo = async (title) => {
+      const { id: customerId } = await world.get(CustomerService).save(world.scope, { title });
+      await devices.save(world.scope, {
+        ...(await devices.get(world.scope, node.originator.id)),
+        customerId,
+      });
+    };
+    await giveTo('A');
+    const then = Date.now();
+    await node.send({ t: 9 }, at(then));
+    await eventually(() => expect(Date.now()).toBeGreaterThan(then + 1));
+    await giveTo('B');
+    await node.send({ t: 9, h: 9 }, at(then + 1));
+    for (const values of [{ h: 9 }, { h: 0, t: 9 }]) await node.send(values, at(Date.now()));
+    expect(node.emitted).toEqual([]);
+    await node.send({ t: 9 }, at(Date.now()));
+    expect(await activeAlarm(node)).toMatchObject({ severity: 'MINOR' });
   });
 
   test('fires a duration that falls due under a new owner', async () => {

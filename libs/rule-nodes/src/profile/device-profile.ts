@@ -112,7 +112,7 @@ export class DeviceProfileNode extends ProfileNode {
     const { id } = message.originator;
     const onReplay = async (): Promise<void> => {
       const snapshot = await this.snapshotOf(id, plan, origin);
-      for (const update of updates) snapshot.apply(update)?.();
+      for (const update of snapshot.seenOf(updates)) snapshot.apply(update)?.();
       snapshot.isIdle = false;
     };
     try {
@@ -140,7 +140,7 @@ export class DeviceProfileNode extends ProfileNode {
     if (isTimer && message.data !== String(before?.reminder?.dueAt)) return { result: null };
     const evaluation = this.evaluationOf(before, snapshot);
     if (isTimer) await evaluation.onTimer(Math.max(Date.now(), Number(message.data)));
-    for (const update of updates) {
+    for (const update of snapshot.seenOf(updates)) {
       const restore = snapshot.apply(update);
       try {
         await evaluation.onReading(update);
@@ -178,12 +178,13 @@ export class DeviceProfileNode extends ProfileNode {
   }
 
   private evaluationOf(before: State | undefined, snapshot: Snapshot): Evaluation<Facts> {
-    const { plan, lastNormal, deviceId: originatorId, knowsAlarms } = snapshot;
+    const { plan, lastNormal, sight, deviceId: originatorId, knowsAlarms } = snapshot;
     const { tenantId } = this.context;
     return new Evaluation<Facts>(before && !knowsAlarms ? { ...before, inactive: [] } : before, {
       alarms: plan.alarms,
       facts: snapshot,
       lastNormal,
+      sight,
       hasActiveAlarm: (type) => this.activeAlarms.exists({ tenantId, originatorId, type }),
     });
   }

@@ -22,6 +22,7 @@ import {
 } from '@thornbill/model';
 import type { Origin } from '@thornbill/rule-engine';
 import { isTriggered, type Reading, type ReadingType } from '@thornbill/rules';
+import type { Sight } from '@thornbill/telemetry';
 import type { Entities } from '../common/entities.js';
 import type { Facts, Key } from './conditions.js';
 import type { Plan } from './plan.js';
@@ -99,6 +100,8 @@ export class Snapshot implements Facts {
   /** From `ProfileRules.stampOf`, when the device was read. */
   stamp: object | undefined;
   device: Device | null = null;
+  /** What the device's customer sees of its series. An alarm is that customer's, so the rules see no more. */
+  sight: Sight | undefined;
   private readonly values: Record<Update['type'], Known> = {
     TIME_SERIES: new Map(),
     ATTRIBUTE: new Map(),
@@ -108,6 +111,8 @@ export class Snapshot implements Facts {
     TIME_SERIES: new Map(),
     ATTRIBUTE: new Map(),
   };
+  /** Of the series' values that came from the store. */
+  private readonly storedTs = new Map<string, number>();
   private ofCustomer: Known | undefined;
   private ofTenant: Known | undefined;
 
@@ -125,15 +130,24 @@ export class Snapshot implements Facts {
       entities.latest(deviceId, plan.TIME_SERIES),
       entities.attributes(deviceId, names),
     ]);
-    for (const [key, { value }] of latest) values.TIME_SERIES.set(key, value);
+    for (const [key, { ts, value }] of latest) {
+      values.TIME_SERIES.set(key, value);
+      this.storedTs.set(key, ts);
+    }
     for (const [index, { key }] of names.entries())
       values.ATTRIBUTE.set(key, attributes[index] ?? values.ATTRIBUTE.get(key));
   }
 
   async loadDevice(stamp: object | undefined): Promise<void> {
-    this.device = await this.entities.call(DeviceService, (devices, scope) =>
-      devices.find(scope, { id: this.deviceId }),
+    const { deviceId: id, entities } = this;
+    this.device = await entities.call(DeviceService, (devices, scope) =>
+      devices.find(scope, { id }),
     );
+    const customerId = this.device?.customerId;
+    this.sight = customerId
+      ? (await entities.series(id, (store) => store.sights({ customerId }, [id])))(id)
+      : undefined;
+    this.forgetHidden();
     this.stamp = stamp;
     this.knowsAlarms = false;
   }
@@ -153,6 +167,13 @@ export class Snapshot implements Facts {
     ]);
   }
 
+  seenOf(updates: readonly Update[]): readonly Update[] {
+    const { sight } = this;
+    return sight
+      ? updates.filter(({ type, ts }) => type === 'ATTRIBUTE' || sight.sees(ts))
+      : updates;
+  }
+
   /** A late reading is judged by its own values. The function that this then gives puts the newer ones back. */
   apply(update: Update): (() => void) | undefined {
     const { type, time, members } = update;
@@ -170,8 +191,9 @@ export class Snapshot implements Facts {
 
   /** For an idle device: takes a reading that meets no rule which creates an alarm. */
   staysIdle(updates: readonly Update[]): boolean {
-    const [update] = updates;
-    if (update === undefined || updates.length > 1) return false;
+    if (updates.length > 1) return false;
+    const [update] = this.seenOf(updates);
+    if (update === undefined) return true;
     const restore = this.apply(update);
     const isNormal = this.plan.alarms.every(({ creating }) =>
       creating.every((each) => !isTriggered(each, update) || !each.holds(this, update.ts)),
@@ -200,5 +222,12 @@ export class Snapshot implements Facts {
       .slice(start, source.inherit ? undefined : start + 1)
       .map((known) => known?.get(key))
       .find((value) => value !== undefined);
+  }
+
+  private forgetHidden(): void {
+    for (const key of this.plan.TIME_SERIES) {
+      const ts = this.times.TIME_SERIES.get(key)?.[0] ?? this.storedTs.get(key);
+      if (ts !== undefined && this.sight?.sees(ts) === false) this.values.TIME_SERIES.delete(key);
+    }
   }
 }

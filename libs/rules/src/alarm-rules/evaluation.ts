@@ -1,6 +1,7 @@
 import type { Severity } from '@thornbill/entities';
 import { compareToStored, newestOf, type ReadingTime } from '@thornbill/entity-state';
 import { andThen, type Awaitable, inTurn } from '@thornbill/runtime';
+import type { Sight } from '@thornbill/telemetry';
 import {
   type AlarmDetails,
   isTriggered,
@@ -47,6 +48,8 @@ export interface Subject<Facts> {
   readonly facts: Facts;
   /** The newest readings that met no rule, and that the stored state does not tell of. */
   readonly lastNormal?: Partial<Record<ReadingType, ReadingTime | undefined>>;
+  /** What the entity's customer sees of the series. A run of readings that it cannot see ends. */
+  readonly sight?: Sight | undefined;
   hasActiveAlarm(type: string): Awaitable<boolean>;
 }
 
@@ -69,12 +72,8 @@ export class Evaluation<Facts> {
     before: RuleStates | undefined,
     private readonly subject: Subject<Facts>,
   ) {
-    const isRule = (id: string): boolean =>
-      subject.alarms.some(
-        ({ creating, clearing }) => clearing?.id === id || creating.some((rule) => rule.id === id),
-      );
     for (const [id, progress] of before?.progress ?? [])
-      if (isRule(id)) this.progress.set(id, progress);
+      if (this.goesOn(id, progress)) this.progress.set(id, progress);
     for (const type of before?.inactive ?? []) this.active.set(type, false);
     for (const alarm of subject.alarms)
       if (alarm.timing === 'readings') this.takeMarks(alarm, new Map(before?.marks));
@@ -123,6 +122,16 @@ export class Evaluation<Facts> {
         return undefined;
       });
     }
+  }
+
+  private goesOn(ruleId: string, { lastTs, durationMs }: Progress): boolean {
+    const { alarms, sight } = this.subject;
+    const rule = alarms
+      .flatMap(({ creating, clearing }) => [...creating, clearing])
+      .find((each) => each?.id === ruleId);
+    if (rule === undefined) return false;
+    const readsSeries = rule.triggers?.TIME_SERIES.length !== 0;
+    return !readsSeries || (sight?.seesAll(lastTs - durationMs, lastTs) ?? true);
   }
 
   private takeDue(now: number): Map<string, number> {

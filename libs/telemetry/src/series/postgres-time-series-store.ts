@@ -181,7 +181,7 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
     keys: readonly string[],
     query: RangeQuery,
     budget: ReadBudget,
-  ): Promise<Map<string, Point[]>[]> {
+  ): Promise<Map<string, StampedValue[]>[]> {
     return this.history.range(views, keys, query, budget);
   }
 

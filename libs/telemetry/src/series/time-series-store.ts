@@ -143,7 +143,7 @@ export abstract class TimeSeriesStore {
     keys: readonly string[],
     query: RangeQuery,
     budget: ReadBudget,
-  ): Promise<Map<string, Point[]>[]>;
+  ): Promise<Map<string, StampedValue[]>[]>;
 
   /** As `aggregate`, for each owner in turn. */
   abstract aggregateEach(

@@ -54,6 +54,11 @@ export class Sight {
     return !this.hidden.some(({ startTs, endTs }) => ts >= startTs && ts < endTs);
   }
 
+  /** Both ends included. */
+  seesAll(firstTs: number, lastTs: number): boolean {
+    return !this.hidden.some(({ startTs, endTs }) => lastTs >= startTs && firstTs < endTs);
+  }
+
   /** The parts of the range that the viewer sees, oldest first. */
   partsOf({ startTs, endTs }: TimeRange): TimeRange[] {
     const parts: TimeRange[] = [];
