@@ -21,6 +21,13 @@ const FIELDS = {
     output: toSeries('sum'),
     useLatestTs: true,
   },
+  copy: {
+    type: 'SIMPLE',
+    arguments: { b: latest('b') },
+    expression: 'b',
+    output: toSeries('copy'),
+    useLatestTs: true,
+  },
   rolling: {
     type: 'SCRIPT',
     arguments: { r: { refEntityKey: { key: 'x', type: 'TS_ROLLING' }, limit: 3 } },
@@ -54,7 +61,7 @@ const FIELDS = {
 function modelOf(readings) {
   const [held, results, alarmLog] = [
     {},
-    { double: new Map(), sum: new Map(), rolling: new Map() },
+    { double: new Map(), copy: new Map(), sum: new Map(), rolling: new Map() },
     [],
   ];
   const [window, ofA] = [[], new Map()];
@@ -63,6 +70,7 @@ function modelOf(readings) {
     if (key === 'a') ofA.set(ts, value);
     if (ts <= held[key]?.ts) continue;
     held[key] = { ts, value };
+    if (key === 'b') results.copy.set(ts, value);
     if (key !== 'x') {
       if (held.a && held.b)
         results.sum.set(Math.max(held.a.ts, held.b.ts), held.a.value + held.b.value);
@@ -107,6 +115,9 @@ test.each(SEEDS)("with seed %i, results and alarms equal a plain model's", (seed
       await world.save(name, configuration);
     await world.run(2000);
 
+    // So that every seed has an alarm.
+    for (const age of [2, 1]) send({ ts: Date.now() - age, key: 'x', value: 20 });
+
     const used = new Set();
     for (let step = 0; step < 150; step++) {
       const key = random.pick(['x', 'x', 'a', 'b']);
@@ -115,7 +126,9 @@ test.each(SEEDS)("with seed %i, results and alarms equal a plain model's", (seed
       const lateTs =
         key === 'x' ? START - 1000 - step : Math.max(START, Date.now() - random.below(20_000));
       const ts = isLate ? lateTs : Date.now();
-      if (random.chance(0.15)) send(random.pick(readings.slice(-5)));
+      // History keeps only a reading's last receipt, so a resent b could make a late one look timely.
+      const resent = random.pick(readings.slice(-5));
+      if (random.chance(0.2) && resent.key !== 'b') send(resent);
       else if (!used.has(key + ts)) send({ ts, key, value: random.pick([1, 3, 7, 12, 15, 20]) });
       used.add(key + ts);
       await world.run(random.pick([0, 0, 2, 10, 60, 200, 900]));
