@@ -13,6 +13,12 @@ const SLICE_END = `
     SELECT received_us FROM replay_record WHERE received_us > $1 ORDER BY received_us LIMIT ${SLICE_ROWS}
   ) AS slice`;
 
+// One look-up each: for a list, a table that has grown since it was analysed would be read whole.
+const AGEING = `
+  SELECT found.ctid FROM unnest($1::bigint[]) AS wanted (us), LATERAL (
+    SELECT ctid FROM replay_record WHERE received_us = us AND kept_until < ${KEPT_UNTIL} - ${KEPT_ROUNDS / 2} OFFSET 0
+  ) AS found`;
+
 /** For messages that leave a table for a queue: their records must last until they have come through. */
 export async function renewReplayRecords(
   transaction: Sql,
@@ -20,8 +26,7 @@ export async function renewReplayRecords(
 ): Promise<void> {
   await transaction.query(
     `UPDATE replay_record SET kept_until = ${KEPT_UNTIL} WHERE ctid = ANY (ARRAY(
-       SELECT ctid FROM replay_record
-       WHERE received_us = ANY($1) AND kept_until < ${KEPT_UNTIL} - ${KEPT_ROUNDS / 2}
+       SELECT ctid FROM replay_record WHERE ctid = ANY (ARRAY(${AGEING}))
        ORDER BY message_id, step_id FOR UPDATE))`,
     [receivedUs],
   );
