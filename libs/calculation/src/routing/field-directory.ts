@@ -18,6 +18,12 @@ export interface Assignment {
   readonly terms: Terms;
 }
 
+/** Kept together, as each reading needs both. */
+interface KeptMember {
+  readonly member: Member;
+  readonly own: readonly Field[];
+}
+
 interface KeptTerms {
   readonly terms: Terms;
   renewAt: number;
@@ -38,8 +44,8 @@ const FIELDS_OF = {
 @Injectable()
 export class FieldDirectory {
   private readonly members = new Cache(MAX_ENTITIES);
-  /** By the entity or the profile that they belong to. */
-  private readonly fields = new Cache(MAX_ENTITIES);
+  /** The fields of each profile. */
+  private readonly profiles = new Cache(MAX_ENTITIES);
   private readonly terms = new LRUCache<Uuid, KeptTerms>({ max: 10_000, ttl: TERMS_TTL_MS });
   private readonly memberReads = new BatchLoader<Uuid, Member | null>({
     maxWeight: 2000,
@@ -58,43 +64,42 @@ export class FieldDirectory {
     bus: ServiceBus,
   ) {
     bus.on('entityChanged', ({ entityId: { entityType, id }, staleCacheKeys }) => {
-      if (entityType === 'CALCULATED_FIELD')
-        this.fields.invalidate(staleCacheKeys.map(idInFieldsCacheKey));
-      else this.forget(id);
+      const ids = entityType === 'CALCULATED_FIELD' ? staleCacheKeys.map(idInFieldsCacheKey) : [id];
+      for (const each of ids) this.forget(each);
     });
     bus.missed.on(() => {
       this.members.clear();
-      this.fields.clear();
+      this.profiles.clear();
     });
   }
 
   /** Undefined if only `load` can tell. */
   peek(entityId: Uuid): Assignment | undefined {
-    const member = this.members.peek(entityId) as Member | undefined;
-    if (member === undefined) return undefined;
-    const own = this.fields.peek(entityId) as Field[] | undefined;
+    const kept = this.members.peek(entityId) as KeptMember | undefined;
+    if (kept === undefined) return undefined;
+    const { member, own } = kept;
     const shared =
       member.profileId === null
         ? NONE
-        : (this.fields.peek(member.profileId) as Field[] | undefined);
+        : (this.profiles.peek(member.profileId) as Field[] | undefined);
     const terms = this.peekTerms(member.tenantId);
     return (
-      own &&
-      shared &&
-      terms && { member, terms, fields: own.length === 0 ? shared : [...shared, ...own] }
+      shared && terms && { member, terms, fields: own.length === 0 ? shared : [...shared, ...own] }
     );
   }
 
   /** Null if there is no such entity. Waits out an outage. */
   async load(entityId: Uuid): Promise<Assignment | null> {
-    const [member, own] = await Promise.all([
-      this.members.get(entityId, () => this.memberReads.load(entityId)),
-      this.fieldsOn(entityId),
-    ]);
-    if (member === null) return null;
-    const shared = member.profileId === null ? NONE : await this.fieldsOn(member.profileId);
+    const kept = await this.members.get(entityId, () => this.readMember(entityId));
+    if (kept === null) return null;
+    const { member, own } = kept;
+    const { profileId } = member;
+    const shared =
+      profileId === null
+        ? NONE
+        : await this.profiles.get(profileId, () => this.fieldsOn(profileId));
     const terms = this.peekTerms(member.tenantId) ?? (await this.readTerms(member.tenantId));
-    return { member, fields: [...shared, ...own], terms };
+    return { member, fields: [...(shared ?? NONE), ...own], terms };
   }
 
   /** Those that exist, never from the cache. */
@@ -110,17 +115,19 @@ export class FieldDirectory {
   /** For news that may have come before the broadcast. */
   forget(id: Uuid): void {
     this.members.invalidate([id]);
-    this.fields.invalidate([id]);
+    this.profiles.invalidate([id]);
+  }
+
+  private async readMember(id: Uuid): Promise<KeptMember | null> {
+    const [member, own] = await Promise.all([this.memberReads.load(id), this.fieldsOn(id)]);
+    return member && { member, own };
   }
 
   private async fieldsOn(id: Uuid): Promise<readonly Field[]> {
-    const load = async (): Promise<readonly Field[]> => {
-      const definitions = await this.fieldReads.load(id);
-      return definitions.length === 0
-        ? NONE
-        : Promise.all(definitions.map((each) => this.compiler.compile(each)));
-    };
-    return (await this.fields.get(id, load)) ?? NONE;
+    const definitions = await this.fieldReads.load(id);
+    return definitions.length === 0
+      ? NONE
+      : Promise.all(definitions.map((each) => this.compiler.compile(each)));
   }
 
   /** Renews them before they expire, or a whole batch of readings would wait, each for a read of its own. */
