@@ -1,3 +1,4 @@
+export * from './array-literal.js';
 export * from './database-journal.js';
 export * from './database.js';
 export * from './database.module.js';

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import {
+  arrayLiteral,
   Database,
   type Fence,
   serverErrorOf,
@@ -140,8 +141,8 @@ export class EntityStateTable {
 
   constructor(private readonly database: Database) {}
 
-  read(key: StateKey, records: readonly ReplayRecord[]): Promise<StoredState> {
-    return this.reads.load({ ...key, records });
+  read({ ownerId, entityId }: StateKey, records: readonly ReplayRecord[]): Promise<StoredState> {
+    return this.reads.load({ ownerId, entityId, records });
   }
 
   /** Gives each step's result. One write of a key at a time. Fails with `StaleStateError`, or if fenced out. */
@@ -191,7 +192,7 @@ export class EntityStateTable {
       batch.map(({ ownerId }) => ownerId),
       wanted.map(({ record }) => record.messageId),
       wanted.map(({ record }) => record.stepId),
-    ];
+    ].map(arrayLiteral);
     const rows = await this.database.retryDuringOutage(() =>
       this.database.query<{
         isRecord: boolean;
@@ -256,11 +257,12 @@ async function writeStates(sql: Sql, batch: readonly PendingWrite[]): Promise<vo
   const records = batch.flatMap(({ steps }) => steps.map(({ record }) => record));
   await sql.query(WRITE, [
     ...(['name', 'epoch'] as const).map((field) => fences.map((fence) => fence[field])),
-    ...(['entityId', 'ownerId', 'version', 'stateJson'] as const).map((field) =>
-      batch.map((write) => write[field]),
+    ...(['entityId', 'ownerId', 'version'] as const).map((field) =>
+      arrayLiteral(batch.map((write) => write[field])),
     ),
+    batch.map(({ stateJson }) => stateJson),
     ...(['messageId', 'stepId', 'receivedUs', 'hops'] as const).map((field) =>
-      records.map((record) => record[field]),
+      arrayLiteral(records.map((record) => record[field])),
     ),
     batch.flatMap(({ results }) => results.map((result) => JSON.stringify(result ?? null))),
     batch.map(({ dueAt }) => dueAt ?? null),

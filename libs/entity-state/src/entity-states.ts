@@ -4,9 +4,10 @@ import {
   EntityStateTable,
   recordKeyOf,
   StaleStateError,
+  type StateWrite,
   type StoredState,
 } from './entity-state-table.js';
-import type { Change, StateKey, Step } from './step.js';
+import type { JointWrite, StateKey, Step } from './step.js';
 
 /** A step that waits for its result. */
 interface Call {
@@ -15,6 +16,8 @@ interface Call {
   readonly reject: (error: Error) => void;
   isSettled: boolean;
 }
+
+type Applied = StateWrite['steps'][number];
 
 const CALLS_PER_READ = 1000;
 
@@ -67,9 +70,11 @@ export class EntityStates {
 class Pass {
   private state: unknown;
   /** Not yet written, by record key. */
-  private readonly changes = new Map<string, [Step<unknown, unknown>, Change<unknown, unknown>]>();
+  private readonly changes = new Map<string, Applied>();
   /** Those whose results wait for that write. */
   private calls: Call[] = [];
+  /** Off once such a write has failed, so that only the step at fault fails. */
+  private sharesJoints = true;
 
   constructor(
     private readonly table: EntityStateTable,
@@ -103,29 +108,34 @@ class Pass {
     }
     const change = await step.apply(this.state, this.changes.size === 0);
     // Further writes can be refused, and the next step may read them, so they go alone.
-    const goesAlone = change.write !== undefined || change.joint !== undefined;
+    const { write, joint } = change;
+    const goesAlone =
+      write !== undefined || (joint && (joint.statements > 0 || !this.sharesJoints));
     if (goesAlone && !(await this.flush())) return this.take(call);
     this.state = change.state ?? this.state;
-    this.changes.set(recordKey, [step, change]);
+    this.changes.set(recordKey, { record: step.record, change });
     this.calls.push(call);
     if (goesAlone) await this.flush();
   }
 
-  /** False if the write failed, which fails its calls and takes the state back. */
+  /** False if the write failed, which takes the state back, and fails its calls or runs them apart. */
   private async flush(): Promise<boolean> {
     const { calls, stored } = this;
     const [first] = calls;
     if (first === undefined) return true;
+    const steps = [...this.changes.values()];
     this.calls = [];
+    this.changes.clear();
     try {
-      if (this.changes.size > 0) await this.write(first.step);
+      if (steps.length > 0) await this.write(first.step, steps);
     } catch (error) {
       if (error instanceof StaleStateError) throw error;
-      fail(calls, error);
       this.state = stored.state;
+      if (steps.length > 1 && steps.some(({ change }) => change.joint)) {
+        this.sharesJoints = false;
+        await this.run(calls);
+      } else fail(calls, error);
       return false;
-    } finally {
-      this.changes.clear();
     }
     for (const call of calls) {
       call.isSettled = true;
@@ -134,11 +144,13 @@ class Pass {
     return true;
   }
 
-  private async write({ partition }: Step<unknown, unknown>): Promise<void> {
+  private async write(
+    { partition }: Step<unknown, unknown>,
+    steps: readonly Applied[],
+  ): Promise<void> {
     const { stored, state } = this;
-    const steps = [...this.changes.values()].map(([{ record }, change]) => ({ record, change }));
     const timers = steps.flatMap(({ change }) => change.timers ?? []);
-    const joint = steps[0]?.change.joint;
+    const joint = joined(steps.flatMap(({ change }) => change.joint ?? []));
     const results = await this.table
       .write({
         ownerId: this.key.ownerId,
@@ -156,6 +168,11 @@ class Pass {
     for (const [index, { record }] of steps.entries())
       stored.results.set(recordKeyOf(record), results[index]);
   }
+}
+
+function joined(joints: readonly JointWrite[]): JointWrite | undefined {
+  const [first] = joints;
+  return first && { ...first, items: joints.flatMap(({ items }) => items) };
 }
 
 function byReceipt(a: Call, b: Call): number {

@@ -31,7 +31,10 @@ export interface JointWrite<Item = unknown> {
   /** `writeAll` may be run again after a rollback. */
   readonly writer: { writeAll(transaction: Transaction, items: readonly Item[]): Promise<void> };
   readonly items: readonly Item[];
-  /** The statements that they need besides those that all share, roughly. */
+  /**
+   * The statements that they need besides those that all share, roughly. With none, the state's next
+   * steps join the write, and so cannot read what it writes. One state's joint writes have one writer.
+   */
   readonly statements: number;
 }
 

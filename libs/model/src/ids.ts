@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 // prettier-ignore
 export const ENTITY_TYPES = [
@@ -40,6 +40,7 @@ export function isEntityType(text: string): text is EntityType {
 
 /** The same parts always give the same id, so that a replay finds what its first delivery made. */
 export function deriveId(...parts: readonly (string | number)[]): Uuid {
-  const hex = createHash('sha256').update(parts.join('\0')).digest('hex');
-  return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5');
+  const hex = hash('sha256', parts.join('\0'));
+  const [version, variant] = [`8${hex.slice(13, 16)}`, `8${hex.slice(17, 20)}`];
+  return [hex.slice(0, 8), hex.slice(8, 12), version, variant, hex.slice(20, 32)].join('-');
 }

@@ -58,7 +58,8 @@ export interface Caller {
  * Names one arrival of a message at a node. A replay has the same, and a second arrival by another
  * branch or another call of the chain has not.
  */
-export function stepIdOf({ id, branch, callers }: RuleMessage): Uuid {
+export function stepIdOf(message: RuleMessage, id = message.id): Uuid {
+  const { branch, callers } = message;
   if (branch === undefined && !callers?.length) return id;
   return deriveId(id, branch ?? '', ...(callers ?? []).map(({ ruleNodeId }) => ruleNodeId));
 }

@@ -34,7 +34,17 @@ async function counter() {
       apply: (count = 0) =>
         write ? { state: count + 1, write } : { state: count + 1, result: count + 1 },
     });
-  return { fence: partition.fence, newMessage, add };
+  const addJointly = (writer, item) =>
+    world.get(EntityStates).apply(key, {
+      partition,
+      record: newMessage(),
+      apply: (count = 0) => ({
+        state: count + 1,
+        result: count + 1,
+        joint: { writer, items: [item], statements: 0 },
+      }),
+    });
+  return { fence: partition.fence, newMessage, add, addJointly };
 }
 
 test('two processes that feed one state apply each message once', async () => {
@@ -49,6 +59,26 @@ test('two processes that feed one state apply each message once', async () => {
       .map((each) => add(each, other)),
   ]);
   expect([...new Set(results)].sort((a, b) => a - b)).toEqual(messages.map((_, n) => n + 1));
+});
+
+test('joint writes of one state share a transaction, and one that fails takes no other with it', async () => {
+  const { addJointly } = await counter();
+  const written = [];
+  const writer = {
+    async writeAll(_, items) {
+      if (items.includes('!')) throw new Error('Refused');
+      written.push(items.join(''));
+    },
+  };
+  const addAll = async (items) =>
+    (await Promise.allSettled([...items].map((item) => addJointly(writer, item)))).map(
+      ({ value, reason }) => value ?? reason.message,
+    );
+  expect([await addAll('abc'), await addAll('d!e')]).toEqual([
+    [1, 2, 3],
+    [4, 'Refused', 5],
+  ]);
+  expect(written).toEqual(['abc', 'd', 'e']);
 });
 
 test('a step whose further writes fail changes nothing, and takes no other with it', async () => {

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Database, type Transaction } from '@thornbill/database';
+import { arrayLiteral, Database, type Transaction } from '@thornbill/database';
 import { NULL_ID, type Uuid } from '@thornbill/model';
 import { BatchLoader } from '@thornbill/runtime';
 import { Changes } from '../common/changes.js';
@@ -103,7 +103,7 @@ export class ActiveAlarms {
     const rows = await transaction.query<Pick<Alarm, 'originatorId'>>(PROLONG_ALIKE, [
       ...[
         tenantId,
-        `{${ids.join()}}`,
+        arrayLiteral(ids),
         JSON.stringify(ids.map((id) => detailsByOriginator.get(id))),
         Date.now(),
       ],

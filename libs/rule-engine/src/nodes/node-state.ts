@@ -36,8 +36,8 @@ export class NodeState<State> {
   ): Promise<Result> {
     const { nodeId } = this.context;
     const { receivedUs, executions: hops = 0, originator } = message;
-    const { ownerId = nodeId, entityId = originator.id, messageId: id = message.id } = options;
-    const record = { stepId: nodeId, messageId: stepIdOf({ ...message, id }), receivedUs, hops };
+    const { ownerId = nodeId, entityId = originator.id, messageId } = options;
+    const record = { stepId: nodeId, messageId: stepIdOf(message, messageId), receivedUs, hops };
     return this.states.apply<State, Result>(
       { ownerId, entityId },
       { partition: origin, record, apply, onReplay: options.onReplay },

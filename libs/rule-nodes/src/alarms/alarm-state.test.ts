@@ -143,6 +143,42 @@ describe('device profile', () => {
     ]);
   });
 
+  test('clears an alarm that a reading of the same write raises', async () => {
+    const node = await start({ MAJOR: rule('GREATER', 20) }, rule('LESS', 10));
+    await node.send({ t: 30 }, at(1));
+    await world.get(AlarmService).clear(world.scope, (await activeAlarm(node)).id);
+    await Promise.all([31, 32, 5].map((t, index) => node.send({ t }, at(2 + index))));
+    expect(node.emitted.map(({ label }) => label.slice(6))).toEqual([
+      'Created',
+      'Created',
+      'Updated',
+      'Cleared',
+    ]);
+  });
+
+  test('raises nothing for a replay of readings that only prolonged an alarm', async () => {
+    const node = await start({ MAJOR: rule('GREATER', 20) }, rule('LESS', 10));
+    await node.send({ t: 30 }, at(1));
+    const prolonging = [2, 3, 4].map((ts) => node.reading({ t: 30 }, at(ts)));
+    await Promise.all(prolonging.map(node.run));
+    await node.send({ t: 5 }, at(5));
+    await node.restart();
+    await Promise.all(prolonging.map(node.run));
+    expect(await activeAlarm(node)).toBeNull();
+  });
+
+  test('has messages held only while some need queries of their own', async () => {
+    const node = await start({ MAJOR: rule('GREATER', 20) }, rule('LESS', 10));
+    node.context.isDebugged = () => false;
+    const [clock, now] = [jest.spyOn(Date, 'now'), Date.now()];
+    const waits = await inOrder([30, 31, 32, 5], async (t) => {
+      clock.mockReturnValue(Math.max(now, Date.now()) + 1000);
+      await node.send({ t });
+      return node.waitsFor();
+    }).finally(() => clock.mockRestore());
+    expect(waits).toEqual(['queries', 'writes', 'writes', 'queries']);
+  });
+
   test('lets an old reading raise an alarm, but not clear one, also after a restart', async () => {
     const node = await start({ MAJOR: rule('GREATER', 20) }, rule('LESS', 10));
     const now = Date.now();

@@ -17,6 +17,7 @@ import {
   type Outcome,
   RuleNode,
   SUCCESS,
+  type WaitsFor,
 } from '@thornbill/rule-engine';
 import {
   type AlarmOrder,
@@ -37,12 +38,17 @@ import { INPUT_TYPES, Snapshot, type Update, updatesIn } from './snapshot.js';
 
 const REMINDER = 'DEVICE_PROFILE_PERIODIC_SELF_MSG';
 const MAX_SNAPSHOTS = 100_000;
+const QUERYING_MS = 1000;
+/** A symbol, so that it is not stored. */
+const ACTIVE = Symbol('active');
 
 interface State extends RuleStates {
   /** Whether no rule has any progress, and no alarm waits to be cleared. */
   readonly isIdle?: boolean;
   /** The one timer that counts. Any other that arrives is stale. */
   readonly reminder: { readonly dueAt: number } | undefined;
+  /** Which alarms are active once it is written. Until then, the database cannot tell. */
+  readonly [ACTIVE]?: ReadonlyMap<string, boolean>;
 }
 
 @RuleNode({
@@ -72,6 +78,13 @@ export class DeviceProfileNode extends ProfileNode {
     maxSize: MAX_SNAPSHOTS,
     sizeCalculation: () => 1,
   });
+  /** When a message last needed queries of its own: to read a device, or to change or announce an alarm. */
+  private queriedAt = -Infinity;
+
+  /** Alarms that only go on are batched writes. Holding the messages behind those would cost more than they do. */
+  override get waitsFor(): WaitsFor {
+    return Date.now() - this.queriedAt < QUERYING_MS ? 'queries' : 'writes';
+  }
 
   onMessage(message: RuleMessage, origin: Origin): Outcome | Promise<Outcome> {
     const { type, originator } = message;
@@ -119,8 +132,8 @@ export class DeviceProfileNode extends ProfileNode {
       await this.states.apply(
         message,
         origin,
-        async (state) =>
-          this.step(state, await this.snapshotOf(id, plan, origin), message, updates),
+        async (state, isDurable) =>
+          this.step(state, isDurable, await this.snapshotOf(id, plan, origin), message, updates),
         { messageId: message.type === REMINDER ? message.id : readingIdOf(message), onReplay },
       );
     } catch (error) {
@@ -132,18 +145,22 @@ export class DeviceProfileNode extends ProfileNode {
 
   private async step(
     before: State | undefined,
+    isDurable: boolean,
     snapshot: Snapshot,
     message: RuleMessage,
     updates: readonly Update[],
   ): Promise<Change<State, null>> {
     const isTimer = message.type === REMINDER;
     if (isTimer && message.data !== String(before?.reminder?.dueAt)) return { result: null };
-    const evaluation = this.evaluationOf(before, snapshot);
+    const readings = snapshot.seenOf(updates);
+    if (!isTimer && readings.length === 0) return { result: null };
+    const evaluation = this.evaluationOf(before, isDurable, snapshot);
     if (isTimer) await evaluation.onTimer(Math.max(Date.now(), Number(message.data)));
-    for (const update of snapshot.seenOf(updates)) {
+    for (const update of readings) {
       const restore = snapshot.apply(update);
       try {
-        await evaluation.onReading(update);
+        const judged = evaluation.onReading(update);
+        if (judged) await judged;
       } finally {
         restore?.();
       }
@@ -161,31 +178,42 @@ export class DeviceProfileNode extends ProfileNode {
     const isSooner = dueAt < (pending?.dueAt ?? Infinity);
     const reminder = (): RuleMessage =>
       derivedMessage(message, REMINDER, { type: REMINDER, data: String(dueAt) });
+    const orders = verdicts.map((verdict, index) =>
+      this.orderOf(verdict, index, message, snapshot),
+    );
+    const joint = this.writer.jointWriteOf(orders);
+    if (joint?.statements || orders[0]?.isUpdateFollowed) this.queriedAt = Date.now();
+    const own = { isIdle, reminder: isSooner ? { dueAt } : pending, [ACTIVE]: active };
     const change = {
-      state: { ...evaluation.states, isIdle, reminder: isSooner ? { dueAt } : pending },
+      result: null,
+      state: Object.assign(own, evaluation.states),
       timers: isSooner ? [this.states.timer(dueAt, reminder())] : [],
-      joint: this.writer.jointWriteOf(
-        verdicts.map((verdict, index) => this.orderOf(verdict, index, message, snapshot)),
-      ),
+      joint,
     };
-    if (before?.isIdle !== true || isIdle) return { ...change, result: null };
+    if (before?.isIdle !== true || isIdle) return change;
     // Another queue may feed this node on another engine, which takes the device to be idle.
     const write = (transaction: Transaction): Promise<null> => {
       this.profiles.renewStamp(transaction, this.context, snapshot.deviceId);
       return Promise.resolve(null);
     };
-    return { ...change, write };
+    return { ...change, result: undefined, write };
   }
 
-  private evaluationOf(before: State | undefined, snapshot: Snapshot): Evaluation<Facts> {
+  private evaluationOf(
+    before: State | undefined,
+    isDurable: boolean,
+    snapshot: Snapshot,
+  ): Evaluation<Facts> {
     const { plan, lastNormal, sight, deviceId: originatorId, knowsAlarms } = snapshot;
     const { tenantId } = this.context;
+    const known = isDurable ? undefined : before?.[ACTIVE];
     return new Evaluation<Facts>(before && !knowsAlarms ? { ...before, inactive: [] } : before, {
       alarms: plan.alarms,
       facts: snapshot,
       lastNormal,
       sight,
-      hasActiveAlarm: (type) => this.activeAlarms.exists({ tenantId, originatorId, type }),
+      hasActiveAlarm: (type) =>
+        known?.get(type) ?? this.activeAlarms.exists({ tenantId, originatorId, type }),
     });
   }
 
@@ -239,7 +267,10 @@ export class DeviceProfileNode extends ProfileNode {
       this.snapshots.set(deviceId, snapshot);
     }
     const stamp = this.profiles.stampOf(deviceId);
-    if (stamp === undefined || stamp !== snapshot.stamp) await snapshot.loadDevice(stamp);
+    if (stamp === undefined || stamp !== snapshot.stamp) {
+      this.queriedAt = Date.now();
+      await snapshot.loadDevice(stamp);
+    }
     if (plan.inherited.length > 0) await snapshot.loadInherited();
     return snapshot;
   }

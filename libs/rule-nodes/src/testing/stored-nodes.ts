@@ -83,6 +83,8 @@ export async function openStoredNodes() {
       run,
       send,
       restart,
+      context,
+      waitsFor: () => running.waitsFor(),
     };
   }
 

@@ -37,5 +37,5 @@ export async function startNode(name: string, configuration, context) {
     const output = outcome.message ?? input;
     return { ...outcome, ...output, label: outcome.labels[0], error: outcome.error?.message };
   };
-  return { run, stop: () => node.stop?.() };
+  return { run, waitsFor: () => node.waitsFor, stop: () => node.stop?.() };
 }

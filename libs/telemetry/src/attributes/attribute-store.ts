@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Database, isDataFault, type Transaction } from '@thornbill/database';
+import { arrayLiteral, Database, isDataFault, type Transaction } from '@thornbill/database';
 import type { AttributeScope, Uuid, Value } from '@thornbill/model';
 import {
   BatchLoader,
@@ -9,7 +9,6 @@ import {
   nextReceiveTimeUs,
   receiveClock,
 } from '@thornbill/runtime';
-import { arrayLiteral } from '../array-literal.js';
 import { BATCH_WEIGHT, weightOf } from '../batch-weight.js';
 import type { TimeRange } from '../history/ranges.js';
 import type { Owner } from '../owner.js';

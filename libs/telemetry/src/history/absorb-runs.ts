@@ -1,6 +1,5 @@
-import type { Sql } from '@thornbill/database';
+import { arrayLiteral, type Sql } from '@thornbill/database';
 import { expiryTime } from '@thornbill/runtime';
-import { arrayLiteral } from '../array-literal.js';
 import { weightOf } from '../batch-weight.js';
 import { decodeChunk } from './chunk-codec.js';
 import {

@@ -1,7 +1,6 @@
-import type { Sql } from '@thornbill/database';
+import { arrayLiteral, type Sql } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
 import { TimeSlice } from '@thornbill/runtime';
-import { arrayLiteral } from '../array-literal.js';
 import { weightOf } from '../batch-weight.js';
 import { summarise } from '../series/aggregation.js';
 import { decodeChunk, encodeChunk, MAX_SPAN_MS } from './chunk-codec.js';

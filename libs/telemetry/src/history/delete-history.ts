@@ -1,7 +1,6 @@
-import type { Database, Sql } from '@thornbill/database';
+import { arrayLiteral, type Database, type Sql } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
 import { expiryTime } from '@thornbill/runtime';
-import { arrayLiteral } from '../array-literal.js';
 import type { Horizon } from '../series/time-series-store.js';
 import { CHUNK_COLUMNS, type SizedChunk, thinChunks } from './chunk-table.js';
 import { deleteFromHead, headSlices } from './head-table.js';

@@ -1,6 +1,5 @@
-import type { Sql } from '@thornbill/database';
+import { arrayLiteral, type Sql } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
-import { arrayLiteral } from '../array-literal.js';
 import { bounded, queryBounded } from '../read-budget.js';
 import { fromStored, fromStoredMembers } from '../stored-value.js';
 import {

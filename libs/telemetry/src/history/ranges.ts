@@ -1,5 +1,5 @@
+import { arrayLiteral } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
-import { arrayLiteral } from '../array-literal.js';
 
 /** Start included, end excluded. */
 export interface TimeRange {

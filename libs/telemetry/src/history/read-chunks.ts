@@ -1,5 +1,4 @@
-import type { Sql } from '@thornbill/database';
-import { arrayLiteral } from '../array-literal.js';
+import { arrayLiteral, type Sql } from '@thornbill/database';
 import { bounded, queryBounded } from '../read-budget.js';
 import type { Summary } from '../series/aggregation.js';
 import { type KeyRange, type Order, RANGE_ARRAYS, rangeColumns } from './ranges.js';

@@ -1,5 +1,5 @@
+import { arrayLiteral, objectsLiteral } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
-import { arrayLiteral, objectsLiteral } from '../array-literal.js';
 import { pageOf } from './key-dictionary.js';
 import type { SeriesWrite } from './time-series-store.js';
 

@@ -1,7 +1,6 @@
-import type { Database, Sql } from '@thornbill/database';
+import { arrayLiteral, type Database, type Sql } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
 import { nextReceiveTimeUs } from '@thornbill/runtime';
-import { arrayLiteral } from '../array-literal.js';
 import { rewritingHistory } from '../history/history-lock.js';
 import { ALL_TIME } from '../history/ranges.js';
 import type { Owner } from '../owner.js';

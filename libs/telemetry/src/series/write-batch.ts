@@ -1,7 +1,6 @@
-import type { Sql } from '@thornbill/database';
+import { arrayLiteral, objectsLiteral, type Sql } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
 import { receiveClock } from '@thornbill/runtime';
-import { arrayLiteral, objectsLiteral } from '../array-literal.js';
 import { toStored } from '../stored-value.js';
 import { type KeyDictionary, type KeyIds, pageOf } from './key-dictionary.js';
 import { rankOf } from './latest-order.js';
