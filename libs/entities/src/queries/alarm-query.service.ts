@@ -22,6 +22,7 @@ import { Statement } from './statement.js';
 import { boundedSearch } from './time-limit.js';
 
 export const MAX_QUERIED_ENTITIES = 10_000;
+const ALL_LISTED = { pageSize: MAX_QUERIED_ENTITIES, page: 0, textSearch: null, sortOrder: null };
 
 export interface AlarmCriteria extends Omit<AlarmFilter, 'startTime' | 'endTime'> {
   /** 0 is no bound. */
@@ -138,13 +139,14 @@ export class AlarmQueryService {
     statement: Statement,
   ): Promise<Narrowing> {
     const query = { entityFilter, keyFilters, entityFields: [], latestValues: [] };
-    const pageLink = { pageSize: MAX_QUERIED_ENTITIES, page: 0, textSearch: null, sortOrder };
-    const {
-      data,
-      hasNext,
-      totalElements: totalEntities,
-    } = await this.entities.select(scope, { ...query, pageLink });
-    if (!hasNext) return { ...joinOf(data, searchPropagatedAlarms, statement), totalEntities };
+    const list = (order: typeof sortOrder): Promise<Page<FoundEntity>> =>
+      this.entities.select(scope, { ...query, pageLink: { ...ALL_LISTED, sortOrder: order } });
+    const found = await list(null);
+    const totalEntities = found.totalElements;
+    if (!found.hasNext) {
+      const { data } = sortOrder ? await list(sortOrder) : found;
+      return { ...joinOf(data, searchPropagatedAlarms, statement), totalEntities };
+    }
     // They are too many to list, so each alarm is tested for its own.
     const ids = searchPropagatedAlarms
       ? 'ANY(ARRAY(SELECT entity_id FROM entity_alarm WHERE alarm_id = alarm.id))'
@@ -176,7 +178,7 @@ export class AlarmQueryService {
       keyFilters: [],
       entityFields,
       latestValues,
-      pageLink: { pageSize: MAX_QUERIED_ENTITIES, page: 0, textSearch: null, sortOrder: null },
+      pageLink: ALL_LISTED,
     });
     return new Map(data.map((entity) => [entity.entityId.id, entity]));
   }
