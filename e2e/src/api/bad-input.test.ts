@@ -67,7 +67,7 @@ test('no member of a body causes a server error', async () => {
       for (const body of mutations(unversioned, replacement)) {
         const { status } = await send(
           callerOf(operation),
-          'POST',
+          operation.method,
           urlOf(operation, own.values),
           body,
         );

@@ -23,8 +23,8 @@ export async function resourceSamples(tenant, dashboardId: string) {
       action: 'unstar',
     },
     bodies: {
-      '/api/resource': [resource, draft],
-      '/api/resource/{tbResourceId}/info': [{ ...resource, id: null }],
+      '/api/resource': [draft, { ...draft, id: resource.id }],
+      '/api/resource/{tbResourceId}/info': [{ resourceType: 'JS_MODULE', title: 'New' }],
       '/api/image/import': [{ fileName: 'imported.png', data: png(1, 1).toString('base64') }],
       '/api/images/{owner}/{imageKey}/info': [{ title: 'New' }],
       '/api/user/settings': settings,
