@@ -1,5 +1,5 @@
 import type { Type } from '@nestjs/common';
-import { Database, type Transaction } from '@thornbill/database';
+import { Database, type Sql, type Transaction } from '@thornbill/database';
 import {
   type Document,
   EntityDirectory,
@@ -169,7 +169,8 @@ export class Entities {
       : this.database.retryDuringOutage(() => messages.send(draft)));
   }
 
-  private query<Result>(work: () => Promise<Result>): Promise<Result> {
-    return this.slots.run(this.tenant.id, () => this.database.retryDuringOutage(work));
+  query<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result> {
+    const { database } = this;
+    return this.slots.run(this.tenant.id, () => database.retryDuringOutage(() => work(database)));
   }
 }

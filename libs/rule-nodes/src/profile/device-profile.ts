@@ -32,6 +32,7 @@ import { LRUCache } from 'lru-cache';
 import { alarmMessage, Alarms } from '../alarms/alarms.js';
 import { noConfiguration } from '../configuration-fields.js';
 import type { Facts } from './conditions.js';
+import { deviceReads } from './device-reads.js';
 import { type Plan, planOf } from './plan.js';
 import { ProfileNode } from './profile-node.js';
 import { INPUT_TYPES, Snapshot, type Update, updatesIn } from './snapshot.js';
@@ -72,13 +73,14 @@ export class DeviceProfileNode extends ProfileNode {
   private readonly alarms = new Alarms(this.context);
   private readonly activeAlarms = this.context.use(ActiveAlarms);
   private readonly writer = this.context.use(AlarmWriter);
+  private readonly devices = deviceReads(this.entities);
   /** By device. Its readings wait for these. */
   private readonly loads = new KeyedMutex<Uuid>();
   private readonly snapshots = new LRUCache<Uuid, Snapshot>({
     maxSize: MAX_SNAPSHOTS,
     sizeCalculation: () => 1,
   });
-  /** When a message last needed queries of its own: to read a device, or to change or announce an alarm. */
+  /** When a message last needed queries of its own: to read a device's values, or to change or announce an alarm. */
   private queriedAt = -Infinity;
 
   /** Alarms that only go on are batched writes. Holding the messages behind those would cost more than they do. */
@@ -263,14 +265,13 @@ export class DeviceProfileNode extends ProfileNode {
     let snapshot = this.knownSnapshot(deviceId, plan);
     if (snapshot === undefined) {
       snapshot = new Snapshot(deviceId, plan, origin, this.entities);
+      this.queriedAt = Date.now();
       await snapshot.load();
       this.snapshots.set(deviceId, snapshot);
     }
     const stamp = this.profiles.stampOf(deviceId);
-    if (stamp === undefined || stamp !== snapshot.stamp) {
-      this.queriedAt = Date.now();
-      await snapshot.loadDevice(stamp);
-    }
+    if (stamp === undefined || stamp !== snapshot.stamp)
+      snapshot.setDevice(await this.devices.load(deviceId), stamp);
     if (plan.inherited.length > 0) await snapshot.loadInherited();
     return snapshot;
   }

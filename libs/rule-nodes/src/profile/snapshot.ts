@@ -1,5 +1,5 @@
 import type { DynamicValue } from '@thornbill/conditions';
-import { type Device, DeviceService } from '@thornbill/entities';
+import type { Device } from '@thornbill/entities';
 import {
   compareToStored,
   newestOf,
@@ -25,6 +25,7 @@ import { isTriggered, type Reading, type ReadingType } from '@thornbill/rules';
 import type { Sight } from '@thornbill/telemetry';
 import type { Entities } from '../common/entities.js';
 import type { Facts, Key } from './conditions.js';
+import type { DeviceRead } from './device-reads.js';
 import type { Plan } from './plan.js';
 
 /** The values that a message gives for one timestamp. Null deletes an attribute. */
@@ -138,15 +139,9 @@ export class Snapshot implements Facts {
       values.ATTRIBUTE.set(key, attributes[index] ?? values.ATTRIBUTE.get(key));
   }
 
-  async loadDevice(stamp: object | undefined): Promise<void> {
-    const { deviceId: id, entities } = this;
-    this.device = await entities.call(DeviceService, (devices, scope) =>
-      devices.find(scope, { id }),
-    );
-    const customerId = this.device?.customerId;
-    this.sight = customerId
-      ? (await entities.series(id, (store) => store.sights({ customerId }, [id])))(id)
-      : undefined;
+  setDevice({ device, sight }: DeviceRead, stamp: object | undefined): void {
+    this.device = device;
+    this.sight = sight;
     this.forgetHidden();
     this.stamp = stamp;
     this.knowsAlarms = false;

@@ -75,7 +75,7 @@ export class Engine {
       [EventRecorder, {}],
       [RuleChainService, { find: () => this.io(() => ({})) }],
       [RuleMessages, { sendIn: async () => undefined }],
-      [DeviceService, { find: () => this.io(() => null) }],
+      [DeviceService, { byIds: () => this.io(() => []) }],
       [
         ProfileRules,
         { peek: () => RULES, stampOf, renewStamp: (_, __, id) => world.renewStamp(id) },
