@@ -15,7 +15,7 @@ const precompress = {
   name: 'precompress',
   async writeBundle({ dir }) {
     const files = readdirSync(dir, { recursive: true })
-      .filter((name) => /\.(js|css|html|svg)$/.test(name))
+      .filter((name) => /\.(js|css|html|svg|wasm)$/.test(name))
       .map((name) => join(dir, name));
     await Promise.all(
       files.flatMap((file) =>
@@ -31,6 +31,7 @@ export default defineConfig({
   logLevel: 'warn',
   plugins: [precompress],
   resolve: { tsconfigPaths: true },
+  worker: { format: 'es' },
   build: {
     outDir: '../../dist/web-ui/public',
     emptyOutDir: true,

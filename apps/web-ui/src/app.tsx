@@ -4,13 +4,14 @@ import { QueryClientProvider } from '@tanstack/react-query';
 import { lazy, type ReactNode, Suspense, useEffect, useState } from 'react';
 import { Router, useLocation } from 'wouter';
 import { queryClient } from './api/queries.js';
-import { useLoggedInUserId } from './api/session.js';
+import { PUBLIC_ID, useLoggedInUserId } from './api/session.js';
 import { ErrorBoundary } from './shell/error-boundary.js';
 import { mayGoTo } from './shell/leave-guard.js';
 import { forgetUser, Shell } from './shell/shell.js';
 import { cssVariables, theme } from './theme/theme.js';
 
 const LoginPages = lazy(() => import('./auth/login-pages.js'));
+const VisitorLogin = lazy(() => import('./auth/visitor-login.js'));
 const AcknowledgePage = lazy(() => import('./alarms/acknowledge-page.js'));
 
 /** Links in mail lead here, whoever is logged in. */
@@ -45,5 +46,6 @@ function Entrance(): ReactNode {
   }, [userId, shownTo]);
   if (userId !== shownTo) return null;
   if (location === '/acknowledge') return <AcknowledgePage />;
+  if (userId === null && PUBLIC_ID !== null) return <VisitorLogin publicId={PUBLIC_ID} />;
   return userId === null || OPEN_TO_ALL.test(location) ? <LoginPages /> : <Shell />;
 }

@@ -8,6 +8,7 @@ import './theme/frame.css';
 import './theme/page.css';
 import './theme/table.css';
 import './theme/form.css';
+import './without-eval.js';
 
 actOncePerGesture();
 const root = document.getElementById('root');

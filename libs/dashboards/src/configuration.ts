@@ -11,10 +11,7 @@ import {
 import { type Members, membersOf, withoutNulls } from './json.js';
 import type { Source } from './source.js';
 import { isThingsBoard, translate } from './thingsboard/translate.js';
-import { place, type Widget, WIDGET_SCHEMAS, type WidgetType } from './widget.js';
-
-/** Past this, no browser draws it in time, and the server would read it for each visitor. */
-export const MAX_WIDGETS = 2000;
+import { MAX_WIDGETS, place, type Widget, WIDGET_SCHEMAS, type WidgetType } from './widget.js';
 
 /** A configuration that cannot be shown, and must be left as it is. */
 export interface Unreadable {

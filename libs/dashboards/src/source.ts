@@ -141,6 +141,8 @@ export const filter = z.object({
   name: z.string(),
   /** As in the REST API. */
   keyFilters: z.array(z.looseObject({})),
+  /** Viewers may change it for themselves. */
+  editable: z.boolean().optional(),
 });
 
 export type EntityRef = z.output<typeof entityRef>;

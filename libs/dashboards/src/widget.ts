@@ -6,6 +6,8 @@ import { timeWindow } from './time-window.js';
 
 export const MAX_COLUMNS = 1000;
 export const MAX_ROWS = 1000;
+/** Of one dashboard. */
+export const MAX_WIDGETS = 2000;
 
 export const place = z.object({
   x: z.int().min(0).max(MAX_COLUMNS),

@@ -2,6 +2,8 @@ import type { FastifyInstance } from 'fastify';
 
 const POLICY = [
   "default-src 'self'",
+  // Tenants' functions run in an interpreter that is WebAssembly.
+  "script-src 'self' 'wasm-unsafe-eval'",
   // The component library and the script editor write their styles into the page.
   "style-src 'self' 'unsafe-inline'",
   // For map tiles. The console narrows this to their host, before it draws any page.

@@ -2,18 +2,11 @@ import { useQuery } from '@tanstack/react-query';
 import { BellOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api } from '../api/client.js';
-import { type EntityRef, pathOf } from '../api/entities.js';
 import { DataTable, Empty, Loaded, useUrlState } from '../ui/index.js';
 import { ALARM_COLUMNS, ALARM_REFRESH_MS, useAlarmRefresh } from './alarms.js';
 
-interface Props {
-  count: number;
-  originator?: EntityRef | null | undefined;
-  severities?: string[] | undefined;
-}
-
 /** The newest alarms that are not cleared. The page that holds it renders an `AlarmDrawer`. */
-export function OpenAlarms({ count, originator, severities }: Props): ReactNode {
+export function OpenAlarms({ count }: { count: number }): ReactNode {
   const [, change] = useUrlState();
   const link = {
     page: 0,
@@ -21,14 +14,10 @@ export function OpenAlarms({ count, originator, severities }: Props): ReactNode 
     sortProperty: 'createdTime',
     sortOrder: 'DESC',
     statusList: 'ACTIVE',
-    severityList: severities,
   };
   const alarms = useQuery({
-    queryKey: ['open alarms', link, originator],
-    queryFn: () =>
-      originator
-        ? api.page('/api/v2/alarm/{entityType}/{entityId}', { ...link, ...pathOf(originator) })
-        : api.page('/api/v2/alarms', link),
+    queryKey: ['open alarms', link],
+    queryFn: () => api.page('/api/v2/alarms', link),
     refetchInterval: ALARM_REFRESH_MS,
   });
   useAlarmRefresh('open alarms');

@@ -7,13 +7,23 @@ export interface Tokens {
 
 const KEY = 'thornbill.session';
 
+/** Set in a tab that a public link has opened. */
+export const PUBLIC_ID = /^\/dashboards?\//.test(location.pathname)
+  ? new URLSearchParams(location.search).get('publicId')
+  : null;
+
+/** Only in memory, so that a public link neither uses nor ends a login in another tab. */
+let visitorTokens: Tokens | null = null;
+
 /** In local storage, so that every tab shares one login, its renewals and its end. */
 export function storedTokens(): Tokens | null {
+  if (PUBLIC_ID !== null) return visitorTokens;
   return JSON.parse(localStorage.getItem(KEY) ?? 'null') as Tokens | null;
 }
 
 export function storeTokens(tokens: Tokens | null): void {
-  if (tokens) localStorage.setItem(KEY, JSON.stringify(tokens));
+  if (PUBLIC_ID !== null) visitorTokens = tokens;
+  else if (tokens) localStorage.setItem(KEY, JSON.stringify(tokens));
   else localStorage.removeItem(KEY);
   // The browser tells only the other tabs.
   dispatchEvent(new StorageEvent('storage'));

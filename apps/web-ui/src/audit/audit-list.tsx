@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { api } from '../api/client.js';
 import { type EntityRef, pathOf } from '../api/entities.js';
 import type { ItemOf } from '../api/operations.js';
-import { WINDOW_LABELS, WINDOW_NAMES, WINDOWS } from '../charts/range.js';
+import { spanOf, WINDOW_LABELS, WINDOW_NAMES } from '../charts/range.js';
 import { EntityLink } from '../entities/entity-link.js';
 import { optionsOf } from '../forms/index.js';
 import {
@@ -37,7 +37,7 @@ export function AuditList({ entity }: { entity?: EntityRef }): ReactNode {
     <PagedList
       label="Audit log"
       load={(page) => {
-        const link = { ...page, startTime: period && Date.now() - WINDOWS[period].ms };
+        const link = { ...page, startTime: period && spanOf(period, Date.now()).from };
         return entity
           ? api.page('/api/audit/logs/entity/{entityType}/{entityId}', {
               ...link,

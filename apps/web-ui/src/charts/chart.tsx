@@ -1,123 +1,147 @@
 import { Skeleton } from '@mantine/core';
-import { lazy, type ReactNode, Suspense } from 'react';
-import { countOf, formatExact, formatNumber } from '../ui/format.js';
+import { lazy, type ReactNode, Suspense, useState } from 'react';
+import type { EntityRef } from '../api/entities.js';
+import { paletteColor } from '../ui/colors.js';
+import { countOf, formatMeasure, formatNumber, numberOf } from '../ui/format.js';
 import { Loaded } from '../ui/states.js';
 import './chart.css';
+import type { Drawn } from './plot-option.js';
 import type { PlotProps } from './plot.js';
-import { totalOf } from './points.js';
-import { formatInterval, isAdditive } from './range.js';
-import { MAX_POINTS, type SeriesQuery } from './read-history.js';
+import { type Point, pointsOf, type Series, totalOf, withoutNoise } from './points.js';
+import { type Aggregation, formatInterval, isAdditive, type Range } from './range.js';
+import type { History, Track } from './read-history.js';
 import { useSeries } from './use-series.js';
 
 const Plot = lazy(() => import('./plot.js'));
 
-// Told apart with the common kinds of colour blindness, on both themes.
-const COLORS = [
-  '#14a08b',
-  '#e8890c',
-  '#4c7ff0',
-  '#d6569b',
-  '#8f6be8',
-  '#86a317',
-  '#25a9d4',
-  '#d9534a',
-];
+const extreme =
+  (pick: (a: number, b: number) => number) =>
+  (points: readonly Point[]): number =>
+    points.reduce((best, [, value]) => pick(best, value), points[0]?.[1] ?? NaN);
 
-type Props = Omit<PlotProps, 'colors'> & {
-  height?: number | undefined;
-  note?: string | undefined;
-  /** Where the colours start, for charts that stand together. */
-  firstColor?: number;
-  legend?: boolean;
-  /** The legend gives each series' total in place of its last value. */
-  addsUp?: boolean;
+const FIGURES = {
+  last: { word: '', of: (points: readonly Point[]) => points.at(-1)?.[1] ?? NaN },
+  min: { word: ' min', of: extreme(Math.min) },
+  max: { word: ' max', of: extreme(Math.max) },
+  avg: {
+    word: ' avg',
+    of: (points: readonly Point[]) => Number((totalOf(points) / points.length).toPrecision(5)),
+  },
+  total: { word: ' in all', of: totalOf },
 };
 
-/** Without a height it fills its parent. */
+/** So many are named to a screen reader. */
+const MAX_SUMMARISED = 12;
+
+interface Props extends PlotProps {
+  height?: number | undefined;
+  note?: string | undefined;
+  legend?: boolean;
+  /** What the legend gives for each series. */
+  figures?: readonly (keyof typeof FIGURES)[] | undefined;
+}
+
+/** Without a height it fills its parent. A click in the legend hides a series. */
 export function Chart({
   height,
   note,
-  firstColor = 0,
   legend = true,
-  addsUp,
+  figures = ['last'],
   ...plot
 }: Props): ReactNode {
-  const { series, unit = '' } = plot;
-  const colors = series.map((_, index) => COLORS[(firstColor + index) % COLORS.length] ?? '');
+  const { series, states } = plot;
+  const [hidden, setHidden] = useState<readonly string[]>([]);
   const summary = series
+    .slice(0, MAX_SUMMARISED)
     .map(({ key, points }) => `${key}, ${countOf(points.length, 'point')}`)
     .join('; ');
+  const toggle = (key: string): void =>
+    setHidden(hidden.includes(key) ? hidden.filter((each) => each !== key) : [...hidden, key]);
+  const figureOf = ({ points, unit, decimals }: Drawn, name: keyof typeof FIGURES): string => {
+    const value = withoutNoise(FIGURES[name].of(points));
+    return (states?.get(value) ?? formatMeasure(value, unit, decimals)) + FIGURES[name].word;
+  };
   return (
     <figure className="chart" style={{ height }}>
-      {legend && (
+      {(legend || note) && (
         <figcaption>
-          {series.map(({ key, points }, index) => {
-            const last = points.at(-1);
-            return (
-              <span key={key} className="chart-key">
-                <i style={{ background: colors[index] }} />
-                {key}
-                {last && (
-                  <b>
-                    {formatExact(addsUp ? totalOf(points) : last[1])} {unit}
-                    {addsUp && ' in all'}
-                  </b>
-                )}
-              </span>
-            );
-          })}
+          {(legend ? series : []).map((each, index) => (
+            <button
+              key={index}
+              type="button"
+              className="chart-key"
+              aria-pressed={!hidden.includes(each.key)}
+              disabled={series.length === 1}
+              onClick={() => toggle(each.key)}
+            >
+              <i style={{ backgroundColor: each.color }} />
+              {each.key}
+              {each.points.length > 0 &&
+                figures.map((name) => <b key={name}>{figureOf(each, name)}</b>)}
+            </button>
+          ))}
           {note && <small>{note}</small>}
         </figcaption>
       )}
       <div className="chart-plot" role="img" aria-label={`Chart of ${summary}`}>
         <Suspense fallback={<Skeleton h="100%" className="loading" />}>
-          <Plot {...plot} colors={colors} />
+          <Plot {...plot} series={series.filter(({ key }) => !hidden.includes(key))} />
         </Suspense>
-        {series.every(({ points, before }) => points.length === 0 && before === undefined) && (
-          <span className="chart-empty">No numbers in this range</span>
-        )}
+        {!plot.isBare &&
+          series.every(({ points, before }) => points.length === 0 && before === undefined) && (
+            <span className="chart-empty">No numbers in this range</span>
+          )}
       </div>
     </figure>
   );
 }
 
-type SeriesChartProps = Omit<SeriesQuery, 'buckets'> & Omit<Props, 'series' | 'span' | 'note'>;
+export function seriesOf(key: string, { samples, before, ...track }: Track): Series {
+  return { ...track, key, points: pointsOf(samples), before: numberOf(before) };
+}
 
-/** An entity's time series, live if its range is a window. */
+export function noteOf({ aggregated, cutTo }: History): string | undefined {
+  if (aggregated)
+    return `${aggregated.measure.toLowerCase()} per ${formatInterval(aggregated.intervalMs)}`;
+  return cutTo === undefined ? undefined : `The newest ${formatNumber(cutTo)} points`;
+}
+
+export const bucketsFor = (kind: PlotProps['kind']): number => (kind === 'bar' ? 48 : 360);
+
+interface SeriesChartProps extends Pick<Props, 'height' | 'kind' | 'onZoom'> {
+  entity: EntityRef;
+  seriesKey: string;
+  range: Range;
+  aggregation: Aggregation;
+  /** For charts that stand together. */
+  firstColor?: number;
+}
+
+/** One time series of an entity, live if its range is a window. */
 export function SeriesChart({
   entity,
-  keys,
+  seriesKey: key,
   range,
   aggregation,
+  firstColor = 0,
   ...chart
 }: SeriesChartProps): ReactNode {
-  const history = useSeries({
-    entity,
-    keys,
-    range,
-    aggregation,
-    buckets: chart.kind === 'bar' ? 48 : 360,
-  });
+  const buckets = bucketsFor(chart.kind);
   return (
     <div style={{ height: chart.height ?? '100%' }}>
-      <Loaded from={history}>
-        {({ series, span, aggregated, isCut }) => {
-          const cut = isCut ? `The newest ${formatNumber(MAX_POINTS)} points` : undefined;
-          return (
-            <Chart
-              {...chart}
-              series={series}
-              span={span}
-              unit={aggregation === 'COUNT' ? undefined : chart.unit}
-              addsUp={isAdditive(aggregation)}
-              note={
-                aggregated
-                  ? `${aggregated.measure.toLowerCase()} per ${formatInterval(aggregated.intervalMs)}`
-                  : cut
-              }
-            />
-          );
-        }}
+      <Loaded from={useSeries({ targets: [{ entity, key }], range, aggregation, buckets })}>
+        {(history) => (
+          <Chart
+            {...chart}
+            series={history.tracks.map((track) => ({
+              ...seriesOf(key, track),
+              color: paletteColor(firstColor),
+            }))}
+            span={history.span}
+            figures={[isAdditive(aggregation) ? 'total' : 'last']}
+            note={noteOf(history)}
+          />
+        )}
       </Loaded>
     </div>
   );

@@ -3,6 +3,9 @@ import type { Span } from './range.js';
 
 export type Point = [ts: number, value: number];
 
+/** A value as text, which keeps a 64-bit integer exact. */
+export type Sample = readonly [ts: number, text: string];
+
 export interface Series {
   readonly key: string;
   readonly points: Point[];

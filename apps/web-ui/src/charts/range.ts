@@ -1,20 +1,30 @@
-import { DAY_MS, HOUR_MS, MINUTE_MS } from '../ui/format.js';
+import type { Aggregation, CalendarUnit, Range } from '@thornbill/dashboards';
+import { countOf, DAY_MS, formatTime, HOUR_MS, MINUTE_MS } from '../ui/format.js';
 
-export const WINDOWS = {
-  '5m': { label: 'Last 5 minutes', ms: 5 * MINUTE_MS },
-  '15m': { label: 'Last 15 minutes', ms: 15 * MINUTE_MS },
-  '1h': { label: 'Last hour', ms: HOUR_MS },
-  '6h': { label: 'Last 6 hours', ms: 6 * HOUR_MS },
-  '24h': { label: 'Last 24 hours', ms: DAY_MS },
-  '7d': { label: 'Last 7 days', ms: 7 * DAY_MS },
-  '30d': { label: 'Last 30 days', ms: 30 * DAY_MS },
-  '1y': { label: 'Last year', ms: 365 * DAY_MS },
+const UNITS = {
+  s: { noun: 'second', ms: 1000 },
+  m: { noun: 'minute', ms: MINUTE_MS },
+  h: { noun: 'hour', ms: HOUR_MS },
+  d: { noun: 'day', ms: DAY_MS },
+  y: { noun: 'year', ms: 365 * DAY_MS },
 };
-export type WindowName = keyof typeof WINDOWS;
-export const WINDOW_NAMES = Object.keys(WINDOWS) as WindowName[];
-export const WINDOW_LABELS = Object.fromEntries(
-  WINDOW_NAMES.map((name) => [name, WINDOWS[name].label]),
-) as Record<WindowName, string>;
+
+const CALENDAR_NOUNS: Record<CalendarUnit, string> = {
+  hour: 'hour',
+  day: 'day',
+  week: 'week',
+  sundayWeek: 'week',
+  month: 'month',
+  quarter: 'quarter',
+  halfYear: 'half-year',
+  year: 'year',
+};
+
+export type { Aggregation, Range };
+
+/** Those that a list offers. */
+export const WINDOW_NAMES = ['5m', '15m', '1h', '6h', '24h', '7d', '30d', '1y'] as const;
+export const WINDOW_LABELS = Object.fromEntries(WINDOW_NAMES.map((name) => [name, labelOf(name)]));
 
 /** It holds `from`, and ends just before `to`. */
 export interface Span {
@@ -22,10 +32,7 @@ export interface Span {
   readonly to: number;
 }
 
-/** A window ends now, and moves on. */
-export type Range = WindowName | Span;
-
-export const AGGREGATIONS = {
+export const AGGREGATIONS: Record<Aggregation, string> = {
   AUTO: 'Automatic',
   NONE: 'Every point',
   AVG: 'Average',
@@ -35,15 +42,65 @@ export const AGGREGATIONS = {
   COUNT: 'Count',
   INCREASE: 'Increase',
 };
-export type Aggregation = keyof typeof AGGREGATIONS;
 
 /** Whether the buckets add up to a total. */
 export function isAdditive(aggregation: Aggregation): boolean {
   return aggregation === 'SUM' || aggregation === 'COUNT' || aggregation === 'INCREASE';
 }
 
+function partsOf(length: string): { count: number; noun: string; ms: number } {
+  return { count: parseInt(length), ...UNITS[length.at(-1) as keyof typeof UNITS] };
+}
+
 export function spanOf(range: Range, now: number): Span {
-  return typeof range === 'string' ? { from: now + 1 - WINDOWS[range].ms, to: now + 1 } : range;
+  if (typeof range === 'string') {
+    const { count, ms } = partsOf(range);
+    return { from: now + 1 - count * ms, to: now + 1 };
+  }
+  if ('from' in range) return range;
+  const { unit, ago } = range;
+  return { from: startOf(unit, new Date(now), -ago), to: startOf(unit, new Date(now), 1 - ago) };
+}
+
+/** In local time, of the unit that lies `later` units after that of `now`. */
+function startOf(unit: CalendarUnit, now: Date, later: number): number {
+  const [year, month, day] = [now.getFullYear(), now.getMonth(), now.getDate()];
+  const days = (size: number, passed: number): number =>
+    new Date(year, month, day - passed + later * size).getTime();
+  const months = (size: number): number =>
+    new Date(year, month - (month % size) + later * size).getTime();
+  switch (unit) {
+    case 'hour':
+      return now.getTime() - ((now.getTime() - offsetOf(now)) % HOUR_MS) + later * HOUR_MS;
+    case 'day':
+      return days(1, 0);
+    case 'week':
+      return days(7, (now.getDay() + 6) % 7);
+    case 'sundayWeek':
+      return days(7, now.getDay());
+    default:
+      return months({ month: 1, quarter: 3, halfYear: 6, year: 12 }[unit]);
+  }
+}
+
+function offsetOf(date: Date): number {
+  return date.getTimezoneOffset() * MINUTE_MS;
+}
+
+/** Whether new readings fall into it. */
+export function isLiveRange(range: Range): boolean {
+  return typeof range === 'string' || ('ago' in range && range.ago === 0);
+}
+
+export function labelOf(range: Range): string {
+  if (typeof range === 'string') {
+    const { count, noun } = partsOf(range);
+    return `Last ${count === 1 ? noun : countOf(count, noun)}`;
+  }
+  if ('from' in range) return `${formatTime(range.from)} to ${formatTime(range.to)}`;
+  const noun = CALENDAR_NOUNS[range.unit];
+  const near = noun === 'day' ? ['Today', 'Yesterday'] : [`This ${noun}`, `Previous ${noun}`];
+  return near[range.ago] ?? `${countOf(range.ago, noun)} ago`;
 }
 
 const STEPS_MS = [
@@ -60,7 +117,7 @@ function intervalFor({ from, to }: Span, buckets: number): number {
 
 type OffsetAt = (ts: number) => number;
 
-const browserOffsetAt: OffsetAt = (ts) => new Date(ts).getTimezoneOffset() * MINUTE_MS;
+const browserOffsetAt: OffsetAt = (ts) => offsetOf(new Date(ts));
 
 /**
  * Buckets over a span that start at round local times, so that a day's bar starts at midnight. The
@@ -74,8 +131,9 @@ export class Buckets {
     private readonly span: Span,
     most: number,
     offsetAt = browserOffsetAt,
+    leastMs = 0,
   ) {
-    const intervalMs = (this.intervalMs = intervalFor(span, most));
+    const intervalMs = (this.intervalMs = Math.max(intervalFor(span, most), leastMs));
     const firstOffset = offsetAt(span.from);
     // A change of the clocks leaves short buckets round, and repeats or skips their local times.
     const timeOf = (local: number): number =>
@@ -106,7 +164,9 @@ export class Buckets {
 
   /** The middle of the uncut bucket, where its bar stands. */
   placeOf(ts: number): number {
-    const { from, to } = this.uncut.find((bucket) => ts < bucket.to) ?? this.span;
+    let at = Math.max(Math.floor((ts - this.whole.from) / this.intervalMs) - 1, 0);
+    while (ts >= (this.uncut[at]?.to ?? Infinity)) at++;
+    const { from, to } = this.uncut[at] ?? this.span;
     return (from + to) / 2;
   }
 }

@@ -1,18 +1,53 @@
 import { useThrottledValue } from '@mantine/hooks';
 import { useQuery } from '@tanstack/react-query';
 import { useEffect, useState } from 'react';
-import { useLive } from '../live/use-live.js';
-import { valuesCommand, type ValuesFrame } from '../live/values.js';
-import { type Point, pointsOf } from './points.js';
-import { spanOf } from './range.js';
-import { AUTO_POINTS, type History, readHistory, type SeriesQuery } from './read-history.js';
+import { type EntityFrame, isPresent, type TimedText } from '../live/entity-data.js';
+import type { Command } from '../live/socket.js';
+import { useLiveEach } from '../live/use-live.js';
+import { clamp } from '../ui/format.js';
+import type { Sample } from './points.js';
+import { isLiveRange, spanOf } from './range.js';
+import {
+  AUTO_POINTS,
+  groupsOf,
+  type History,
+  readHistory,
+  type SeriesQuery,
+  type TargetGroup,
+} from './read-history.js';
 
-type Pushed = ReadonlyMap<string, Point[]>;
+/** It is changed in place, since a fleet sends many frames. */
+class Pushed {
+  readonly samples = new Map<string, Sample[]>();
+  hasNews = false;
+}
 
-function foldPushed(before: Pushed | undefined, { data }: ValuesFrame): Pushed {
-  const pushed = new Map(before);
-  for (const [key, pairs] of Object.entries(data))
-    pushed.set(key, [...(pushed.get(key) ?? []), ...pointsOf(pairs)].slice(-AUTO_POINTS));
+const nameOf = (entityId: string, key: string): string => `${entityId} ${key}`;
+
+/** The first answer has the latest values, which may be newer than what REST has read. */
+function commandOf({ entityFilter, keys }: TargetGroup): Command {
+  const latestValues = keys.map((key) => ({ type: 'TIME_SERIES', key }));
+  const pageLink = { pageSize: entityFilter.entityList.length };
+  return {
+    type: 'ENTITY_DATA',
+    query: { entityFilter, latestValues, pageLink },
+    tsCmd: { keys, startTs: 0, timeWindow: 0, limit: 1 },
+  };
+}
+
+function foldPushed(pushed = new Pushed(), { data, update }: EntityFrame): Pushed {
+  const add = (entityId: string, key: string, values: TimedText[]): void => {
+    const samples = pushed.samples.get(nameOf(entityId, key)) ?? [];
+    for (const { ts, value } of values.filter(isPresent)) samples.push([ts, value]);
+    samples.splice(0, samples.length - AUTO_POINTS);
+    pushed.samples.set(nameOf(entityId, key), samples);
+  };
+  for (const { entityId, latest } of data?.data ?? [])
+    for (const [key, value] of Object.entries(latest.TIME_SERIES ?? {}))
+      add(entityId.id, key, [value]);
+  for (const { entityId, timeseries } of update ?? [])
+    for (const [key, values] of Object.entries(timeseries ?? {})) add(entityId.id, key, values);
+  if (update) pushed.hasNews = true;
   return pushed;
 }
 
@@ -26,49 +61,50 @@ function useNow(everyMs: number | undefined): number {
   return Date.now();
 }
 
-const clamp = (value: number, least: number, most: number): number =>
-  Math.min(Math.max(value, least), most);
-
 /** History from REST. In a window, points are then added as they are pushed, and aggregates are read again. */
 export function useSeries(wanted: SeriesQuery): {
   data?: History | undefined;
   error: Error | null;
   refetch: () => unknown;
 } {
-  const { entity, keys, range } = wanted;
-  const isWindow = typeof range === 'string';
+  const { targets, range } = wanted;
+  const isWindow = isLiveRange(range);
+  // The more series, the more each reading of them costs.
+  const leastPauseMs = 2000 + 50 * targets.length;
   const { data, error, refetch } = useQuery({
     queryKey: ['series', wanted],
     queryFn: () => readHistory(wanted),
     refetchInterval: ({ state }) =>
-      isWindow && clamp(state.data?.aggregated?.intervalMs ?? Infinity, 5000, 30_000),
+      isWindow &&
+      clamp(state.data?.aggregated?.intervalMs ?? Infinity, 3000 + leastPauseMs, 30_000),
+    structuralSharing: false,
   });
-  const isLive = isWindow && data !== undefined && data.aggregated === undefined;
-  const pushed = useLive(isWindow ? valuesCommand(entity, keys) : null, foldPushed).data;
-  // The longer a bucket, the less one point changes it, and the more it costs to read.
-  const news = useThrottledValue(
-    pushed,
-    clamp((data?.aggregated?.intervalMs ?? 0) / 600, 2000, 30_000),
-  );
   const isAggregated = data?.aggregated !== undefined;
+  const isLive = isWindow && data !== undefined && !isAggregated;
+  const pushed = useLiveEach(isWindow ? groupsOf(targets).map(commandOf) : null, foldPushed).data;
+  // The longer a bucket, the less one point changes it, and the more it costs to read.
+  const pauseMs = clamp((data?.aggregated?.intervalMs ?? 0) / 600, leastPauseMs, 30_000);
+  const news = useThrottledValue(pushed, pauseMs);
   useEffect(() => {
-    if (isAggregated && news?.size) void refetch({ cancelRefetch: false });
+    if (isAggregated && news?.some(({ hasNews }) => hasNews))
+      void refetch({ cancelRefetch: false });
   }, [isAggregated, news, refetch]);
   const now = useNow(
     isLive ? clamp((data.span.to - data.span.from) / 600, 1000, 30_000) : undefined,
   );
   if (!isLive) return { data, error, refetch };
 
-  const { from } = spanOf(range, now);
-  const series = data.series.map((each) => {
-    const all = [...new Map([...each.points, ...(pushed?.get(each.key) ?? [])])].sort(
-      ([a], [b]) => a - b,
-    );
-    const passed = each.isState ? all.findLast(([ts]) => ts < from) : undefined;
-    const points = all.filter(([ts]) => ts >= from && ts <= now + (now - from));
-    return { ...each, points, before: passed?.[1] ?? each.before };
+  const span = spanOf(range, now);
+  const { from } = span;
+  const tracks = data.tracks.map((track, index) => {
+    const { entity, key } = targets[index] as SeriesQuery['targets'][number];
+    const added = pushed?.flatMap(({ samples }) => samples.get(nameOf(entity.id, key)) ?? []) ?? [];
+    const all = [...new Map([...track.samples, ...added])].sort(([a], [b]) => a - b);
+    const passed = track.isState ? all.findLast(([ts]) => ts < from) : undefined;
+    const samples = all.filter(([ts]) => ts >= from && ts <= Math.max(span.to, 2 * now - from));
+    return { ...track, samples, before: passed?.[1] ?? track.before };
   });
   // The server's clock may be ahead of this one.
-  const to = Math.max(now, ...series.map(({ points }) => points.at(-1)?.[0] ?? now));
-  return { data: { ...data, series, span: { from, to } }, error, refetch };
+  const to = Math.max(span.to - 1, ...tracks.map(({ samples }) => samples.at(-1)?.[0] ?? now));
+  return { data: { ...data, tracks, span: { from, to } }, error, refetch };
 }

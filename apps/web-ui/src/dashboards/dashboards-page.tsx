@@ -3,28 +3,23 @@ import type { ReactNode } from 'react';
 import { api } from '../api/client.js';
 import { perform } from '../api/queries.js';
 import { AddNamedButton } from '../entities/named.js';
-import { navigate } from '../shell/leave-guard.js';
 import { useUser } from '../shell/user.js';
-import { ActionButtons, chooseFile, Page, readJsonObject } from '../ui/index.js';
+import { ActionButtons, chooseFile, Page } from '../ui/index.js';
 import { DashboardList } from './dashboard-list.js';
+import { Shortcuts } from './stars.js';
 
-async function create(title: string, configuration?: Record<string, unknown>): Promise<string> {
-  return `/dashboards/${(await api.post('/api/dashboard', {}, { title, configuration })).id.id}`;
+async function create(title: string): Promise<string> {
+  return `/dashboards/${(await api.post('/api/dashboard', {}, { title })).id.id}?edit=true`;
 }
 
-async function importFile(): Promise<void> {
+async function importChosen(): Promise<void> {
   const file = await chooseFile('.json');
-  const { title, configuration } = await readJsonObject(file);
-  if (typeof title !== 'string' || typeof configuration !== 'object')
-    throw new Error(`${file.name} is not a dashboard: it needs a title and a configuration.`);
-  navigate(await create(title, { ...configuration }));
+  await (await import('./import-dialog.js')).importFile(file);
 }
 
 export default function DashboardsPage(): ReactNode {
   const { canManage } = useUser();
-  const add = canManage && (
-    <AddNamedButton noun="dashboard" create={async (title) => `${await create(title)}?edit=true`} />
-  );
+  const add = canManage && <AddNamedButton noun="dashboard" create={create} />;
   return (
     <Page
       title="Dashboards"
@@ -32,13 +27,14 @@ export default function DashboardsPage(): ReactNode {
         canManage && (
           <>
             <ActionButtons
-              actions={[{ label: 'Import', icon: Upload, run: () => perform(importFile()) }]}
+              actions={[{ label: 'Import', icon: Upload, run: () => perform(importChosen()) }]}
             />
             {add}
           </>
         )
       }
     >
+      <Shortcuts />
       <DashboardList addButton={add} />
     </Page>
   );

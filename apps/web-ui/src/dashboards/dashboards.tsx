@@ -1,4 +1,4 @@
-import { Building2, Download } from 'lucide-react';
+import { Building2, Download, Globe } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api } from '../api/client.js';
 import type { Dashboard } from '../api/entities.js';
@@ -15,9 +15,29 @@ export function dashboardActions(
   const target = { dashboardId: dashboard.id.id };
   // A list's row comes without the configuration.
   const whole = (): Promise<Dashboard> => api.get('/api/dashboard/{dashboardId}', target);
-  const download = async (): Promise<void> => {
-    const { title, configuration } = await whole();
-    saveJson(title, { title, configuration });
+  const download = async (isOriginal: boolean): Promise<void> => {
+    const {
+      title,
+      image,
+      mobileHide,
+      mobileOrder,
+      configuration: own,
+      resources,
+    } = await api.get('/api/dashboard/{dashboardId}', { ...target, includeResources: 'true' });
+    const configuration = isOriginal ? own?.original : own;
+    saveJson(title, {
+      title,
+      name: title,
+      image,
+      mobileHide,
+      mobileOrder,
+      configuration,
+      resources,
+    });
+  };
+  const share = async (): Promise<void> => {
+    const { PublicLinkDialog } = await import('./public-link-dialog.js');
+    openDialog(<PublicLinkDialog {...target} />);
   };
   return [
     canManage &&
@@ -29,7 +49,13 @@ export function dashboardActions(
       icon: Building2,
       run: () => openDialog(<AssignDialog dashboard={dashboard} />),
     },
-    { label: 'Export', icon: Download, run: () => perform(download()) },
+    canManage && { label: 'Public link', icon: Globe, run: () => perform(share()) },
+    { label: 'Export', icon: Download, run: () => perform(download(false)) },
+    dashboard.configuration?.original !== undefined && {
+      label: 'Export ThingsBoard’s original',
+      icon: Download,
+      run: () => perform(download(true)),
+    },
     canManage &&
       deleteAction(dashboard.title, () =>
         api.delete('/api/dashboard/{dashboardId}', target).then(onDeleted),

@@ -8,24 +8,24 @@ import {
   type Aggregation,
   AGGREGATIONS,
   isAdditive,
+  labelOf,
   type Range,
   type Span,
   spanOf,
   WINDOW_LABELS,
   WINDOW_NAMES,
 } from '../charts/range.js';
-import { ChoiceField, FormDialog, optionsOf, Row, SwitchField, TextField } from '../forms/index.js';
+import { SpanDialog } from '../charts/span-dialog.js';
+import { ChoiceField, FormDialog, optionsOf, SwitchField } from '../forms/index.js';
 import { useReadings } from '../live/values.js';
 import {
   Empty,
-  formatTime,
   IconButton,
   Loaded,
   oneOf,
   openDialog,
   Panel,
   saveFile,
-  toLocalInput,
   useUrlState,
 } from '../ui/index.js';
 import { numericKeys, rowsOf } from './live-values.js';
@@ -155,7 +155,7 @@ function Charts({
             <SeriesChart
               key={key}
               {...{ entity, range, aggregation }}
-              keys={[key]}
+              seriesKey={key}
               firstColor={index}
               height={keys.length === 1 ? 400 : 200}
               kind={isAdditive(aggregation) ? 'bar' : 'line'}
@@ -165,35 +165,9 @@ function Charts({
         </div>
       )}
       <footer className="list-foot subline">
-        {typeof range === 'string'
-          ? 'Live.'
-          : `${formatTime(range.from)} to ${formatTime(range.to)}.`}{' '}
-        Drag over a chart to zoom in.
+        {typeof range === 'string' ? 'Live' : labelOf(range)}. Drag over a chart to zoom in.
       </footer>
     </section>
-  );
-}
-
-function SpanDialog({ span, onPick }: { span: Span; onPick: (span: Span) => void }): ReactNode {
-  const pick = (typed: { from: string; to: string }): void => {
-    const [from, to] = [Date.parse(typed.from), Date.parse(typed.to)];
-    if (to <= from) throw new Error('The end must be after the start.');
-    onPick({ from, to });
-  };
-  return (
-    <FormDialog
-      title="Custom range"
-      verb="Show"
-      initial={{ from: toLocalInput(span.from), to: toLocalInput(span.to) }}
-      save={pick}
-    >
-      {(form) => (
-        <Row>
-          <TextField label="From" type="datetime-local" required first of={form.at('from')} />
-          <TextField label="To" type="datetime-local" required of={form.at('to')} />
-        </Row>
-      )}
-    </FormDialog>
   );
 }
 

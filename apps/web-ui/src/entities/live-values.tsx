@@ -96,7 +96,7 @@ export function LiveValues({
           <Panel title="Last 15 minutes">
             <SeriesChart
               entity={entity}
-              keys={[charted]}
+              seriesKey={charted}
               range="15m"
               aggregation="AUTO"
               height={stacked ? 220 : 300}

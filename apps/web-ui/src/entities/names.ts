@@ -10,18 +10,25 @@ interface Named {
   readonly note?: string;
 }
 
-export type NamedType =
-  | 'DEVICE'
-  | 'ASSET'
-  | 'ENTITY_VIEW'
-  | 'CUSTOMER'
-  | 'USER'
-  | 'DASHBOARD'
-  | 'RULE_CHAIN'
-  | 'DEVICE_PROFILE'
-  | 'ASSET_PROFILE'
-  | 'TENANT'
-  | 'TENANT_PROFILE';
+const NAMED_TYPES = [
+  'DEVICE',
+  'ASSET',
+  'ENTITY_VIEW',
+  'CUSTOMER',
+  'USER',
+  'DASHBOARD',
+  'RULE_CHAIN',
+  'DEVICE_PROFILE',
+  'ASSET_PROFILE',
+  'TENANT',
+  'TENANT_PROFILE',
+] as const;
+
+export type NamedType = (typeof NAMED_TYPES)[number];
+
+export function isNamedType(type: string): type is NamedType {
+  return NAMED_TYPES.some((each) => each === type);
+}
 
 const LIMIT = 30;
 const PROFILE_LIMIT = 200;

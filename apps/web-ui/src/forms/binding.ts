@@ -28,6 +28,15 @@ export class Binding<Value> {
     );
   }
 
+  /** One item of a list. */
+  item<Item>(this: Binding<Item[]>, index: number): Binding<Item> {
+    const items = this.value;
+    return new Binding(items[index] as Item, (item) => this.set(items.with(index, item)), [
+      ...this.path,
+      index,
+    ]);
+  }
+
   patch(members: Partial<Present<Value>>): void {
     this.set({ ...this.value, ...members });
   }

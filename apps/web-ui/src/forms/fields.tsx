@@ -246,7 +246,7 @@ interface ListProps<Item> {
   of: Bound<Item[]>;
   /** As in "Add condition" and "Remove condition". */
   noun: string;
-  blank: () => Item;
+  blank: () => NoInfer<Item>;
   /** So many cannot be removed. */
   least?: number | undefined;
   children: (item: Binding<Item>) => ReactNode;

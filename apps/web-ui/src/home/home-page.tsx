@@ -24,12 +24,14 @@ import {
   Page,
   Panel,
 } from '../ui/index.js';
+import { paletteColor } from '../ui/colors.js';
+import { Shortcuts } from '../dashboards/stars.js';
 import './home.css';
 
 const POLLED = { refetchInterval: 10_000 };
 const ONE = { page: 0, pageSize: 1 };
 
-export default function HomePage(): ReactNode {
+export function Overview(): ReactNode {
   const user = useUser();
   const customerId = idOrNull(user.customerId);
   const count = async (active?: string): Promise<number> => {
@@ -47,6 +49,7 @@ export default function HomePage(): ReactNode {
   const critical = useAlarmCount({ statusList: ['ACTIVE'], severityList: ['CRITICAL'] });
   return (
     <Page title="Home">
+      <Shortcuts />
       <Loaded from={devices}>
         {([all, active]) => (
           <>
@@ -136,7 +139,11 @@ function Traffic(): ReactNode {
             height={290}
             legend={false}
             series={[
-              { key: 'Messages', points: minutes.map(({ ts, messages }) => [ts, messages]) },
+              {
+                key: 'Messages',
+                color: paletteColor(0),
+                points: minutes.map(({ ts, messages }) => [ts, messages]),
+              },
             ]}
             span={{
               from: (minutes[0]?.ts ?? 0) - MINUTE_MS,

@@ -19,6 +19,8 @@ export interface ActionButton {
 const CONSOLE_PATH = /^\/(?![/\\\s])/;
 const WEB_URL = /^https?:\/\//i;
 
+export const isSafeLink = (href: string): boolean => CONSOLE_PATH.test(href) || WEB_URL.test(href);
+
 /** Undefined without a button that is safe to follow. A device's data may have supplied the link. */
 export function actionLinkOf({
   additionalConfig,
@@ -32,5 +34,5 @@ export function actionLinkOf({
     return id ? { text, href: `/dashboards/${encodeURIComponent(id)}` } : undefined;
   }
   const href = button.link?.trim() ?? '';
-  return CONSOLE_PATH.test(href) || WEB_URL.test(href) ? { text, href } : undefined;
+  return isSafeLink(href) ? { text, href } : undefined;
 }

@@ -1,5 +1,6 @@
 export interface Command {
-  readonly type: 'TIMESERIES' | 'ATTRIBUTES' | 'ENTITY_DATA' | 'ALARM_COUNT' | 'NOTIFICATIONS';
+  readonly type:
+    'TIMESERIES' | 'ATTRIBUTES' | 'ENTITY_DATA' | 'ENTITY_COUNT' | 'ALARM_COUNT' | 'NOTIFICATIONS';
   readonly [field: string]: unknown;
 }
 

@@ -35,33 +35,51 @@ export function useLive<Frame, State>(
   command: Command | null,
   fold: (state: State | undefined, frame: Frame) => State,
 ): Live<State> {
-  const key = JSON.stringify(command);
-  const [shown, show] = useState<Live<State> & { key?: string }>({});
+  const { data, error } = useLiveEach(command && [command], fold);
+  return { data: data?.[0], error };
+}
+
+/** A state for each command, once all have been answered. The list is a new one after each change. */
+// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- As above.
+export function useLiveEach<Frame, State>(
+  commands: readonly Command[] | null,
+  fold: (state: State | undefined, frame: Frame) => State,
+): Live<State[]> {
+  const key = JSON.stringify(commands);
+  const [shown, show] = useState<Live<State[]> & { key?: string }>({});
   const foldNow = useEffectEvent(fold);
 
   useEffect(() => {
-    const wanted = JSON.parse(key) as Command | null;
+    const wanted = JSON.parse(key) as Command[] | null;
     if (wanted === null) return;
-    let data: State | undefined;
+    const states = new Map<number, State>();
+    const errors = new Map<number, Error>();
     let timer: number | undefined;
     const draw = (): void => {
+      clearTimeout(timer);
       timer = undefined;
-      show({ key, data });
+      const [error] = errors.values();
+      if (error) show({ key, error });
+      else if (states.size === wanted.length)
+        show({ key, data: wanted.map((_, index) => states.get(index) as State) });
     };
-    const unsubscribe = socket.subscribe<Frame>(wanted, {
-      onFrame(frame, isFirst) {
-        data = foldNow(isFirst ? undefined : data, frame);
-        timer ??= window.setTimeout(draw, isFirst ? 0 : DRAW_INTERVAL_MS);
-      },
-      onError(message) {
-        clearTimeout(timer);
-        timer = undefined;
-        show({ key, error: new Error(message) });
-      },
-    });
+    const stops = wanted.map((command, index) =>
+      socket.subscribe<Frame>(command, {
+        onFrame(frame, isFirst) {
+          states.set(index, foldNow(isFirst ? undefined : states.get(index), frame));
+          errors.delete(index);
+          timer ??= window.setTimeout(draw, isFirst ? 0 : DRAW_INTERVAL_MS);
+        },
+        onError(message) {
+          errors.set(index, new Error(message));
+          draw();
+        },
+      }),
+    );
+    draw();
     return () => {
       clearTimeout(timer);
-      unsubscribe();
+      for (const stop of stops) stop();
     };
   }, [key]);
 

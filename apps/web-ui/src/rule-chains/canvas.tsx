@@ -17,7 +17,7 @@ import {
   withNode,
   without,
 } from './graph.js';
-import { isCovered } from './is-covered.js';
+import { isCovered } from '../ui/is-covered.js';
 import { DRAGGED_TYPE, Palette } from './palette.js';
 import { EDGE_TYPES, NODE_TYPES } from './shapes.js';
 import type { ChainDraft } from './use-chain.js';

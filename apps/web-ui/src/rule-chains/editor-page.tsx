@@ -26,7 +26,7 @@ import { chainActions, shortIdOf } from './chains.js';
 import './editor.css';
 import type { Metadata } from './graph.js';
 import { Inspector } from './inspector.js';
-import { isCovered } from './is-covered.js';
+import { isCovered } from '../ui/is-covered.js';
 import { ProblemList } from './problem-list.js';
 import { useChainDraft } from './use-chain.js';
 

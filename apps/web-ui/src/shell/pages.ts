@@ -61,10 +61,12 @@ function page(
   };
 }
 
+export const DashboardPage = lazy(() => import('../dashboards/dashboard-page.js'));
+
 /** Every page behind the login, in the order of the menu. Each is loaded when it is first opened. */
 // prettier-ignore
 export const PAGES: readonly PageEntry[] = [
-  page('/', MEMBERS, () => import('../home/home-page.js'), ['', 'Home', House]),
+  page('/', MEMBERS, () => import('../home/start-page.js'), ['', 'Home', House]),
   page('/dashboards', MEMBERS, () => import('../dashboards/dashboards-page.js'), ['', 'Dashboards', LayoutDashboard]),
   page('/dashboards/:id', MEMBERS, () => import('../dashboards/dashboard-page.js')),
   page('/alarms', MEMBERS, () => import('../alarms/alarms-page.js'), ['', 'Alarms', Siren]),

@@ -1,8 +1,7 @@
 import { Burger, Button, Drawer, Loader } from '@mantine/core';
-import { Compass } from 'lucide-react';
+import { Compass, Lock } from 'lucide-react';
 import { type ReactNode, Suspense, useEffect, useRef, useState } from 'react';
-import { Link, Redirect, Route, Switch, useLocation } from 'wouter';
-import { NULL_ID } from '../api/entities.js';
+import { Link, Redirect, Route, Switch, useLocation, useRoute } from 'wouter';
 import { queryClient, useApi } from '../api/queries.js';
 import { Bell } from '../inbox/bell.js';
 import { isOffline, socket } from '../live/use-live.js';
@@ -12,7 +11,7 @@ import { Empty, Loaded, Loading } from '../ui/states.js';
 import { useStore } from '../ui/store.js';
 import { Brand } from './brand.js';
 import { ErrorBoundary } from './error-boundary.js';
-import { PAGES } from './pages.js';
+import { DashboardPage, PAGES } from './pages.js';
 import { Sidebar } from './sidebar.js';
 import { UserContext, useUser } from './user.js';
 
@@ -25,7 +24,8 @@ export function Shell(): ReactNode {
     <Loaded from={user}>
       {(loaded) => (
         <UserContext value={loaded}>
-          <Frame />
+          <Content />
+          <OfflineNote />
           <DialogHost />
         </UserContext>
       )}
@@ -40,8 +40,46 @@ export function forgetUser(): void {
   });
 }
 
+function OfflineNote(): ReactNode {
+  return (
+    useStore(isOffline) && (
+      <div className="offline" role="status">
+        <Loader size={14} color="currentColor" />
+        Reconnecting. Live values are paused.
+      </div>
+    )
+  );
+}
+
+/** `/dashboard/…` is a dashboard without the menu, as in ThingsBoard's links. Some users get nothing else. */
+function Content(): ReactNode {
+  const { isVisitor, isKeptToDashboards, additionalInfo, authority } = useUser();
+  const { folder = '', id = '' } = useRoute('/:folder/:id')[1] ?? {};
+  const isOnDashboard = folder === 'dashboard' || folder === 'dashboards';
+  if (folder !== 'dashboard' && (isVisitor || isKeptToDashboards)) {
+    const own = isOnDashboard ? id + location.search : String(additionalInfo?.defaultDashboardId);
+    return isOnDashboard || !isVisitor ? (
+      <Redirect to={`/dashboard/${own}`} replace />
+    ) : (
+      <main>
+        <Empty icon={Lock} title="This link opens only its dashboard" />
+      </main>
+    );
+  }
+  if (folder !== 'dashboard' || authority === 'SYS_ADMIN') return <Frame />;
+  return (
+    <main>
+      <ErrorBoundary key={id}>
+        <Suspense>
+          <DashboardPage dashboardId={id} />
+        </Suspense>
+      </ErrorBoundary>
+    </main>
+  );
+}
+
 function Frame(): ReactNode {
-  const { authority, id } = useUser();
+  const { authority } = useUser();
   const [location] = useLocation();
   const [isMenuOpen, setMenuOpen] = useState(false);
   const main = useRef<HTMLElement>(null);
@@ -66,8 +104,7 @@ function Frame(): ReactNode {
         <Burger size="sm" opened={isMenuOpen} onClick={() => setMenuOpen(true)} aria-label="Menu" />
         <Brand />
       </header>
-      {/* The visitor of a public dashboard has no inbox. */}
-      {id.id !== NULL_ID && <Bell />}
+      <Bell />
       <Drawer
         opened={isMenuOpen}
         onClose={() => setMenuOpen(false)}
@@ -88,9 +125,9 @@ function Frame(): ReactNode {
             }
           >
             <Switch>
-              {pages.map(({ path, component: Content }) => (
+              {pages.map(({ path, component: Page }) => (
                 <Route key={path} path={path}>
-                  <Content />
+                  <Page />
                 </Route>
               ))}
               <Route path="/">
@@ -116,12 +153,6 @@ function Frame(): ReactNode {
           </Suspense>
         </ErrorBoundary>
       </main>
-      {useStore(isOffline) && (
-        <div className="offline" role="status">
-          <Loader size={14} color="currentColor" />
-          Reconnecting. Live values are paused.
-        </div>
-      )}
     </div>
   );
 }

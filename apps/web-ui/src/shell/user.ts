@@ -1,6 +1,6 @@
 import { createContext, use } from 'react';
 import { api } from '../api/client.js';
-import type { User } from '../api/entities.js';
+import { NULL_ID, type User } from '../api/entities.js';
 import { storeTokens } from '../api/session.js';
 import { navigate } from './leave-guard.js';
 
@@ -18,15 +18,26 @@ interface Rights {
   readonly canWrite: boolean;
   /** An administrator who is not read-only. */
   readonly canManage: boolean;
+  /** Has come by a public link. */
+  readonly isVisitor: boolean;
+  /** Sees dashboards in full screen, and no other page. */
+  readonly isKeptToDashboards: boolean;
 }
 
 export function useUser(): User & Rights {
   const user = use(UserContext);
   if (user === null) throw new Error('Nobody is logged in');
-  const canWrite = !user.readOnly;
+  const isVisitor = user.id.id === NULL_ID;
+  const canWrite = !user.readOnly && !isVisitor;
+  const { defaultDashboardId, defaultDashboardFullscreen } = user.additionalInfo ?? {};
   return {
     ...user,
     canWrite,
+    isVisitor,
+    isKeptToDashboards:
+      user.authority === 'CUSTOMER_USER' &&
+      typeof defaultDashboardId === 'string' &&
+      defaultDashboardFullscreen === true,
     isTenantAdmin: user.authority === 'TENANT_ADMIN',
     canManage: canWrite && user.authority !== 'CUSTOMER_USER',
   };

@@ -1,6 +1,6 @@
 import { Checkbox, UnstyledButton, VisuallyHidden } from '@mantine/core';
 import { ArrowDown, ArrowUp } from 'lucide-react';
-import type { MouseEvent, ReactNode } from 'react';
+import type { CSSProperties, MouseEvent, ReactNode } from 'react';
 import { Link } from 'wouter';
 import { mayGoTo, navigate } from '../shell/leave-guard.js';
 import { ActionMenu, type Actions } from './bits.js';
@@ -14,6 +14,7 @@ export interface Column<Row> {
   /** Left out where the table is narrow. */
   minor?: boolean;
   numeric?: boolean;
+  style?: (row: Row) => CSSProperties | undefined;
 }
 
 export interface TableProps<Row> {
@@ -23,6 +24,8 @@ export interface TableProps<Row> {
   href?: ((row: Row) => string) | undefined;
   onOpen?: ((row: Row) => void) | undefined;
   actions?: ((row: Row) => Actions) | undefined;
+  /** Stands before the menu of actions. */
+  rowButtons?: ((row: Row) => ReactNode) | undefined;
 }
 
 interface Props<Row> extends TableProps<Row> {
@@ -35,7 +38,8 @@ interface Props<Row> extends TableProps<Row> {
 }
 
 export function DataTable<Row>(props: Props<Row>): ReactNode {
-  const { label, rows, keyOf, currentKey, href, onOpen, actions, sorting, selection } = props;
+  const { label, rows, keyOf, currentKey, href, onOpen, actions, rowButtons, sorting, selection } =
+    props;
   const columns = props.columns.filter((column) => column !== false);
   const picked = rows.filter((row) => selection?.keys.includes(keyOf(row)));
 
@@ -84,10 +88,10 @@ export function DataTable<Row>(props: Props<Row>): ReactNode {
                 />
               </th>
             )}
-            {columns.map((column) => (
-              <Heading key={column.title} column={column} sorting={sorting} />
+            {columns.map((column, index) => (
+              <Heading key={index} column={column} sorting={sorting} />
             ))}
-            {actions && (
+            {(actions ?? rowButtons) && (
               <th data-control>
                 <VisuallyHidden>Actions</VisuallyHidden>
               </th>
@@ -119,17 +123,20 @@ export function DataTable<Row>(props: Props<Row>): ReactNode {
                     />
                   </td>
                 )}
-                {columns.map(({ title, cell, minor, numeric }, index) => {
+                {columns.map(({ cell, style, minor, numeric }, index) => {
                   const content = cell(row) || <Blank />;
                   return (
-                    <td key={title} data-minor={minor} data-numeric={numeric}>
+                    <td key={index} style={style?.(row)} data-minor={minor} data-numeric={numeric}>
                       {index === 0 ? lead(row, content) : content}
                     </td>
                   );
                 })}
-                {actions && (
+                {(actions ?? rowButtons) && (
                   <td data-control>
-                    <ActionMenu label="Actions" actions={actions(row)} />
+                    <span className="row-controls">
+                      {rowButtons?.(row)}
+                      {actions && <ActionMenu label="Actions" actions={actions(row)} />}
+                    </span>
                   </td>
                 )}
               </tr>

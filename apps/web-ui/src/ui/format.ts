@@ -127,3 +127,22 @@ export function personName(person: {
 export function toLocalInput(ts: number): string {
   return new Date(ts - new Date(ts).getTimezoneOffset() * MINUTE_MS).toISOString().slice(0, 16);
 }
+
+export function clamp(value: number, least: number, most: number): number {
+  return Math.min(Math.max(value, least), most);
+}
+
+/** A figure beside a chart. Without `decimals`, with every digit. */
+export function formatMeasure(value: number, unit = '', decimals?: number): string {
+  const digits = decimals === undefined ? formatExact(value) : formatNumber(value, decimals);
+  return unit ? `${digits} ${unit}` : digits;
+}
+
+/** The value, if the text is JSON. */
+export function parseOrText(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}

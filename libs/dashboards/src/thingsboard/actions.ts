@@ -1,6 +1,6 @@
 import type { Action } from '../action.js';
 import { type Members, membersOf } from '../json.js';
-import type { Report } from './context.js';
+import type { Report } from './report.js';
 import { ifTrue, lookUp, objects, text } from './read.js';
 import { words } from './words.js';
 

@@ -1,6 +1,6 @@
 import { type Members, membersOf } from '../json.js';
 import { type Alias, type EntityRef, STATE_ENTITY } from '../source.js';
-import type { Report } from './context.js';
+import type { Report } from './report.js';
 import { at, bounded, entries, ifTrue, text } from './read.js';
 import { words } from './words.js';
 

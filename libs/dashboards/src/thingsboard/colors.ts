@@ -1,7 +1,8 @@
 // Which colours mean something. The rest are left out, so that a tile follows the theme.
 import { type Members, membersOf } from '../json.js';
 import type { Widget } from '../widget.js';
-import type { Context, Report } from './context.js';
+import type { Context } from './context.js';
+import type { Report } from './report.js';
 import { bodyOf } from './functions.js';
 import { at, ifAny, list, number, objects, text } from './read.js';
 

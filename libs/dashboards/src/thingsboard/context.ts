@@ -1,9 +1,7 @@
 import type { Members } from '../json.js';
 import type { Widget, WidgetType } from '../widget.js';
 import type { Aliases } from './aliases.js';
-
-/** Tells the owner of something that is not carried over. */
-export type Report = (what: string) => void;
+import type { Report } from './report.js';
 
 /** One of ThingsBoard's widgets, while it is translated. */
 export interface Context {

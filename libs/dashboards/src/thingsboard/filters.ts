@@ -1,18 +1,16 @@
 import { type Members, membersOf } from '../json.js';
 import type { Filter } from '../source.js';
-import type { Report } from './context.js';
 import { at, bounded, entries, objects } from './read.js';
 import { words } from './words.js';
 
 /** ThingsBoard stores several predicates for each key, each wrapped with how its form shows it. */
-export function filtersOf(stored: unknown, omitAt: (where: string) => Report): Filter[] {
+export function filtersOf(stored: unknown): Filter[] {
   return entries(stored).map(([id, filter]) => {
     const name = words(filter.filter) ?? id;
     const infos = objects(bounded(filter.keyFilters));
     const isEditable = (info: Members): boolean =>
       objects(info.predicates).some((each) => at(each, 'userInfo').editable === true);
-    if (filter.editable === true && infos.some(isEditable))
-      omitAt(name)('Viewers cannot change this filter’s values.');
+    const editable = (filter.editable === true && infos.some(isEditable)) || undefined;
     const keyFilters = infos.flatMap(({ key, valueType, predicates }) => {
       const { type, key: keyName } = membersOf(key);
       return objects(predicates).map((each) => ({
@@ -21,7 +19,7 @@ export function filtersOf(stored: unknown, omitAt: (where: string) => Report): F
         predicate: predicateOf(each),
       }));
     });
-    return { id, name, keyFilters };
+    return { id, name, keyFilters, editable };
   });
 }
 

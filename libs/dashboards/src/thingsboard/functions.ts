@@ -1,6 +1,6 @@
 // Tenants' JavaScript. It is only moved here, and never run.
 import { membersOf } from '../json.js';
-import type { Report } from './context.js';
+import type { Report } from './report.js';
 import { at, text } from './read.js';
 
 /** A function is stored as its body, or as `{body, modules}`. */

@@ -1,4 +1,4 @@
-import type { Report } from './context.js';
+import type { Report } from './report.js';
 import { text } from './read.js';
 
 export function isStockImage(link: string): boolean {

@@ -2,7 +2,8 @@
 import { type Members, membersOf } from '../json.js';
 import type { Key, KeyType, Source } from '../source.js';
 import type { Widget } from '../widget.js';
-import type { Context, Report } from './context.js';
+import type { Context } from './context.js';
+import type { Report } from './report.js';
 import { bodyIf } from './functions.js';
 import { at, ifAny, ifTrue, integer, lookUp, objects, text, texts } from './read.js';
 import { words } from './words.js';

@@ -1,6 +1,6 @@
 import type { State } from '../dashboard.js';
 import type { Members } from '../json.js';
-import type { Report } from './context.js';
+import type { Report } from './report.js';
 import { arrange, type Spot } from './layout.js';
 import { at, entries, text } from './read.js';
 import { words } from './words.js';

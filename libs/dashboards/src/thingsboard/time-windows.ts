@@ -1,6 +1,6 @@
 import { type Members, membersOf } from '../json.js';
 import { AGGREGATIONS, type CalendarUnit, type Range, type TimeWindow } from '../time-window.js';
-import type { Report } from './context.js';
+import type { Report } from './report.js';
 import { at, integer, lookUp, text } from './read.js';
 
 const DAY_MS = 86_400_000;

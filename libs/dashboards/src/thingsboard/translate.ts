@@ -1,10 +1,9 @@
 // From a ThingsBoard dashboard's `configuration` to our model. Any JSON is taken.
-import { MAX_WIDGETS } from '../configuration.js';
 import type { Omission, Translation } from '../dashboard.js';
 import type { Members } from '../json.js';
-import { MAX_ROWS, type Widget } from '../widget.js';
+import { MAX_ROWS, MAX_WIDGETS, type Widget } from '../widget.js';
 import { Aliases } from './aliases.js';
-import type { Report } from './context.js';
+import type { Report } from './report.js';
 import { filtersOf } from './filters.js';
 import { at, entries, text } from './read.js';
 import { statesOf } from './states.js';
@@ -27,7 +26,7 @@ export function translate(configuration: Members): Translation {
   if (text(at(configuration, 'settings').dashboardCss))
     omit('The dashboard’s own CSS is left out.');
   const aliases = new Aliases(configuration.entityAliases, omitAt);
-  const filters = filtersOf(configuration.filters, omitAt);
+  const filters = filtersOf(configuration.filters);
   const stored = storedWidgets(configuration.widgets);
   const pages = statesOf(configuration, stored, omitAt);
 

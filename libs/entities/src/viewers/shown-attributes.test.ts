@@ -12,7 +12,7 @@ test("a ThingsBoard dashboard shows its widgets' attribute keys, of the entities
   };
   const datasources = [
     { entityAliasId: 'single', dataKeys: [attribute('a'), { type: 'timeseries', name: 'series' }] },
-    { entityAliasId: 'list', latestDataKeys: [attribute('b')] },
+    { entityAliasId: 'list', dataKeys: [attribute('b')] },
     { entityAliasId: 'search', dataKeys: [attribute('c')] },
     { entityAliasId: 'removed', dataKeys: [attribute('d')] },
   ];
@@ -23,7 +23,10 @@ test("a ThingsBoard dashboard shows its widgets' attribute keys, of the entities
       disabledState: { action: 'DO_NOTHING', getAttribute: { key: 'unused' } },
     },
   };
-  const widgets = { table: { config: { datasources } }, control: { config: control } };
+  const widgets = {
+    table: { typeFullFqn: 'system.cards.entities_table', config: { datasources } },
+    control: { typeFullFqn: 'system.single_switch', config: control },
+  };
   expect(shownAttributes({ widgets, entityAliases })).toEqual([
     { key: 'a', entityId: one },
     { key: 'b', entityId: one },
@@ -33,10 +36,42 @@ test("a ThingsBoard dashboard shows its widgets' attribute keys, of the entities
   ]);
 });
 
+test('our own shows the attribute keys of each source, and not those of a widget that it leaves out', () => {
+  const entity = { entityType: 'DEVICE', id: one };
+  const aliases = [
+    {
+      id: 'opened',
+      name: '',
+      filter: { type: 'singleEntity', singleEntity: { entityType: 'STATE_ENTITY' } },
+    },
+  ];
+  const moreSources = [{ alias: 'opened', keys: [{ name: 'b', type: 'server' }] }];
+  const widgets = [
+    { type: 'line', entity, keys: ['series', attribute('a')], moreSources },
+    { type: 'slider', entity, keys: ['c'] },
+    { type: 'value', entity, keys: [attribute('malformed')], decimals: 'two' },
+  ];
+  const original = {
+    widgets: {
+      gone: {
+        config: { datasources: [{ type: 'device', deviceId: one, dataKeys: [attribute('d')] }] },
+      },
+    },
+  };
+  expect(shownAttributes({ format: 'thornbill/1', aliases, widgets, original })).toEqual([
+    { key: 'a', entityId: one },
+    { key: 'b', scope: 'SERVER_SCOPE' },
+    { key: 'c', entityId: one },
+  ]);
+});
+
 test.each([
   null,
   { widgets: 'text' },
   { widgets: [null, { config: { dataKeys: [attribute(1), attribute('\0')] } }] },
   { format: 'thornbill/1', widgets: [{ type: 'switch', keys: ['a'] }] },
-  { format: 'thornbill/1', widgets: [{ type: 'value', entity: { id: one }, keys: ['a'] }] },
+  {
+    format: 'thornbill/1',
+    widgets: [{ type: 'value', entity: { entityType: 'DEVICE', id: one }, keys: ['a'] }],
+  },
 ])('%j shows none', (configuration) => expect(shownAttributes(configuration)).toEqual([]));

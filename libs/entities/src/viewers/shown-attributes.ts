@@ -1,70 +1,69 @@
-import { ATTRIBUTE_SCOPES, isUuid } from '@thornbill/model';
+import {
+  type Alias,
+  type Key,
+  membersOf,
+  readConfiguration,
+  type Source,
+  sourcesOf,
+  type Widget,
+} from '@thornbill/dashboards';
+import { type AttributeScope, isUuid } from '@thornbill/model';
 import type { AttributePattern } from '@thornbill/telemetry';
-import type { Document } from '../common/table.js';
 
-/**
- * The attributes that a dashboard's widgets display, in the console's format or in ThingsBoard's.
- * A configuration is any JSON: what is not understood shows nothing.
- */
+const SCOPES: Partial<Record<string, AttributeScope>> = {
+  client: 'CLIENT_SCOPE',
+  shared: 'SHARED_SCOPE',
+  server: 'SERVER_SCOPE',
+};
+const CONTROLS: readonly Widget['type'][] = ['switch', 'slider', 'indicator'];
+
+/** The attributes that the console shows of a dashboard. What it cannot read shows none. */
 export function shownAttributes(configuration: unknown): AttributePattern[] {
-  const { format, widgets, entityAliases } = membersOf(configuration);
-  const patterns = Object.values(membersOf(widgets)).flatMap((widget) =>
-    format === 'thornbill/1'
-      ? ofConsoleWidget(membersOf(widget))
-      : ofThingsBoardWidget(membersOf(membersOf(widget).config), membersOf(entityAliases)),
+  const read = readConfiguration(configuration);
+  if ('cause' in read) return [];
+  const { widgets, aliases } = read.dashboard;
+  const patterns = widgets.flatMap((widget) =>
+    sourcesOf(widget).flatMap((source) => {
+      const entityIds = entityIdsOf(widget, source, aliases);
+      return source.keys
+        .filter((key) => isAttribute(key, widget))
+        .flatMap((key) => patternsOf(key, entityIds));
+    }),
   );
   return [...new Map(patterns.map((pattern) => [JSON.stringify(pattern), pattern])).values()];
 }
 
-/** Only the switch reads an attribute. */
-function ofConsoleWidget({ type, entity, keys }: Document): AttributePattern[] {
-  return type === 'switch' ? patternsOf(membersOf(keys)[0], [membersOf(entity).id]) : [];
+function isAttribute({ type }: Key, widget: Widget): boolean {
+  if (type === undefined) return CONTROLS.includes(widget.type);
+  return type === 'attribute' || SCOPES[type] !== undefined;
 }
 
-/** Data keys stand in data sources and, as for maps, anywhere in the settings. */
-function ofThingsBoardWidget(config: Document, aliases: Document): AttributePattern[] {
-  const within = (part: Document, outer: unknown[] | undefined): AttributePattern[] => {
-    const source = membersOf(part.targetDevice ?? part);
-    const isNamed = source.type === 'device' || typeof source.entityAliasId === 'string';
-    const entityIds = isNamed ? entityIdsOf(source, aliases) : outer;
-    if (part.type === 'attribute') return patternsOf(part.name, entityIds);
-    if (part.action === 'GET_ATTRIBUTE') {
-      const { key, scope } = membersOf(part.getAttribute);
-      return patternsOf(key, entityIds, scope);
-    }
-    return Object.values(part).flatMap((each) => within(membersOf(each), entityIds));
-  };
-  return within(config, undefined);
-}
-
-/** Undefined for an alias that finds its entities by a search. */
-function entityIdsOf(source: Document, aliases: Document): unknown[] | undefined {
-  if (source.type === 'device') return [source.deviceId];
-  const filter = membersOf(membersOf(aliases[source.entityAliasId as string]).filter);
-  if (filter.type === undefined) return [];
+/** Undefined if its entities are found by a search, or chosen by the viewer. */
+function entityIdsOf(
+  { type }: Widget,
+  { alias, entity }: Source,
+  aliases: readonly Alias[],
+): unknown[] | undefined {
+  if (alias === undefined) return entity ? [entity.id] : type === 'entities' ? undefined : [];
+  const filter = aliases.find(({ id }) => id === alias)?.filter;
+  if (filter === undefined) return [];
   if (filter.type === 'entityList') return Object.values(membersOf(filter.entityList));
   const { entityType, id } = membersOf(filter.singleEntity);
-  const isRelative = typeof entityType === 'string' && entityType.startsWith('CURRENT_');
+  const isRelative = typeof entityType === 'string' && /^(CURRENT|STATE)_/.test(entityType);
   return filter.type === 'singleEntity' && !isRelative ? [id] : undefined;
 }
 
 function patternsOf(
-  key: unknown,
+  { name: key, type = 'attribute' }: Key,
   entityIds: unknown[] | undefined,
-  named?: unknown,
 ): AttributePattern[] {
   // PostgreSQL would refuse a query that has such a key.
-  if (typeof key !== 'string' || !key.isWellFormed() || key.includes('\0')) return [];
-  const scope = ATTRIBUTE_SCOPES.find((each) => each === named);
+  if (!key.isWellFormed() || key.includes('\0')) return [];
+  const scope = SCOPES[type];
   const pattern = { key, ...(scope && { scope }) };
   return (
     entityIds?.flatMap((id) =>
       typeof id === 'string' && isUuid(id) ? { ...pattern, entityId: id.toLowerCase() } : [],
     ) ?? [pattern]
   );
-}
-
-/** Of an object or an array. Anything else has none. */
-function membersOf(json: unknown): Document {
-  return typeof json === 'object' && json !== null ? (json as Document) : {};
 }

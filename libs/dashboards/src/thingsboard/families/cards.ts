@@ -1,7 +1,8 @@
 // Cards of the tenant's own text.
 import type { Members } from '../../json.js';
 import { hue } from '../colors.js';
-import type { Context, Draft, Report } from '../context.js';
+import type { Context, Draft } from '../context.js';
+import type { Report } from '../report.js';
 import { bodyIf, withContext } from '../functions.js';
 import { at, clamp, number, objects, text } from '../read.js';
 import { dataSources } from '../sources.js';

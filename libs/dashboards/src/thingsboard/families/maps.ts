@@ -3,7 +3,8 @@ import type { Key, KeyRole, Source } from '../../source.js';
 import type { Template, Widget } from '../../widget.js';
 import { actionOf } from '../actions.js';
 import { chosen, rangesOf } from '../colors.js';
-import type { Context, Draft, Report } from '../context.js';
+import type { Context, Draft } from '../context.js';
+import type { Report } from '../report.js';
 import { bodyIf, withContext } from '../functions.js';
 import { imageOf } from '../images.js';
 import {

@@ -1,0 +1,73 @@
+import type { Key, KeyType, Source, Widget } from '@thornbill/dashboards';
+import type { EntityQuery, Named } from './selection.js';
+
+export type QueryKey = NonNullable<EntityQuery['latestValues']>[number];
+
+const QUERY_TYPES: Partial<Record<KeyType, QueryKey['type']>> = {
+  timeseries: 'TIME_SERIES',
+  attribute: 'ATTRIBUTE',
+  client: 'CLIENT_ATTRIBUTE',
+  shared: 'SHARED_ATTRIBUTE',
+  server: 'SERVER_ATTRIBUTE',
+  field: 'ENTITY_FIELD',
+  alarm: 'ALARM_FIELD',
+};
+
+export const typeOf = (key: Key): KeyType => key.type ?? 'timeseries';
+export const isCount = (key: Key): boolean => QUERY_TYPES[typeOf(key)] === undefined;
+export const isShown = (key: Key): boolean => key.role === undefined;
+
+export function queryKeyOf(key: Key): QueryKey {
+  return { type: QUERY_TYPES[typeOf(key)] ?? 'TIME_SERIES', key: key.name };
+}
+
+/** The members of a query that ask for these keys. */
+export function queryKeysOf(
+  keys: readonly Key[],
+): Record<'entityFields' | 'latestValues', QueryKey[]> {
+  const wanted = keys.filter((key) => !isCount(key) && key.type !== 'alarm').map(queryKeyOf);
+  const isField = ({ type }: QueryKey): boolean => type === 'ENTITY_FIELD';
+  return {
+    entityFields: wanted.filter(isField),
+    latestValues: wanted.filter((key) => !isField(key)),
+  };
+}
+
+/** With the widget's unit and decimals, where the key has none. */
+export function completed(key: Key, { unit, decimals }: Widget): Key {
+  return { ...key, unit: key.unit ?? unit, decimals: key.decimals ?? decimals };
+}
+
+export function withEntityNames(text: string, of: Omit<Named, 'entity'> | undefined): string {
+  return text.replace(/\$\{(entityName|entityLabel|deviceName)\}/g, (_, name) =>
+    name === 'entityLabel' ? (of?.label ?? '') : (of?.name ?? ''),
+  );
+}
+
+export function labelOf(key: Key, of?: Omit<Named, 'entity'>): string {
+  return withEntityNames(key.label ?? key.name, of).trim();
+}
+
+/** Tells one entity's key from the others in a chart. */
+export function distinctLabelOf(
+  key: Key,
+  of: Omit<Named, 'entity'>,
+  among: { entities: number; keys: number },
+): string {
+  if (among.entities < 2 || key.label?.includes('${') || !of.label) return labelOf(key, of);
+  return among.keys < 2 ? of.label : `${of.label} · ${labelOf(key, of)}`;
+}
+
+export function alarmCriteriaOf({
+  severities,
+  statuses = ['ACTIVE'],
+  alarmTypes,
+  ownAlarmsOnly,
+}: Source): object {
+  return {
+    severityList: severities,
+    statusList: statuses,
+    typeList: alarmTypes,
+    searchPropagatedAlarms: !ownAlarmsOnly,
+  };
+}

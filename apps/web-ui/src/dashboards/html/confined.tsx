@@ -1,0 +1,106 @@
+import { useQueries } from '@tanstack/react-query';
+import markdownIt from 'markdown-it';
+import { type MouseEvent, type ReactNode, useLayoutEffect, useRef } from 'react';
+import { imageUrl } from '../../images/image-url.js';
+import { legible, type Scheme, schemeOn } from '../../ui/colors.js';
+import { useScheme } from '../../ui/scheme.js';
+import baseCss from './confined.css?inline';
+import { withoutRequests } from './css.js';
+import { sanitize } from './sanitize.js';
+import { unshield } from './shield.js';
+
+const IMAGE_LINK = /(?:tb-image;)?\/api\/images\/(?:[^\s"'()<>]|\(\d+\))+/g;
+const MAX_IMAGES = 100;
+const MAX_LENGTH = 5_000_000;
+const MAX_RECOLORED = 2000;
+
+const markdown = markdownIt({ html: true });
+const baseSheet = sheetOf(baseCss);
+
+export interface ConfinedProps {
+  text: string;
+  markup?: 'markdown' | 'html' | undefined;
+  css?: string | undefined;
+  /** Gets the `id`s and `data-action`s around a click, and says whether it has acted on one. */
+  onElement?: ((names: string[]) => boolean) | undefined;
+}
+
+function sheetOf(css: string): CSSStyleSheet {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(css);
+  return sheet;
+}
+
+/**
+ * An owner's HTML and CSS. The shadow root keeps its rules from the page, and the outer element, which
+ * those rules cannot reach, keeps its boxes inside.
+ */
+export default function Confined({
+  text,
+  markup = 'html',
+  css = '',
+  onElement,
+}: ConfinedProps): ReactNode {
+  const host = useRef<HTMLDivElement>(null);
+  const scheme = useScheme();
+  if (text.length + css.length > MAX_LENGTH) throw new Error('Its text is too long.');
+  const links = [...new Set(`${text} ${css}`.match(IMAGE_LINK))].slice(0, MAX_IMAGES);
+  const urls = useQueries({
+    queries: links.map((link) => ({
+      queryKey: ['image in HTML', link],
+      queryFn: async () => (await imageUrl(link)) ?? '',
+      staleTime: 60_000,
+    })),
+  });
+  const withImages = (source: string): string =>
+    source.replace(IMAGE_LINK, (link) => urls[links.indexOf(link)]?.data ?? '');
+  const html = withImages(markup === 'markdown' ? markdown.render(text) : text);
+  const rules = withImages(css);
+
+  useLayoutEffect(() => {
+    if (!host.current) return;
+    const root = host.current.shadowRoot ?? host.current.attachShadow({ mode: 'open' });
+    const { content, css: inner } = sanitize(html);
+    const own = `${rules}\n${inner}`.trim();
+    root.adoptedStyleSheets = own
+      ? [baseSheet, sheetOf(withoutRequests(unshield(own)))]
+      : [baseSheet];
+    root.replaceChildren(content);
+    if (/color|background|fill/i.test(html + own)) keepLegible(root, scheme);
+  }, [html, rules, scheme]);
+
+  const onClick = (event: MouseEvent): void => {
+    const path = event.nativeEvent.composedPath();
+    const names = path
+      .slice(0, path.indexOf(event.currentTarget))
+      .flatMap((part) =>
+        part instanceof Element ? [part.getAttribute('data-action'), part.id] : [],
+      )
+      .filter((name) => name !== null && name !== '');
+    const isLink = path.some((part) => part instanceof HTMLAnchorElement && part.href !== '');
+    if (onElement?.(names as string[]) || isLink) event.stopPropagation();
+  };
+  return (
+    <div className="confined" onClick={onClick}>
+      <div ref={host} data-markup={markup} />
+    </div>
+  );
+}
+
+/** Its owner saw it on one background. Here, black text may stand on a dark tile, or ours on a white box. */
+function keepLegible(root: ShadowRoot, ofTile: Scheme): void {
+  const schemes = new Map<Element | null, Scheme | undefined>([[null, ofTile]]);
+  const changes = [...root.querySelectorAll<HTMLElement>('*')]
+    .slice(0, MAX_RECOLORED)
+    .map((element) => {
+      const { color, backgroundColor, backgroundImage } = getComputedStyle(element);
+      // Nothing is known of a picture's colours.
+      const scheme =
+        backgroundImage === 'none'
+          ? (schemeOn(backgroundColor) ?? schemes.get(element.parentElement))
+          : undefined;
+      schemes.set(element, scheme);
+      return { element, color: scheme ? legible(color, scheme, 'text') : color };
+    });
+  for (const { element, color } of changes) if (color) element.style.setProperty('color', color);
+}
