@@ -97,8 +97,8 @@ export default defineConfig(
         {
           patterns: [
             {
-              group: ['@thornbill/*', '!@thornbill/dashboards'],
-              message: 'The console uses only the public API, and the format of dashboards.',
+              regex: '^@thornbill/(?!dashboards$|model/spreadsheet-formula$)',
+              message: 'The console uses only the public API, and the formats that it shares.',
             },
           ],
         },

@@ -59,7 +59,7 @@ runWhenChanged(
   'node tools/build.mjs',
 );
 runWhenChanged(
-  ['package-lock.json', 'apps/web-ui', 'libs/dashboards'].flatMap(filesUnder),
+  ['package-lock.json', 'apps/web-ui', 'libs/dashboards', 'libs/model'].flatMap(filesUnder),
   'dist/.console-stamp',
   'Building the console…',
   'node node_modules/vite/bin/vite.js build apps/web-ui',

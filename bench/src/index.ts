@@ -1,5 +1,6 @@
 export * from './api.js';
 export * from './baseline.js';
+export * from './dashboard.js';
 export * from './devices/fleet.js';
 export * from './devices/measure-devices.js';
 export * from './in-parallel.js';

@@ -1,6 +1,7 @@
 // `npm run bench`: one scenario on a fresh deployment.
 import {
   measureApi,
+  measureDashboard,
   measureDevices,
   measureNotifications,
   measureRules,
@@ -24,6 +25,7 @@ const USUAL: Load = { devices: 5000, seconds: 20 };
 
 const SCENARIOS = {
   api: [api, {}],
+  dashboard: [dashboard, { devices: 1000, seconds: 10 }],
   devices: [devices, { devices: 15_000, seconds: 10 }],
   ingest: [ingest, { seconds: 40 }],
   notifications: [notifications, { devices: 2000 }],
@@ -85,6 +87,11 @@ async function* api(testbed: Testbed): AsyncGenerator<Row> {
   yield* withDatabase(testbed, (client) =>
     measureApi(tenant, testbed.deployment.endpoints.mqttUrl, client),
   );
+}
+
+async function* dashboard(testbed: Testbed, load: Load): AsyncGenerator<Row> {
+  const transport = new RestClient(testbed.deployment.endpoints.httpUrl);
+  yield* measureDashboard({ ...load, tenant: await testbed.logIn(TENANT), transport });
 }
 
 function devices(

@@ -226,15 +226,12 @@ test('a node that was imported without its secret asks for it', async () => {
   await page.getByText('The node needs a secret').waitFor({ state: 'hidden' });
 });
 
-test("a dashboard in ThingsBoard's format is shown as unsupported, and stays as it is", async () => {
+test('a dashboard in an unknown format says so, and stays as it is', async () => {
   const tenant = await site.newTenant();
-  const configuration = {
-    widgets: { a: { typeFullFqn: 'system.cards.value_card' } },
-    states: { default: {} },
-  };
+  const configuration = { panels: [{ type: 'stat' }] };
   const { id } = await tenant.post('/api/dashboard', { title: 'Old', configuration });
   const page = await site.open(tenant, `/dashboards/${id.id}?edit=true`);
-  await sees(page, 'not yet supported');
+  await sees(page, 'cannot be shown');
   await click(page, 'Dashboards', 'link');
   await fromMenu(row(page, 'Old'), 'Actions', 'Rename');
   await submit(page, 'Rename Old', 'Rename', { Name: 'Older' });

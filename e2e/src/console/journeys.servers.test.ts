@@ -19,6 +19,7 @@ import {
   submit,
   useConsole,
 } from './browser.js';
+import { dashboardJourneys } from './dashboard-journeys.js';
 
 const METADATA = '/api/ruleChain/metadata';
 
@@ -179,7 +180,7 @@ describe.each(['embedded', 'cluster'])('%s', (shape) => {
     };
     await add('Value card', 'Flow', { Key: 'flow', Unit: 'l/s' }, 'Pump');
     await add('Gauge', 'Load', { Key: 'flow' });
-    await add('RPC switch', 'Valve', { Method: 'setValve' });
+    await add('Switch', 'Valve', { Method: 'setValve' });
     await add('Line chart', 'Trend', { Keys: 'flow' });
     await add('Bar chart', 'Totals', { Keys: 'flow' });
     await add('Entity table', 'Fleet', { Keys: 'flow' });
@@ -238,6 +239,8 @@ describe.each(['embedded', 'cluster'])('%s', (shape) => {
       expect(await theirs.locator('body').innerText()).not.toContain('Secret');
     }
   });
+
+  dashboardJourneys(site);
 
   test('a dead letter shows its cause, and is replayed once the node is mended', async () => {
     const tenant = await site.newTenant();

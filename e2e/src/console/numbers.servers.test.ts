@@ -79,7 +79,7 @@ test('a dashboard outlives a malformed widget, another’s save and a renamed pr
   const tenant = await site.newTenant();
   const profile = await newProfile(tenant, undefined, { name: 'Pumps' });
   await tenant.newDevice({ name: 'North pump', deviceProfileId: profile.id });
-  const malformed = [null, { id: 'b', type: 'pie', title: 'Shares' }];
+  const malformed = [null, { id: 'b', type: 'sunburst', title: 'Shares' }];
   const { id } = await tenant.post('/api/dashboard', {
     title: 'Plant',
     configuration: { format: 'thornbill/1', widgets: malformed },

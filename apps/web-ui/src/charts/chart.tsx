@@ -25,7 +25,7 @@ const FIGURES = {
   max: { word: ' max', of: extreme(Math.max) },
   avg: {
     word: ' avg',
-    of: (points: readonly Point[]) => Number((totalOf(points) / points.length).toPrecision(5)),
+    of: (points: readonly Point[]) => Number((totalOf(points) / points.length).toPrecision(4)),
   },
   total: { word: ' in all', of: totalOf },
 };
@@ -59,7 +59,8 @@ export function Chart({
     setHidden(hidden.includes(key) ? hidden.filter((each) => each !== key) : [...hidden, key]);
   const figureOf = ({ points, unit, decimals }: Drawn, name: keyof typeof FIGURES): string => {
     const value = withoutNoise(FIGURES[name].of(points));
-    return (states?.get(value) ?? formatMeasure(value, unit, decimals)) + FIGURES[name].word;
+    const ownUnit = name === figures[0] ? unit : undefined;
+    return (states?.get(value) ?? formatMeasure(value, ownUnit, decimals)) + FIGURES[name].word;
   };
   return (
     <figure className="chart" style={{ height }}>

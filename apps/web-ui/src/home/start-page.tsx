@@ -25,7 +25,7 @@ export default function StartPage(): ReactNode {
         info?.dashboardId ? (
           <DashboardPage
             dashboardId={info.dashboardId.id}
-            hidesToolbar={info.hideDashboardToolbar}
+            hidesToolbar={info.hideDashboardToolbar ?? true}
           />
         ) : (
           <Overview />

@@ -55,11 +55,12 @@ export function cssColor(color: unknown, opacity = 1): string | undefined {
   return rgba && textOf([rgba[0], rgba[1], rgba[2], rgba[3] * opacity]);
 }
 
-/** The scheme of what stands on a background. Undefined if that is mostly see-through. */
-export function schemeOn(background: unknown): Scheme | undefined {
+/** The scheme of what stands on a background, through which `under` may show. Undefined without one. */
+export function schemeOn(background: unknown, under: Scheme): Scheme | undefined {
   const rgba = rgbaOf(background);
-  if (!rgba || rgba[3] < 0.5) return undefined;
-  return lightnessOf(rgba) < 0.56 ? 'dark' : 'light';
+  if (!rgba) return undefined;
+  const lightness = rgba[3] * lightnessOf(rgba) + (1 - rgba[3]) * (under === 'dark' ? 0.11 : 1);
+  return lightness < 0.56 ? 'dark' : 'light';
 }
 
 /**

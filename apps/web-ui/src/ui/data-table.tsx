@@ -126,7 +126,12 @@ export function DataTable<Row>(props: Props<Row>): ReactNode {
                 {columns.map(({ cell, style, minor, numeric }, index) => {
                   const content = cell(row) || <Blank />;
                   return (
-                    <td key={index} style={style?.(row)} data-minor={minor} data-numeric={numeric}>
+                    <td
+                      key={index}
+                      style={style?.(row)}
+                      data-minor={minor}
+                      data-numeric={numeric || undefined}
+                    >
                       {index === 0 ? lead(row, content) : content}
                     </td>
                   );
@@ -158,13 +163,13 @@ function Heading<Row>({
   const { title, sort, minor, numeric } = column;
   if (!sort || !sorting)
     return (
-      <th data-minor={minor} data-numeric={numeric}>
+      <th data-minor={minor} data-numeric={numeric || undefined}>
         {title}
       </th>
     );
   const order = ({ [sort]: 'ascending', [`-${sort}`]: 'descending' } as const)[sorting.by];
   return (
-    <th data-minor={minor} data-numeric={numeric} aria-sort={order}>
+    <th data-minor={minor} data-numeric={numeric || undefined} aria-sort={order}>
       <UnstyledButton onClick={() => sorting.change(order === 'ascending' ? `-${sort}` : sort)}>
         {title}
         {order === 'ascending' && <ArrowUp size={13} />}

@@ -1,4 +1,11 @@
 const dateTime = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
+const thisYears = new Intl.DateTimeFormat(undefined, {
+  month: 'short',
+  day: 'numeric',
+  hour: 'numeric',
+  minute: '2-digit',
+  second: '2-digit',
+});
 const relative = new Intl.RelativeTimeFormat('en', { style: 'short' });
 
 /** As devices, JSON and the charts' axes write them: a comma must not mean two things on one page. */
@@ -11,6 +18,13 @@ export const DAY_MS = 24 * HOUR_MS;
 /** A device may send any 64-bit time, which is more than a date can hold. */
 export function formatTime(ts: number): string {
   return Number.isNaN(new Date(ts).getTime()) ? String(ts) : dateTime.format(ts);
+}
+
+/** For a narrow table. This year's times leave the year out. */
+export function formatShortTime(ts: number): string {
+  return new Date(ts).getFullYear() === new Date().getFullYear()
+    ? thisYears.format(ts)
+    : formatTime(ts);
 }
 
 export function formatAge(ts: number, now: number): string {

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { formatAge, formatTime } from './format.js';
+import { formatAge, formatShortTime, formatTime } from './format.js';
 import { Store, useStore } from './store.js';
 
 const clock = new Store(Date.now());
@@ -16,8 +16,18 @@ export function Ago({ ts }: { ts: number | null | undefined }): ReactNode {
   );
 }
 
-export function Time({ ts }: { ts: number | null | undefined }): ReactNode {
-  return ts ? <span className="time">{formatTime(ts)}</span> : <Blank />;
+export function Time({
+  ts,
+  isShort,
+}: {
+  ts: number | null | undefined;
+  isShort?: boolean;
+}): ReactNode {
+  return ts ? (
+    <span className="time">{(isShort ? formatShortTime : formatTime)(ts)}</span>
+  ) : (
+    <Blank />
+  );
 }
 
 export function Blank(): ReactNode {

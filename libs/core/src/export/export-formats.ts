@@ -1,9 +1,7 @@
 import { type EntityId, JsonText, type Value, valueToJson } from '@thornbill/model';
+import { FORMULA } from '@thornbill/model/spreadsheet-formula';
 import { bucketAt, localTime, type SeriesRow } from '@thornbill/telemetry';
 import Papa from 'papaparse';
-
-/** Unlike Papa Parse's own test, it sees past leading spaces and spares negative numbers. */
-const FORMULA = /^(?!-[\d.]+(?:e-\d+)?$)(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;
 
 export interface NamedEntity {
   readonly entityId: EntityId;

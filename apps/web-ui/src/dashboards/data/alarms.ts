@@ -17,7 +17,7 @@ export interface AlarmRow extends Row {
 
 type Found = Alarm & Partial<Pick<FoundEntity, 'latest'>>;
 
-export const ALARM_TIMES: Partial<Record<string, keyof Alarm>> = {
+const ALARM_TIMES: Partial<Record<string, keyof Alarm>> = {
   createdTime: 'createdTime',
   startTime: 'startTs',
   endTime: 'endTs',
@@ -48,6 +48,10 @@ const USUAL_KEYS = Object.entries({
 }).map(([name, label]): Key => ({ name, label, type: 'alarm' }));
 
 export const alarmKeysOf = ({ keys }: Widget): Key[] => (keys.length > 0 ? keys : USUAL_KEYS);
+
+export function isTime({ type, name }: Key): boolean {
+  return (type === 'alarm' || type === 'field') && Object.hasOwn(ALARM_TIMES, name);
+}
 
 /** Another name is a path into the alarm, such as `details.data`. */
 function alarmCellOf(key: Key, alarm: Alarm): Cell {

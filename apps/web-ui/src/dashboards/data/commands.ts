@@ -85,3 +85,16 @@ export async function send(entity: EntityRef, command: Command, value?: unknown)
   const timeoutMs = command.timeoutMs ?? (persistent ? PERSISTENT_TIMEOUT_MS : TIMEOUT_MS);
   return callDevice(entity.id, { method, params: json, twoWay, persistent, timeoutMs });
 }
+
+/** A browser opens six connections to a host, and a call to a silent device holds one until it times out. */
+const lanes: Promise<unknown>[] = [Promise.resolve(), Promise.resolve(), Promise.resolve()];
+
+/** A call that nobody has clicked for. It waits its turn, and is dropped if its tile has gone by then. */
+export function ask(entity: EntityRef, command: Command, signal: AbortSignal): Promise<string> {
+  const answer = (lanes.shift() as Promise<unknown>).then(() => {
+    signal.throwIfAborted();
+    return send(entity, { ...command, twoWay: true });
+  });
+  lanes.push(answer.catch(() => undefined));
+  return answer;
+}

@@ -1,20 +1,19 @@
 // A widget's data as CSV: all of it, not only the page on screen, and as it is stored.
 import { type Key, sourcesOf, type Widget } from '@thornbill/dashboards';
+import { FORMULA } from '@thornbill/model/spreadsheet-formula';
 import { api } from '../../api/client.js';
 import type { Page } from '../../api/operations.js';
 import { Buckets, spanOf } from '../../charts/range.js';
 import { bucketsFor } from '../../charts/chart.js';
-import { isPrintedNumber, saveFile } from '../../ui/index.js';
+import { saveFile } from '../../ui/index.js';
 import type { Window } from '../view/view.js';
-import { ALARM_TIMES, alarmKeysOf, readAlarms } from './alarms.js';
+import { alarmKeysOf, isTime, readAlarms } from './alarms.js';
 import { isCount, labelOf, queryKeysOf, typeOf } from './keys.js';
 import type { Cell } from './rows.js';
 import { NAME, namedOf, type Selection } from './selection.js';
 import { cellOf } from './use-rows.js';
 
 const PAGE_SIZE = 1000;
-/** Unlike Papa Parse's own test, it sees past leading spaces. */
-const FORMULA = /^(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;
 
 export interface Export {
   readonly widget: Widget;
@@ -33,11 +32,8 @@ async function allOf<Item>(read: (page: number) => Promise<Page<Item>>): Promise
   return items;
 }
 
-/** Only text is a string, and so is guarded against being read as a formula. */
-function csvCellOf({ key, text }: Cell): unknown {
-  if (text === undefined || !isPrintedNumber(text)) return text;
-  const isTime = typeOf(key) !== 'timeseries' && Object.hasOwn(ALARM_TIMES, key.name);
-  return isTime ? new Date(Number(text)).toJSON() : { toString: () => text };
+function csvCellOf({ key, text }: Cell): string | undefined {
+  return isTime(key) && text ? new Date(Number(text)).toJSON() : text;
 }
 
 async function saveCsv(name: string, rows: unknown[][]): Promise<void> {

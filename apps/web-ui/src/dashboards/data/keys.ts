@@ -48,16 +48,6 @@ export function labelOf(key: Key, of?: Omit<Named, 'entity'>): string {
   return withEntityNames(key.label ?? key.name, of).trim();
 }
 
-/** Tells one entity's key from the others in a chart. */
-export function distinctLabelOf(
-  key: Key,
-  of: Omit<Named, 'entity'>,
-  among: { entities: number; keys: number },
-): string {
-  if (among.entities < 2 || key.label?.includes('${') || !of.label) return labelOf(key, of);
-  return among.keys < 2 ? of.label : `${of.label} · ${labelOf(key, of)}`;
-}
-
 export function alarmCriteriaOf({
   severities,
   statuses = ['ACTIVE'],

@@ -6,7 +6,7 @@ import type { Live } from '../../live/use-live.js';
 import { useUser } from '../../shell/user.js';
 import { parseOrText } from '../../ui/format.js';
 import { useFunctions } from '../sandbox/functions.js';
-import { send } from './commands.js';
+import { ask, send } from './commands.js';
 import type { Row } from './rows.js';
 import { type Rows, useRows } from './use-rows.js';
 
@@ -23,7 +23,7 @@ export interface Control {
   readonly asked: unknown;
   readonly ts: number | undefined;
   readonly isKnown: boolean;
-  /** Why the device could not be asked. */
+  /** Why nothing is known. */
   readonly problem: string | undefined;
   readonly isSending: boolean;
   readonly maySend: boolean;
@@ -46,7 +46,7 @@ export function useControl(widget: Reader): Control {
   const timeoutMs = 'timeoutMs' in widget && !widget.persistent ? widget.timeoutMs : undefined;
   const answer = useQuery({
     queryKey: ['answer of a device', entity, method, sends],
-    queryFn: async () => entity && send(entity, { method, sends, timeoutMs, twoWay: true }),
+    queryFn: ({ signal }) => entity && ask(entity, { method, sends, timeoutMs }, signal),
     enabled: canWrite && Boolean(entity && method) && widget.keys.length === 0,
     // A call is no read: it is not repeated whenever the page reloads its data.
     staleTime: 'static',
@@ -80,7 +80,7 @@ export function useControl(widget: Reader): Control {
     asked: call.isPending && widget.type === 'slider' ? call.variables.value : standing?.value,
     isKnown: standing !== undefined || text !== undefined,
     ts: standing?.ts ?? ts,
-    problem: answer.isError && !standing ? 'no answer' : undefined,
+    problem: answer.isError ? 'no answer' : answer.isFetching ? 'asking…' : undefined,
     isSending: call.isPending,
     maySend: canWrite && entity !== undefined,
     send: (command, value) => call.mutate({ command, value }),

@@ -15,7 +15,7 @@ export function cellStyleOf(given: unknown, scheme: Scheme): CSSProperties {
     if (ALLOWED.test(property) && (typeof value === 'string' || typeof value === 'number'))
       style[property] = withoutRequests(String(value));
   }
-  const own = schemeOn(style.backgroundColor ?? style.background);
+  const own = schemeOn(style.backgroundColor ?? style.background, scheme);
   const color = style.color ?? (own && (own === 'dark' ? 'white' : 'black'));
   return { ...style, color: legible(color, own ?? scheme, 'text') };
 }

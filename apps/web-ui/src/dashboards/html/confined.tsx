@@ -2,17 +2,18 @@ import { useQueries } from '@tanstack/react-query';
 import markdownIt from 'markdown-it';
 import { type MouseEvent, type ReactNode, useLayoutEffect, useRef } from 'react';
 import { imageUrl } from '../../images/image-url.js';
-import { legible, type Scheme, schemeOn } from '../../ui/colors.js';
 import { useScheme } from '../../ui/scheme.js';
 import baseCss from './confined.css?inline';
 import { withoutRequests } from './css.js';
+import { keepLegible } from './keep-legible.js';
 import { sanitize } from './sanitize.js';
 import { unshield } from './shield.js';
 
-const IMAGE_LINK = /(?:tb-image;)?\/api\/images\/(?:[^\s"'()<>]|\(\d+\))+/g;
+/** In quotes, a file's name may hold spaces. */
+const IMAGE_LINK =
+  /(?<=["'])(?:tb-image;)?\/api\/images\/[^"'<>\n]+|(?:tb-image;)?\/api\/images\/(?:[^\s"'()<>]|\(\d+\))+/g;
 const MAX_IMAGES = 100;
 const MAX_LENGTH = 5_000_000;
-const MAX_RECOLORED = 2000;
 
 const markdown = markdownIt({ html: true });
 const baseSheet = sheetOf(baseCss);
@@ -66,7 +67,7 @@ export default function Confined({
       ? [baseSheet, sheetOf(withoutRequests(unshield(own)))]
       : [baseSheet];
     root.replaceChildren(content);
-    if (/color|background|fill/i.test(html + own)) keepLegible(root, scheme);
+    if (/color|background|border|svg/i.test(html + own)) keepLegible(root, scheme);
   }, [html, rules, scheme]);
 
   const onClick = (event: MouseEvent): void => {
@@ -85,22 +86,4 @@ export default function Confined({
       <div ref={host} data-markup={markup} />
     </div>
   );
-}
-
-/** Its owner saw it on one background. Here, black text may stand on a dark tile, or ours on a white box. */
-function keepLegible(root: ShadowRoot, ofTile: Scheme): void {
-  const schemes = new Map<Element | null, Scheme | undefined>([[null, ofTile]]);
-  const changes = [...root.querySelectorAll<HTMLElement>('*')]
-    .slice(0, MAX_RECOLORED)
-    .map((element) => {
-      const { color, backgroundColor, backgroundImage } = getComputedStyle(element);
-      // Nothing is known of a picture's colours.
-      const scheme =
-        backgroundImage === 'none'
-          ? (schemeOn(backgroundColor) ?? schemes.get(element.parentElement))
-          : undefined;
-      schemes.set(element, scheme);
-      return { element, color: scheme ? legible(color, scheme, 'text') : color };
-    });
-  for (const { element, color } of changes) if (color) element.style.setProperty('color', color);
 }

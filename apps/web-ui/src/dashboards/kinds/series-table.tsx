@@ -125,7 +125,7 @@ function Table({
                 !widget.hidesTime && {
                   title: 'Time',
                   sort: TIME,
-                  cell: ({ ts }) => <Time ts={ts} />,
+                  cell: ({ ts }) => <Time isShort ts={ts} />,
                 },
               ]}
               sorting={paging.sorting}

@@ -28,7 +28,7 @@ function View({ widget }: ViewProps<'unsupported'>): ReactNode {
   const hasData = sourcesOf(widget).some(({ keys }) => keys.length > 0);
   return (
     <>
-      <span className="subline widget-note">
+      <span className="subline widget-note" title={widget.originalType}>
         <Puzzle size={12} /> Not supported: {widget.originalType ?? 'an unknown type'}
       </span>
       {hasData && <EntityTable widget={widget} />}

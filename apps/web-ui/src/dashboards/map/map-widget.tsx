@@ -17,8 +17,6 @@ import { Found } from '../parts/found.js';
 
 const Markers = lazy(() => import('./markers.js'));
 
-export type MapWidget = Widget<'map' | 'image-map'>;
-
 const MAX_MARKERS = 10_000;
 
 const ROLES = {
@@ -29,7 +27,7 @@ const ROLES = {
   hidden: 'For texts and functions only',
 };
 
-export function MapView({ widget }: { widget: MapWidget }): ReactNode {
+export function MapView({ widget }: { widget: Widget<'map' | 'image-map'> }): ReactNode {
   return (
     <Found from={useRows(widget, { pageSize: MAX_MARKERS })}>
       {(found) => (

@@ -1,6 +1,6 @@
 import { Button, Group, Select } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
-import type { Template } from '@thornbill/dashboards';
+import type { Template, Widget } from '@thornbill/dashboards';
 import { type ReactNode, useState } from 'react';
 import { announceError } from '../../api/queries.js';
 import { imageUrl, useImageUrl } from '../../images/image-url.js';
@@ -26,7 +26,8 @@ import {
   ringsOf,
   routeOf,
 } from './geometry.js';
-import type { MapWidget } from './map-widget.js';
+
+type MapWidget = Widget<'map' | 'image-map'>;
 
 /** More are drawn as dots, which cannot be dragged. */
 const MAX_PINS = 200;

@@ -1,6 +1,6 @@
 import { legible, paletteColor, type Scheme } from '../../ui/colors.js';
 import { numberOf } from '../../ui/format.js';
-import { distinctLabelOf } from '../data/keys.js';
+import { labelOf } from '../data/keys.js';
 import { type Cell, type Row, shownCells } from '../data/rows.js';
 
 export const MAX_COMPARED = 100;
@@ -15,10 +15,13 @@ export interface Share {
 
 /** Each key of each entity. A key's own colour counts only once, or its entities would look alike. */
 export function sharesOf(rows: readonly Row[], scheme: Scheme): Share[] {
-  const entities = new Set(rows.map(({ entity }) => entity?.id)).size;
-  const keys = new Set(
-    rows.flatMap((row) => shownCells(row).map(({ key }) => key.label ?? key.name)),
-  ).size;
+  const labels = rows.flatMap((row) => shownCells(row).map(({ key }) => labelOf(key, row)));
+  const kinds = new Set(labels).size;
+  /** The entity is named only where the keys' labels do not tell them apart. */
+  const distinct = (label: string, row: Row): string => {
+    if (kinds === labels.length || !row.label) return label;
+    return kinds === 1 ? row.label : `${row.label} · ${label}`;
+  };
   const used = new Set<string | undefined>();
   return rows
     .flatMap((row) => shownCells(row).map((cell) => ({ row, cell })))
@@ -28,7 +31,7 @@ export function sharesOf(rows: readonly Row[], scheme: Scheme): Share[] {
       return {
         row,
         cell,
-        label: distinctLabelOf(cell.key, row, { entities, keys }),
+        label: distinct(labelOf(cell.key, row), row),
         color: own ?? paletteColor(index),
         number: numberOf(cell.text),
       };

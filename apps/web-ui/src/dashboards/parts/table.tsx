@@ -20,7 +20,7 @@ import {
   Time,
 } from '../../ui/index.js';
 import { useScheme } from '../../ui/scheme.js';
-import { ALARM_TIMES } from '../data/alarms.js';
+import { isTime } from '../data/alarms.js';
 import { isShown, labelOf, queryKeyOf } from '../data/keys.js';
 import { argumentOf, type Cell, dataOf, type Row, textWithUnit } from '../data/rows.js';
 import type { Link } from '../data/use-rows.js';
@@ -186,7 +186,7 @@ export function RowTable<Each extends Row>(props: Props<Each>): ReactNode {
               <RichText text={typeof content === 'string' ? content : JSON.stringify(content)} />
             )
           );
-        if (isTime(key) && !key.transform) return <Time ts={numberOf(cell.text)} />;
+        if (isTime(key) && !key.transform) return <Time isShort ts={numberOf(cell.text)} />;
         return draw?.(cell, row) ?? textWithUnit(cell);
       },
     };
@@ -223,10 +223,6 @@ export function RowTable<Each extends Row>(props: Props<Each>): ReactNode {
       rowButtons={buttons.length > 0 ? rowButtons : undefined}
     />
   );
-}
-
-function isTime({ type, name }: Key): boolean {
-  return (type === 'alarm' || type === 'field') && Object.hasOwn(ALARM_TIMES, name);
 }
 
 export function TableFields({ of }: { of: Binding<Settings> }): ReactNode {

@@ -14,8 +14,9 @@ import { Tile, type TileEditing } from './tile.js';
 import { GridContext, useView } from './view.js';
 
 const ROW_PX = 56;
-/** So that a layout which fills the window can still be read in a low one. */
-const LEAST_ROW_PX = 32;
+// From one row to the next, with 24 columns. Owners lay dashboards out in large windows.
+const LEAST_SQUARE_PX = 60;
+const LEAST_FILLING_PX = 44;
 const BOTTOM_PX = 24;
 /** Below this width, widgets stand in one column. */
 const NARROW_PX = 640;
@@ -75,19 +76,18 @@ export function Grid({ editing }: { editing?: GridEditing }): ReactNode {
   const { columns = DEFAULT_COLUMNS } = state;
   const gap = columns > 40 ? 4 : columns > DEFAULT_COLUMNS ? 10 : 16;
   const rows = Math.max(1, ...widgets.map(({ place }) => place.y + place.h));
-  const least = (LEAST_ROW_PX * 24) / Math.max(columns, 24);
-  const rowPx = state.rows
-    ? Math.max(
-        state.rows === 'fill' ? (roomPx + gap) / rows - gap : (width + gap) / columns - gap,
-        least,
-      )
-    : ROW_PX;
+  const scale = Math.min(24 / columns, 1);
+  const pitchPx = {
+    fixed: ROW_PX + gap,
+    square: Math.max((width + gap) / columns, LEAST_SQUARE_PX * scale),
+    fill: Math.max((roomPx + gap) / rows, LEAST_FILLING_PX * scale),
+  }[state.rows ?? 'fixed'];
 
   const orderOf = ({ phone }: Widget): number =>
     (isNarrow ? phone?.order : undefined) ?? Number.MAX_SAFE_INTEGER;
   const phoneHeightOf = ({ phone, place }: Widget): number =>
     phone?.heightPx ??
-    Math.max(place.h * (state.rows ? 1200 / Math.max(columns, 20) : ROW_PX + gap) - gap, ROW_PX);
+    Math.max(place.h * (state.rows ? LEAST_SQUARE_PX * scale : ROW_PX + gap) - gap, ROW_PX);
   const tiles = widgets
     .toSorted((a, b) => orderOf(a) - orderOf(b) || a.place.y - b.place.y || a.place.x - b.place.x)
     .map((widget) => (
@@ -106,7 +106,7 @@ export function Grid({ editing }: { editing?: GridEditing }): ReactNode {
             layout={layoutOf(widgets)}
             gridConfig={{
               cols: columns,
-              rowHeight: rowPx,
+              rowHeight: pitchPx - gap,
               margin: [gap, gap],
               containerPadding: [0, 0],
             }}

@@ -61,10 +61,14 @@ function Frame({ widget: stored, editing }: Props): ReactNode {
   const title = withEntityNames(titleOf(widget), first).trim() || kindOf(widget).label;
   const showsTitle = !widget.hidesTitle;
 
-  const ownScheme = schemeOn(widget.background);
   const pageScheme = useScheme();
+  const ownScheme = schemeOn(widget.background, pageScheme);
   const scheme = ownScheme ?? pageScheme;
-  const ink = widget.textColor ?? (ownScheme && { light: '#1b1f1e', dark: '#f4f6f5' }[ownScheme]);
+  // The owner's colour of text may not suit the background as it looks on this theme.
+  const suits = ownScheme === undefined || schemeOn(widget.textColor, scheme) !== scheme;
+  const ink =
+    (suits ? widget.textColor : undefined) ??
+    (ownScheme && { light: '#1b1f1e', dark: '#f4f6f5' }[ownScheme]);
   return (
     <section
       className="panel widget"

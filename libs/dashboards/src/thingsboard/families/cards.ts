@@ -14,7 +14,7 @@ const PICTURE_CSS = `.frame { height: 100%; display: grid; place-items: center; 
 .picture { position: relative; }
 .picture.blank { width: 100%; height: 100%; }
 .picture img { display: block; max-width: 100cqw; max-height: 100cqh; }
-.labels { position: absolute; inset: 0; container-type: size; white-space: nowrap; }`;
+.labels { position: absolute; inset: 0; container-type: size; line-height: 1; white-space: nowrap; }`;
 
 const LABEL_CSS =
   '.label { height: 100%; display: grid; place-items: center; font-size: 1.25rem; font-weight: 600; }';
