@@ -21,6 +21,7 @@ const SAMPLES = 60;
 const MINUTE_MS = 60_000;
 const LIVE_RATE = 100;
 const KEYS = ['temperature', 'humidity', 'battery'];
+const DRAW_LIMIT_MS = 60_000;
 const CHARTS = 6;
 
 /** In Chromium, from the start of the navigation until every tile shows its data. */
@@ -45,7 +46,11 @@ export async function* measureDashboard(options: DashboardOptions): AsyncGenerat
       browser.newPage({ storageState, viewport: { width: 1440, height: 900 } });
     const draw = async (page: Page): Promise<void> => {
       await page.goto(`${tenant.url}/dashboards/${id.id}`, { waitUntil: 'commit' });
-      await page.waitForFunction(isDrawn(configuration.widgets.length), null, { timeout: 120_000 });
+      const deadline = performance.now() + DRAW_LIMIT_MS;
+      while (!(await page.evaluate(isDrawn(configuration.widgets.length)))) {
+        if (performance.now() > deadline) throw new Error('The dashboard was not drawn');
+        await sleep(20);
+      }
     };
     const pages = await Promise.all(Array.from({ length: ROUNDS }, newPage));
     const coldMs = await timedMs(ROUNDS, 0.5, async (round) => {
@@ -139,7 +144,11 @@ function configurationFor(
     })),
   ];
   const aliases = [
-    { id: 'all', name: 'All', filter: { type: 'deviceType', deviceTypes: ['default'] } },
+    {
+      id: 'all',
+      name: 'All',
+      filter: { type: 'deviceType', deviceTypes: ['default'], deviceNameFilter: 'd' },
+    },
   ];
   return { format: 'thornbill/1', aliases, filters: [0, 10, 20].map(above), widgets };
 }
@@ -166,7 +175,7 @@ async function keepSending(
 
 async function busyShare(page: Page, during: () => Promise<void>): Promise<number> {
   const devtools = await page.context().newCDPSession(page);
-  await devtools.send('Performance.enable');
+  await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
   const read = async (): Promise<[busy: number, now: number]> => {
     const { metrics } = await devtools.send('Performance.getMetrics');
     const valueOf = (name: string): number =>

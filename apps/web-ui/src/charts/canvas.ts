@@ -1,6 +1,6 @@
 import { type EChartsCoreOption, type EChartsType, init, use as register } from 'echarts/core';
 import { CanvasRenderer } from 'echarts/renderers';
-import { type RefObject, useEffect, useRef } from 'react';
+import { type RefObject, useEffect, useRef, useState } from 'react';
 
 register([CanvasRenderer]);
 
@@ -30,9 +30,20 @@ export function useCanvas(
       created.dispose();
     };
   }, [element]);
-  useEffect(
-    () => chart.current?.setOption(option, { replaceMerge: ['series', 'yAxis', 'visualMap'] }),
-    [option],
-  );
+  // After its first drawing, a chart out of sight waits until it is seen.
+  const [isSeen, setSeen] = useState(true);
+  const drawn = useRef<EChartsCoreOption>(null);
+  useEffect(() => {
+    const observer = new IntersectionObserver((entries) =>
+      setSeen(entries.at(-1)?.isIntersecting ?? true),
+    );
+    if (element.current) observer.observe(element.current);
+    return () => observer.disconnect();
+  }, [element]);
+  useEffect(() => {
+    if (!isSeen || drawn.current === option) return;
+    drawn.current = option;
+    chart.current?.setOption(option, { replaceMerge: ['series', 'yAxis', 'visualMap'] });
+  }, [option, isSeen]);
   return chart;
 }

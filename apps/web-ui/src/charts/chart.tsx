@@ -1,7 +1,8 @@
 import { Skeleton } from '@mantine/core';
-import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { EntityRef } from '../api/entities.js';
 import { paletteColor } from '../ui/colors.js';
+import { deferred } from '../ui/deferred.js';
 import { countOf, formatMeasure, formatNumber, numberOf } from '../ui/format.js';
 import { Loaded } from '../ui/states.js';
 import './chart.css';
@@ -12,7 +13,7 @@ import { type Aggregation, formatInterval, isAdditive, type Range } from './rang
 import type { History, Track } from './read-history.js';
 import { useSeries } from './use-series.js';
 
-const Plot = lazy(() => import('./plot.js'));
+export const Plot = deferred(() => import('./plot.js'), <Skeleton h="100%" className="loading" />);
 
 const extreme =
   (pick: (a: number, b: number) => number) =>
@@ -85,9 +86,8 @@ export function Chart({
         </figcaption>
       )}
       <div className="chart-plot" role="img" aria-label={`Chart of ${summary}`}>
-        <Suspense fallback={<Skeleton h="100%" className="loading" />}>
-          <Plot {...plot} series={series.filter(({ key }) => !hidden.includes(key))} />
-        </Suspense>
+        <Plot {...plot} series={series.filter(({ key }) => !hidden.includes(key))} />
+
         {!plot.isBare &&
           series.every(({ points, before }) => points.length === 0 && before === undefined) && (
             <span className="chart-empty">No numbers in this range</span>

@@ -1,15 +1,16 @@
 import { readConfiguration } from '@thornbill/dashboards';
 import { FileQuestion } from 'lucide-react';
-import { lazy, type ReactNode, useMemo } from 'react';
+import { type ReactNode, useMemo } from 'react';
 import { useApi } from '../api/queries.js';
 import { navigate } from '../shell/leave-guard.js';
 import { useUser } from '../shell/user.js';
 import { ActionMenu, Empty, Loaded, Page, Panel, useIdParam, useUrlState } from '../ui/index.js';
 import type { Dashboard } from '../api/entities.js';
+import { deferred } from '../ui/deferred.js';
 import { dashboardActions } from './dashboards.js';
 import { LIST, Viewer } from './view/viewer.js';
 
-const Editor = lazy(() => import('./editor/editor.js'));
+const Editor = deferred(() => import('./editor/editor.js'));
 
 /** A screen on a wall follows its owner's edits within this time. */
 const REFRESH_MS = 5 * 60_000;

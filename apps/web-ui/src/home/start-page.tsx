@@ -1,10 +1,11 @@
-import { lazy, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { useApi } from '../api/queries.js';
 import { useUser } from '../shell/user.js';
+import { deferred } from '../ui/deferred.js';
 import { Loaded } from '../ui/index.js';
 import { Overview } from './home-page.js';
 
-const DashboardPage = lazy(() => import('../dashboards/dashboard-page.js'));
+const DashboardPage = deferred(() => import('../dashboards/dashboard-page.js'));
 
 /** The user's default dashboard, or else their home dashboard, or else the overview. */
 export default function StartPage(): ReactNode {

@@ -3,10 +3,8 @@ import { api } from '../api/client.js';
 import { refreshAll } from '../api/queries.js';
 import { storedTokens } from '../api/session.js';
 import { Store } from '../ui/store.js';
+import { drawSoon } from './paced-draws.js';
 import { type Command, LiveSocket } from './socket.js';
-
-/** However fast a device sends, the page is drawn at most this often. */
-const DRAW_INTERVAL_MS = 200;
 
 export const isOffline = new Store(false);
 
@@ -54,10 +52,9 @@ export function useLiveEach<Frame, State>(
     if (wanted === null) return;
     const states = new Map<number, State>();
     const errors = new Map<number, Error>();
-    let timer: number | undefined;
+    let isOver = false;
     const draw = (): void => {
-      clearTimeout(timer);
-      timer = undefined;
+      if (isOver) return;
       const [error] = errors.values();
       if (error) show({ key, error });
       else if (states.size === wanted.length)
@@ -68,7 +65,8 @@ export function useLiveEach<Frame, State>(
         onFrame(frame, isFirst) {
           states.set(index, foldNow(isFirst ? undefined : states.get(index), frame));
           errors.delete(index);
-          timer ??= window.setTimeout(draw, isFirst ? 0 : DRAW_INTERVAL_MS);
+          if (isFirst) draw();
+          else drawSoon(draw);
         },
         onError(message) {
           errors.set(index, new Error(message));
@@ -78,7 +76,7 @@ export function useLiveEach<Frame, State>(
     );
     draw();
     return () => {
-      clearTimeout(timer);
+      isOver = true;
       for (const stop of stops) stop();
     };
   }, [key]);

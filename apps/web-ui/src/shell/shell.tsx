@@ -1,13 +1,13 @@
 import { Burger, Button, Drawer, Loader } from '@mantine/core';
 import { Compass, Lock } from 'lucide-react';
-import { type ReactNode, Suspense, useEffect, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { Link, Redirect, Route, Switch, useLocation, useRoute } from 'wouter';
 import { queryClient, useApi } from '../api/queries.js';
 import { Bell } from '../inbox/bell.js';
 import { isOffline, socket } from '../live/use-live.js';
 import { useImagePolicy } from '../maps/tiles.js';
 import { DialogHost } from '../ui/dialogs.js';
-import { Empty, Loaded, Loading } from '../ui/states.js';
+import { Empty, Loaded } from '../ui/states.js';
 import { useStore } from '../ui/store.js';
 import { Brand } from './brand.js';
 import { ErrorBoundary } from './error-boundary.js';
@@ -70,9 +70,7 @@ function Content(): ReactNode {
   return (
     <main>
       <ErrorBoundary key={id}>
-        <Suspense>
-          <DashboardPage dashboardId={id} />
-        </Suspense>
+        <DashboardPage dashboardId={id} />
       </ErrorBoundary>
     </main>
   );
@@ -117,40 +115,32 @@ function Frame(): ReactNode {
       </Drawer>
       <main ref={main} tabIndex={-1}>
         <ErrorBoundary key={page}>
-          <Suspense
-            fallback={
-              <div className="page">
-                <Loading />
-              </div>
-            }
-          >
-            <Switch>
-              {pages.map(({ path, component: Page }) => (
-                <Route key={path} path={path}>
-                  <Page />
-                </Route>
-              ))}
-              <Route path="/">
-                <Redirect to="/tenants" replace />
+          <Switch>
+            {pages.map(({ path, component: Page }) => (
+              <Route key={path} path={path}>
+                <Page />
               </Route>
-              <Route path="/login">
-                <Redirect to="/" replace />
-              </Route>
-              <Route>
-                <Empty
-                  icon={Compass}
-                  title="There is no such page"
-                  action={
-                    <Button component={Link} href="/" variant="default">
-                      Go home
-                    </Button>
-                  }
-                >
-                  The link may be wrong, or meant for another kind of user.
-                </Empty>
-              </Route>
-            </Switch>
-          </Suspense>
+            ))}
+            <Route path="/">
+              <Redirect to="/tenants" replace />
+            </Route>
+            <Route path="/login">
+              <Redirect to="/" replace />
+            </Route>
+            <Route>
+              <Empty
+                icon={Compass}
+                title="There is no such page"
+                action={
+                  <Button component={Link} href="/" variant="default">
+                    Go home
+                  </Button>
+                }
+              >
+                The link may be wrong, or meant for another kind of user.
+              </Empty>
+            </Route>
+          </Switch>
         </ErrorBoundary>
       </main>
     </div>

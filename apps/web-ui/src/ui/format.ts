@@ -38,23 +38,27 @@ export function formatAge(ts: number, now: number): string {
   return new Date(ts).toLocaleDateString(undefined, { dateStyle: 'medium' });
 }
 
+// Making a format takes far longer than using one.
+const numberFormat = (options: Intl.NumberFormatOptions): Intl.NumberFormat =>
+  new Intl.NumberFormat(NUMBER_LOCALE, options);
+const small = numberFormat({ maximumSignificantDigits: 3 });
+const large = numberFormat({ maximumFractionDigits: 2 });
+const exact = numberFormat({ maximumSignificantDigits: 21 });
+const fixed: Intl.NumberFormat[] = [];
+
 /** Without `decimals`, as many as it takes to tell small numbers from zero. */
 export function formatNumber(value: number, decimals?: number | null): string {
-  if (typeof decimals === 'number') {
-    return value.toLocaleString(NUMBER_LOCALE, {
-      minimumFractionDigits: decimals,
-      maximumFractionDigits: decimals,
-    });
-  }
-  return value.toLocaleString(
-    NUMBER_LOCALE,
-    Math.abs(value) < 1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 2 },
-  );
+  if (typeof decimals !== 'number') return (Math.abs(value) < 1 ? small : large).format(value);
+  fixed[decimals] ??= numberFormat({
+    minimumFractionDigits: decimals,
+    maximumFractionDigits: decimals,
+  });
+  return fixed[decimals].format(value);
 }
 
 /** With every digit of a measured value. One that a double may have rounded is marked. */
 export function formatExact(value: number): string {
-  const digits = value.toLocaleString(NUMBER_LOCALE, { maximumSignificantDigits: 21 });
+  const digits = exact.format(value);
   return Math.abs(value) > Number.MAX_SAFE_INTEGER ? `≈${digits}` : digits;
 }
 

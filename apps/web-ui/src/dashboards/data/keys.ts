@@ -45,7 +45,7 @@ export function withEntityNames(text: string, of: Omit<Named, 'entity'> | undefi
 }
 
 export function labelOf(key: Key, of?: Omit<Named, 'entity'>): string {
-  return withEntityNames(key.label ?? key.name, of).trim();
+  return key.label === undefined ? key.name : withEntityNames(key.label, of).trim();
 }
 
 export function alarmCriteriaOf({

@@ -72,21 +72,20 @@ export function withResult(cell: Cell, result: unknown): Cell {
 
 /** A row as a function's argument: each value under its key's name and label. */
 export function dataOf(row: Row): Arguments {
-  const values = row.cells.flatMap(({ key, ts, text }): [string, unknown][] =>
-    [key.name, labelOf(key, row)].flatMap((name): [string, unknown][] => [
-      [name, argumentOf(text)],
-      [`${name}|ts`, ts ?? 0],
-    ]),
-  );
-  const [name, label] = [shieldMarkup(row.name), shieldMarkup(row.label)];
-  return {
+  const name = shieldMarkup(row.name);
+  const data: Record<string, unknown> = {
     entityName: name,
     deviceName: name,
-    entityLabel: label,
+    entityLabel: shieldMarkup(row.label),
     entityId: row.entity?.id,
     entityType: row.entity?.entityType,
-    ...Object.fromEntries(values),
   };
+  for (const { key, ts = 0, text } of row.cells) {
+    const label = labelOf(key, row);
+    data[label] = data[key.name] = argumentOf(text);
+    data[`${label}|ts`] = data[`${key.name}|ts`] = ts;
+  }
+  return data;
 }
 
 /** Puts a row's values into an owner's text, where they can be nothing but text. */

@@ -24,6 +24,7 @@ export const button: Kind<'button'> = {
   entities: 'optional',
   keys: 'none',
   takesClicks: true,
+  isFlush: true,
   Form,
   View,
 };

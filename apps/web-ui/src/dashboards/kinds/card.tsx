@@ -20,6 +20,7 @@ export const card: Kind<'card'> = {
   size: { w: 4, h: 3 },
   entities: 'optional',
   keys: 'many',
+  isFlush: true,
   Form,
   View,
 };

@@ -2,7 +2,7 @@ import { LandPlot } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ImageField } from '../../images/image-field.js';
 import { exportLatest } from '../data/export.js';
-import { MapView, MarkerFields, MarkerKeyFields } from '../map/map-widget.js';
+import { MapView, Markers, MarkerFields, MarkerKeyFields } from '../map/map-widget.js';
 import { orNone } from '../parts/fields.js';
 import type { FormProps, Kind } from './kind.js';
 
@@ -25,6 +25,7 @@ export const imageMap: Kind<'image-map'> = {
   exportCsv: exportLatest,
   KeyForm: MarkerKeyFields,
   Form,
+  preload: Markers.preload,
   View: MapView,
 };
 

@@ -30,6 +30,8 @@ export interface Kind<Type extends WidgetType> {
   readonly Form?: ComponentType<FormProps<Type>>;
 
   readonly View: ComponentType<ViewProps<Type>>;
+  /** Fetches the library that draws it, while its data is on the way. */
+  readonly preload?: () => void;
   /** Whether it shows a time window, as it also does with a key that is aggregated. */
   readonly usesTime?: (widget: Widget<Type>) => boolean | undefined;
   /** Its rows, markers or buttons run the actions that are on a click, and its tile does not. */

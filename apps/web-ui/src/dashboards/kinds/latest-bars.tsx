@@ -42,6 +42,7 @@ function View({ widget }: ViewProps<'latest-bars'>): ReactNode {
           shares.find(({ cell }) => cell.key.name === name)?.color;
         return (
           <>
+            <span className="subline">{cutNoteOf(found)}</span>
             <div className="latest-bars">
               {shares.map(({ label, cell, number = 0 }, index) => (
                 <Fragment key={index}>
@@ -59,7 +60,6 @@ function View({ widget }: ViewProps<'latest-bars'>): ReactNode {
                 </Fragment>
               ))}
             </div>
-            <span className="subline">{cutNoteOf(found)}</span>
           </>
         );
       }}

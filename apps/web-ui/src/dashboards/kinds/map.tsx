@@ -3,7 +3,7 @@ import { MapPin } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { NumberField, Row, SwitchField } from '../../forms/index.js';
 import { exportLatest } from '../data/export.js';
-import { MapView, MarkerFields, MarkerKeyFields } from '../map/map-widget.js';
+import { MapView, Markers, MarkerFields, MarkerKeyFields } from '../map/map-widget.js';
 import type { FormProps, Kind } from './kind.js';
 
 const POSITION: Key[] = [
@@ -25,6 +25,7 @@ export const map: Kind<'map'> = {
   exportCsv: exportLatest,
   KeyForm: MarkerKeyFields,
   Form,
+  preload: Markers.preload,
   View: MapView,
 };
 

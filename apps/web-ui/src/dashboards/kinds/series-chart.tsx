@@ -2,7 +2,7 @@ import { Button } from '@mantine/core';
 import type { Key, Widget } from '@thornbill/dashboards';
 import { ChartColumn, ChartLine, ZoomOut } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { bucketsFor, Chart, noteOf, seriesOf } from '../../charts/chart.js';
+import { bucketsFor, Chart, noteOf, Plot, seriesOf } from '../../charts/chart.js';
 import type { Axis, Drawn, Threshold } from '../../charts/plot-option.js';
 import { isAdditive, type Span } from '../../charts/range.js';
 import {
@@ -40,6 +40,7 @@ const common = {
   entities: 'many',
   keys: 'many',
   usesTime: () => true,
+  preload: Plot.preload,
   takesClicks: true,
   exportCsv: exportHistory,
   KeyForm,

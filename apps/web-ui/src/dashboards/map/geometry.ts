@@ -34,7 +34,7 @@ export function routeOf(latitudes: readonly Sample[], longitudes: readonly Sampl
 
 /** A list of points, or a list of such lists: an outline and its holes. */
 export function ringsOf(row: Row): Position[][] {
-  const json = parseOrText(cellWithRole(row, 'polygon')?.text ?? '');
+  const json = parseOrText(cellWithRole(row, 'polygon')?.text ?? 'null');
   const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
   const rings = Array.isArray(listOf(listOf(json)[0])[0]) ? listOf(json) : [json];
   return rings
@@ -48,7 +48,7 @@ export function ringsOf(row: Row): Position[][] {
 
 export function circleOf(row: Row): { center: Position; radius: number } | undefined {
   const { latitude, longitude, radius } = membersOf(
-    parseOrText(cellWithRole(row, 'circle')?.text ?? ''),
+    parseOrText(cellWithRole(row, 'circle')?.text ?? 'null'),
   );
   const center = positionAt(latitude, longitude);
   return center && typeof radius === 'number' && radius > 0 ? { center, radius } : undefined;

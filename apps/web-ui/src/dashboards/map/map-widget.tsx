@@ -1,6 +1,6 @@
 // What the map and the image map share, but for their drawing, which is loaded when one is shown.
 import type { Key, Widget } from '@thornbill/dashboards';
-import { lazy, type ReactNode, Suspense } from 'react';
+import type { ReactNode } from 'react';
 import {
   type Binding,
   ChoiceField,
@@ -10,12 +10,13 @@ import {
   TextField,
 } from '../../forms/index.js';
 import { ImageField } from '../../images/image-field.js';
+import { deferred } from '../../ui/deferred.js';
 import { Loading } from '../../ui/index.js';
 import { useRows } from '../data/use-rows.js';
 import { ColorField, FunctionField, orNone } from '../parts/fields.js';
 import { Found } from '../parts/found.js';
 
-const Markers = lazy(() => import('./markers.js'));
+export const Markers = deferred(() => import('./markers.js'), <Loading />);
 
 const MAX_MARKERS = 10_000;
 
@@ -30,11 +31,7 @@ const ROLES = {
 export function MapView({ widget }: { widget: Widget<'map' | 'image-map'> }): ReactNode {
   return (
     <Found from={useRows(widget, { pageSize: MAX_MARKERS })}>
-      {(found) => (
-        <Suspense fallback={<Loading />}>
-          <Markers widget={widget} found={found} />
-        </Suspense>
-      )}
+      {(found) => <Markers widget={widget} found={found} />}
     </Found>
   );
 }

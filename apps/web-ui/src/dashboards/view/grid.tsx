@@ -91,7 +91,11 @@ export function Grid({ editing }: { editing?: GridEditing }): ReactNode {
   const tiles = widgets
     .toSorted((a, b) => orderOf(a) - orderOf(b) || a.place.y - b.place.y || a.place.x - b.place.x)
     .map((widget) => (
-      <div key={widget.id} style={isNarrow ? { height: phoneHeightOf(widget) } : undefined}>
+      <div
+        key={widget.id}
+        className="tile"
+        style={isNarrow ? { height: phoneHeightOf(widget) } : undefined}
+      >
         <Tile widget={widget} editing={editing} />
       </div>
     ));

@@ -10,7 +10,7 @@ import {
   Trash2,
   TriangleAlert,
 } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import { perform } from '../../api/queries.js';
 import { ErrorBoundary } from '../../shell/error-boundary.js';
 import { cssColor, legible, schemeOn } from '../../ui/colors.js';
@@ -49,7 +49,8 @@ function Frame({ widget: stored, editing }: Props): ReactNode {
   const window = windowOf(chosenWindow, useWindow(stored));
   const widget = stored.range ? { ...stored, ...window } : stored;
 
-  const { View, isFlush, takesClicks, exportCsv } = kindOf(widget);
+  const { View, isFlush, takesClicks, exportCsv, preload } = kindOf(widget);
+  useEffect(() => preload?.(), [preload]);
   const actions = widget.actions ?? [];
   const click = takesClicks ? undefined : actions.find(({ on }) => on === 'click');
   const inHeader = actions.filter(({ on }) => on === 'header');

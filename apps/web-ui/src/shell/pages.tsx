@@ -24,8 +24,10 @@ import {
   SlidersHorizontal,
   Users,
 } from 'lucide-react';
-import { type ComponentType, lazy } from 'react';
+import type { ComponentType } from 'react';
 import type { Authority } from '../api/entities.js';
+import { deferred } from '../ui/deferred.js';
+import { Loading } from '../ui/states.js';
 
 export interface PageEntry {
   /** A pattern. Its first segment is the link in the menu. */
@@ -40,6 +42,12 @@ const SYSTEM = ['SYS_ADMIN'] as const;
 const TENANT = ['TENANT_ADMIN'] as const;
 const MEMBERS = [...TENANT, 'CUSTOMER_USER'] as const;
 const EVERYONE = [...SYSTEM, ...MEMBERS] as const;
+
+const WHILE_LOADING = (
+  <div className="page">
+    <Loading />
+  </div>
+);
 
 type Load = () => Promise<{ default: ComponentType }>;
 
@@ -56,12 +64,12 @@ function page(
   return {
     path,
     open,
-    component: lazy(load),
+    component: deferred(load, WHILE_LOADING),
     menu: menu && { section: menu[0], label: menu[1], icon: menu[2] },
   };
 }
 
-export const DashboardPage = lazy(() => import('../dashboards/dashboard-page.js'));
+export const DashboardPage = deferred(() => import('../dashboards/dashboard-page.js'));
 
 /** Every page behind the login, in the order of the menu. Each is loaded when it is first opened. */
 // prettier-ignore
