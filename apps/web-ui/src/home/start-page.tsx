@@ -22,7 +22,7 @@ export default function StartPage(): ReactNode {
     return own.data && <DashboardPage dashboardId={dashboardId} />;
   return (
     <Loaded from={home}>
-      {(info) =>
+      {(info: typeof home.data | null) =>
         info?.dashboardId ? (
           <DashboardPage
             dashboardId={info.dashboardId.id}

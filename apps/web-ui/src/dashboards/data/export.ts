@@ -94,10 +94,8 @@ export async function exportHistory({ widget, name, selections, window }: Export
     };
   const isSeries = (key: Key): boolean => typeOf(key) === 'timeseries';
   for (const [index, { entityFilter, keyFilters }] of selections.entries()) {
-    const keys =
-      sourcesOf(widget)
-        [index]?.keys.filter(isSeries)
-        .map((key) => key.name) ?? [];
+    const own = sourcesOf(widget)[index]?.keys ?? [];
+    const keys = own.filter(isSeries).map((key) => key.name);
     if (!entityFilter || keys.length === 0) continue;
     const query = {
       entityFilter,

@@ -50,9 +50,8 @@ export const KINDS: { [Type in WidgetType]: Kind<Type> } = {
   unsupported,
 };
 
-/** The compiler cannot tell that a widget's type and its kind's are the same one. */
 export function kindOf({ type }: Pick<Widget, 'type'>): Kind<WidgetType> {
-  return KINDS[type] as Kind<WidgetType>;
+  return KINDS[type];
 }
 
 export function titleOf(widget: Widget): string {

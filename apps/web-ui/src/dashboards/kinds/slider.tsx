@@ -89,7 +89,10 @@ function View({ widget }: ViewProps<'slider'>): ReactNode {
               thumbLabel={widget.title || 'Value'}
               disabled={!control.maySend}
               value={value ?? min}
-              onChange={(to) => (settle.cancel(), setMoved(to))}
+              onChange={(to) => {
+                settle.cancel();
+                setMoved(to);
+              }}
               onChangeEnd={moveTo}
             />
             {stepper('More', Plus, step)}

@@ -4,7 +4,6 @@ import {
   newVariant,
   type QuickJSContext,
   type QuickJSHandle,
-  type QuickJSSyncVariant,
   type QuickJSWASMModule,
 } from 'quickjs-emscripten-core';
 import { GUEST } from './guest.js';
@@ -38,7 +37,7 @@ export class Interpreter {
     // QuickJS's own limit misses some allocations, so the memory itself is capped.
     const pages = { initial: 16 * PAGES_PER_MIB, maximum: MEMORY_MIB * PAGES_PER_MIB };
     const wasmMemory = new WebAssembly.Memory(pages);
-    const capped = newVariant(variant as unknown as QuickJSSyncVariant, { wasmMemory });
+    const capped = newVariant(variant, { wasmMemory });
     return new Interpreter(await newQuickJSWASMModuleFromVariant(capped));
   }
 
