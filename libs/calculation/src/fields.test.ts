@@ -311,6 +311,21 @@ inWorld(
   },
 );
 
+inWorld("purging a counter's oldest readings keeps their increases", async (world, start) => {
+  const metrics = { y: { function: 'INCREASE', input: { type: 'key', key: 'x' } } };
+  await world.save('hourly', { ...hourly, metrics, watermark: { duration: 0 } });
+  for (const x of [10, 20, 40, 70]) {
+    await world.run(x === 10 ? MINUTE : HOUR);
+    await feed(world, 'x', x);
+  }
+  await world.run(HOUR);
+  world.deleteReadings('x', 0, start + 2 * HOUR);
+  await world.run(2 * MINUTE);
+  world.deleteReadings('x', start + 2 * HOUR, start + 3 * HOUR);
+  await world.run(2 * MINUTE);
+  expect(values(world)).toEqual([0, 10, 20, 30]);
+});
+
 inWorld('an interval that loses its only reading loses its result', async (world, start) => {
   const input = { type: 'key', key: 'x' };
   const metrics = { y: { function: 'INCREASE', input }, sum: { function: 'SUM', input } };

@@ -74,7 +74,8 @@ export class EntityAggregation implements Calculator<Memory> {
             hasNews: produceIntermediateResult,
           };
     if (event.kind === 'timer') return this.write(memory, calculation);
-    const noted = this.withCorrection(this.withChange(memory, calculation), calculation);
+    const seen = this.withChange(memory, calculation);
+    const noted = (await this.isPurge(calculation)) ? seen : this.withCorrection(seen, calculation);
     const changed = noted === calculation.memory ? undefined : noted;
     return { isIdle: true, memory: changed, dueAt: this.dueAt(noted, calculation) };
   }
@@ -124,6 +125,23 @@ export class EntityAggregation implements Calculator<Memory> {
         endTs: Math.max(endTs, deleted?.endTs ?? endTs),
       },
     };
+  }
+
+  /**
+   * Whether a deletion takes a counter's oldest readings, to the end of an interval or beyond. That is
+   * done to save room, as expiry does, and the results are then all that is left of that time.
+   */
+  private async isPurge({ event, field, member }: Calculation<Memory>): Promise<boolean> {
+    if (event.kind !== 'values' || event.change.kind !== 'seriesDeleted') return false;
+    const { change } = event;
+    if (change.endTs < this.intervalAt(Math.max(change.startTs, 0)).endTs) return false;
+    const earlier = { startTs: 0, endTs: change.startTs, limit: 1, order: 'DESC' } as const;
+    for (const [, metric] of change.startTs > 0 ? this.increases : []) {
+      const source = sourceOf(metric, field);
+      if (!isReadBy(source, change, member)) continue;
+      if ((await this.toolbox.stored.range(member, source, earlier)).length > 0) return false;
+    }
+    return true;
   }
 
   /**
