@@ -97,7 +97,7 @@ export default defineConfig(
         {
           patterns: [
             {
-              regex: '^@thornbill/(?!dashboards$|model/spreadsheet-formula$)',
+              regex: '^@thornbill/(?!dashboards(/link)?$|model/spreadsheet-formula$)',
               message: 'The console uses only the public API, and the formats that it shares.',
             },
           ],

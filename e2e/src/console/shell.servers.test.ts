@@ -36,8 +36,8 @@ test('the login and the home page together need under 300 KB of gzipped script',
   const scripts = [...new Set(urls)]
     .filter((url) => url.endsWith('.js'))
     .map((url) => new URL(url).pathname);
-  expect(scripts.join()).toContain('home-page');
-  expect(scripts.join()).not.toMatch(/plot|editor/);
+  expect(scripts.join()).toContain('start-page');
+  expect(scripts.join()).not.toMatch(/plot|editor|dashboard-page/);
   const bytes = scripts.reduce(
     (sum, path) => sum + readFileSync(`dist/web-ui/public${path}.gz`).length,
     0,

@@ -1,3 +1,4 @@
+import { dashboardPathOf } from '@thornbill/dashboards/link';
 import type { Notice } from './unread.js';
 
 export interface ActionLink {
@@ -13,6 +14,8 @@ export interface ActionButton {
   linkType?: 'LINK' | 'DASHBOARD' | null;
   link?: string | null;
   dashboardId?: string | null;
+  dashboardState?: string | null;
+  setEntityIdInState?: boolean | null;
 }
 
 /** A browser reads `//host` and `/\host` as another site, and skips tabs and line breaks. */
@@ -30,8 +33,8 @@ export function actionLinkOf({
   if (!button?.enabled) return undefined;
   const text = button.text || 'Open';
   if (button.linkType === 'DASHBOARD') {
-    const id = button.dashboardId || (info?.dashboardId as { id: string } | null | undefined)?.id;
-    return id ? { text, href: `/dashboards/${encodeURIComponent(id)}` } : undefined;
+    const path = dashboardPathOf(button, info);
+    return path === undefined ? undefined : { text, href: path };
   }
   const href = button.link?.trim() ?? '';
   return isSafeLink(href) ? { text, href } : undefined;

@@ -1,3 +1,4 @@
+import { entityOf, trailOf } from '../dashboards/view/trail.js';
 import { actionLinkOf } from './action-link.js';
 import { foldUnread, NEWEST } from './unread.js';
 import { isWanted, withWish } from './wishes.js';
@@ -28,6 +29,20 @@ test("a button opens its dashboard, or else the alarm's, unless it is off", () =
   expect(hrefOf({ linkType: 'DASHBOARD', dashboardId: '' }, info)).toBe('/dashboards/b');
   expect(hrefOf({ linkType: 'DASHBOARD', link: '/alarms' })).toBeUndefined();
   expect(hrefOf({ enabled: false, link: '/alarms' })).toBeUndefined();
+});
+
+test("a button opens a dashboard's state with the alarm's device", () => {
+  const stateEntityId = { entityType: 'DEVICE', id: 'd' };
+  const button = {
+    linkType: 'DASHBOARD',
+    dashboardId: 'a',
+    dashboardState: 'détail',
+    setEntityIdInState: true,
+  };
+  const [step] = trailOf(
+    new URL(hrefOf(button, { stateEntityId }), 'http://console').searchParams.get('state'),
+  );
+  expect([step.id, entityOf(step)]).toEqual(['détail', stateEntityId]);
 });
 
 test('the bell follows updates, counts and whole lists', () => {

@@ -164,7 +164,11 @@ export class Composer {
         : { state: 'PENDING', inboxStatus: null, dueAt: now, sentTime: null }),
     };
     try {
-      return { ...notification, ...render(template, parameters), ...(isMuted && unsent('MUTED')) };
+      return {
+        ...notification,
+        ...render(template, parameters, this.request.info),
+        ...(isMuted && unsent('MUTED')),
+      };
     } catch (error) {
       if (!(error instanceof BadInputError)) throw error;
       return { ...notification, ...unsent('FAILED', error.message) };

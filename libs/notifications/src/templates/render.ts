@@ -1,3 +1,4 @@
+import { dashboardPathOf, type Subject } from '@thornbill/dashboards/link';
 import type { Document } from '@thornbill/entities';
 import { escapeForSlack } from '@thornbill/outbound';
 import type { DeliveryMethod } from '../vocabulary.js';
@@ -23,20 +24,28 @@ export const BODY_ESCAPES: Readonly<Record<DeliveryMethod, Escape>> = {
 
 export type MethodTemplate = NonNullable<MethodTemplates[DeliveryMethod]>;
 
-export function render(template: MethodTemplate, parameters: Parameters): Content {
+export function render(
+  template: MethodTemplate,
+  parameters: Parameters,
+  about?: Subject | null,
+): Content {
   const { method } = template;
   const subject = 'subject' in template ? (template.subject ?? '') : '';
   return {
     subject: fill(subject, parameters, method === 'MICROSOFT_TEAMS' ? ESCAPES.markdown : undefined),
     body: fill(template.body, parameters, BODY_ESCAPES[method]),
-    additionalConfig: extrasOf(template, parameters),
+    additionalConfig: extrasOf(template, parameters, about),
   };
 }
 
-function extrasOf(template: MethodTemplate, parameters: Parameters): Document | null {
+function extrasOf(
+  template: MethodTemplate,
+  parameters: Parameters,
+  about?: Subject | null,
+): Document | null {
   if (template.method === 'MICROSOFT_TEAMS') {
     const { themeColor, button } = template;
-    return { themeColor, button: button?.enabled ? cardButton(button, parameters) : null };
+    return { themeColor, button: button?.enabled ? cardButton(button, parameters, about) : null };
   }
   if (template.method !== 'WEB') return null;
   const { additionalConfig: extras } = template;
@@ -54,9 +63,13 @@ function filledButton(button: Button, parameters: Parameters): Button {
 }
 
 /** With a whole URL, since it is opened outside the console. */
-function cardButton(button: Button, parameters: Parameters): Document | null {
-  const { text, link, linkType, dashboardId } = filledButton(button, parameters);
-  const path = linkType === 'DASHBOARD' ? `/dashboards/${dashboardId ?? ''}` : (link ?? '');
+function cardButton(
+  button: Button,
+  parameters: Parameters,
+  about?: Subject | null,
+): Document | null {
+  const { text, link, linkType } = filledButton(button, parameters);
+  const path = (linkType === 'DASHBOARD' ? dashboardPathOf(button, about) : link) ?? '';
   const url = path.startsWith('/') ? `${parameters.get('baseUrl') ?? ''}${path}` : path;
   return /^https?:\/\//i.test(url) ? { text: text || 'Open', url } : null;
 }

@@ -1,8 +1,9 @@
-import { entityOf, follow, lastOf, textOf, trailOf } from './trail.js';
+import { encodeTrail } from '@thornbill/dashboards/link';
+import { entityOf, follow, lastOf, trailOf } from './trail.js';
 
 const [site, pump] = ['ASSET', 'DEVICE'].map((entityType) => ({ entityType, id: entityType }));
 const go = (trail, action, entity?) =>
-  trailOf(textOf(follow(trail, { passesEntity: true, ...action }, entity, 'list')));
+  trailOf(encodeTrail(follow(trail, { passesEntity: true, ...action }, entity, 'list')));
 const ids = (trail) => trail.map(({ id }) => id ?? 'list');
 
 test('a drill-down keeps the entities of the steps before it', () => {

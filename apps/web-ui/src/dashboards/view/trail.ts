@@ -34,10 +34,6 @@ export function trailOf(text: string | null): Trail {
   }
 }
 
-export function textOf(trail: Trail): string {
-  return btoa(String.fromCharCode(...new TextEncoder().encode(JSON.stringify(trail))));
-}
-
 export const lastOf = (trail: Trail): Step => trail.at(-1) ?? START;
 
 export function entityOf({ params }: Step, parameter?: string): EntityRef | undefined {

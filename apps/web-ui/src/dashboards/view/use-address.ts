@@ -9,11 +9,12 @@ import {
   type TimeWindow,
   timeWindow,
 } from '@thornbill/dashboards';
+import { encodeTrail } from '@thornbill/dashboards/link';
 import { useLocation } from 'wouter';
 import { pageOfEntity } from '../../entities/entity-link.js';
 import { isSafeLink } from '../../inbox/action-link.js';
 import { parseOrText, useUrlState } from '../../ui/index.js';
-import { follow, lastOf, textOf, type Trail, trailOf } from './trail.js';
+import { follow, lastOf, type Trail, trailOf } from './trail.js';
 import { DEFAULT_WINDOW, type View, windowOf } from './view.js';
 
 export interface Address {
@@ -38,7 +39,9 @@ export function useAddress(dashboard: Dashboard): Address {
 
   // Each step is one in the browser's history too.
   const open = (to: string, state: Trail, kept: URLSearchParams): void =>
-    navigate(`${to}?${new URLSearchParams({ ...Object.fromEntries(kept), state: textOf(state) })}`);
+    navigate(
+      `${to}?${new URLSearchParams({ ...Object.fromEntries(kept), state: encodeTrail(state) })}`,
+    );
   const goTo = (next: Trail): void => open(path, next, params);
   const run = (action: Action, entity?: EntityRef): void => {
     const { opens, dashboardId, url = '' } = action;

@@ -82,7 +82,18 @@ function ButtonFields({ of }: { of: Binding<ActionButton | null | undefined> }):
             />
           )}
           {linkType.value === 'DASHBOARD' ? (
-            <EntityField label="Dashboard" type="DASHBOARD" of={byId(of.at('dashboardId'))} />
+            <>
+              <EntityField label="Dashboard" type="DASHBOARD" of={byId(of.at('dashboardId'))} />
+              <TextField
+                label="Its state’s id"
+                placeholder="The first"
+                of={of.at('dashboardState')}
+              />
+              <SwitchField
+                label="With the notification’s entity"
+                of={of.at('setEntityIdInState')}
+              />
+            </>
           ) : (
             <TextField
               label="Link"
