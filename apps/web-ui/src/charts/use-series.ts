@@ -18,7 +18,7 @@ import {
 
 /** It is changed in place, since a fleet sends many frames. */
 class Pushed {
-  readonly samples = new Map<string, Sample[]>();
+  readonly samples = new Map<string, { sample: Sample; heardAt: number }[]>();
   hasNews = false;
 }
 
@@ -36,9 +36,11 @@ function commandOf({ entityFilter, keys }: TargetGroup): Command {
 }
 
 function foldPushed(pushed = new Pushed(), { data, update }: EntityFrame): Pushed {
+  const heardAt = performance.now();
   const add = (entityId: string, key: string, values: TimedText[]): void => {
     const samples = pushed.samples.get(nameOf(entityId, key)) ?? [];
-    for (const { ts, value } of values.filter(isPresent)) samples.push([ts, value]);
+    for (const { ts, value } of values.filter(isPresent))
+      samples.push({ sample: [ts, value], heardAt });
     samples.splice(0, samples.length - AUTO_POINTS);
     pushed.samples.set(nameOf(entityId, key), samples);
   };
@@ -73,7 +75,7 @@ export function useSeries(wanted: SeriesQuery): {
   const leastPauseMs = 2000 + 50 * targets.length;
   const { data, error, refetch } = useQuery({
     queryKey: ['series', wanted],
-    queryFn: () => readHistory(wanted),
+    queryFn: async () => ({ askedAt: performance.now(), ...(await readHistory(wanted)) }),
     refetchInterval: ({ state }) =>
       isWindow &&
       clamp(state.data?.aggregated?.intervalMs ?? Infinity, 3000 + leastPauseMs, 30_000),
@@ -98,7 +100,11 @@ export function useSeries(wanted: SeriesQuery): {
   const { from } = span;
   const tracks = data.tracks.map((track, index) => {
     const { entity, key } = targets[index] as SeriesQuery['targets'][number];
-    const added = pushed?.flatMap(({ samples }) => samples.get(nameOf(entity.id, key)) ?? []) ?? [];
+    // What was pushed before the reading is in that, unless it has been deleted.
+    const added = (pushed ?? [])
+      .flatMap(({ samples }) => samples.get(nameOf(entity.id, key)) ?? [])
+      .filter(({ sample: [ts], heardAt }) => heardAt >= data.askedAt || ts >= data.span.to)
+      .map(({ sample }) => sample);
     const all = [...new Map([...track.samples, ...added])].sort(([a], [b]) => a - b);
     const passed = track.isState ? all.findLast(([ts]) => ts < from) : undefined;
     const samples = all.filter(([ts]) => ts >= from && ts <= Math.max(span.to, 2 * now - from));
