@@ -1,17 +1,19 @@
 // A widget's data as CSV: all of it, not only the page on screen, and as it is stored.
-import { type Key, sourcesOf, type Widget } from '@thornbill/dashboards';
+import { type Key, type Source, sourcesOf, type Widget } from '@thornbill/dashboards';
 import { FORMULA } from '@thornbill/model/spreadsheet-formula';
 import { api } from '../../api/client.js';
 import type { Page } from '../../api/operations.js';
 import { Buckets, spanOf } from '../../charts/range.js';
 import { bucketsFor } from '../../charts/chart.js';
-import { saveFile } from '../../ui/index.js';
+import type { FoundEntity } from '../../live/entity-data.js';
+import { DAY_MS, saveFile } from '../../ui/index.js';
 import type { Window } from '../view/view.js';
 import { alarmKeysOf, isTime, readAlarms } from './alarms.js';
-import { isCount, labelOf, queryKeysOf, typeOf } from './keys.js';
-import type { Cell } from './rows.js';
+import { alarmCriteriaOf, columnOf, isCount, labelOf, queryKeysOf, typeOf } from './keys.js';
+import type { Cell, Row } from './rows.js';
 import { NAME, namedOf, type Selection } from './selection.js';
-import { cellOf } from './use-rows.js';
+import { fetchTotals, totalsIn, withTotals } from './totals.js';
+import { cellOf, isListed } from './use-rows.js';
 
 const PAGE_SIZE = 1000;
 
@@ -42,34 +44,73 @@ async function saveCsv(name: string, rows: unknown[][]): Promise<void> {
   saveFile(`${name}.csv`, new Blob([text, '\r\n'], { type: 'text/csv' }));
 }
 
-export async function exportLatest({ widget, name, selections }: Export): Promise<void> {
-  const sources = sourcesOf(widget).map(({ keys }) => keys.filter((key) => !isCount(key)));
-  const headings = [...new Set(sources.flat().map((key) => labelOf(key) || key.name))];
-  const rows: unknown[][] = [['Entity', ...headings]];
-  for (const [index, { entityFilter, keyFilters }] of selections.entries()) {
-    if (!entityFilter) continue;
-    const keys = sources[index] ?? [];
-    const { entityFields, latestValues } = queryKeysOf(keys);
-    const query = { entityFilter, keyFilters, latestValues, entityFields: [NAME, ...entityFields] };
-    const found = await allOf((page) =>
-      api.post(
-        '/api/entitiesQuery/find',
-        {},
-        { ...query, pageLink: { page, pageSize: PAGE_SIZE, sortOrder: { key: NAME } } },
-      ),
+export async function exportLatest({ widget, name, selections, window }: Export): Promise<void> {
+  const sources = sourcesOf(widget);
+  const rows: Pick<Row, 'name' | 'entity' | 'cells'>[] = [];
+  for (const [index, selection] of selections.entries()) {
+    const source = sources[index] as Source;
+    if (selection.lack) continue;
+    const counts = await Promise.all(
+      source.keys.filter(isCount).map((key) => readCount(key, source, selection)),
     );
-    const columns = headings.map((each) => keys.find((key) => (labelOf(key) || key.name) === each));
-    for (const entity of found)
-      rows.push([
-        namedOf(entity).name,
-        ...columns.map((key) => key && csvCellOf(cellOf(key, entity.latest))),
-      ]);
+    if (isListed(source, selection))
+      for (const entity of await readEntities(source, selection)) {
+        const values = source.keys.filter((key) => !isCount(key));
+        const cells = [...counts, ...values.map((key) => cellOf(key, entity.latest))];
+        rows.push({ ...namedOf(entity), cells });
+      }
+    else if (counts.length > 0) rows.push({ name: '', cells: counts });
   }
-  await saveCsv(name, rows);
+  const columns = [
+    ...new Map(sources.flatMap(({ keys }) => keys.map((key) => [columnOf(key), key] as const))),
+  ];
+  const totalled = withTotals(rows, await fetchTotals(totalsIn(rows), window.range));
+  await saveCsv(name, [
+    ['Entity', ...columns.map(([, key]) => labelOf(key) || key.name)],
+    ...totalled.map((row) => {
+      const texts = new Map(row.cells.map((cell) => [columnOf(cell.key), csvCellOf(cell)]));
+      return [row.name, ...columns.map(([column]) => texts.get(column))];
+    }),
+  ]);
+}
+
+async function readEntities(
+  { keys }: Source,
+  { entityFilter, keyFilters }: Selection,
+): Promise<FoundEntity[]> {
+  if (!entityFilter) return [];
+  const { entityFields, latestValues } = queryKeysOf(keys);
+  const query = { entityFilter, keyFilters, latestValues, entityFields: [NAME, ...entityFields] };
+  return allOf((page) =>
+    api.post(
+      '/api/entitiesQuery/find',
+      {},
+      { ...query, pageLink: { page, pageSize: PAGE_SIZE, sortOrder: { key: NAME } } },
+    ),
+  );
+}
+
+async function readCount(
+  key: Key,
+  source: Source,
+  { entityFilter, keyFilters }: Selection,
+): Promise<Cell> {
+  const count =
+    key.type === 'alarmCount'
+      ? await api.post(
+          '/api/alarmsQuery/count',
+          {},
+          { entityFilter, keyFilters, ...alarmCriteriaOf(source) },
+        )
+      : entityFilter &&
+        (await api.post('/api/entitiesQuery/count', {}, { entityFilter, keyFilters }));
+  return { key, text: count?.toString() };
 }
 
 export async function exportAlarms({ widget, name, selections, window }: Export): Promise<void> {
   const [selection = {}] = selections;
+  // Without a filter, the query would give the alarms of all entities.
+  if (selection.lack) throw new Error(`${selection.lack}.`);
   const found = await allOf((page) =>
     readAlarms(widget as Widget<'alarms'>, selection, window.range, { page, pageSize: PAGE_SIZE }),
   );
@@ -81,17 +122,24 @@ export async function exportAlarms({ widget, name, selections, window }: Export)
 export async function exportHistory({ widget, name, selections, window }: Export): Promise<void> {
   const { range, aggregation, intervalMs } = window;
   const span = spanOf(range, Date.now());
-  const buckets = new Buckets(span, bucketsFor(widget.type === 'bar' ? 'bar' : 'line'));
+  const interval = Math.max(
+    intervalMs ?? new Buckets(span, bucketsFor(widget.type === 'bar' ? 'bar' : 'line')).intervalMs,
+    Math.ceil((span.to - span.from) / 10_000),
+  );
+  // As on screen, buckets start at round local times, and a day's at midnight.
+  const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const buckets =
+    interval === DAY_MS
+      ? { intervalType: 'DAY', timeZone }
+      : {
+          interval,
+          timeZone,
+          ...(typeof range === 'string' && {
+            startTs: new Buckets(span, Infinity, undefined, interval).whole.from,
+          }),
+        };
   const aggregate = aggregation !== 'AUTO' &&
-    aggregation !== 'NONE' && {
-      agg: aggregation,
-      asNumbers: true,
-      interval: Math.max(
-        intervalMs ?? buckets.intervalMs,
-        Math.ceil((span.to - span.from) / 10_000),
-      ),
-      timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
-    };
+    aggregation !== 'NONE' && { agg: aggregation, asNumbers: true, ...buckets };
   const isSeries = (key: Key): boolean => typeOf(key) === 'timeseries';
   for (const [index, { entityFilter, keyFilters }] of selections.entries()) {
     const own = sourcesOf(widget)[index]?.keys ?? [];

@@ -17,6 +17,11 @@ export const typeOf = (key: Key): KeyType => key.type ?? 'timeseries';
 export const isCount = (key: Key): boolean => QUERY_TYPES[typeOf(key)] === undefined;
 export const isShown = (key: Key): boolean => key.role === undefined;
 
+/** Keys of several sources for which this is the same share a column. */
+export function columnOf(key: Key): string {
+  return JSON.stringify([typeOf(key), key.name, key.label, key.aggregation]);
+}
+
 export function queryKeyOf(key: Key): QueryKey {
   return { type: QUERY_TYPES[typeOf(key)] ?? 'TIME_SERIES', key: key.name };
 }

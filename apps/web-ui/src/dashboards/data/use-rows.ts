@@ -1,8 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { type Key, type Source, sourcesOf, type Widget } from '@thornbill/dashboards';
 import { useMemo } from 'react';
-import { isLiveRange, spanOf } from '../../charts/range.js';
-import { readTotals, type Target } from '../../charts/read-history.js';
+import { isLiveRange } from '../../charts/range.js';
 import { type EntityFrame, type FoundEntity, isPresent } from '../../live/entity-data.js';
 import type { Command } from '../../live/socket.js';
 import { type Live, useLiveEach } from '../../live/use-live.js';
@@ -18,6 +17,7 @@ import {
 } from './keys.js';
 import { argumentOf, type Cell, type Row, withResult } from './rows.js';
 import { NAME, NAME_FIELDS, namedOf, type Selection, useSelections } from './selection.js';
+import { fetchTotals, totalsIn, withTotals } from './totals.js';
 
 const TOTALS_REFRESH_MS = 15_000;
 
@@ -69,6 +69,13 @@ interface Part {
   readonly command: Command;
 }
 
+/** A source that counts several entities gives one row, and not one for each. */
+export function isListed({ keys }: Source, { entityFilter }: Selection): boolean {
+  return (
+    entityFilter !== undefined && (entityFilter.type === 'singleEntity' || !keys.some(isCount))
+  );
+}
+
 function partsOf(source: Source, index: number, selection: Selection, link: Link): Part[] {
   const { entityFilter, keyFilters, lack } = selection;
   if (lack) return [];
@@ -83,7 +90,7 @@ function partsOf(source: Source, index: number, selection: Selection, link: Link
     }
     return entityFilter ? { source: index, count, command: { type: 'ENTITY_COUNT', query } } : [];
   });
-  if (!entityFilter || (counts.length > 0 && entityFilter.type !== 'singleEntity')) return counts;
+  if (!isListed(source, selection)) return counts;
   const { entityFields, latestValues } = queryKeysOf(source.keys.filter((key) => !key.aggregation));
   const query = {
     entityFilter,
@@ -151,40 +158,15 @@ export function useRows(widget: Widget, link: Link): Live<Rows> {
 /** Fills in the keys that stand for a figure of the whole time window. */
 function useTotals(widget: Widget, rows: readonly Row[]): Live<readonly Row[]> {
   const { range } = useWindow(widget);
-  const wanted = rows.flatMap(({ entity, cells }) =>
-    cells.flatMap(({ key: { name, aggregation } }) =>
-      entity && aggregation ? [{ entity: entity as Target['entity'], key: name, aggregation }] : [],
-    ),
-  );
+  const wanted = totalsIn(rows);
   const { data, error } = useQuery({
     queryKey: ['totals', wanted, range],
-    async queryFn() {
-      const totals = new Map<string, string | undefined>();
-      for (const [measure, targets] of Map.groupBy(wanted, ({ aggregation }) => aggregation)) {
-        const texts = await readTotals(targets, spanOf(range, Date.now()), measure);
-        for (const [at, { entity, key }] of targets.entries())
-          totals.set(`${entity.id} ${measure} ${key}`, texts[at]);
-      }
-      return totals;
-    },
+    queryFn: () => fetchTotals(wanted, range),
     refetchInterval: isLiveRange(range) && TOTALS_REFRESH_MS,
     enabled: wanted.length > 0,
   });
   if (wanted.length === 0) return { data: rows };
-  if (!data) return { error: error ?? undefined };
-  const totalled = (row: Row, { key }: Cell): Cell => {
-    const text = data.get(`${row.entity?.id ?? ''} ${key.aggregation ?? ''} ${key.name}`);
-    return {
-      key: { ...key, decimals: key.decimals ?? (text?.includes('.') ? 2 : undefined) },
-      text,
-    };
-  };
-  return {
-    data: rows.map((row) => ({
-      ...row,
-      cells: row.cells.map((cell) => (cell.key.aggregation ? totalled(row, cell) : cell)),
-    })),
-  };
+  return data ? { data: withTotals(rows, data) } : { error: error ?? undefined };
 }
 
 /** Runs each key's `transform` on the values that there are. One that fails leaves no value. */

@@ -21,7 +21,7 @@ import {
 } from '../../ui/index.js';
 import { useScheme } from '../../ui/scheme.js';
 import { isTime } from '../data/alarms.js';
-import { isShown, labelOf, queryKeyOf } from '../data/keys.js';
+import { columnOf, isShown, labelOf, queryKeyOf } from '../data/keys.js';
 import { argumentOf, type Cell, dataOf, type Row, textWithUnit } from '../data/rows.js';
 import type { Link } from '../data/use-rows.js';
 import { cellStyleOf } from '../html/cell-style.js';
@@ -140,7 +140,7 @@ interface Props<Each extends Row> extends Pick<TableProps<Each>, 'label' | 'onOp
   membersOfRow?: (row: Each) => Arguments;
 }
 
-/** A column for each key. Keys of several sources that have one label share a column. */
+/** A column for each key. */
 export function RowTable<Each extends Row>(props: Props<Each>): ReactNode {
   const { widget, rows, lead = [], sorting, isSortable, draw, membersOfRow, ...table } = props;
   const [functions, scheme, view] = [useFunctions(), useScheme(), useView()];
@@ -153,15 +153,14 @@ export function RowTable<Each extends Row>(props: Props<Each>): ReactNode {
     rows.map((row) => [row.id, argumentsOf(row)]),
   );
 
-  const nameOf = (key: Key): string => `${key.type ?? ''} ${key.name} ${key.label ?? ''}`;
   const keys = new Map(
     rows.flatMap(({ cells }) =>
-      cells.flatMap(({ key }) => (isShown(key) ? [[nameOf(key), key] as const] : [])),
+      cells.flatMap(({ key }) => (isShown(key) ? [[columnOf(key), key] as const] : [])),
     ),
   );
   const columns = [...keys].map(([name, key]): Column<Each> => {
     const cellIn = (row: Each): Cell =>
-      row.cells.find((cell) => nameOf(cell.key) === name) ?? { key };
+      row.cells.find((cell) => columnOf(cell.key) === name) ?? { key };
     const calls = (): [string, Arguments][] =>
       rows.map((row) => [row.id, { value: argumentOf(cellIn(row).text), ...argumentsOf(row) }]);
     const contents = functions.each(`content ${name}`, key.content, calls);
