@@ -23,6 +23,9 @@ test('a template finds values by label, name and place, and each stays text', ()
   expect(unshield(text)).toBe('<b>Pump 1234.6 1234.567 <i>*x* ${t} .');
 });
 
+test('a template keeps the digits of a 64-bit integer', () =>
+  expect(filled('${id:0}', row(cell('id', '9007199254740993')))).toBe('9007199254740993'));
+
 test("only a function's own markup is HTML", () => {
   const given = cell('note', '<i>');
   const value = argumentOf(given.text);

@@ -37,11 +37,16 @@ export function cellWithRole(row: Row | undefined, role: KeyRole): Cell | undefi
   return row?.cells.find(({ key }) => key.role === role);
 }
 
+/** A 64-bit integer would lose its last digits. */
+function roundable(text: string | undefined): number | undefined {
+  const number = isBoolean(text) ? undefined : numberOf(text);
+  return number !== undefined && Math.abs(number) <= Number.MAX_SAFE_INTEGER ? number : undefined;
+}
+
 /** A text such as `1.10` or `007` is no number, and stays as it is unless decimals are asked for. */
 export function shownText({ text, key: { decimals } }: Cell): string | undefined {
-  const number = isBoolean(text) ? undefined : numberOf(text);
-  if (text === undefined || number === undefined || Math.abs(number) > Number.MAX_SAFE_INTEGER)
-    return text;
+  const number = roundable(text);
+  if (text === undefined || number === undefined) return text;
   if (decimals !== undefined) return formatNumber(number, decimals);
   return isPrintedNumber(text) ? formatExact(number) : text;
 }
@@ -108,7 +113,7 @@ export function filled(template: string, row: Row | undefined, all = row?.cells 
       if (cell.html !== undefined) return cell.html;
       const digits = decimals === undefined ? cell.key.decimals : Number(decimals);
       // Without separators, since a number may stand in a style.
-      const number = digits === undefined || isBoolean(cell.text) ? undefined : numberOf(cell.text);
+      const number = digits === undefined ? undefined : roundable(cell.text);
       return shield(number?.toFixed(digits) ?? cell.text ?? '');
     },
   );

@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
-import type { Command, Widget } from '@thornbill/dashboards';
+import type { Command, EntityRef, Widget } from '@thornbill/dashboards';
 import { useState } from 'react';
 import { announceError } from '../../api/queries.js';
 import type { Live } from '../../live/use-live.js';
@@ -14,6 +14,18 @@ type Reader = Widget<'switch' | 'slider' | 'indicator'>;
 
 /** A lamp has nobody to change it, so it asks again. */
 const LAMP_POLL_MS = 10_000;
+
+/** A device that gave no answer may have come online. */
+const ASK_AGAIN_MS = 30_000;
+
+/** It names its entity, since the tile may show another by the time that it has its turn. */
+interface Call {
+  readonly to: EntityRef;
+  readonly command: Command;
+  readonly value: unknown;
+  /** The report that stood when it was made. */
+  readonly over: string;
+}
 
 export interface Control {
   readonly rows: Live<Rows>;
@@ -52,7 +64,8 @@ export function useControl(widget: Reader): Control {
     staleTime: 'static',
     gcTime: 0,
     retry: false,
-    refetchInterval: widget.type === 'indicator' && LAMP_POLL_MS,
+    refetchInterval: ({ state }) =>
+      widget.type === 'indicator' ? LAMP_POLL_MS : state.status === 'error' && ASK_AGAIN_MS,
   });
   const [newest] = (row?.cells ?? [])
     .filter(({ text }) => text !== undefined)
@@ -67,9 +80,9 @@ export function useControl(widget: Reader): Control {
   const call = useMutation({
     // Calls reach the device in the order in which they were made.
     scope: { id: `${widget.id} ${entity?.id ?? ''}` },
-    async mutationFn({ command, value }: { command: Command; value: unknown }) {
-      if (entity) await send(entity, command, value);
-      setSent({ value, ts: Date.now(), over: report });
+    async mutationFn({ to, command, value, over }: Call) {
+      await send(to, command, value);
+      setSent({ value, ts: Date.now(), over });
     },
     onError: announceError,
   });
@@ -77,13 +90,16 @@ export function useControl(widget: Reader): Control {
   return {
     rows,
     reported: parse ? parsed : data,
-    asked: call.isPending && widget.type === 'slider' ? call.variables.value : standing?.value,
+    asked:
+      call.isPending && widget.type === 'slider' && call.variables.to.id === entity?.id
+        ? call.variables.value
+        : standing?.value,
     isKnown: standing !== undefined || text !== undefined,
     ts: standing?.ts ?? ts,
     problem: answer.isError ? 'no answer' : answer.isFetching ? 'asking…' : undefined,
     isSending: call.isPending,
     maySend: canWrite && entity !== undefined,
-    send: (command, value) => call.mutate({ command, value }),
+    send: (command, value) => entity && call.mutate({ to: entity, command, value, over: report }),
   };
 }
 

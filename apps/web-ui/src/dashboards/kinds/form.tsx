@@ -125,14 +125,13 @@ function EntityForm({
   // Counts the discards, each of which also drops half-typed text.
   const [attempt, setAttempt] = useState(0);
   const cells = shownCells(row);
-  const textAt = (place: number): string => {
-    const { text, savedOver } = entries.get(place) ?? {};
-    const isStale = savedOver && savedOver.ts !== cells[place]?.ts;
-    return (isStale ? undefined : text) ?? cells[place]?.text ?? '';
-  };
-  const changed = [...entries].filter(
-    ([place, { text, savedOver }]) => !savedOver && text !== (cells[place]?.text ?? ''),
+  // An entry that is kept for longer would hide, and then overwrite, somebody else's next change.
+  const standing = [...entries].filter(([place, { text, savedOver }]) =>
+    savedOver ? savedOver.ts === cells[place]?.ts : text !== (cells[place]?.text ?? ''),
   );
+  if (standing.length < entries.size) setEntries(new Map(standing));
+  const textAt = (place: number): string => entries.get(place)?.text ?? cells[place]?.text ?? '';
+  const changed = standing.filter(([, { savedOver }]) => !savedOver);
 
   async function save(): Promise<void> {
     const byTarget = new Map<SaveTarget, { members: string[]; emptied: string[] }>();

@@ -69,7 +69,8 @@ function View({ widget }: ViewProps<'slider'>): ReactNode {
       size="sm"
       aria-label={label}
       data-repeats
-      disabled={!control.maySend}
+      // One step from an unknown value would be a leap to the end of the scale.
+      disabled={!control.maySend || value === undefined}
       onClick={() => moveTo((value ?? min) + by)}
     >
       <Icon size={13} />

@@ -8,11 +8,13 @@ import {
   ChoiceField,
   LongTextField,
   NumberField,
+  readNumber,
+  readNumberAsJson,
   SwitchField,
   TextField,
 } from '../../forms/index.js';
 import { ImageField } from '../../images/image-field.js';
-import { isBoolean, isPrintedNumber, numberOf, toLocalInput } from '../../ui/index.js';
+import { isBoolean, isPrintedNumber, numberOf, parseOrText, toLocalInput } from '../../ui/index.js';
 import type { Cell } from '../data/rows.js';
 import { callFunction } from '../sandbox/sandbox.js';
 import { ColorField } from './fields.js';
@@ -24,20 +26,40 @@ const TIMES = {
   time: { type: 'time', part: [11, 16] },
 } as const;
 
+/** A `long` is typed as text, since a number would lose the last digits of 64 bits. */
+type Entry = Omit<Input, 'type'> & { type: Input['type'] | 'long' };
+
+function typeOfValue(text: string): Input['type'] {
+  if (isBoolean(text)) return 'boolean';
+  if (isPrintedNumber(text)) return 'number';
+  return /^[[{]/.test(text) && typeof parseOrText(text) === 'object' ? 'json' : 'text';
+}
+
 /** A key that does not say how it is entered keeps the type of its value. */
-export function inputOf({ key, text = '' }: Cell): Input {
-  return (
-    key.input ?? { type: isBoolean(text) ? 'boolean' : isPrintedNumber(text) ? 'number' : 'text' }
-  );
+export function inputOf({ key, text = '' }: Cell): Entry {
+  const input = key.input ?? { type: typeOfValue(text) };
+  const isLong = /^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text));
+  return isLong && ['number', 'integer'].includes(input.type) ? { ...input, type: 'long' } : input;
+}
+
+function longOf(label: string, text: string, { min, max }: Entry): string {
+  const { value, problem } = readNumberAsJson(text);
+  const wrong = problem ?? readNumber(String(Number(value)), { min, max }).problem;
+  if (value === undefined || wrong !== undefined) throw new Error(`${label}: ${wrong ?? ''}`);
+  return value;
 }
 
 export async function jsonOf(cell: Cell, text: string): Promise<string> {
-  const { type, convert } = inputOf(cell);
+  const input = inputOf(cell);
+  const { type, convert } = input;
+  const label = cell.key.label ?? cell.key.name;
   const isText =
     type === 'choice'
       ? !isBoolean(text) && !isPrintedNumber(text)
       : ['text', 'color', 'image'].includes(type);
-  const json = isText ? JSON.stringify(text) : checkedJson(cell.key.label ?? cell.key.name, text);
+  const json = isText
+    ? JSON.stringify(text)
+    : checkedJson(label, type === 'long' ? longOf(label, text, input) : text);
   if (!convert) return json;
   return JSON.stringify((await callFunction(convert, { value: JSON.parse(json) })) ?? null);
 }
@@ -49,13 +71,14 @@ export function InputField({
 }: {
   label: string;
   disabled: boolean;
-  input: Input;
+  input: Entry;
   of: Bound<string>;
 }): ReactNode {
   const field = { ...given, required };
   const number = numberOf(of.value);
   switch (type) {
     case 'text':
+    case 'long':
       return <TextField {...field} of={of} />;
     case 'json':
       return <LongTextField {...field} code of={of} />;
