@@ -55,3 +55,13 @@ test.each([
 ])('an unreadable configuration says why (%#)', (configuration, cause) =>
   expect(readConfiguration(configuration).cause).toContain(cause),
 );
+
+test('300 widgets can stand one below the other', () => {
+  const tall = Array.from({ length: 300 }, (_, at) => ({
+    ...good,
+    place: { x: 0, y: 5 * at, w: 12, h: 5 },
+  }));
+  expect(read(...tall).widgets.map(({ place, malformed }) => malformed ?? place)).toEqual(
+    tall.map(({ place }) => place),
+  );
+});

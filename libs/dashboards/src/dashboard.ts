@@ -75,3 +75,21 @@ export function freePlace(
   }
   return { x: 0, y: 0, w, h };
 }
+
+/** The first keeps its place. The others move down only as far as they must, so that gaps stay. */
+export function withoutOverlaps(widgets: readonly Widget[]): Widget[] {
+  const inTurn = [
+    ...widgets.slice(0, 1),
+    ...widgets.slice(1).sort((a, b) => a.place.y - b.place.y),
+  ];
+  const places = new Map<Widget, Place>();
+  for (const widget of inTurn) {
+    const { x, w, h } = widget.place;
+    let { y } = widget.place;
+    const inColumns = [...places.values()].filter((each) => x < each.x + each.w && each.x < x + w);
+    for (const each of inColumns.sort((a, b) => a.y - b.y))
+      if (each.y < y + h) y = Math.max(y, each.y + each.h);
+    places.set(widget, { x, y, w, h });
+  }
+  return widgets.map((widget) => ({ ...widget, place: places.get(widget) ?? widget.place }));
+}

@@ -5,13 +5,16 @@ import { color, functionBody, source } from './source.js';
 import { timeWindow } from './time-window.js';
 
 export const MAX_COLUMNS = 1000;
+/** Of one widget. */
 export const MAX_ROWS = 1000;
 /** Of one dashboard. */
 export const MAX_WIDGETS = 2000;
+/** However widgets are stacked, none starts further down. */
+export const MAX_TOP = MAX_WIDGETS * MAX_ROWS;
 
 export const place = z.object({
   x: z.int().min(0).max(MAX_COLUMNS),
-  y: z.int().min(0).max(MAX_ROWS),
+  y: z.int().min(0).max(MAX_TOP),
   w: z.int().min(1).max(MAX_COLUMNS),
   h: z.int().min(1).max(MAX_ROWS),
 });

@@ -2,6 +2,7 @@ import {
   checkWidget,
   DEFAULT_COLUMNS,
   MAX_ROWS,
+  MAX_TOP,
   stateOf,
   type Widget,
   withoutNulls,
@@ -113,7 +114,7 @@ function TileFields({ form }: { form: Binding<Widget> }): ReactNode {
       {/* What dragging does, for the keyboard and for phones. */}
       <div className="field-row" data-tight>
         <NumberField label="Column" required integer min={1} max={columns} of={fromOne('x')} />
-        <NumberField label="Row" required integer min={1} max={MAX_ROWS} of={fromOne('y')} />
+        <NumberField label="Row" required integer min={1} max={MAX_TOP} of={fromOne('y')} />
         <NumberField label="Width" required integer min={1} max={columns} of={place.at('w')} />
         <NumberField label="Height" required integer min={1} max={MAX_ROWS} of={place.at('h')} />
       </div>

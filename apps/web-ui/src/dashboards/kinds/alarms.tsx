@@ -55,7 +55,11 @@ function View({ widget }: ViewProps<'alarms'>): ReactNode {
   return (
     <Loaded from={useSelections(widget)}>
       {([selection = {}]) =>
-        selection.lack ? <Nothing of={selection} /> : <Table {...{ widget, selection }} />
+        selection.lack ? (
+          <Nothing of={selection} />
+        ) : (
+          <Table key={JSON.stringify(selection)} {...{ widget, selection }} />
+        )
       }
     </Loaded>
   );
@@ -70,12 +74,12 @@ function Table({ widget, selection }: ViewProps<'alarms'> & { selection: Selecti
     alarmKeysOf(widget),
   );
   const found = useQuery({
-    queryKey: [QUERY, widget, selection, widget.inTimeWindow && range, paging.link],
+    queryKey: [QUERY, widget.id, widget, selection, widget.inTimeWindow && range, paging.link],
     queryFn: () => readAlarms(widget, selection, range, paging.link),
     refetchInterval: ALARM_REFRESH_MS,
     placeholderData: keepPreviousData,
   });
-  useAlarmRefresh(QUERY);
+  useAlarmRefresh(QUERY, widget.id);
   const rows = useTransformed(found.data?.data ?? []);
   const isOpenOnly = (widget.statuses ?? ['ACTIVE']).join() === 'ACTIVE';
   return (

@@ -1,8 +1,15 @@
 import { useViewportSize } from '@mantine/hooks';
-import { DEFAULT_COLUMNS, type State, type Widget, widgetsIn } from '@thornbill/dashboards';
+import {
+  DEFAULT_COLUMNS,
+  type State,
+  type Widget,
+  widgetsIn,
+  withoutOverlaps,
+} from '@thornbill/dashboards';
 import { type ReactNode, useLayoutEffect, useState } from 'react';
 import GridLayout, {
   type Compactor,
+  type EventCallback,
   type Layout,
   noCompactor,
   useContainerWidth,
@@ -20,13 +27,16 @@ const LEAST_FILLING_PX = 44;
 const BOTTOM_PX = 24;
 /** Below this width, widgets stand in one column. */
 const NARROW_PX = 640;
+/** The rest load as they come near, or the tiles in sight would wait for hundreds of others. */
+const EAGER_TILES = 40;
 
 export interface GridEditing extends TileEditing {
   /** With all the widgets of the state. */
   readonly onMove: (widgets: Widget[]) => void;
 }
 
-const KEEPING_GAPS: Compactor = { ...noCompactor, preventCollision: true };
+/** What a tile is dropped on makes way afterwards. */
+const KEEPING_GAPS: Compactor = { ...noCompactor, allowOverlap: true };
 
 const layoutOf = (widgets: readonly Widget[]): Layout =>
   widgets.map(({ id, place }) => ({ i: id, ...place }));
@@ -45,10 +55,7 @@ export function settled(
     const w = Math.min(widget.place.w, columns);
     return { ...widget, place: { ...widget.place, w, x: Math.min(widget.place.x, columns - w) } };
   });
-  const overlap = ({ place: a }: Widget, { place: b }: Widget): boolean =>
-    a.x < b.x + b.w && b.x < a.x + a.w && a.y < b.y + b.h && b.y < a.y + a.h;
-  if (keepsGaps && !inside.some((a, at) => inside.some((b, other) => other < at && overlap(a, b))))
-    return inside;
+  if (keepsGaps) return withoutOverlaps(inside);
   return placed(inside, verticalCompactor.compact(layoutOf(inside), columns));
 }
 
@@ -90,16 +97,19 @@ export function Grid({ editing }: { editing?: GridEditing }): ReactNode {
     Math.max(place.h * (state.rows ? LEAST_SQUARE_PX * scale : ROW_PX + gap) - gap, ROW_PX);
   const tiles = widgets
     .toSorted((a, b) => orderOf(a) - orderOf(b) || a.place.y - b.place.y || a.place.x - b.place.x)
-    .map((widget) => (
+    .map((widget, at) => (
       <div
         key={widget.id}
         className="tile"
         style={isNarrow ? { height: phoneHeightOf(widget) } : undefined}
       >
-        <Tile widget={widget} editing={editing} />
+        <Tile widget={widget} editing={editing} waits={at >= EAGER_TILES} />
       </div>
     ));
-  const moved = (layout: Layout): void => editing?.onMove(placed(widgets, layout));
+  const moved: EventCallback = (layout, _, item) =>
+    editing?.onMove(
+      placed(widgets, layout).sort((a, b) => Number(b.id === item?.i) - Number(a.id === item?.i)),
+    );
   return (
     <div ref={containerRef} className="dashboard" data-editing={editing && true}>
       <GridContext value={Grid}>

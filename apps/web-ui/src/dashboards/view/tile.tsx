@@ -1,4 +1,5 @@
 import { Button, Title, Tooltip, UnstyledButton } from '@mantine/core';
+import { useIntersection } from '@mantine/hooks';
 import type { TimeWindow, Widget } from '@thornbill/dashboards';
 import {
   Copy,
@@ -33,6 +34,8 @@ export interface TileEditing {
 interface Props {
   widget: Widget;
   editing?: TileEditing | undefined;
+  /** It loads its data only once it is near the window. */
+  waits: boolean;
 }
 
 /** It starts anew when its settings change, and stays as it is when it only moves. */
@@ -40,7 +43,10 @@ export function Tile(props: Props): ReactNode {
   return <Frame key={JSON.stringify({ ...props.widget, place: null })} {...props} />;
 }
 
-function Frame({ widget: stored, editing }: Props): ReactNode {
+function Frame({ widget: stored, editing, waits }: Props): ReactNode {
+  const { ref, entry } = useIntersection({ rootMargin: '100%' });
+  const [hasStarted, setStarted] = useState(!waits);
+  if (!hasStarted && (!waits || entry?.isIntersecting)) setStarted(true);
   const { run } = useView();
   const [functions] = useState(() => new Functions());
   const failure = useStore(functions.failure);
@@ -57,7 +63,7 @@ function Frame({ widget: stored, editing }: Props): ReactNode {
   const selections = useSelections(widget).data;
   const first = useFirstEntity(
     widget,
-    titleOf(widget).includes('${') || inHeader.length > 0 || click !== undefined,
+    hasStarted && (titleOf(widget).includes('${') || inHeader.length > 0 || click !== undefined),
   );
   const title = withEntityNames(titleOf(widget), first).trim() || kindOf(widget).label;
   const showsTitle = !widget.hidesTitle;
@@ -72,6 +78,7 @@ function Frame({ widget: stored, editing }: Props): ReactNode {
     (ownScheme && { light: '#1b1f1e', dark: '#f4f6f5' }[ownScheme]);
   return (
     <section
+      ref={hasStarted ? undefined : ref}
       className="panel widget"
       aria-label={title}
       data-widget-kind={widget.type}
@@ -80,6 +87,8 @@ function Frame({ widget: stored, editing }: Props): ReactNode {
       data-clicks={click && true}
       data-painted={ownScheme}
       style={{ '--paint': cssColor(widget.background), '--ink': legible(ink, scheme, 'text') }}
+      // A click inside must leave the focus here, for Escape.
+      tabIndex={isExpanded ? -1 : undefined}
       onKeyDown={({ key }) => key === 'Escape' && setExpanded(false)}
     >
       <header>
@@ -179,9 +188,7 @@ function Frame({ widget: stored, editing }: Props): ReactNode {
       >
         <SchemeContext value={scheme}>
           <FunctionsContext value={functions}>
-            <ErrorBoundary>
-              <View widget={widget} />
-            </ErrorBoundary>
+            <ErrorBoundary>{hasStarted && <View widget={widget} />}</ErrorBoundary>
           </FunctionsContext>
         </SchemeContext>
       </div>
