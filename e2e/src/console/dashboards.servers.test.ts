@@ -9,6 +9,8 @@ import {
   click,
   downloaded,
   drag,
+  field,
+  fill,
   fromMenu,
   giveFile,
   role,
@@ -257,4 +259,90 @@ test("a map loads the administrator's tiles, and markers are placed on it and on
   } finally {
     server.close().closeAllConnections();
   }
+});
+
+test("a form keeps 64 bits, JSON and others' changes, and a CSV has the figures on screen", async () => {
+  const tenant = await site.newTenant();
+  const device = await tenant.newDevice({ name: 'Pump' });
+  const set = (values) => tenant.post(`${telemetryPath(device.id)}/SERVER_SCOPE`, values);
+  await set({ serial: 2 ** 60, plan: { at: 1 }, limit: 5 });
+  await store(tenant, device, [
+    { ts: Date.now() - 2000, values: { flow: 30 } },
+    { ts: Date.now() - 1000, values: { flow: 42 } },
+  ]);
+  const entity = device.entity.id;
+  const figures = ['MIN', 'SUM'].map((aggregation) => ({ name: 'flow', aggregation }));
+  const keys = ['serial', 'plan', 'limit'].map((name) => ({ name, type: 'server' }));
+  const page = await openWith(tenant, [
+    { type: 'form', entity, keys },
+    {
+      type: 'entities',
+      title: 'Sums',
+      entity,
+      keys: [...figures, { name: 'n', type: 'alarmCount' }],
+    },
+  ]);
+
+  await fill(page, { limit: '6' });
+  await fill(page, { limit: '5', serial: '9007199254740993', plan: '{"at": 2}' });
+  await set({ limit: 7 });
+  await soon(async () => expect(await field(page, 'limit').inputValue()).toBe('7'));
+  await click(page, 'Save');
+  await sees(page, /^Saved/);
+  expect(await tenant.attributes(device.id, 'SERVER_SCOPE')).toMatchObject({
+    plan: { at: 2 },
+    limit: 7,
+  });
+  await page.reload();
+  expect(await field(page, 'serial').inputValue()).toBe('9007199254740993');
+
+  await sees(tile(page, 'Sums'), /^72$/);
+  await tile(page, 'Sums').hover();
+  const csv = await downloaded(page, () =>
+    fromMenu(tile(page, 'Sums'), 'Widget actions', 'Export as CSV'),
+  );
+  expect(csv).toMatch(/\r\nPump,30,72,0\r\n$/);
+});
+
+test('a device that was chosen at one site does not show at the next, and a far tile loads when it is near', async () => {
+  const tenant = await site.newTenant();
+  for (const name of ['North', 'South']) {
+    const { id: from } = await tenant.post('/api/asset', { name, type: 'site' });
+    for (const number of [1, 2]) {
+      const { entity } = await tenant.newDevice({ name: `${name} ${number}` });
+      await tenant.post('/api/relation', { from, to: entity.id, type: 'Contains' });
+    }
+  }
+  const related = { rootEntity: { entityType: 'STATE_ENTITY' }, direction: 'FROM', maxLevel: 1 };
+  const aliases = [
+    { id: 'sites', name: 'Sites', filter: { type: 'assetType', assetTypes: ['site'] } },
+    { id: 'pump', name: 'Pump', single: true, filter: { type: 'relationsQuery', ...related } },
+  ];
+  const actions = [{ on: 'click', opens: 'state', state: 'site', passesEntity: true }];
+  const cards = Array.from({ length: 150 }, (_, at) => ({
+    type: 'card',
+    title: `${at}`,
+    text: 'Loaded',
+  }));
+  const page = await openWith(
+    tenant,
+    [
+      { type: 'entities', alias: 'sites', actions },
+      { type: 'value', title: 'Flow', state: 'site', alias: 'pump', keys: ['flow'] },
+      ...cards,
+    ],
+    { aliases, states: [{ id: 'all', name: 'All' }, { id: 'site' }] },
+  );
+  await click(page, 'North');
+  await choose(page, 'Pump', 'North 2');
+  await sees(tile(page, 'Flow'), 'North 2');
+  await click(page, 'All');
+  await click(page, 'South');
+  await sees(tile(page, 'Flow'), 'South 1');
+
+  await click(page, 'All');
+  await sees(tile(page, '0'), 'Loaded');
+  expect(await tile(page, '149').getByText('Loaded').count()).toBe(0);
+  await tile(page, '149').scrollIntoViewIfNeeded();
+  await sees(tile(page, '149'), 'Loaded');
 });

@@ -8,7 +8,11 @@ import { perform, useApi } from '../api/queries.js';
 const PATH = '/api/user/dashboards';
 
 export function StarButton({ dashboardId }: { dashboardId: string }): ReactNode {
-  const isStarred = useApi(PATH).data?.starred.some(({ id }) => id === dashboardId) ?? false;
+  const { starred = [], last = [] } = useApi(PATH).data ?? {};
+  // Only the ten newest stars are listed.
+  const isStarred = [...starred, ...last.filter((each) => each.starred)].some(
+    ({ id }) => id === dashboardId,
+  );
   const action = isStarred ? 'unstar' : 'star';
   return (
     <Tooltip label={isStarred ? 'Remove the star' : 'Star'}>

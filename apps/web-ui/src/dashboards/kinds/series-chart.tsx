@@ -171,8 +171,14 @@ function View({ widget }: { widget: SeriesChart }): ReactNode {
 
 function Lines({ widget, found }: { widget: SeriesChart; found: Rows }): ReactNode {
   const scheme = useScheme();
+  const { range, aggregation } = useWindow(widget);
   const [zoom, setZoom] = useState<Span>();
-  const { aggregation } = useWindow(widget);
+  // A zoom ends when the viewer chooses another range.
+  const [zoomedIn, setZoomedIn] = useState(JSON.stringify(range));
+  if (zoomedIn !== JSON.stringify(range)) {
+    setZoomedIn(JSON.stringify(range));
+    setZoom(undefined);
+  }
   const wanted = found.rows.flatMap((row) =>
     seriesKeysOf(widget, row).map((key) => ({ row, key })),
   );

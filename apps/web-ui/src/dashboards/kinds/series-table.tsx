@@ -9,7 +9,7 @@ import type { Row } from '../data/rows.js';
 import { type Line, useHistory } from '../data/use-history.js';
 import type { Rows } from '../data/use-rows.js';
 import { negated } from '../parts/fields.js';
-import { Found } from '../parts/found.js';
+import { cutNoteOf, Found } from '../parts/found.js';
 import { seriesKeysOf, useEntitiesOverTime } from '../parts/over-time.js';
 import { ColumnFields, RowTable, TableFields, TableFrame, usePaging } from '../parts/table.js';
 import { useWindow } from '../view/view.js';
@@ -92,7 +92,7 @@ function Table({
     cells.some(({ text }) => text?.toLowerCase().includes(textSearch.toLowerCase()));
   const moments = history.data && momentsOf(row, history.data.lines).filter(holds);
   if (paging.sorting.by === TIME) moments?.reverse();
-  const cut = history.data && noteOf(history.data);
+  const cut = [cutNoteOf(found), history.data && noteOf(history.data)].filter(Boolean).join(' · ');
   const note = (found.rows.length > 1 || cut) && (
     <>
       {found.rows.length > 1 && (

@@ -212,10 +212,10 @@ function layerOf(shape: Shape, { placeOf, scale }: Surface): leaflet.Path {
     return leaflet.circleMarker(placeOf(shape.dot), {
       ...style,
       radius: 5,
-      weight: 1,
-      color: 'white',
+      // A white rim would paint a dense fleet white.
+      stroke: false,
       fillColor: shape.color,
-      fillOpacity: 1,
+      fillOpacity: 0.7,
     });
   if ('line' in shape)
     return leaflet.polyline(placesOf(shape.line), { ...style, weight: 3, opacity: 0.8 });

@@ -14,6 +14,7 @@ import { useLocation } from 'wouter';
 import { pageOfEntity } from '../../entities/entity-link.js';
 import { isSafeLink } from '../../inbox/action-link.js';
 import { parseOrText, useUrlState } from '../../ui/index.js';
+import { filterOfAlias } from '../data/selection.js';
 import { follow, lastOf, type Trail, trailOf } from './trail.js';
 import { DEFAULT_WINDOW, type View, windowOf } from './view.js';
 
@@ -42,7 +43,17 @@ export function useAddress(dashboard: Dashboard): Address {
     navigate(
       `${to}?${new URLSearchParams({ ...Object.fromEntries(kept), state: encodeTrail(state) })}`,
     );
-  const goTo = (next: Trail): void => open(path, next, params);
+  const goTo = (next: Trail): void => {
+    // A device that was chosen among one site's must not show under the name of the next site.
+    const kept = new URLSearchParams(params);
+    for (const alias of dashboard.aliases) {
+      const [now, then] = [step, lastOf(next)].map((at) =>
+        JSON.stringify(filterOfAlias(alias, at)),
+      );
+      if (now !== then) kept.delete(`alias.${alias.id}`);
+    }
+    open(path, next, kept);
+  };
   const run = (action: Action, entity?: EntityRef): void => {
     const { opens, dashboardId, url = '' } = action;
     if (opens === 'state') goTo(follow(trail, action, entity, stateOf(dashboard).id));
