@@ -1,5 +1,5 @@
 import { hasMarkup, unshield } from '../html/shield.js';
-import { argumentOf, dataOf, filled, textWithUnit, withResult } from './rows.js';
+import { argumentOf, dataOf, filled, inOrder, textWithUnit, withResult } from './rows.js';
 
 const cell = (name, text, key = {}) => ({ key: { name, ...key }, ts: 1, text });
 const row = (...cells) => ({ id: '1', source: 0, name: '<b>Pump', label: 'North', cells });
@@ -25,6 +25,12 @@ test('a template finds values by label, name and place, and each stays text', ()
 
 test('a template keeps the digits of a 64-bit integer', () =>
   expect(filled('${id:0}', row(cell('id', '9007199254740993')))).toBe('9007199254740993'));
+
+test('a page follows its live numbers', () => {
+  const rows = ['9', '10', undefined, '11'].map((text) => row(cell('t', text)));
+  const sorted = inOrder(rows, ({ name }) => name === 't', 'DESC');
+  expect(sorted.map(({ cells }) => cells[0].text)).toEqual(['11', '10', undefined, '9']);
+});
 
 test("only a function's own markup is HTML", () => {
   const given = cell('note', '<i>');

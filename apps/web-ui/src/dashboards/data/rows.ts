@@ -37,6 +37,19 @@ export function cellWithRole(row: Row | undefined, role: KeyRole): Cell | undefi
   return row?.cells.find(({ key }) => key.role === role);
 }
 
+/** The server sorts a page only when its entities change. Rows without a number keep their places. */
+export function inOrder(
+  rows: readonly Row[],
+  isSorted: (key: Key) => boolean,
+  direction: 'ASC' | 'DESC',
+): Row[] {
+  const numbers = rows.map(({ cells }) => numberOf(cells.find(({ key }) => isSorted(key))?.text));
+  const sorted = rows
+    .flatMap((row, at) => (numbers[at] === undefined ? [] : { row, number: numbers[at] }))
+    .sort((a, b) => (direction === 'ASC' ? 1 : -1) * (a.number - b.number));
+  return rows.map((row, at) => (numbers[at] === undefined ? row : (sorted.shift()?.row ?? row)));
+}
+
 /** A 64-bit integer would lose its last digits. */
 function roundable(text: string | undefined): number | undefined {
   const number = isBoolean(text) ? undefined : numberOf(text);

@@ -15,7 +15,7 @@ import {
   queryKeyOf,
   queryKeysOf,
 } from './keys.js';
-import { argumentOf, type Cell, type Row, withResult } from './rows.js';
+import { argumentOf, type Cell, inOrder, type Row, withResult } from './rows.js';
 import { NAME, NAME_FIELDS, namedOf, type Selection, useSelections } from './selection.js';
 import { fetchTotals, totalsIn, withTotals } from './totals.js';
 
@@ -134,6 +134,12 @@ function rowsOf(widget: Widget, parts: readonly Part[], found: readonly Found[])
   });
 }
 
+function sorted(rows: Row[], { sortOrder }: Link): Row[] {
+  if (!sortOrder || sortOrder.key.type === 'ENTITY_FIELD') return rows;
+  const { key: by, direction } = sortOrder;
+  return inOrder(rows, (key) => key.name === by.key && queryKeyOf(key).type === by.type, direction);
+}
+
 /** A page of the widget's entities, with live values. */
 export function useRows(widget: Widget, link: Link): Live<Rows> {
   const selected = useSelections(widget);
@@ -144,7 +150,7 @@ export function useRows(widget: Widget, link: Link): Live<Rows> {
   const { data: found, error } = useLiveEach(parts?.map(({ command }) => command) ?? null, fold);
   // The parts are those that `found` answers.
   // eslint-disable-next-line react-hooks/exhaustive-deps
-  const latest = useMemo(() => found && rowsOf(widget, parts ?? [], found), [found]);
+  const latest = useMemo(() => found && sorted(rowsOf(widget, parts ?? [], found), link), [found]);
   const totalled = useTotals(widget, latest ?? []);
   const rows = useTransformed(totalled.data ?? []);
   if (!found || !selections || !totalled.data)
