@@ -1,4 +1,4 @@
-import type { Key, Widget } from '@thornbill/dashboards';
+import { type Key, membersOf, type Widget } from '@thornbill/dashboards';
 import type { Sample } from '../../charts/points.js';
 import type { History, Target, Track } from '../../charts/read-history.js';
 import { useSeries } from '../../charts/use-series.js';
@@ -20,15 +20,20 @@ export interface Lines extends History {
 /** With an interval of its owner's choosing, a chart may have more buckets than it would choose. */
 const MAX_BUCKETS = 720;
 
-/** A `transform` sees the point before, and so runs over a whole series in one call. */
+/** A `transform` sees the point before, and so runs over a whole series in one call. A point that it fails on is left out. */
 function overSeries(body: string): string {
   return `function transform(time, value, prevValue, timePrev, prevOrigValue) {\n${body}\n}
-    var last, result;
-    return samples.map(function (sample) {
-      result = transform(sample[0], sample[1], result, last && last[0], last && last[1]);
-      last = sample;
-      return result;
-    }).map(function (value, at) { return [samples[at][0], value]; });`;
+    var last, result, points = [], failure;
+    samples.forEach(function (sample) {
+      try {
+        result = transform(sample[0], sample[1], result, last && last[0], last && last[1]);
+        last = sample;
+        points.push([sample[0], result]);
+      } catch (error) {
+        failure = String(error);
+      }
+    });
+    return { points: points, failure: failure };`;
 }
 
 /** The history of some keys of some rows, over the widget's time window. */
@@ -53,8 +58,12 @@ export function useHistory(
     const track = data.tracks[index] ?? { samples: [] };
     if (!key.transform) return { ...track, row, key };
     const samples = track.samples.map(([ts, text]) => [ts, argumentOf(text)]);
-    const results = functions.once(`series ${index}`, overSeries(key.transform), { samples });
-    const transformed = (Array.isArray(results) ? (results as [number, unknown][]) : []).flatMap(
+    const { points, failure = '' } = membersOf(
+      functions.once(`series ${index}`, overSeries(key.transform), { samples }),
+    );
+    // Thrown on its own, so that the tile warns of it and keeps the other points.
+    functions.once(`failure ${index}`, 'if (failure) throw failure;', { failure });
+    const transformed = (Array.isArray(points) ? (points as [number, unknown][]) : []).flatMap(
       ([ts, result]): Sample[] => {
         const { text } = withResult({ key }, result);
         return text === undefined ? [] : [[ts, text]];
