@@ -137,21 +137,25 @@ function KeyFields({ widget, of }: Props): ReactNode {
   const { keys: count, KeyForm, group } = kindOf(widget);
   const { keys } = of.value;
   const entityFilter = sampleOf(of.value, dashboard);
-  const { timeseries = [], attribute = [] } =
-    useQuery({
-      queryKey: ['keys', entityFilter],
-      queryFn: () =>
-        api.post(
-          '/api/entitiesQuery/find/keys',
-          { timeseries: 'true', attributes: 'true' },
-          { entityFilter, pageLink: { pageSize: 100 } },
-        ),
-    }).data ?? {};
+  const found = useQuery({
+    queryKey: ['keys by scope', entityFilter],
+    queryFn: () =>
+      api.post(
+        '/api/v2/entitiesQuery/find/keys',
+        {},
+        { entityFilter, pageLink: { pageSize: 100 } },
+      ),
+  }).data;
+  const namesOf = (listed?: { key: string }[] | null): string[] =>
+    listed?.map(({ key }) => key) ?? [];
+  const timeseries = namesOf(found?.timeseries);
+  const attribute = [...new Set(namesOf(Object.values(found?.attributes ?? {}).flat()))].sort();
   const fields = widget.type === 'alarms' ? ALARM_FIELDS : group === 'Tables' ? FIELDS : [];
   const suggestions = [...timeseries, ...attribute, ...fields];
   // A name is taken for what the entities have under it.
   const typeFor = (name: string): KeyType | undefined => {
-    if (widget.type === 'form') return 'server';
+    if (widget.type === 'form')
+      return namesOf(found?.attributes?.SHARED_SCOPE).includes(name) ? 'shared' : 'server';
     if (timeseries.includes(name)) return undefined;
     if (fields.includes(name)) return widget.type === 'alarms' ? 'alarm' : 'field';
     return attribute.includes(name) ? 'attribute' : undefined;
