@@ -213,7 +213,7 @@ export function dashboardJourneys(site) {
   test('one dashboard, built without JSON, shows each customer its own fleet and a visitor the public one', async () => {
     const tenant = await site.newTenant();
     const user = await newCustomerUser(tenant);
-    const [, , shop] = await freezers(
+    const [own, , shop] = await freezers(
       tenant,
       { name: 'Theirs', customerId: user.customer.id },
       { name: '=Idle' },
@@ -294,6 +294,9 @@ export function dashboardJourneys(site) {
     expect(await visit.locator('body').innerText()).not.toMatch(/Theirs|Idle|Secret|Devices/);
     await theirs.reload();
     await sees(tile(theirs, 'List'), 'Theirs');
+    // Sooner than the page's next refresh, which takes a minute.
+    await tenant.delete(`/api/customer/device/${own.id}`);
+    await sees(tile(theirs, 'List'), 'Nothing matches');
 
     await click(page, 'Make it private');
     await role(page, 'button', 'Make it public').waitFor();

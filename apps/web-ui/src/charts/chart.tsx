@@ -26,7 +26,7 @@ const FIGURES = {
   max: { word: ' max', of: extreme(Math.max) },
   avg: {
     word: ' avg',
-    of: (points: readonly Point[]) => Number((totalOf(points) / points.length).toPrecision(4)),
+    of: (points: readonly Point[]) => totalOf(points) / points.length,
   },
   total: { word: ' in all', of: totalOf },
 };
@@ -38,6 +38,8 @@ interface Props extends PlotProps {
   height?: number | undefined;
   note?: string | undefined;
   legend?: boolean;
+  /** The legend's figures are cut short, where a series does not say its decimals. */
+  isRounded?: boolean;
   /** What the legend gives for each series. */
   figures?: readonly (keyof typeof FIGURES)[] | undefined;
 }
@@ -48,6 +50,7 @@ export function Chart({
   note,
   legend = true,
   figures = ['last'],
+  isRounded,
   ...plot
 }: Props): ReactNode {
   const { series, states } = plot;
@@ -59,7 +62,11 @@ export function Chart({
   const toggle = (key: string): void =>
     setHidden(hidden.includes(key) ? hidden.filter((each) => each !== key) : [...hidden, key]);
   const figureOf = ({ points, unit, decimals }: Drawn, name: keyof typeof FIGURES): string => {
-    const value = withoutNoise(FIGURES[name].of(points));
+    const exact = withoutNoise(FIGURES[name].of(points));
+    const isCut = (isRounded || name === 'avg') && decimals === undefined;
+    const value = isCut
+      ? Number(Math.abs(exact) < 1 ? exact.toPrecision(3) : exact.toFixed(2))
+      : exact;
     const ownUnit = name === figures[0] ? unit : undefined;
     return (states?.get(value) ?? formatMeasure(value, ownUnit, decimals)) + FIGURES[name].word;
   };

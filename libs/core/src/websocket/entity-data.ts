@@ -9,6 +9,7 @@ import {
 } from '@thornbill/entities';
 import type { LiveUpdate } from '@thornbill/messages';
 import { BadInputError, type Uuid } from '@thornbill/model';
+import { Signal } from '@thornbill/runtime';
 import { isOutranked, ReadBudget, readsSource, TIME_SERIES } from '@thornbill/telemetry';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
@@ -53,6 +54,7 @@ export async function subscribeToEntities(
   let current: Subscription | undefined;
   // An entity that was taken away is followed no more, even if it is back by the next refresh.
   let hasLost = false;
+  const lost = new Signal();
   subscription.ended.on(() => current?.end());
   const { session, cmdId, type } = subscription;
   const refresh = async (): Promise<void> => {
@@ -103,10 +105,15 @@ export async function subscribeToEntities(
     await following.follow(live, {
       start,
       onUpdate: (update) => pusher.push(update),
-      onLost: () => (hasLost = true),
+      onLost() {
+        hasLost = true;
+        lost.emit();
+      },
     });
   };
-  await (query.pageLink.dynamic ? subscription.poll(refresh) : refresh());
+  await (query.pageLink.dynamic
+    ? subscription.poll(refresh, lost, { tellsOfAll: false })
+    : refresh());
 }
 
 function remembered({ ts, value }: TimedText): TimedText {

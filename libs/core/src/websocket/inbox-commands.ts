@@ -146,5 +146,7 @@ function followInbox(
     changed.emit();
   });
   subscription.ended.on(stop);
-  return subscription.poll(() => refresh(addedIds.splice(0)), changed, MIN_PAUSE_MS);
+  return subscription.poll(() => refresh(addedIds.splice(0)), changed, {
+    minPauseMs: MIN_PAUSE_MS,
+  });
 }

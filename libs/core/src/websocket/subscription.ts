@@ -106,16 +106,19 @@ export class Subscription {
     early = undefined;
   }
 
-  /** Runs `refresh` now, then at intervals and after each `cause`, never twice at once nor back to back. */
+  /**
+   * Runs `refresh` now, then at intervals and after each `cause`, never twice at once nor back to back.
+   * If the cause tells of all changes, the interval is only a safeguard.
+   */
   async poll(
     refresh: () => Promise<void>,
     cause?: Signal,
-    minPauseMs = MIN_REFRESH_PAUSE_MS,
+    { minPauseMs = MIN_REFRESH_PAUSE_MS, tellsOfAll = cause !== undefined } = {},
   ): Promise<void> {
     let timer: NodeJS.Timeout | undefined;
     let state: 'running' | 'runningStale' | 'waiting' | 'due' = 'running';
     const { settings } = this.session.services;
-    const intervalMs = cause
+    const intervalMs = tellsOfAll
       ? POLL_MS
       : settings.TB_SERVER_WS_DYNAMIC_PAGE_LINK_REFRESH_INTERVAL_SEC * 1000;
     let pauseMs = minPauseMs;

@@ -214,6 +214,7 @@ function Lines({ widget, found }: { widget: SeriesChart; found: Rows }): ReactNo
             axes={axes}
             thresholds={thresholdsOf(widget, found, axisOf, scheme)}
             stacked={widget.stacked}
+            isRounded={read.aggregated?.measure === 'AVG'}
             states={
               widget.states?.length
                 ? new Map(widget.states.map(({ value, label }) => [value, label]))
