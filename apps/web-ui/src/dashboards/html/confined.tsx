@@ -8,6 +8,7 @@ import { withoutRequests } from './css.js';
 import { keepLegible } from './keep-legible.js';
 import { sanitize } from './sanitize.js';
 import { unshield } from './shield.js';
+import { shrinkToFit } from './shrink-to-fit.js';
 
 /** In quotes, a file's name may hold spaces. */
 const IMAGE_LINK =
@@ -22,6 +23,8 @@ export interface ConfinedProps {
   text: string;
   markup?: 'markdown' | 'html' | undefined;
   css?: string | undefined;
+  /** It is drawn smaller if that makes it fit its height. */
+  shrinks?: boolean;
   /** Gets the `id`s and `data-action`s around a click, and says whether it has acted on one. */
   onElement?: ((names: string[]) => boolean) | undefined;
 }
@@ -40,6 +43,7 @@ export default function Confined({
   text,
   markup = 'html',
   css = '',
+  shrinks,
   onElement,
 }: ConfinedProps): ReactNode {
   const host = useRef<HTMLDivElement>(null);
@@ -69,6 +73,13 @@ export default function Confined({
     root.replaceChildren(content);
     if (/color|background|border|svg/i.test(html + own)) keepLegible(root, scheme);
   }, [html, rules, scheme]);
+  useLayoutEffect(() => {
+    const element = host.current;
+    if (!shrinks || !element?.parentElement) return;
+    const observer = new ResizeObserver(() => shrinkToFit(element));
+    observer.observe(element.parentElement, { box: 'border-box' });
+    return () => observer.disconnect();
+  }, [shrinks, html, rules]);
 
   const onClick = (event: MouseEvent): void => {
     const path = event.nativeEvent.composedPath();

@@ -31,6 +31,11 @@ export function keepLegible(root: ShadowRoot, ofTile: Scheme): void {
       if (value) element.style.setProperty(name, value);
 }
 
+function isBlackIcon(url: string): boolean {
+  const paints = url.startsWith('data:image/svg') ? url.match(/(fill|stroke)=["'][^"']+/g) : null;
+  return paints?.every((paint) => /["'](none|black|#000|#000000)$/.test(paint)) ?? false;
+}
+
 function changesFor(element: Element, style: CSSStyleDeclaration, scheme: Scheme): Changes {
   const color = legible(style.color, scheme, 'text');
   if (scheme === 'light') return { color };
@@ -41,7 +46,10 @@ function changesFor(element: Element, style: CSSStyleDeclaration, scheme: Scheme
       element instanceof SVGGeometryElement &&
       style.fill.startsWith('rgb') &&
       legible(style.fill, scheme),
-    filter: element instanceof HTMLImageElement && style.filter === 'none' && HALO,
+    filter:
+      element instanceof HTMLImageElement &&
+      style.filter === 'none' &&
+      (isBlackIcon(element.src) ? 'invert(0.9)' : HALO),
     'border-color': isPaleGrey && 'var(--line)',
   };
 }

@@ -83,6 +83,7 @@ function View({ widget }: ViewProps<'card'>): ReactNode {
               )}
               markup={widget.markup ?? 'markdown'}
               css={widget.css}
+              shrinks={widget.markup === 'html'}
               onElement={onElement}
             />
           </div>
