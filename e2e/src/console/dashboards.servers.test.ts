@@ -199,6 +199,15 @@ test('every kind of widget draws its data, and its form keeps its settings', asy
   expect(await role(page, 'button', 'Undo').isDisabled()).toBe(true);
 });
 
+test('a map says so when it leaves routes out', async () => {
+  const tenant = await site.newTenant();
+  await Promise.all(Array.from({ length: 51 }, () => tenant.newDevice()));
+  const aliases = [{ id: 'all', name: '', filter: { type: 'entityType', entityType: 'DEVICE' } }];
+  const map = { type: 'map', alias: 'all', keys: ['latitude', 'longitude'], routes: true };
+  const page = await openWith(tenant, [map], { aliases });
+  await sees(page, 'Routes of the first 50');
+});
+
 test("a map loads the administrator's tiles, and markers are placed on it and on an uploaded plan", async () => {
   const asked = [];
   const server = createServer(({ url }, response) => (asked.push(url), response.end(PIXEL))).listen(

@@ -16,6 +16,9 @@ import {
   type TargetGroup,
 } from './read-history.js';
 
+/** Of one series' texts, roughly. */
+const MAX_PUSHED_LENGTH = 200_000;
+
 /** It is changed in place, since a fleet sends many frames. */
 class Pushed {
   readonly samples = new Map<string, { sample: Sample; heardAt: number }[]>();
@@ -41,7 +44,9 @@ function foldPushed(pushed = new Pushed(), { data, update }: EntityFrame): Pushe
     const samples = pushed.samples.get(nameOf(entityId, key)) ?? [];
     for (const { ts, value } of values.filter(isPresent))
       samples.push({ sample: [ts, value], heardAt });
-    samples.splice(0, samples.length - AUTO_POINTS);
+    // What is dropped comes with the next reading of the history.
+    const most = Math.ceil(MAX_PUSHED_LENGTH / (samples.at(-1)?.sample[1].length || 1));
+    samples.splice(0, samples.length - Math.min(most, AUTO_POINTS));
     pushed.samples.set(nameOf(entityId, key), samples);
   };
   for (const { entityId, latest } of data?.data ?? [])

@@ -7,7 +7,7 @@ import { imageUrl, useImageUrl } from '../../images/image-url.js';
 import { useMapTiles } from '../../maps/tiles.js';
 import { useUser } from '../../shell/user.js';
 import { cssColor, paletteColor } from '../../ui/colors.js';
-import { Facts, Loading } from '../../ui/index.js';
+import { Facts, formatNumber, Loading } from '../../ui/index.js';
 import { removeValues, saveTargetOf, saveValues } from '../data/commands.js';
 import { labelOf, typeOf } from '../data/keys.js';
 import { dataOf, filled, type Row, shownCells, textWithUnit } from '../data/rows.js';
@@ -59,24 +59,31 @@ function useGround(widget: MapWidget): Ground | undefined {
   return tiles === undefined ? undefined : { tiles };
 }
 
-/** By the rows' ids. */
-function useRoutes(widget: MapWidget, rows: readonly Row[]): Map<string, Position[]> {
-  const wanted = (widget.type === 'map' && widget.routes ? rows.slice(0, MAX_ROUTES) : []).flatMap(
-    (row) => {
-      const keys = coordinateCellsOf(row).flatMap((cell) =>
-        cell && typeOf(cell.key) === 'timeseries' ? [cell.key] : [],
-      );
-      return keys.length === 2 ? keys.map((key) => ({ row, key })) : [];
-    },
-  );
-  const lines =
-    useHistory({ ...widget, aggregation: 'NONE' }, wanted, { buckets: 1 }).data?.lines ?? [];
-  return new Map(
+/** By the rows' ids. The notes say what is left out. */
+function useRoutes(
+  widget: MapWidget,
+  rows: readonly Row[],
+): { routes: Map<string, Position[]>; cuts: (string | false)[] } {
+  const routed = widget.type === 'map' && widget.routes ? rows : [];
+  const wanted = routed.slice(0, MAX_ROUTES).flatMap((row) => {
+    const keys = coordinateCellsOf(row).flatMap((cell) =>
+      cell && typeOf(cell.key) === 'timeseries' ? [cell.key] : [],
+    );
+    return keys.length === 2 ? keys.map((key) => ({ row, key })) : [];
+  });
+  const { lines = [], cutTo } =
+    useHistory({ ...widget, aggregation: 'NONE' }, wanted, { buckets: 1 }).data ?? {};
+  const routes = new Map(
     [...Map.groupBy(lines, ({ row }) => row.id)].map(([id, [latitudes, longitudes]]) => [
       id,
       routeOf(latitudes?.samples ?? [], longitudes?.samples ?? []),
     ]),
   );
+  const cuts = [
+    routed.length > MAX_ROUTES && `Routes of the first ${MAX_ROUTES}, by name`,
+    cutTo !== undefined && `The newest ${formatNumber(cutTo)} points of each route`,
+  ];
+  return { routes, cuts };
 }
 
 /** Without a position, the marker is removed. */
@@ -100,7 +107,7 @@ export default function Markers({ widget, found }: { widget: MapWidget; found: R
   const [{ canWrite }, { run }, functions] = [useUser(), useView(), useFunctions()];
   const { rows } = found;
   const ground = useGround(widget);
-  const routes = useRoutes(widget, rows);
+  const { routes, cuts } = useRoutes(widget, rows);
   const markerImage = useImageUrl(widget.markerImage);
   const [opened, open] = useState<{ id: string; at?: Position }>();
   const [placingId, setPlacingId] = useState<string | null>(null);
@@ -186,6 +193,7 @@ export default function Markers({ widget, found }: { widget: MapWidget; found: R
   const popupAt = opened?.at ?? placed.find(({ row }) => row === openedRow)?.position;
   const notes = [
     cutNoteOf(found),
+    ...cuts,
     placed.length === 0 && shapes.length === 0 && 'Nothing has a position yet',
     'tiles' in ground
       ? (ground.tiles?.attribution ?? 'The system’s administrator has set no map tiles')
