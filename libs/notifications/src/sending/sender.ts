@@ -38,11 +38,12 @@ interface Lane extends Pick<Notification, 'tenantId' | 'recipientId' | 'method'>
 
 // An announcement to thousands must not hold up a page.
 const DUE_LANES = `
-  SELECT DISTINCT tenant_id AS "tenantId", recipient_id AS "recipientId", method FROM (
+  SELECT tenant_id AS "tenantId", recipient_id AS "recipientId", method FROM (
     SELECT * FROM notification
     WHERE state = 'PENDING' AND due_at <= $1 AND recipient_id || method <> ALL($2)
       AND method <> ALL($3) AND method || coalesce(tenant_id::text, '') <> ALL($3)
-    ORDER BY type = 'GENERAL', due_at LIMIT ${MAX_LANES}) AS due`;
+    ORDER BY type = 'GENERAL', due_at LIMIT ${MAX_LANES}) AS due
+  GROUP BY tenant_id, recipient_id, method ORDER BY bool_and(type = 'GENERAL'), min(due_at)`;
 const IN_LANE = `recipient_id = $1 AND method = $2 AND state = 'PENDING'`;
 const CLAIM = `
   UPDATE notification SET due_at = $3 + ${LEASE_MS}, attempts = attempts + 1, is_held_up = false WHERE id = (

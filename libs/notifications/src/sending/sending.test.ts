@@ -61,6 +61,35 @@ async function raiseHostile() {
   return alarm;
 }
 
+test("an alarm's text overtakes an announcement to many", async () => {
+  const users = [];
+  for (let count = 10; count < 40; count++)
+    users.push(await tenant.newUser({ phone: `+47000000${count}` }));
+  // The last by id, so that no other order brings it to the front.
+  const [paged, ...others] = users.toSorted((a, b) => (a.id < b.id ? 1 : -1));
+  await get(RequestService).create(tenant.scope, {
+    targets: [await tenant.targetOf(...others)],
+    templateId: null,
+    template: {
+      notificationType: 'GENERAL',
+      configuration: templateConfiguration.parse(templateOf({ SMS: WORDING })),
+    },
+    additionalConfig: null,
+  });
+  await get(Dispatcher).dispatchDue();
+  await world.database.query('UPDATE notification SET due_at = due_at - 1');
+  await tenant.tell(await tenant.targetOf(paged), { SMS: WORDING });
+  await tenant.raise(device);
+  // No answer until a tenant's ten places are taken, so that no later text overtakes those.
+  answer = async () => {
+    await eventually(() => expect(http.requests.length).toBeGreaterThanOrEqual(10));
+    return [200, {}];
+  };
+  await world.settle();
+  const first = http.requests.slice(0, 10).map(({ body }) => new URLSearchParams(body).get('To'));
+  expect(first).toContain(paged.phone);
+});
+
 describe('mail', () => {
   test('waits through an outage with its cause shown, and then arrives in order, without the repeats', async () => {
     const trigger = { notifyOn: ['CREATED', 'SEVERITY_CHANGED'] };
@@ -101,26 +130,6 @@ describe('mail', () => {
     await get(DeliveryLog).retry(tenant.scope, failed.id);
     await world.settle();
     expect(smtp.mails.map(({ to }) => to)).toEqual(['mended@example.com']);
-  });
-
-  test('of an alarm overtakes an announcement to many', async () => {
-    const users = [];
-    for (let count = 0; count < 11; count++) users.push(await tenant.newUser());
-    await get(RequestService).create(tenant.scope, {
-      targets: [await tenant.targetOf(...users)],
-      templateId: null,
-      template: {
-        notificationType: 'GENERAL',
-        configuration: templateConfiguration.parse(templateOf({ EMAIL: WORDING })),
-      },
-      additionalConfig: null,
-    });
-    await get(Dispatcher).dispatchDue();
-    await world.database.query('UPDATE notification SET due_at = due_at - 1');
-    await mailTo(tenant.admin);
-    await tenant.raise(device);
-    await world.settle();
-    expect(smtp.mails.slice(0, 10).map(({ subject }) => subject)).toContain('Hot created');
   });
 
   test('does not go to a disabled user', async () => {
