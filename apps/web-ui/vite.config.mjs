@@ -48,7 +48,10 @@ export default defineConfig({
   server: {
     host: '127.0.0.1',
     proxy: {
-      '/api': { target: `http://127.0.0.1:${process.env.HTTP_BIND_PORT ?? 8080}`, ws: true },
+      '^/(api|oauth2|login/oauth2)/': {
+        target: `http://127.0.0.1:${process.env.HTTP_BIND_PORT ?? 8080}`,
+        ws: true,
+      },
     },
   },
 });

@@ -1,5 +1,11 @@
 import { requireEmbeddedDatabase } from '@thornbill/database/embedded';
-import { keySourceOf, resealSettings, rotateKey } from '@thornbill/entities';
+import {
+  keySourceOf,
+  resealOAuth2Clients,
+  resealSecondFactors,
+  resealSettings,
+  rotateKey,
+} from '@thornbill/entities';
 import { resealNotifications } from '@thornbill/notifications';
 import { resealNodes } from '@thornbill/rules';
 import { openMigratedDatabase, runCommand } from './run-command.js';
@@ -10,7 +16,13 @@ export function rotateSecretKey(isLost: boolean): Promise<void> {
     const newSecret = settings.THORNBILL_NEW_SECRET_KEY;
     if (settings.DATABASE_URL === undefined) requireEmbeddedDatabase(settings.THORNBILL_DATA_DIR);
     const isChanged = await rotateKey(await openMigratedDatabase(context), settings, {
-      stores: [resealSettings, resealNodes, resealNotifications],
+      stores: [
+        resealSettings,
+        resealNodes,
+        resealNotifications,
+        resealOAuth2Clients,
+        resealSecondFactors,
+      ],
       newSecret,
       isLost,
       onLost: (secrets) => secrets.forEach((secret) => console.log(`Enter again: ${secret}`)),

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { functionBody } from './source.js';
+import { functionBody, type KeyType } from './source.js';
 
 /** Where a viewer is taken. */
 export const action = z.object({
@@ -43,3 +43,10 @@ export const command = z.object({
 
 export type Action = z.output<typeof action>;
 export type Command = z.output<typeof command>;
+export type SaveTarget = Exclude<Command['target'], 'rpc' | undefined>;
+
+/** Where a key is saved. Undefined for one that only a device or the platform writes. */
+export function saveTargetOf(type: KeyType): SaveTarget | undefined {
+  if (type === 'attribute') return 'server';
+  return type === 'shared' || type === 'server' || type === 'timeseries' ? type : undefined;
+}

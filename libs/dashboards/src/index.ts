@@ -1,4 +1,4 @@
-export type { Action, Command } from './action.js';
+export { type Action, type Command, type SaveTarget, saveTargetOf } from './action.js';
 export * from './configuration.js';
 export * from './dashboard.js';
 export * from './json.js';

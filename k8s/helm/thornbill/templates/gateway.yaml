@@ -9,7 +9,7 @@
 
 {{- /* Both kinds prefer the longest prefix. */}}
 {{- $routes := dict "/" "api" }}
-{{- if $entries.console }}{{ $routes = dict "/" "console" "/api" "api" "/swagger-ui" "api" "/v3/api-docs" "api" }}{{ end }}
+{{- if $entries.console }}{{ $routes = dict "/" "console" "/api" "api" "/oauth2" "api" "/login/oauth2" "api" "/swagger-ui" "api" "/v3/api-docs" "api" }}{{ end }}
 {{- if hasKey $entries "device-api" }}{{ $_ := set $routes "/api/v1" "device-api" }}{{ end }}
 
 {{- if eq $gateway.kind "Ingress" -}}

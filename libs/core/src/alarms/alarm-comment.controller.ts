@@ -8,7 +8,15 @@ import {
 } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
 import { z } from 'zod';
-import { Allow, EVERYONE, IdParam, MEMBERS, Returns, Scoped } from '../rest/decorators.js';
+import {
+  Allow,
+  EVERYONE,
+  ForOperators,
+  IdParam,
+  MEMBERS,
+  Returns,
+  Scoped,
+} from '../rest/decorators.js';
 import { pageOf, type PageQuery, pageQuery } from '../rest/paging.js';
 import {
   idOf,
@@ -50,6 +58,7 @@ export class AlarmCommentController {
 
   @Post('alarm/:alarmId/comment')
   @Allow(...MEMBERS)
+  @ForOperators()
   @Returns(commentSchema)
   async save(
     @Scoped() scope: Scope,
@@ -75,6 +84,7 @@ export class AlarmCommentController {
 
   @Delete('alarm/:alarmId/comment/:commentId')
   @Allow(...MEMBERS)
+  @ForOperators()
   delete(
     @Scoped() scope: Scope,
     @IdParam('alarmId') alarmId: Uuid,

@@ -9,7 +9,7 @@ import {
 } from '@thornbill/entities';
 import type { Uuid } from '@thornbill/model';
 import { z } from 'zod';
-import { Allow, IdParam, MEMBERS, Returns, Scoped } from '../rest/decorators.js';
+import { Allow, ForOperators, IdParam, MEMBERS, Returns, Scoped } from '../rest/decorators.js';
 import {
   type AlarmInfoJson,
   alarmInfoSchema,
@@ -59,6 +59,7 @@ export class AlarmController {
 
   @Post('alarm/:alarmId/ack')
   @Allow(...MEMBERS)
+  @ForOperators()
   @Returns(alarmInfoSchema)
   async acknowledge(@Scoped() scope: Scope, @IdParam('alarmId') id: Uuid): Promise<AlarmInfoJson> {
     return this.withInfo(scope, await this.alarms.acknowledge(scope, id));
@@ -66,6 +67,7 @@ export class AlarmController {
 
   @Post('alarm/:alarmId/clear')
   @Allow(...MEMBERS)
+  @ForOperators()
   @Returns(alarmInfoSchema)
   async clear(@Scoped() scope: Scope, @IdParam('alarmId') id: Uuid): Promise<AlarmInfoJson> {
     return this.withInfo(scope, await this.alarms.clear(scope, id));
@@ -73,6 +75,7 @@ export class AlarmController {
 
   @Post('alarm/:alarmId/assign/:userId')
   @Allow(...MEMBERS)
+  @ForOperators()
   @Returns(alarmInfoSchema)
   async assign(
     @Scoped() scope: Scope,
@@ -84,6 +87,7 @@ export class AlarmController {
 
   @Delete('alarm/:alarmId/assign')
   @Allow(...MEMBERS)
+  @ForOperators()
   @Returns(alarmInfoSchema)
   async unassign(@Scoped() scope: Scope, @IdParam('alarmId') id: Uuid): Promise<AlarmInfoJson> {
     return this.withInfo(scope, await this.alarms.assign(scope, id, null));

@@ -21,6 +21,7 @@ import {
   readOnly,
   reference,
   requiredReference,
+  rightsFields,
   without,
 } from '../rest/schemas.js';
 
@@ -33,7 +34,7 @@ const keySchema = z
     description: name,
     expirationTime: orElse(z.int().min(0), 0),
     enabled: flag,
-    readOnly: z.boolean().nullish(),
+    ...rightsFields,
     value: readOnly(z.string()),
     expired: readOnly(z.boolean()),
   })

@@ -1,6 +1,6 @@
 import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
-import { AccessDeniedError, type User } from '@thornbill/entities';
+import { AccessDeniedError, type Caller, isApiKey } from '@thornbill/entities';
 import { TooLargeError } from '@thornbill/model';
 import type { FastifyRequest } from 'fastify';
 import { unauthenticated } from '../rest/api-error.js';
@@ -8,6 +8,7 @@ import {
   ACCESS_RULE,
   type AccessRule,
   type AuthenticatedRequest,
+  FOR_OPERATORS,
   FOR_READERS,
 } from '../rest/decorators.js';
 import { RequestLimits } from '../rest/request-limits.js';
@@ -33,29 +34,23 @@ export class AccessGuard implements CanActivate {
       }
       return true;
     }
-    request.user = await this.userOf(request);
-    await this.limits.admit(request.user);
-    if (!rule?.includes(request.user.authority)) throw new AccessDeniedError();
-    const declared = this.reflector.get<boolean | undefined>(FOR_READERS, context.getHandler());
-    const isForReaders = declared ?? (request.method === 'GET' || request.method === 'HEAD');
-    if (request.user.readOnly && !isForReaders) throw new AccessDeniedError();
+    const user = (request.user = await this.userOf(request));
+    await this.limits.admit(user);
+    if (!rule?.includes(user.session?.pending ?? user.authority)) throw new AccessDeniedError();
+    const declared = (key: string): boolean | undefined =>
+      this.reflector.get(key, context.getHandler());
+    const isForReaders = declared(FOR_READERS) ?? ['GET', 'HEAD'].includes(request.method);
+    if (user.readOnly && !isForReaders && !(user.mayOperate && declared(FOR_OPERATORS)))
+      throw new AccessDeniedError();
     return true;
   }
 
-  async userOf(request: FastifyRequest): Promise<User> {
-    const token = credentialOf(request, 'Bearer');
-    if (token !== undefined) return this.tokens.userOf(token, 'access');
-    const key = credentialOf(request, 'ApiKey');
-    if (key !== undefined) return this.tokens.userOfKey(key);
-    throw unauthenticated('Authentication failed');
+  async userOf({ headers }: FastifyRequest): Promise<Caller> {
+    const header = String(headers['x-authorization'] ?? headers.authorization);
+    const [, scheme, credential = ''] = /^(Bearer|ApiKey) (.*)/.exec(header) ?? [];
+    if (scheme === undefined) throw unauthenticated('Authentication failed');
+    if (scheme === 'ApiKey' || isApiKey(credential))
+      return (await this.tokens.userOfKey(credential)).user;
+    return this.tokens.userOf(credential, 'access');
   }
-}
-
-export function credentialOf(
-  { headers }: FastifyRequest,
-  scheme: 'Bearer' | 'ApiKey',
-): string | undefined {
-  const header = headers['x-authorization'] ?? headers.authorization;
-  const isOfScheme = typeof header === 'string' && header.startsWith(`${scheme} `);
-  return isOfScheme ? header.slice(scheme.length + 1) : undefined;
 }

@@ -1,15 +1,22 @@
-import { Body, Controller, Get, Ip, Post, Req } from '@nestjs/common';
-import { AccountService, type Caller, type User, LoginSessions } from '@thornbill/entities';
+import { Body, Controller, Get, Post } from '@nestjs/common';
+import { AccountService, type Caller, type ClientInfo, LoginSessions } from '@thornbill/entities';
 import { BadInputError, MAX_NAME_LENGTH } from '@thornbill/model';
-import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { unauthenticated } from '../rest/api-error.js';
-import { Allow, CurrentUser, EVERYONE, ForReaders, Public, Returns } from '../rest/decorators.js';
+import {
+  Allow,
+  Client,
+  CurrentUser,
+  EVERYONE,
+  ForReaders,
+  Public,
+  Returns,
+} from '../rest/decorators.js';
 import { uuid } from '../rest/schemas.js';
 import { type UserJson, userJson, userSchema } from '../users/user.schema.js';
-import { credentialOf } from './access-guard.js';
 import { LoginLimiter } from './login-limiter.js';
-import { type TokenPair, tokenPair, Tokens, WRONG_LOGIN } from './tokens.js';
+import { type LoginAnswer, loginAnswer, Logins } from './logins.js';
+import { type TokenPair, tokenPair, WRONG_LOGIN } from './tokens.js';
 
 const login = z.object({ username: z.string().max(MAX_NAME_LENGTH), password: z.string() });
 const publicLogin = z.object({ publicId: z.string() });
@@ -21,22 +28,22 @@ export class AuthController {
   constructor(
     private readonly accounts: AccountService,
     private readonly sessions: LoginSessions,
-    private readonly tokens: Tokens,
+    private readonly logins: Logins,
     private readonly limiter: LoginLimiter,
   ) {}
 
   @Post('auth/login')
   @Public()
-  @Returns(tokenPair)
+  @Returns(loginAnswer)
   async logIn(
-    @Ip() address: string,
+    @Client() client: ClientInfo,
     @Body({ schema: login }) { username, password }: z.output<typeof login>,
-  ): Promise<TokenPair> {
-    const account = await this.limiter.limit(address, username, () =>
-      this.accounts.logIn(username, password, address),
+  ): Promise<LoginAnswer> {
+    const account = await this.limiter.limit(client.clientAddress, username, () =>
+      this.accounts.byPassword(username, password, client),
     );
     if (account === null) throw unauthenticated(WRONG_LOGIN);
-    return this.tokens.issueFor(account);
+    return this.logins.byPassword(account, password, client);
   }
 
   @Post('auth/login/public')
@@ -48,47 +55,50 @@ export class AuthController {
     const id = uuid.safeParse(publicId).data;
     const visitor = id === undefined ? null : await this.sessions.visitorOf(id);
     if (visitor === null) throw unauthenticated(WRONG_LOGIN);
-    return this.tokens.issue(visitor, 0);
+    return this.logins.asVisitor(visitor);
   }
 
   @Post('auth/token')
   @Public()
   @Returns(tokenPair)
   refresh(
+    @Client() client: ClientInfo,
     @Body({ schema: refresh }) { refreshToken }: z.output<typeof refresh>,
   ): Promise<TokenPair> {
-    return this.tokens.refresh(refreshToken);
+    return this.logins.refresh(refreshToken, client);
   }
 
   @Get('auth/user')
   @Allow(...EVERYONE)
   @Returns(userSchema)
-  currentUser(@CurrentUser() { impersonator, ...user }: Caller): UserJson {
+  currentUser(@CurrentUser() { impersonator, session, ...user }: Caller): UserJson {
     return userJson(user);
   }
 
   @Post('auth/logout')
   @Allow(...EVERYONE)
   @ForReaders(true)
-  async logOut(@CurrentUser() user: User, @Req() request: FastifyRequest): Promise<void> {
-    const token = credentialOf(request, 'Bearer');
-    if (token !== undefined) await this.tokens.logOut(user, token);
+  async logOut(@CurrentUser() user: Caller): Promise<void> {
+    if (user.session) await this.sessions.end(user, user.session.id);
   }
 
   @Post('auth/changePassword')
   @Allow(...EVERYONE)
   @ForReaders(true)
-  @Returns(tokenPair)
+  @Returns(loginAnswer)
   async changePassword(
     @CurrentUser() user: Caller,
-    @Ip() address: string,
+    @Client() client: ClientInfo,
     @Body({ schema: passwordChange })
     { currentPassword, newPassword }: z.output<typeof passwordChange>,
-  ): Promise<TokenPair> {
-    const account = await this.limiter.limit(address, user.email, () =>
+  ): Promise<LoginAnswer> {
+    const account = await this.limiter.limit(client.clientAddress, user.email, () =>
       this.accounts.changePassword(user, currentPassword, newPassword),
     );
     if (account === null) throw new BadInputError("Current password doesn't match!");
-    return this.tokens.issueFor(account);
+    const { session } = user;
+    // An API key has passed no second factor.
+    if (session === undefined) return this.logins.byNewPassword(account, client);
+    return this.logins.renew({ ...user, session }, client, account);
   }
 }

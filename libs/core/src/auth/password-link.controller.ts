@@ -2,16 +2,16 @@ import { Body, Controller, Get, Post, Query, Res } from '@nestjs/common';
 import {
   AccountService,
   AccountLinks,
+  type ClientInfo,
   type LinkPurpose,
-  PASSWORD_POLICY,
 } from '@thornbill/entities';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { AccountMail } from '../mail/account-mail.js';
 import { ApiError, ErrorCode } from '../rest/api-error.js';
-import { Public, Returns } from '../rest/decorators.js';
-import { nullable, queryFlag } from '../rest/schemas.js';
-import { type TokenPair, tokenPair, Tokens } from './tokens.js';
+import { Client, Public, Returns } from '../rest/decorators.js';
+import { queryFlag } from '../rest/schemas.js';
+import { type LoginAnswer, loginAnswer, Logins } from './logins.js';
 
 const activationLink = z.object({ activateToken: z.string() });
 const activation = activationLink.extend({ password: z.string() });
@@ -19,19 +19,6 @@ const activationOptions = z.object({ sendActivationMail: queryFlag.default(true)
 const resetLink = z.object({ resetToken: z.string() });
 const reset = resetLink.extend({ password: z.string() });
 const address = z.object({ email: z.string() });
-const noRule = nullable(z.number());
-const policy = z.object({
-  minimumLength: z.number(),
-  maximumLength: z.number(),
-  allowWhitespaces: z.boolean(),
-  minimumUppercaseLetters: noRule,
-  minimumLowercaseLetters: noRule,
-  minimumDigits: noRule,
-  minimumSpecialCharacters: noRule,
-  passwordExpirationPeriodDays: noRule,
-  passwordReuseFrequencyDays: noRule,
-  forceUserToResetPasswordIfNotValid: z.boolean().default(false),
-});
 
 const PAGES: Record<LinkPurpose, { form: string; expired: string; used: string }> = {
   activation: {
@@ -51,16 +38,9 @@ export class PasswordLinkController {
   constructor(
     private readonly accounts: AccountService,
     private readonly links: AccountLinks,
-    private readonly tokens: Tokens,
+    private readonly logins: Logins,
     private readonly mail: AccountMail,
   ) {}
-
-  @Get('noauth/userPasswordPolicy')
-  @Public()
-  @Returns(policy)
-  policy(): z.input<typeof policy> {
-    return policy.parse(PASSWORD_POLICY);
-  }
 
   @Get('noauth/activate')
   @Public()
@@ -73,16 +53,17 @@ export class PasswordLinkController {
 
   @Post('noauth/activate')
   @Public()
-  @Returns(tokenPair)
+  @Returns(loginAnswer)
   async activate(
+    @Client() client: ClientInfo,
     @Body({ schema: activation }) { activateToken, password }: z.output<typeof activation>,
     @Query({ schema: activationOptions })
     { sendActivationMail }: z.output<typeof activationOptions>,
-  ): Promise<TokenPair> {
+  ): Promise<LoginAnswer> {
     const account = await this.accounts.redeem('activation', activateToken, password);
     if (sendActivationMail)
       this.mail.confirm(account.user, (product) => `Your ${product} account is active`);
-    return this.tokens.issueFor(account);
+    return this.logins.byNewPassword(account, client);
   }
 
   @Post('noauth/resetPasswordByEmail')

@@ -105,19 +105,30 @@ export class AccountMail {
     );
   }
 
+  /** False if there are no mail settings. */
+  sendCode(to: string, code: string, lifeSeconds: number): Promise<boolean> {
+    return this.send(async () => {
+      const { name } = await this.branding.read();
+      const life =
+        lifeSeconds < 120 ? `${lifeSeconds} seconds` : `${Math.floor(lifeSeconds / 60)} minutes`;
+      const text = `Your code is ${code}\n\nIt works once, within ${life}. If you did not ask for it, change your password.\n`;
+      return { to, subject: `Your ${name} verification code`, text };
+    });
+  }
+
   /** In the background. */
   notify(mail: Mail): void {
     this.unawaited(() => this.send(() => mail));
+  }
+
+  unawaited(work: () => Promise<unknown>): void {
+    work().catch((err: unknown) => this.warn({ err }, 'A mail to a user was not sent'));
   }
 
   private async send(compose: () => Mail | Promise<Mail>): Promise<boolean> {
     const server = await this.adminSettings.reveal(MAIL, 'mail');
     if (server !== null) await sendMail(smtpSettings.parse(server), await compose());
     return server !== null;
-  }
-
-  private unawaited(work: () => Promise<unknown>): void {
-    work().catch((err: unknown) => this.warn({ err }, 'A mail to a user was not sent'));
   }
 
   private publicUrl(): string {

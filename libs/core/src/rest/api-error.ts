@@ -2,9 +2,12 @@ import { HttpException } from '@nestjs/common';
 import { isDataFault, isOutage } from '@thornbill/database';
 import {
   AccessDeniedError,
+  LockedOutError,
   NotFoundError,
+  ProofNeededError,
   QuotaError,
   StaleVersionError,
+  TooManyAttemptsError,
 } from '@thornbill/entities';
 import { BadFieldsError, BadInputError, QuotaSpentError, TooLargeError } from '@thornbill/model';
 import { ChannelError } from '@thornbill/notifications';
@@ -16,12 +19,14 @@ export const ErrorCode = {
   general: 2,
   authentication: 10,
   tokenExpired: 11,
+  credentialsExpired: 15,
   permissionDenied: 20,
   badRequest: 31,
   notFound: 32,
   tooManyRequests: 33,
   versionConflict: 35,
   entitiesLimit: 41,
+  passwordViolation: 45,
   database: 46,
 } as const;
 
@@ -44,7 +49,10 @@ export function unauthenticated(message: string): ApiError {
 
 export function toApiError(error: unknown): ApiError {
   if (error instanceof ApiError) return error;
-  if (error instanceof QuotaSpentError)
+  if (error instanceof LockedOutError) return unauthenticated(error.message);
+  if (error instanceof ProofNeededError)
+    return new ApiError(403, ErrorCode.permissionDenied, error.message, { needsCode: true });
+  if (error instanceof QuotaSpentError || error instanceof TooManyAttemptsError)
     return new ApiError(429, ErrorCode.tooManyRequests, error.message);
   if (error instanceof TooLargeError) return new ApiError(413, ErrorCode.badRequest, error.message);
   if (error instanceof BadFieldsError)

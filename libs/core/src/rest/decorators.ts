@@ -7,21 +7,33 @@ import {
   SetMetadata,
 } from '@nestjs/common';
 import { ApiBearerAuth, ApiExtension, ApiOkResponse } from '@nestjs/swagger';
-import { AUTHORITIES, type Authority, type Scope, type User, userScope } from '@thornbill/entities';
+import {
+  AUTHORITIES,
+  type Authority,
+  type Caller,
+  type ClientInfo,
+  type PendingLogin,
+  type Scope,
+  userScope,
+} from '@thornbill/entities';
+import type { FastifyRequest } from 'fastify';
 import type { z } from 'zod';
 import { uuid } from './schemas.js';
 
 export const ACCESS_RULE = 'thornbill:access';
 export const FOR_READERS = 'thornbill:for-readers';
+export const FOR_OPERATORS = 'thornbill:for-operators';
 
-export type AccessRule = readonly Authority[] | 'public';
+const MAX_CLIENT_TEXT_LENGTH = 255;
+
+export type AccessRule = readonly (Authority | PendingLogin)[] | 'public';
 
 export interface AuthenticatedRequest {
-  user: User;
+  user: Caller;
 }
 
 /** Who may call a route. One with neither this nor `Public` refuses everybody. */
-export function Allow(...authorities: Authority[]): MethodDecorator {
+export function Allow(...authorities: (Authority | PendingLogin)[]): MethodDecorator {
   return applyDecorators(route(authorities), ApiBearerAuth());
 }
 
@@ -39,6 +51,11 @@ export const MEMBERS = ['TENANT_ADMIN', 'CUSTOMER_USER'] as const;
  */
 export function ForReaders(allowed: boolean): MethodDecorator {
   return applyDecorators(SetMetadata(FOR_READERS, allowed), ApiExtension('x-for-readers', allowed));
+}
+
+/** A change that an operator may make, although it is read-only. */
+export function ForOperators(): MethodDecorator {
+  return applyDecorators(SetMetadata(FOR_OPERATORS, true), ApiExtension('x-for-operators', true));
 }
 
 export function Public(): MethodDecorator {
@@ -64,14 +81,20 @@ export function Returns<Schema extends z.ZodType>(
   return ApiOkResponse({ standardSchema: schema });
 }
 
-function userOf(context: ExecutionContext): User {
+function userOf(context: ExecutionContext): Caller {
   return context.switchToHttp().getRequest<AuthenticatedRequest>().user;
 }
 
-export const CurrentUser = createParamDecorator((_, context): User => userOf(context));
+export const CurrentUser = createParamDecorator((_, context): Caller => userOf(context));
 
 /** The caller's scope: the only one that a request ever acts under. */
 export const Scoped = createParamDecorator((_, context): Scope => userScope(userOf(context)));
+
+export const Client = createParamDecorator((_, context): ClientInfo => {
+  const { ip, headers } = context.switchToHttp().getRequest<FastifyRequest>();
+  const userAgent = headers['user-agent']?.slice(0, MAX_CLIENT_TEXT_LENGTH) ?? null;
+  return { clientAddress: ip.slice(0, MAX_CLIENT_TEXT_LENGTH), userAgent };
+});
 
 export function IdParam(name: string): ParameterDecorator {
   return Param(name, { schema: uuid });

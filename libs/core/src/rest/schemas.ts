@@ -60,6 +60,17 @@ export const tenantEntityFields = {
   externalId: readOnly(idObject),
 };
 
+/** Of a user or an API key. Each is left as it is if absent. */
+export const rightsFields = {
+  readOnly: z.boolean().nullish(),
+  mayOperate: z
+    .boolean()
+    .nullish()
+    .describe(
+      "Read-only, but for handling alarms, calling devices and using dashboards' controls.",
+    ),
+};
+
 export const idAndName = z.object({ id: idObject, name: z.string() });
 
 export function idOf<Type extends EntityType>(entityType: Type, id: Uuid | null): EntityId<Type> {

@@ -4,7 +4,7 @@ import { RPC_STATUSES, rpcJson, RpcRecords, type Scope } from '@thornbill/entiti
 import type { Uuid } from '@thornbill/model';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
-import { Allow, IdParam, MEMBERS, Scoped } from '../rest/decorators.js';
+import { Allow, ForOperators, IdParam, MEMBERS, Scoped } from '../rest/decorators.js';
 import { PlainTextAccessFilter } from '../rest/error-filters.js';
 import { OLDER_STATUSES, respond, sendJson, STATUSES } from './call-reply.js';
 import { RestCalls } from './rest-calls.js';
@@ -29,6 +29,7 @@ export class RpcController {
   @Post('rpc/oneway/:deviceId')
   @TakesCall()
   @Allow(...MEMBERS)
+  @ForOperators()
   @UseFilters(PlainTextAccessFilter)
   async oneWay(
     @Scoped() scope: Scope,
@@ -42,6 +43,7 @@ export class RpcController {
   @Post('rpc/twoway/:deviceId')
   @TakesCall()
   @Allow(...MEMBERS)
+  @ForOperators()
   @UseFilters(PlainTextAccessFilter)
   async twoWay(
     @Scoped() scope: Scope,
@@ -56,6 +58,7 @@ export class RpcController {
   @Post('plugins/rpc/oneway/:deviceId')
   @TakesCall()
   @Allow(...MEMBERS)
+  @ForOperators()
   @UseFilters(PlainTextAccessFilter)
   async olderOneWay(
     @Scoped() scope: Scope,
@@ -69,6 +72,7 @@ export class RpcController {
   @Post('plugins/rpc/twoway/:deviceId')
   @TakesCall()
   @Allow(...MEMBERS)
+  @ForOperators()
   @UseFilters(PlainTextAccessFilter)
   async olderTwoWay(
     @Scoped() scope: Scope,

@@ -3,7 +3,7 @@ import { ApiBody } from '@nestjs/swagger';
 import type { Scope } from '@thornbill/entities';
 import { ATTRIBUTE_SCOPES, type AttributeScope, type EntityId, type Uuid } from '@thornbill/model';
 import { z } from 'zod';
-import { Allow, EVERYONE, IdParam, Returns, Scoped } from '../rest/decorators.js';
+import { Allow, EVERYONE, ForOperators, IdParam, Returns, Scoped } from '../rest/decorators.js';
 import { PlainTextErrorFilter } from '../rest/error-filters.js';
 import { idOf } from '../rest/schemas.js';
 import { AttributeService } from './attribute.service.js';
@@ -73,6 +73,7 @@ export class AttributeController {
 
   @Post([`${ENTITY}/attributes/:scope`, `${ENTITY}/:scope`])
   @Allow(...EVERYONE)
+  @ForOperators()
   @ApiBody(UPLOAD)
   save(
     @Scoped() scope: Scope,
@@ -85,6 +86,7 @@ export class AttributeController {
 
   @Post(':deviceId/:scope')
   @Allow(...EVERYONE)
+  @ForOperators()
   @ApiBody(UPLOAD)
   saveOfDevice(
     @Scoped() scope: Scope,
@@ -97,6 +99,7 @@ export class AttributeController {
 
   @Delete(`${ENTITY}/:scope`)
   @Allow(...EVERYONE)
+  @ForOperators()
   delete(
     @Scoped() scope: Scope,
     @Entity() entity: EntityId,
@@ -108,6 +111,7 @@ export class AttributeController {
 
   @Delete(':deviceId/:scope')
   @Allow(...EVERYONE)
+  @ForOperators()
   deleteOfDevice(
     @Scoped() scope: Scope,
     @IdParam('deviceId') id: Uuid,

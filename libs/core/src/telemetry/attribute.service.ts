@@ -1,6 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { MAX_MESSAGE_BYTES } from '@thornbill/messages';
-import { AccessDeniedError, CLAIMING_KEYS, PROVISION_STATE, type Scope } from '@thornbill/entities';
+import {
+  AccessDeniedError,
+  CLAIMING_KEYS,
+  Operators,
+  PROVISION_STATE,
+  type Scope,
+} from '@thornbill/entities';
 import {
   type AttributeScope,
   BadInputError,
@@ -29,12 +35,19 @@ const MAX_PUSHED_BYTES = MAX_MESSAGE_BYTES - 8192;
 /** With these, a customer could take a device back later, or have its credentials handed out anew. */
 const TENANT_ONLY_KEYS = [...CLAIMING_KEYS, PROVISION_STATE];
 
+const SAVE_TARGETS = {
+  SHARED_SCOPE: 'shared',
+  SERVER_SCOPE: 'server',
+  CLIENT_SCOPE: undefined,
+} as const;
+
 @Injectable()
 export class AttributeService {
   constructor(
     private readonly access: DataAccess,
     private readonly store: AttributeStore,
     private readonly writer: TelemetryWriter,
+    private readonly operators: Operators,
   ) {}
 
   async find(
@@ -96,15 +109,18 @@ export class AttributeService {
     });
   }
 
-  private write(
-    { kind }: Scope,
+  private async write(
+    caller: Scope,
     target: WriteTarget,
     scope: AttributeScope,
     values: AttributeWrite['values'],
   ): Promise<void> {
     const isGuarded =
-      kind === 'customer' && target.entityType === 'DEVICE' && scope === 'SERVER_SCOPE';
+      (caller.kind === 'customer' || caller.user?.mayOperate === true) &&
+      target.entityType === 'DEVICE' &&
+      scope === 'SERVER_SCOPE';
     if (isGuarded && TENANT_ONLY_KEYS.some((key) => values.has(key))) throw new AccessDeniedError();
+    await this.operators.authorize(caller, target.entityId, SAVE_TARGETS[scope], values.keys());
     const write = {
       ...target,
       scope,

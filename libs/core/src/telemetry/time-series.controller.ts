@@ -3,7 +3,7 @@ import { ApiBody, ApiParam } from '@nestjs/swagger';
 import type { Scope } from '@thornbill/entities';
 import type { EntityId } from '@thornbill/model';
 import { z } from 'zod';
-import { Allow, EVERYONE, Returns, Scoped } from '../rest/decorators.js';
+import { Allow, EVERYONE, ForOperators, Returns, Scoped } from '../rest/decorators.js';
 import { PlainTextErrorFilter } from '../rest/error-filters.js';
 import { queryInteger } from '../rest/schemas.js';
 import { ReturnsJsonText, seriesJson } from './responses.js';
@@ -64,6 +64,7 @@ export class TimeSeriesController {
 
   @Post('timeseries/:ignored')
   @Allow(...EVERYONE)
+  @ForOperators()
   @ApiParam(IGNORED)
   @ApiBody(UPLOAD)
   save(

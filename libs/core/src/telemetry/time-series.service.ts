@@ -1,5 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import {
+  AccessDeniedError,
+  Operators,
   type Scope,
   tenantScope,
   TenantService,
@@ -44,6 +46,7 @@ export class TimeSeriesService {
     private readonly usage: UsageStateService,
     private readonly tenants: TenantService,
     private readonly viewers: Viewers,
+    private readonly operators: Operators,
   ) {}
 
   async keys(scope: Scope, entity: EntityId): Promise<string[]> {
@@ -85,6 +88,10 @@ export class TimeSeriesService {
         .map(({ ts = now, members }) => ({ ts, members, values: convert(members) }));
       if (samples.length === 0)
         throw new BadInputError('No time series data found in request body!');
+      if (scope.user?.mayOperate && samples.some(({ ts }) => ts !== now))
+        throw new AccessDeniedError('An operator may not give a value a time of its own');
+      const keys = samples.flatMap(({ values }) => [...values.keys()]);
+      await this.operators.authorize(scope, entity.id, 'timeseries', keys);
       await whenStored((done) => {
         const saved = afterAll(samples.length, done);
         for (const { members, ...sample } of withSupersededKeys(samples)) {

@@ -1,6 +1,8 @@
 import { Controller, Get, Post, Query, Req } from '@nestjs/common';
 import {
   AccountService,
+  type Caller,
+  type ClientInfo,
   NotFoundError,
   type Scope,
   UserService,
@@ -11,9 +13,18 @@ import { BadInputError, type Uuid } from '@thornbill/model';
 import { Settings } from '@thornbill/runtime';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { type TokenPair, tokenPair, Tokens } from '../auth/tokens.js';
+import { Logins } from '../auth/logins.js';
+import { type TokenPair, tokenPair } from '../auth/tokens.js';
 import { AccountMail, LINK_PATHS } from '../mail/account-mail.js';
-import { Allow, ForReaders, IdParam, Returns, Scoped } from '../rest/decorators.js';
+import {
+  Allow,
+  Client,
+  CurrentUser,
+  ForReaders,
+  IdParam,
+  Returns,
+  Scoped,
+} from '../rest/decorators.js';
 import { publicUrlOf } from '../rest/public-url.js';
 import { queryFlag } from '../rest/schemas.js';
 
@@ -29,7 +40,7 @@ export class UserAccessController {
     private readonly users: UserService,
     private readonly accounts: AccountService,
     private readonly links: AccountLinks,
-    private readonly tokens: Tokens,
+    private readonly logins: Logins,
     private readonly mail: AccountMail,
     private readonly settings: Settings,
   ) {}
@@ -93,8 +104,13 @@ export class UserAccessController {
   @Allow('SYS_ADMIN', 'TENANT_ADMIN')
   @ForReaders(false)
   @Returns(tokenPair)
-  async token(@Scoped() scope: Scope, @IdParam('userId') id: Uuid): Promise<TokenPair> {
-    return this.tokens.issueFor(await this.accounts.impersonate(scope, id));
+  async token(
+    @Scoped() scope: Scope,
+    @CurrentUser() caller: Caller,
+    @Client() client: ClientInfo,
+    @IdParam('userId') id: Uuid,
+  ): Promise<TokenPair> {
+    return this.logins.asAnother(await this.accounts.impersonate(scope, id), caller, client);
   }
 
   @Post('user/:userId/userCredentialsEnabled')

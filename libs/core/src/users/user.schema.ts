@@ -6,6 +6,7 @@ import {
   idOf,
   readOnly,
   reference,
+  rightsFields,
   text,
   without,
 } from '../rest/schemas.js';
@@ -20,7 +21,7 @@ export const userSchema = z
     email: z.email({ pattern: z.regexes.unicodeEmail }),
     name: readOnly(z.string()),
     authority: z.enum(AUTHORITIES),
-    readOnly: z.boolean().nullish(),
+    ...rightsFields,
     firstName: text,
     lastName: text,
     phone: text,

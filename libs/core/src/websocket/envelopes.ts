@@ -44,7 +44,9 @@ const given = z.looseObject({ cmdId, type: z.string().nullish() });
 const commands = orElse(z.array(given), []);
 
 const typed = z.strictObject({
-  authCmd: z.strictObject({ cmdId, token: z.string() }).nullish(),
+  authCmd: z
+    .strictObject({ cmdId, token: z.string().nullish(), apiKey: z.string().nullish() })
+    .nullish(),
   cmds: commands,
 });
 const single = given.nullish().transform((command) => (command ? [command] : []));
@@ -56,7 +58,7 @@ export const ENDPOINTS: ReadonlyMap<string, (text: string) => Envelope> = new Ma
     (text): Envelope => {
       const { authCmd, cmds } = typed.parse(parse(text));
       return {
-        token: authCmd?.token,
+        token: authCmd?.token ?? authCmd?.apiKey ?? undefined,
         commands: cmds.map((each) => commandOf(each.type ?? '', each)),
       };
     },

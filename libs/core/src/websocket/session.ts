@@ -1,7 +1,13 @@
-import { NO_LIMITS, type TenantLimits, type User } from '@thornbill/entities';
+import {
+  type Caller,
+  isApiKey,
+  NO_LIMITS,
+  type TenantLimits,
+  type User,
+} from '@thornbill/entities';
 import { Signal } from '@thornbill/runtime';
 import type { WebSocket } from 'ws';
-import { toApiError } from '../rest/api-error.js';
+import { toApiError, unauthenticated } from '../rest/api-error.js';
 import { CommandRunner } from './command-runner.js';
 import { Connection } from './connection.js';
 import type { Envelope } from './envelopes.js';
@@ -54,6 +60,10 @@ export class SocketSession {
     return this.runner?.user;
   }
 
+  get hasApiKey(): boolean {
+    return isApiKey(this.token ?? '');
+  }
+
   onAlarmsChanged(): void {
     this.runner?.alarmsChanged.emit();
   }
@@ -67,7 +77,12 @@ export class SocketSession {
     const { runner, token } = this;
     if (runner === undefined || token === undefined) return;
     try {
-      await this.services.tokens.requireUnrevoked(token);
+      const { tokens } = this.services;
+      const user = isApiKey(token)
+        ? (await tokens.userOfKey(token)).user
+        : await tokens.requireUnrevoked(token);
+      // A key outlives its user's move to another customer.
+      if (user.customerId !== runner.user.customerId) throw unauthenticated('The user was moved');
       runner.limits = await this.applyLimits(runner.user);
     } catch (err) {
       if (toApiError(err).status === 401)
@@ -98,7 +113,7 @@ export class SocketSession {
     this.token = token;
     const { services, connection } = this;
     try {
-      const user = await services.tokens.userOf(token, 'access');
+      const { user, expiryTime } = await this.holderOf(token);
       const limits = await this.applyLimits(user);
       if (!connection.isOpen) return;
       const release = services.quotas.take('Sessions', user, limits);
@@ -107,7 +122,7 @@ export class SocketSession {
         return;
       }
       this.closed.on(release);
-      this.closeAt(services.tokens.expiryTimeOf(token));
+      this.closeAt(expiryTime);
       this.runner = new CommandRunner(user, limits, connection, services);
       this.authenticated.emit(user);
       for (const envelope of this.early.splice(0)) this.receive(envelope);
@@ -119,11 +134,20 @@ export class SocketSession {
     }
   }
 
+  private async holderOf(token: string): Promise<{ user: Caller; expiryTime: number }> {
+    const { tokens } = this.services;
+    if (isApiKey(token)) return tokens.userOfKey(token);
+    const user = await tokens.userOf(token, 'access');
+    if (user.session.pending) throw unauthenticated('The login still needs its second factor');
+    return { user, expiryTime: tokens.expiryTimeOf(token) };
+  }
+
   private closeAt(expiryTime: number): void {
-    const timer = setTimeout(
-      () => this.connection.close(CloseCode.policy, 'Token has expired'),
-      Math.min(expiryTime - Date.now(), MAX_TIMER_MS),
-    );
+    const expire = (): void => {
+      if (Date.now() >= expiryTime) this.connection.close(CloseCode.policy, 'Token has expired');
+      else this.closeAt(expiryTime);
+    };
+    const timer = setTimeout(expire, Math.min(expiryTime - Date.now(), MAX_TIMER_MS));
     this.closed.on(() => clearTimeout(timer));
   }
 

@@ -75,7 +75,8 @@ export class SocketServer {
       );
       return;
     }
-    const token = new URLSearchParams(query).get('token');
+    const parameters = new URLSearchParams(query);
+    const token = parameters.get('token') ?? parameters.get('apiKey');
     this.server.handleUpgrade(request, socket, head, (webSocket) =>
       this.add(new SocketSession(webSocket, read, token, this.services)),
     );
@@ -98,6 +99,7 @@ export class SocketServer {
     const sessions = this.byTenant.get(tenantId) ?? [];
     if (entityType === 'ALARM') for (const session of sessions) session.onAlarmsChanged();
     if (entityType === 'DASHBOARD') for (const session of sessions) session.onDashboardsChanged();
+    if (entityType === 'API_KEY') void recheck([...sessions].filter(({ hasApiKey }) => hasApiKey));
     if (entityType === 'TENANT_PROFILE') void recheck(this.sessions);
     if (entityType === 'USER' || entityType === 'CUSTOMER' || entityType === 'TENANT')
       void recheck(

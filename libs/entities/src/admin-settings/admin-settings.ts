@@ -2,8 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
 import { deriveId, isSecretName, type Uuid } from '@thornbill/model';
 import { Actions } from '../audit/actions.js';
-import { AccessDeniedError } from '../common/errors.js';
-import { requireSystem, type Scope } from '../common/scope.js';
+import { requireSysadmin, requireSystem, type Scope } from '../common/scope.js';
 import { type Document, isDocument } from '../common/table.js';
 import type { SecretStore } from '../installation/key-rotation.js';
 import { SecretBox } from '../installation/secret-box.js';
@@ -48,7 +47,7 @@ export class AdminSettings {
   }
 
   async find(scope: Scope, key: SettingsKey): Promise<StoredSettings | null> {
-    requireOperator(scope);
+    requireSysadmin(scope);
     const [stored] = await this.database.query<StoredSettings>(
       `SELECT ${FIELDS} FROM admin_settings WHERE key = $1`,
       [key],
@@ -64,7 +63,7 @@ export class AdminSettings {
 
   /** The given settings, with each stored secret that they leave out. */
   async completed(scope: Scope, key: SettingsKey, given: Document): Promise<Document> {
-    requireOperator(scope);
+    requireSysadmin(scope);
     const stored = (await this.read(key)) ?? {};
     const isSame = DESTINATION.every((each) => String(stored[each]) === String(given[each]));
     return isSame ? withSecretsOf(stored, given) : given;
@@ -111,10 +110,6 @@ export const resealSettings: SecretStore = async (transaction, oldKey, newKey) =
   const lost = oldKey ? [] : rows.filter(({ key }) => WITH_ACCOUNTS.includes(key));
   return lost.map(({ key }) => `The system's ${key} settings: the password or token`);
 };
-
-function requireOperator(scope: Scope): void {
-  if (scope.kind !== 'sysadmin') throw new AccessDeniedError();
-}
 
 function withSecretsOf(stored: Document, given: Document): Document {
   const merged: Record<string, unknown> = { ...given };

@@ -60,7 +60,8 @@ export class AlarmCommentService {
     await this.change(scope, alarmId, 'DELETED_COMMENT', async (transaction, user) => {
       const old = await commentOf(transaction, alarmId, id);
       if (old.type === 'SYSTEM') throw new BadInputError('System comment could not be deleted');
-      if (old.userId !== user.id && scope.kind !== 'tenant') throw new AccessDeniedError();
+      const mayModerate = scope.kind === 'tenant' && !user.mayOperate;
+      if (old.userId !== user.id && !mayModerate) throw new AccessDeniedError();
       const userName = displayNameOf(user);
       const text = `Comment was deleted by user ${userName}`;
       const comment = { text, subtype: 'COMMENT_DELETED', userName };

@@ -7,17 +7,21 @@ import { randomAlphanumerics } from '../common/random-text.js';
 import { type Scope, systemScope } from '../common/scope.js';
 import type { Fields, Target } from '../common/table.js';
 import { hashOfToken } from '../users/passwords.js';
+import { type Rights, type RightsDraft, savedRights } from '../users/rights.js';
 import { UserService } from '../users/user.service.js';
 import { type ApiKey, apiKeyKind } from './api-key.js';
 
 export interface ApiKeyDraft
-  extends Target, Omit<Fields<ApiKey>, 'tenantId' | 'valueHash' | 'readOnly'> {
-  /** Left as it is if absent. */
-  readonly readOnly?: boolean | null | undefined;
-}
+  extends Target, RightsDraft, Omit<Fields<ApiKey>, 'tenantId' | 'valueHash' | keyof Rights> {}
 
+const API_KEY_PREFIX = 'tb_';
 const VALUE_LENGTH = 48;
 const AUTHENTICATION = systemScope('authentication');
+
+/** No token starts as a key does. */
+export function isApiKey(credential: string): boolean {
+  return credential.startsWith(API_KEY_PREFIX);
+}
 
 /** A key is managed by whoever may change its user. */
 @Injectable()
@@ -31,7 +35,7 @@ export class ApiKeyService extends EntityService<ApiKey> {
 
   /** Only the hash is stored, so `value` is given once: when the key is made. */
   async save(scope: Scope, draft: ApiKeyDraft): Promise<ApiKey & { value: string | null }> {
-    const value = `tb_${randomAlphanumerics(VALUE_LENGTH)}`;
+    const value = API_KEY_PREFIX + randomAlphanumerics(VALUE_LENGTH);
     const key = await this.database.transaction((transaction) =>
       this.write(transaction, scope, draft, async (old) => {
         const { tenantId } = await this.users
@@ -39,8 +43,8 @@ export class ApiKeyService extends EntityService<ApiKey> {
           .hold(scope, draft.userId, 'update');
         if (old && old.userId !== draft.userId)
           throw new BadInputError("An API key's user cannot change");
-        const readOnly = draft.readOnly ?? old?.readOnly ?? false;
-        return { ...draft, tenantId, readOnly, valueHash: old?.valueHash ?? hashOfToken(value) };
+        const valueHash = old?.valueHash ?? hashOfToken(value);
+        return { ...draft, ...savedRights(draft, old), tenantId, valueHash };
       }),
     );
     return { ...key, value: draft.id ? null : value };

@@ -2,15 +2,15 @@ import type { Uuid } from '@thornbill/model';
 import type { AccessRule } from '../common/access.js';
 import type { EntityKind } from '../common/entity-kind.js';
 import { type Entity, entityTable } from '../common/table.js';
+import type { Rights } from '../users/rights.js';
 
-export interface ApiKey extends Entity {
+export interface ApiKey extends Entity, Rights {
   readonly tenantId: Uuid | null;
   readonly userId: Uuid;
   readonly description: string;
   /** 0 is never. */
   readonly expirationTime: number;
   readonly enabled: boolean;
-  readonly readOnly: boolean;
   readonly valueHash: string;
 }
 
@@ -30,6 +30,7 @@ export const apiKeyKind = {
     expirationTime: 'bigint',
     enabled: 'boolean',
     readOnly: 'boolean',
+    mayOperate: 'boolean',
     valueHash: 'text',
   }),
   references: { tenantId: 'TENANT', userId: 'USER' },

@@ -31,6 +31,7 @@ export const ACTION_MESSAGES = {
   REST_API_RULE_ENGINE_CALL: null,
   LOGIN: null,
   LOGOUT: null,
+  LOCKOUT: null,
 } as const;
 
 export type ActionType = keyof typeof ACTION_MESSAGES;

@@ -1,8 +1,8 @@
 import { BadInputError, type EntityType } from '@thornbill/model';
 
 export class AccessDeniedError extends Error {
-  constructor() {
-    super("You don't have permission to perform this operation!");
+  constructor(message = "You don't have permission to perform this operation!") {
+    super(message);
   }
 }
 
@@ -18,6 +18,8 @@ export class StaleVersionError extends Error {
   }
 }
 
+export class TooManyAttemptsError extends Error {}
+
 export class QuotaError extends Error {
   constructor(
     label: string,
@@ -30,7 +32,12 @@ export class QuotaError extends Error {
 
 /** Whether the caller brought the error about, so that its message is theirs to read. */
 export function isRefusal(error: unknown): error is Error {
-  return [BadInputError, AccessDeniedError, NotFoundError, StaleVersionError, QuotaError].some(
-    (type) => error instanceof type,
-  );
+  return [
+    BadInputError,
+    AccessDeniedError,
+    NotFoundError,
+    StaleVersionError,
+    TooManyAttemptsError,
+    QuotaError,
+  ].some((type) => error instanceof type);
 }

@@ -8,6 +8,7 @@ export interface Actor {
   readonly email: string;
   readonly firstName: string | null;
   readonly lastName: string | null;
+  readonly mayOperate?: boolean;
   readonly impersonator?: Impersonator | undefined;
 }
 
@@ -86,6 +87,10 @@ export function userIdOf(scope: Scope): Uuid {
   denyVisitor(scope);
   if (scope.user === undefined) throw new AccessDeniedError();
   return scope.user.id;
+}
+
+export function requireSysadmin(scope: Scope): void {
+  if (scope.kind !== 'sysadmin') throw new AccessDeniedError();
 }
 
 /** Denies everyone but background jobs. */

@@ -38,20 +38,29 @@ export class CustomerService extends EntityService<Customer> {
 
   save(scope: Scope, draft: CustomerDraft, policy: NameConflictPolicy = {}): Promise<Customer> {
     return this.database.transaction((transaction) =>
-      this.write(transaction, scope, draft, async (old) => {
-        const tenantId = tenantIdOf(scope);
-        const isPublic = old?.isPublic ?? false;
-        if (isPublic !== (draft.title === PUBLIC_TITLE)) {
-          throw new BadInputError(`'${PUBLIC_TITLE}' title for customer is system reserved!`);
-        }
-        const wanted = { tenantId, id: old?.id, name: draft.title };
-        const title = await resolveName(transaction, customerKind, wanted, policy);
-        const given = draft.additionalInfo;
-        const additionalInfo =
-          isPublic || given?.isPublic !== undefined ? { ...given, isPublic } : given;
-        return { ...draft, tenantId, title, isPublic, additionalInfo };
-      }),
+      this.saveIn(transaction, scope, draft, policy),
     );
+  }
+
+  saveIn(
+    transaction: Transaction,
+    scope: Scope,
+    draft: CustomerDraft,
+    policy: NameConflictPolicy = {},
+  ): Promise<Customer> {
+    return this.write(transaction, scope, draft, async (old) => {
+      const tenantId = tenantIdOf(scope);
+      const isPublic = old?.isPublic ?? false;
+      if (isPublic !== (draft.title === PUBLIC_TITLE)) {
+        throw new BadInputError(`'${PUBLIC_TITLE}' title for customer is system reserved!`);
+      }
+      const wanted = { tenantId, id: old?.id, name: draft.title };
+      const title = await resolveName(transaction, customerKind, wanted, policy);
+      const given = draft.additionalInfo;
+      const additionalInfo =
+        isPublic || given?.isPublic !== undefined ? { ...given, isPublic } : given;
+      return { ...draft, tenantId, title, isPublic, additionalInfo };
+    });
   }
 
   /** Null means the public customer, which is made on first use. It is kept until the commit. */

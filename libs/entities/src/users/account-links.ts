@@ -1,16 +1,17 @@
 import { Injectable } from '@nestjs/common';
+import { MS_IN } from '@thornbill/conditions';
 import { Database, type Sql } from '@thornbill/database';
 import { BadInputError, type Uuid } from '@thornbill/model';
 import { createHmac } from 'node:crypto';
 import type { Scope } from '../common/scope.js';
 import { SecretKey } from '../installation/secret-key.js';
 import { hashOfToken } from './passwords.js';
+import { PASSWORD_SETTINGS, SecuritySettings } from './security-settings.js';
 import { userCredentialsTable } from './user.js';
 import { UserService } from './user.service.js';
 
 export type LinkPurpose = 'activation' | 'reset';
 
-const TTL_MS = 24 * 3600_000;
 /** A link that would expire sooner than this is replaced. */
 const MIN_REMAINING_MS = 15 * 60_000;
 
@@ -22,6 +23,7 @@ export class AccountLinks {
   constructor(
     private readonly database: Database,
     private readonly users: UserService,
+    private readonly settings: SecuritySettings,
     secretKey: SecretKey,
   ) {
     this.key = secretKey.derive('activation tokens');
@@ -43,7 +45,11 @@ export class AccountLinks {
       if (!credentials.enabled) throw new BadInputError('User account is not active');
       const now = Date.now();
       const stored = credentials[`${purpose}ExpiryTime`] ?? 0;
-      const expiryTime = stored > now + MIN_REMAINING_MS ? stored : now + TTL_MS;
+      const settings = await this.settings.read(PASSWORD_SETTINGS, transaction);
+      const hours =
+        purpose === 'reset' ? settings.passwordResetTokenTtl : settings.userActivationTokenTtl;
+      const latest = now + hours * MS_IN.HOURS;
+      const expiryTime = stored > now + MIN_REMAINING_MS ? Math.min(stored, latest) : latest;
       const token = createHmac('sha256', this.key)
         .update([purpose, userId, credentials.tokenEpoch, expiryTime].join())
         .digest('base64url');

@@ -1,15 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Sql, type Transaction } from '@thornbill/database';
 import { BadInputError, type Uuid } from '@thornbill/model';
+import { Signal } from '@thornbill/runtime';
 import { Any } from 'typeorm';
 import type { Action, ActionType } from '../audit/action.js';
 import { Actions } from '../audit/actions.js';
 import { Changes } from '../common/changes.js';
-import { NotFoundError } from '../common/errors.js';
 import { type Scope, systemScope } from '../common/scope.js';
 import { AccountLinks, type LinkPurpose } from './account-links.js';
-import { revokeAll } from './credentials.js';
+import { type CredentialsChange, credentialsOf, NO_FAILURES, revokeAll } from './credentials.js';
+import type { ClientInfo } from './login-session.js';
+import { barredPasswords, requireAcceptable } from './password-policy.js';
 import { hashPassword, passwordMatches } from './passwords.js';
+import { PASSWORD_SETTINGS, SecuritySettings } from './security-settings.js';
 import {
   type Caller,
   type User,
@@ -24,15 +27,24 @@ export interface Account {
   readonly credentials: UserCredentials;
 }
 
+export class LockedOutError extends Error {
+  constructor() {
+    super('The account is locked after too many failures. An administrator can enable it');
+  }
+}
+
 const AUTHENTICATION = systemScope('authentication');
 
 /** Passwords, and whether a user may log in. Where a method takes no scope, a secret proves who is calling. */
 @Injectable()
 export class AccountService {
+  readonly lockedOut = new Signal<User>();
+
   constructor(
     private readonly database: Database,
     private readonly users: UserService,
     private readonly links: AccountLinks,
+    private readonly settings: SecuritySettings,
     private readonly actions: Actions,
     private readonly changes: Changes,
   ) {}
@@ -55,24 +67,36 @@ export class AccountService {
   }
 
   /** Null for a wrong password, an unknown user and one that is not activated alike. It may be disabled. */
-  async logIn(email: string, password: string, clientAddress: string): Promise<Account | null> {
+  async byPassword(email: string, password: string, client: ClientInfo): Promise<Account | null> {
     const user = await this.users.findByEmail(AUTHENTICATION, email);
     const credentials = user && (await credentialsOf(this.database, user.id));
     const matches = await passwordMatches(password, credentials?.passwordHash ?? null);
     if (user === null || credentials === null) return null;
-    const action = { ...actionOn(user, 'LOGIN'), data: { clientAddress } };
-    if (matches && credentials.enabled) {
-      await this.database.transaction(async (transaction) => {
-        await transaction.manager.update(userCredentialsTable, user.id, {
-          lastLoginTime: Date.now(),
-        });
-        await this.actions.record(transaction, userScope(user), action);
-      });
-    } else {
-      const cause = new BadInputError(matches ? 'The account is disabled' : 'Wrong password');
-      await this.actions.recordFailure(userScope(user), action, cause);
+    if (!matches) {
+      await this.recordRefusal(user, client, new BadInputError('Wrong password'));
+      if (credentials.enabled) await this.countWrongPassword(user);
+      return null;
     }
-    return matches ? { user, credentials } : null;
+    if (credentials.failedLogins > 0)
+      await this.database.manager.update(userCredentialsTable, user.id, { failedLogins: 0 });
+    // Anew, or one of many guesses sent at once would pass although the others locked the account.
+    const { enabled } = await credentialsOf(this.database, user.id);
+    return { user, credentials: { ...credentials, enabled } };
+  }
+
+  async recordLogin(user: User, { clientAddress }: ClientInfo, provider?: string): Promise<void> {
+    await this.database.transaction(async (transaction) => {
+      await transaction.manager.update(userCredentialsTable, user.id, {
+        lastLoginTime: Date.now(),
+      });
+      const action = { ...actionOn(user, 'LOGIN'), data: { clientAddress, provider } };
+      await this.actions.record(transaction, userScope(user), action);
+    });
+  }
+
+  recordRefusal(user: User, { clientAddress }: ClientInfo, cause: Error): Promise<void> {
+    const action = { ...actionOn(user, 'LOGIN'), data: { clientAddress } };
+    return this.actions.recordFailure(userScope(user), action, new BadInputError(cause.message));
   }
 
   /** "Log in as this user". One who goes on to a third user is still named as itself. */
@@ -93,8 +117,8 @@ export class AccountService {
   /** Null if the current password is wrong. */
   async changePassword(user: Caller, current: string, wanted: string): Promise<Account | null> {
     const { passwordHash: old } = await credentialsOf(this.database, user.id);
+    const action = actionOn(user, 'CREDENTIALS_UPDATED');
     if (!(await passwordMatches(current, old))) {
-      const action = actionOn(user, 'CREDENTIALS_UPDATED');
       await this.actions.recordFailure(
         userScope(user),
         action,
@@ -104,9 +128,9 @@ export class AccountService {
     }
     if (wanted === current)
       throw new BadInputError('New password should be different from existing!');
-    const passwordHash = await hashPassword(wanted);
+    const change = await this.withPassword(user.id, wanted);
     return this.database.transaction((transaction) =>
-      this.revoke(transaction, userScope(user), user, 'CREDENTIALS_UPDATED', { passwordHash }),
+      this.revoke(transaction, userScope(user), user, action, change),
     );
   }
 
@@ -121,13 +145,12 @@ export class AccountService {
     };
     // Before the hash, whose cost a stranger must not be able to run up.
     const userId = await holder(this.database);
-    const passwordHash = await hashPassword(password);
+    const change = await this.withPassword(userId, password);
     return this.database.transaction(async (transaction) => {
       const user = await this.users.within(transaction).lock(AUTHENTICATION, userId, 'update');
       await holder(transaction);
-      return this.revoke(transaction, userScope(user), user, 'CREDENTIALS_UPDATED', {
-        passwordHash,
-      });
+      const action = actionOn(user, 'CREDENTIALS_UPDATED');
+      return this.revoke(transaction, userScope(user), user, action, change);
     });
   }
 
@@ -141,32 +164,70 @@ export class AccountService {
       });
       const user = await this.users.within(transaction).lock(scope, userId, 'update');
       if ((await credentialsOf(transaction, userId)).enabled === enabled) return;
-      await this.revoke(transaction, scope, user, type, { enabled });
+      await this.revoke(transaction, scope, user, actionOn(user, type), {
+        ...NO_FAILURES,
+        enabled,
+      });
     });
   }
 
-  private async revoke(
+  async requireEnabled(sql: Sql, { id }: User): Promise<void> {
+    if (!(await credentialsOf(sql, id)).enabled) throw new LockedOutError();
+  }
+
+  /** Disables a user after too many failures. */
+  async lockOut(transaction: Transaction, user: User): Promise<void> {
+    const action = actionOn(user, 'LOCKOUT');
+    await this.revoke(transaction, userScope(user), user, action, { enabled: false });
+    transaction.afterCommit(() => this.lockedOut.emit(user));
+  }
+
+  /** Ends all the user's sessions and links, with a change of its credentials. */
+  async revoke(
     transaction: Transaction,
     scope: Scope,
     user: Caller,
-    type: ActionType,
-    fields: Parameters<typeof revokeAll>[2],
+    action: Action,
+    change: CredentialsChange = {},
   ): Promise<Account> {
-    await revokeAll(transaction, user.id, fields);
-    const action = actionOn(user, type);
+    await revokeAll(transaction, user.id, change);
     await this.actions.record(transaction, scope, action);
-    const change = { tenantId: user.tenantId, entityId: action.entityId, deleted: false };
-    this.changes.announce(transaction, { ...change, staleCacheKeys: [] });
+    const { entityId } = action;
+    this.changes.announce(transaction, {
+      tenantId: user.tenantId,
+      entityId,
+      deleted: false,
+      staleCacheKeys: [],
+    });
     return { user, credentials: await credentialsOf(transaction, user.id) };
+  }
+
+  /** Throws unless the policy accepts it. */
+  private async withPassword(userId: Uuid, password: string): Promise<CredentialsChange> {
+    const { passwordPolicy } = await this.settings.read(PASSWORD_SETTINGS);
+    const old = await credentialsOf(this.database, userId);
+    await requireAcceptable(passwordPolicy, old, password);
+    return {
+      passwordHash: await hashPassword(password),
+      passwordTime: Date.now(),
+      formerPasswords: barredPasswords(passwordPolicy, old),
+      failedLogins: 0,
+    };
+  }
+
+  private async countWrongPassword(user: User): Promise<void> {
+    const { maxFailedLoginAttempts: allowed } = await this.settings.read(PASSWORD_SETTINGS);
+    if (!allowed) return;
+    await this.database.transaction(async (transaction) => {
+      const [counted] = await transaction.query<{ failures: number }>(
+        'UPDATE user_credentials SET failed_logins = failed_logins + 1 WHERE user_id = $1 AND enabled RETURNING failed_logins AS failures',
+        [user.id],
+      );
+      if (counted && counted.failures > allowed) await this.lockOut(transaction, user);
+    });
   }
 }
 
 export function actionOn({ id, email }: User, type: ActionType): Action {
   return { type, entityId: { entityType: 'USER', id }, entityName: email };
-}
-
-async function credentialsOf({ manager }: Sql, userId: Uuid): Promise<UserCredentials> {
-  const credentials = await manager.findOneBy(userCredentialsTable, { userId });
-  if (credentials === null) throw new NotFoundError();
-  return credentials;
 }

@@ -11,12 +11,10 @@ import type { Fields, Target } from '../common/table.js';
 import { CustomerService } from '../customers/customer.service.js';
 import { NO_LINKS } from './credentials.js';
 import { foldedEmail, spellingsOf, storedEmail } from './email.js';
+import { type Rights, type RightsDraft, roleOf, savedRights } from './rights.js';
 import { emailTaken, type User, userCredentialsTable, userKind } from './user.js';
 
-export interface UserDraft extends Target, Omit<Fields<User>, 'readOnly'> {
-  /** Left as it is if absent, so that a client that knows nothing of it does not lift it. */
-  readonly readOnly?: boolean | null | undefined;
-}
+export interface UserDraft extends Target, RightsDraft, Omit<Fields<User>, keyof Rights> {}
 
 @Injectable()
 export class UserService extends EntityService<User> {
@@ -52,9 +50,9 @@ export class UserService extends EntityService<User> {
       if ('tenantId' in scope && authority === 'SYS_ADMIN') throw new AccessDeniedError();
       const tenantId = 'tenantId' in scope ? scope.tenantId : draft.tenantId;
       if (customerId !== null) await this.customers.choose(transaction, scope, customerId);
-      const fields = { ...draft, tenantId, readOnly: draft.readOnly ?? old?.readOnly ?? false };
+      const fields = { ...draft, ...savedRights(draft, old), tenantId };
       checkAuthority(fields, old);
-      if (old && old.id === scope.user?.id && old.readOnly !== fields.readOnly) {
+      if (old && old.id === scope.user?.id && roleOf(old) !== roleOf(fields)) {
         throw new BadInputError(
           'Only another administrator can change whether a user is read-only',
         );

@@ -1,22 +1,22 @@
-import type { Uuid } from '@thornbill/model';
+import { NULL_ID, type Uuid } from '@thornbill/model';
 import { IsNull } from 'typeorm';
 import { withCustomers } from '../common/access.js';
 import type { EntityKind } from '../common/entity-kind.js';
+import { AccessDeniedError } from '../common/errors.js';
 import type { Actor, Scope } from '../common/scope.js';
 import { type Document, type Entity, entityTable, table } from '../common/table.js';
 import { storedEmail } from './email.js';
+import type { Rights } from './rights.js';
 
 export const AUTHORITIES = ['SYS_ADMIN', 'TENANT_ADMIN', 'CUSTOMER_USER'] as const;
 
 export type Authority = (typeof AUTHORITIES)[number];
 
-export interface User extends Entity {
+export interface User extends Entity, Rights {
   /** Null for a system administrator. */
   readonly tenantId: Uuid | null;
   /** Set for a customer's user. */
   readonly customerId: Uuid | null;
-  /** May read what its authority allows, and change nothing. */
-  readonly readOnly: boolean;
   readonly email: string;
   readonly authority: Authority;
   readonly firstName: string | null;
@@ -25,8 +25,30 @@ export interface User extends Entity {
   readonly additionalInfo: Document | null;
 }
 
-/** The user that a request is made as. */
-export type Caller = User & Pick<Actor, 'impersonator'>;
+/** What a password alone gives: the right to give a second factor, or to set one up. */
+export const PENDING_LOGINS = ['PRE_VERIFICATION_TOKEN', 'MFA_CONFIGURATION_TOKEN'] as const;
+
+export type PendingLogin = (typeof PENDING_LOGINS)[number];
+
+/** What all the tokens of one login share. */
+export interface Session {
+  readonly id: Uuid;
+  /** The user's `tokenEpoch` when they were issued. */
+  readonly epoch: number;
+  /** The OAuth 2.0 client that vouched for it. */
+  readonly providerId?: Uuid | undefined;
+  /** No refresh takes it beyond this, so that its provider is asked again. */
+  readonly endTime?: number | undefined;
+  readonly pending?: PendingLogin | undefined;
+}
+
+/** The user that a request is made as. Through an API key, it has no session. */
+export type Caller = User & Pick<Actor, 'impersonator'> & { readonly session?: Session };
+
+export interface FormerPassword {
+  readonly hash: string;
+  readonly replacedTime: number;
+}
 
 export interface UserCredentials {
   readonly userId: Uuid;
@@ -40,6 +62,13 @@ export interface UserCredentials {
   /** A token is good only while this is what it was when the token was issued. */
   readonly tokenEpoch: number;
   readonly lastLoginTime: number | null;
+  readonly passwordTime: number;
+  /** Kept only for as long as the policy bars their return. */
+  readonly formerPasswords: FormerPassword[];
+  /** Wrong passwords, and wrong codes of a second factor, since the last right one of each. */
+  readonly failedLogins: number;
+  readonly failedCodes: number;
+  readonly failedCodeTimes: number[];
 }
 
 export const userKind = {
@@ -49,6 +78,7 @@ export const userKind = {
     tenantId: 'uuid',
     customerId: 'uuid',
     readOnly: 'boolean',
+    mayOperate: 'boolean',
     email: 'text',
     authority: 'text',
     firstName: 'text',
@@ -106,6 +136,11 @@ export const userCredentialsTable = table<UserCredentials>(
     enabled: 'boolean',
     tokenEpoch: 'int',
     lastLoginTime: 'bigint',
+    passwordTime: 'bigint',
+    formerPasswords: 'json',
+    failedLogins: 'int',
+    failedCodes: 'int',
+    failedCodeTimes: 'json',
   },
   ['userId'],
 );
@@ -116,6 +151,13 @@ export function userScope(user: Caller): Scope {
   if (tenantId === null) return { kind: 'sysadmin', user };
   if (customerId === null) return { kind: 'tenant', tenantId, user };
   return { kind: 'customer', tenantId, customerId, user };
+}
+
+/** Denies all who only act in a user's name: API keys, administrators logged in as it, and visitors. */
+export function ownSessionOf({ id, session, impersonator }: Caller): Session {
+  if (session === undefined || impersonator !== undefined || id === NULL_ID)
+    throw new AccessDeniedError('Only the user can do this, in a login of its own');
+  return session;
 }
 
 export function displayNameOf({ firstName, lastName, email }: Omit<Actor, 'id'>): string {

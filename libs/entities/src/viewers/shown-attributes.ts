@@ -39,7 +39,7 @@ function isAttribute({ type }: Key, widget: Widget): boolean {
 }
 
 /** Undefined if its entities are found by a search, or chosen by the viewer. */
-function entityIdsOf(
+export function entityIdsOf(
   { type }: Widget,
   { alias, entity }: Source,
   aliases: readonly Alias[],

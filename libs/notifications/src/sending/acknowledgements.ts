@@ -7,6 +7,7 @@ import {
   AlarmService,
   EntityDirectory,
   originatorOf,
+  roleOf,
   SecretKey,
   tenantScope,
   type User,
@@ -101,7 +102,7 @@ export class Acknowledgements {
   }
 
   private async alarmFor(user: User, id: Uuid | null): Promise<Alarm | null> {
-    if (id === null || user.readOnly || user.tenantId === null) return null;
+    if (id === null || roleOf(user) === 'VIEWER' || user.tenantId === null) return null;
     return this.alarms.find(userScope(user), { id });
   }
 

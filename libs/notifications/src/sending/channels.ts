@@ -60,7 +60,18 @@ export class Channels {
     if (message.method !== 'EMAIL' && message.method !== 'SMS') return this.post(message);
     const user = await readEnabledUser(this.database, message.recipientId);
     if (user === undefined) throw new SkippedError('The user is disabled or deleted');
-    return message.method === 'EMAIL' ? this.mail(message, user) : this.text(message, user);
+    if (message.method === 'EMAIL') return this.mail(message, user);
+    if (!user.phone) throw new BadInputError('The user has no phone number');
+    return this.textTo(message.tenantId, user.phone, message.body);
+  }
+
+  /** Counts towards the tenant's quota. */
+  async textTo(tenantId: Outgoing['tenantId'], phone: string, text: string): Promise<void> {
+    const provider = await this.account('sms', smsProvider, 'SMS provider');
+    if (tenantId) await this.usageStates.requireEnabled(tenantId, 'sms');
+    const sms = { to: phoneNumber(phone), text };
+    const segments = await sendSms(this.http, this.settings, provider, sms);
+    if (tenantId) this.usage.of(tenantId).smsCount += segments;
   }
 
   private async mail(message: Outgoing, user: User): Promise<void> {
@@ -79,17 +90,6 @@ export class Channels {
       headers: { 'Auto-Submitted': 'auto-generated' },
     });
     if (tenantId) this.usage.of(tenantId).emailCount++;
-  }
-
-  private async text({ tenantId, body }: Outgoing, { phone }: User): Promise<void> {
-    if (!phone) throw new BadInputError('The user has no phone number');
-    const provider = await this.account('sms', smsProvider, 'SMS provider');
-    if (tenantId) await this.usageStates.requireEnabled(tenantId, 'sms');
-    const segments = await sendSms(this.http, this.settings, provider, {
-      to: phoneNumber(phone),
-      text: body,
-    });
-    if (tenantId) this.usage.of(tenantId).smsCount += segments;
   }
 
   private async post(message: Outgoing): Promise<void> {

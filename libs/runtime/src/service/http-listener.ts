@@ -15,6 +15,7 @@ const MAX_BODY_BYTES = 16 * 1024 * 1024;
 const LARGE_RESPONSE_LENGTH = 256 * 1024;
 const MAX_PATH_SEGMENT_LENGTH = 2048;
 const REQUEST_TIMEOUT_MS = 300_000;
+const PREFLIGHT_LIFE_SECONDS = 1800;
 
 /**
  * Once a server listens for upgrades, Node gives it every request that offers one, and routes none.
@@ -49,6 +50,16 @@ export function createHttpAdapter(
     done();
     if (typeof payload === 'string' && payload.length > LARGE_RESPONSE_LENGTH) watchBacklog(raw);
   });
+  const origins = settings.THORNBILL_CORS_ORIGINS;
+  // Without credentials, since no call is authorised by a cookie.
+  if (origins.length > 0) {
+    adapter.enableCors({
+      origin: origins,
+      methods: ['GET', 'HEAD', 'POST', 'PUT', 'DELETE'],
+      exposedHeaders: ['content-disposition', 'etag', 'retry-after'],
+      maxAge: PREFLIGHT_LIFE_SECONDS,
+    });
+  }
   certificate?.changed.on((options) =>
     (adapter.getInstance().server as unknown as Server).setSecureContext(options),
   );

@@ -1,4 +1,4 @@
-import { type Command, type EntityRef, type KeyType, membersOf } from '@thornbill/dashboards';
+import { type Command, type EntityRef, membersOf, type SaveTarget } from '@thornbill/dashboards';
 import { api, Verbatim } from '../../api/client.js';
 import { type EntityType, pathOf } from '../../api/entities.js';
 import { callDevice } from '../../devices/rpc.js';
@@ -7,14 +7,6 @@ import { callFunction } from '../sandbox/sandbox.js';
 
 const TIMEOUT_MS = 10_000;
 const PERSISTENT_TIMEOUT_MS = 86_400_000;
-
-export type SaveTarget = Exclude<Command['target'], 'rpc' | undefined>;
-
-/** Where a key is saved. Undefined for one that only a device or the platform writes. */
-export function saveTargetOf(type: KeyType): SaveTarget | undefined {
-  if (type === 'attribute') return 'server';
-  return type === 'shared' || type === 'server' || type === 'timeseries' ? type : undefined;
-}
 
 const scopeOf = (target: SaveTarget): 'SHARED_SCOPE' | 'SERVER_SCOPE' =>
   target === 'shared' ? 'SHARED_SCOPE' : 'SERVER_SCOPE';

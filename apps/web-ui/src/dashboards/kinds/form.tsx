@@ -1,5 +1,5 @@
 import { Button, Group } from '@mantine/core';
-import { INPUT_TYPES, type Key } from '@thornbill/dashboards';
+import { INPUT_TYPES, type Key, type SaveTarget, saveTargetOf } from '@thornbill/dashboards';
 import { TextCursorInput } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { announce } from '../../api/queries.js';
@@ -14,7 +14,7 @@ import {
   TextField,
 } from '../../forms/index.js';
 import { useUser } from '../../shell/user.js';
-import { removeValues, type SaveTarget, saveTargetOf, saveValues } from '../data/commands.js';
+import { removeValues, saveValues } from '../data/commands.js';
 import { labelOf, typeOf } from '../data/keys.js';
 import { type Cell, type Row, shownCells } from '../data/rows.js';
 import { useRows } from '../data/use-rows.js';

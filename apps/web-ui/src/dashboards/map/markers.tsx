@@ -1,6 +1,6 @@
 import { Button, Group, Select } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
-import type { Template, Widget } from '@thornbill/dashboards';
+import { saveTargetOf, type Template, type Widget } from '@thornbill/dashboards';
 import { type ReactNode, useState } from 'react';
 import { announceError } from '../../api/queries.js';
 import { imageUrl, useImageUrl } from '../../images/image-url.js';
@@ -8,7 +8,7 @@ import { useMapTiles } from '../../maps/tiles.js';
 import { useUser } from '../../shell/user.js';
 import { cssColor, paletteColor } from '../../ui/colors.js';
 import { Facts, formatNumber, Loading } from '../../ui/index.js';
-import { removeValues, saveTargetOf, saveValues } from '../data/commands.js';
+import { removeValues, saveValues } from '../data/commands.js';
 import { labelOf, typeOf } from '../data/keys.js';
 import { dataOf, filled, type Row, shownCells, textWithUnit } from '../data/rows.js';
 import { useHistory } from '../data/use-history.js';
