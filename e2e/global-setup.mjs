@@ -9,6 +9,7 @@ export default async function startPlatform() {
     TB_QUEUE_RULE_ENGINE_STATS_PRINT_INTERVAL_MS: '1000',
     // The name alone, so that the same server is refused by its address.
     THORNBILL_OUTBOUND_ALLOW: 'localhost',
+    THORNBILL_CORS_ORIGINS: 'capacitor://localhost, https://App.example.com:443/',
   });
   globalThis.deployment = deployment;
   await deployment.start();

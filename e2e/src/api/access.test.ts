@@ -2,6 +2,7 @@
 import { inParallel } from '@thornbill/bench/client';
 import { FEATURES } from '@thornbill/rules';
 import { KeyClient, newCustomerUser, newUser, RestClient, sysadmin } from '../harness/index.js';
+import { byPassword, enrol, TWO_FACTORS } from '../harness/second-factors.js';
 import { anonymous, send } from './calls.js';
 import { allOperations, furnishedTenant, urlOf } from './operations.js';
 import { failedWrites } from './rightful-writes.js';
@@ -31,6 +32,10 @@ beforeAll(async () => {
     victim.tenant.url,
     (await victim.tenant.post('/api/apiKey', key)).value,
   );
+  victim.operator = await newUser(victim.tenant, { mayOperate: true });
+  const operating = await victim.tenant.post('/api/apiKey', { ...key, mayOperate: true });
+  victim.operatorsKey = new RestClient(victim.tenant.url, operating.value);
+  await sysadmin.post('/api/2fa/settings', TWO_FACTORS);
   before = await snapshot();
 }, SLOW_MS);
 
@@ -60,7 +65,7 @@ async function attempts(client, calls) {
 /** All that the victim can read, but for what changes by itself. */
 async function snapshot() {
   const changing =
-    /audit|notifications|deliveries|serverTime|usage|events|deadLetters|queueStats|\/token$|\/values\/attributes|\/keys\/attributes/;
+    /audit|sessions|notifications|deliveries|serverTime|usage|events|deadLetters|queueStats|\/token$|\/values\/attributes|\/keys\/attributes/;
   const reads = openTo('TENANT_ADMIN').filter(
     ({ method, path }) => method === 'GET' && !changing.test(path),
   );
@@ -69,8 +74,11 @@ async function snapshot() {
   );
 }
 
+const ENDS_THE_SESSION = ['POST /api/auth/logout', 'DELETE /api/auth/sessions'];
 const openTo = (authority) =>
-  guarded.filter(({ access, path }) => access.includes(authority) && path !== '/api/auth/logout');
+  guarded.filter(
+    ({ access, name }) => access.includes(authority) && !ENDS_THE_SESSION.includes(name),
+  );
 const closedTo = (authority) => guarded.filter(({ access }) => !access.includes(authority));
 const idsOf = (names) => names.flatMap((name) => victim.ids[name] ?? []);
 const mentions = (text, ids) => ids.some((id) => text.includes(id));
@@ -101,12 +109,17 @@ test('every route has an access rule, and only those for logging in, links in ma
     'GET /api/noauth/branding',
     'GET /api/noauth/resetPassword',
     'GET /api/noauth/userPasswordPolicy',
+    'GET /login/oauth2/code',
+    'GET /login/oauth2/code/{oauth2ClientId}',
+    'GET /oauth2/authorization/{oauth2ClientId}',
     'POST /api/auth/login',
     'POST /api/auth/login/public',
     'POST /api/auth/token',
     'POST /api/noauth/activate',
     'POST /api/noauth/notification/acknowledge',
     'POST /api/noauth/notification/alarm',
+    'POST /api/noauth/oauth2/login',
+    'POST /api/noauth/oauth2Clients',
     'POST /api/noauth/resetPassword',
     'POST /api/noauth/resetPasswordByEmail',
   ]);
@@ -141,6 +154,33 @@ test(
     for (const [authority, caller] of Object.entries(callers)) {
       expect(otherThan(403, await attempts(caller, callsOf(closedTo(authority))))).toEqual([]);
     }
+  },
+  SLOW_MS,
+);
+
+test(
+  'a token that has passed only the first factor opens nothing but the way to the second',
+  async () => {
+    const { tenant } = victim;
+    const [enrolled, unenrolled] = await Promise.all([newUser(tenant), newUser(tenant)]);
+    await enrol(enrolled);
+    const enforcedUsersFilter = { type: 'TENANT_ADMINISTRATORS', tenantsIds: [tenant.tenantId] };
+    await sysadmin.post('/api/2fa/settings', {
+      ...TWO_FACTORS,
+      enforceTwoFa: true,
+      enforcedUsersFilter,
+    });
+    const halves = await Promise.all([enrolled, unenrolled].map(byPassword));
+    await sysadmin.post('/api/2fa/settings', TWO_FACTORS);
+    expect(halves.map(({ scope }) => scope)).toEqual([
+      'PRE_VERIFICATION_TOKEN',
+      'MFA_CONFIGURATION_TOKEN',
+    ]);
+    for (const half of halves) {
+      expect(openTo(half.scope).filter(({ path }) => !path.includes('/2fa/'))).toEqual([]);
+      expect(otherThan(403, await attempts(half, callsOf(closedTo(half.scope))))).toEqual([]);
+    }
+    for (const { user } of [enrolled, unenrolled]) await tenant.delete(`/api/user/${user.id.id}`);
   },
   SLOW_MS,
 );
@@ -232,6 +272,25 @@ test.each(['reader', 'readersKey'])(
   SLOW_MS,
 );
 
+test("an operator's changes are those of alarms' handling, calls and values", () => {
+  const names = guarded.filter(({ isForOperators }) => isForOperators).map(({ name }) => name);
+  const expected =
+    /\{alarmId\}\/(ack|clear|assign|comment)|rpc\/(one|two)way|\{scope\}$|^POST .*\{ignored\}$/;
+  expect(names.filter((name) => !expected.test(name))).toEqual([]);
+});
+
+test.each(['operator', 'operatorsKey'])(
+  '%s is refused all other changes, and values that no control sets',
+  async (who) => {
+    const refused = openTo('TENANT_ADMIN').filter(
+      ({ isForReaders, isForOperators, path }) =>
+        !isForReaders && (!isForOperators || path.includes('/telemetry/')),
+    );
+    expect(otherThan(403, await attempts(victim[who], callsOf(refused)))).toEqual([]);
+  },
+  SLOW_MS,
+);
+
 test(
   'a visitor is refused all but reads, even of what is public',
   async () => {
@@ -277,6 +336,35 @@ test(
 // These use up the tenants, so they come last.
 describe('the same writes succeed, so that the refusals mean something', () => {
   const writesFor = (authority) => openTo(authority).filter(({ method }) => method !== 'GET');
+
+  test(
+    'for an operator',
+    async () => {
+      const { tenant, operator: caller, ids, bodiesFor } = victim;
+      const [{ originator }] = bodiesFor({ path: '/api/alarm', hasBody: true });
+      const alarm = await tenant.post('/api/alarm', {
+        originator,
+        type: 'Operated',
+        severity: 'MINOR',
+      });
+      const comment = await caller.post(`/api/alarm/${alarm.id.id}/comment`, {
+        comment: { text: 'Own' },
+      });
+      const others = `/api/alarm/${ids.alarmId}/comment/${ids.commentId}`;
+      expect((await send(caller, 'DELETE', others)).status).toBe(403);
+      const writes = writesFor('TENANT_ADMIN').filter(
+        ({ isForOperators, path }) => isForOperators && !path.includes('/telemetry/'),
+      );
+      const context = {
+        ...victim,
+        caller,
+        ids: { ...ids, alarmId: alarm.id.id },
+        ownIds: { alarmId: alarm.id.id, commentId: comment.id.id },
+      };
+      expect(await failedWrites(writes, context)).toEqual([]);
+    },
+    SLOW_MS,
+  );
 
   test(
     "for the customer's own user",

@@ -73,7 +73,7 @@ test('no generated call makes the server fail', async () => {
   ]);
   // Left out: what would end the caller's login, count against every test's logins, or wait for a device.
   const spared =
-    /logout|auth\/login|changePassword|^DELETE \/api\/tenant\/|^POST .*(rpc|rule-engine)/;
+    /logout|^DELETE .*sessions|auth\/login|changePassword|^DELETE \/api\/tenant\/|^POST .*(rpc|rule-engine)/;
   const chosen = operations
     .filter(
       ({ name, access }) =>

@@ -4,6 +4,7 @@ import { promisify } from 'node:util';
 import { eventually, platform, RestClient } from '../harness/index.js';
 import { ownDeployment, sysadminOf, tenantOf } from '../harness/own-deployment.js';
 import { ALL, send } from './calls.js';
+import { securitySuite } from './security-suite.js';
 
 const PASSWORD = 'the mail password';
 let inbox, deployment, server, system, tenant, anonymous, settings;
@@ -115,6 +116,8 @@ test("behind a trusted proxy, one client's failed logins do not stop another", a
     await logIn('192.0.2.2', tenant.password),
   ]).toEqual([429, 200]);
 });
+
+describe('the settings for logging in', () => securitySuite(() => ({ system, tenant, inbox })));
 
 test('`thornbill reset-password` lets a user back in', async () => {
   await Promise.all(deployment.running().map((service) => service.stop('SIGTERM')));

@@ -6,12 +6,15 @@ import { anonymous } from './calls.js';
 import { customerSamples } from './customer-samples.js';
 import { notificationSamples } from './notification-samples.js';
 import { resourceSamples } from './resource-samples.js';
+import { signInSamples } from './sign-in-samples.js';
 
-/** For generated input: all but those that would point the shared deployment at a made-up server, or at Slack. */
+/** For generated input: all but those that would change how everybody logs in, or call a made-up server or Slack. */
 export async function operationsOf() {
   return (await allOperations()).filter(
     ({ name }) =>
-      !/^POST \/api\/(admin\/settings|notification\/(settings$|test))|\/slack\//.test(name),
+      !/^POST \/api\/(admin\/|2fa\/settings|oauth2\/client|notification\/(settings$|test))|\/slack\//.test(
+        name,
+      ),
   );
 }
 
@@ -25,6 +28,7 @@ export async function allOperations() {
       path,
       access: operation['x-access'],
       isForReaders: operation['x-for-readers'] ?? method === 'get',
+      isForOperators: operation['x-for-operators'] === true,
       parameters: operation.parameters ?? [],
       hasBody: operation.requestBody !== undefined,
     })),
@@ -83,6 +87,7 @@ export async function furnishedTenant() {
   const samples = await customerSamples(tenant, customer, device, user);
   const notifying = await notificationSamples(tenant, customer, device, user);
   const library = await resourceSamples(tenant, samples.ids.dashboardId);
+  const signingIn = await signInSamples(tenant);
   const deviceId = device.id.id;
   const deviceProfileId = device.deviceProfileId.id;
   const profile = await tenant.get(`/api/deviceProfile/${deviceProfileId}`);
@@ -104,6 +109,7 @@ export async function furnishedTenant() {
     ...samples.ids,
     ...library.ids,
     ...notifying.ids,
+    ...signingIn.ids,
     calculatedFieldId: field.id.id,
     alarmRuleId: rule.id.id,
     otaPackageId: otaPackage.id.id,
@@ -126,6 +132,7 @@ export async function furnishedTenant() {
   const idLists = {
     ...samples.idLists,
     ...library.idLists,
+    ...signingIn.idLists,
     tenantIds: ids.tenantId,
     ids: ids.tenantProfileId,
     deviceIds: deviceId,
@@ -137,6 +144,7 @@ export async function furnishedTenant() {
     ...samples.others,
     ...library.others,
     ...notifying.others,
+    ...signingIn.others,
     entityType: 'DEVICE',
     scope: 'SERVER_SCOPE',
     eventType: 'ERROR',
@@ -162,6 +170,7 @@ export async function furnishedTenant() {
     ...samples.bodies,
     ...library.bodies,
     ...notifying.bodies,
+    ...signingIn.bodies,
     '/api/tenant': [await tenant.get(`/api/tenant/${tenant.tenantId}`)],
     '/api/tenantProfile': [tenantProfile],
     '/api/user': [user],

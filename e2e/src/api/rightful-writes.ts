@@ -11,6 +11,15 @@ const COVERED_ELSEWHERE = [
   'PUT /api/images/{owner}/{imageKey}',
   'POST /api/resource/upload',
   'PUT /api/resource/{tbResourceId}/data',
+  // These need a code, or end sessions: see `security-suite.ts` and `sessions.test.ts`.
+  'POST /api/2fa/account/config/generate',
+  'POST /api/2fa/account/config/submit',
+  'POST /api/2fa/account/config',
+  'PUT /api/2fa/account/config',
+  'DELETE /api/2fa/account/config',
+  'POST /api/2fa/account/confirmation/send',
+  'POST /api/2fa/account/confirmation/check',
+  'DELETE /api/auth/session/{sessionId}',
   // These need a channel: see `notification-suite.ts`.
   'POST /api/notification/test',
   'POST /api/notification/delivery/{deliveryId}/retry',

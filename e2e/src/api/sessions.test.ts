@@ -1,4 +1,6 @@
 import { KeyClient, newTenant, newUser, RestClient, sysadmin } from '../harness/index.js';
+import { byPassword } from '../harness/second-factors.js';
+import { openSocket } from '../harness/sockets.js';
 import { ALL, anonymous, send } from './calls.js';
 
 let tenant;
@@ -129,4 +131,46 @@ test('an address has one user, in whichever case it is typed', async () => {
   expect((await save({ email })).body.message).toContain('already present');
   expect((await save({ ...(await newUser(tenant)).user, email })).status).toBe(400);
   expect((await save({ ...user.user, email })).body.email).toBe(email);
+});
+
+test('a user sees its own sessions, which outlast a refresh, and ends one or all the others', async () => {
+  const user = await newUser(tenant, { readOnly: true });
+  const [second, third] = [await byPassword(user), await byPassword(user)];
+  const refreshed = await anonymous.post('/api/auth/token', { refreshToken: second.refreshToken });
+  const listed = async (client) => (await client.get(`/api/auth/sessions?${ALL}`)).data;
+  expect(await listed(user)).toMatchObject(
+    Array(3).fill({ clientAddress: '127.0.0.1', providerName: null }),
+  );
+  const { id } = (await listed(second)).find(({ isCurrent }) => isCurrent);
+  expect((await send(tenant, 'DELETE', `/api/auth/session/${id}`)).status).toBe(404);
+
+  const socket = await openSocket(second);
+  await socket.ask({ type: 'NOTIFICATIONS_COUNT' });
+  await user.delete(`/api/auth/session/${id}`);
+  expect(await socket.closed).toBe(1008);
+  for (const { refreshToken } of [second, refreshed])
+    expect((await send(anonymous, 'POST', '/api/auth/token', { refreshToken })).status).toBe(401);
+  expect(await listed(third)).toHaveLength(2);
+
+  const kept = new RestClient(user.url, (await user.delete('/api/auth/sessions')).token);
+  expect((await send(third, 'GET', '/api/auth/user')).status).toBe(401);
+  expect(await listed(kept)).toMatchObject([{ isCurrent: true }]);
+});
+
+test('an API key is a bearer token too, and opens a WebSocket until it is disabled', async () => {
+  const { user } = await newUser(tenant);
+  const key = await tenant.post('/api/apiKey', {
+    userId: user.id,
+    description: 'Key',
+    enabled: true,
+  });
+  const bearer = new RestClient(tenant.url, key.value);
+  expect((await bearer.get('/api/auth/user')).id).toEqual(user.id);
+  expect((await send(bearer, 'GET', `/api/auth/sessions?${ALL}`)).status).toBe(403);
+  const sockets = [await openSocket(bearer), await openSocket({ url: tenant.url })];
+  sockets[1].send({ authCmd: { cmdId: 0, apiKey: key.value } });
+  for (const socket of sockets)
+    expect(await socket.ask({ type: 'NOTIFICATIONS_COUNT' })).toMatchObject({ errorCode: 0 });
+  await send(tenant, 'PUT', `/api/apiKey/${key.id.id}/enabled/false`);
+  expect(await Promise.all(sockets.map(({ closed }) => closed))).toEqual([1008, 1008]);
 });

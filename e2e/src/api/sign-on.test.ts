@@ -55,6 +55,14 @@ test("an issuer and a client's id and secret suffice, and no URL holds a token",
   expect(await signIn(client, 'nobody')).toMatchObject(refusal(/access_denied, No such account/));
 });
 
+test('an issuer is found by its discovery document, and with a last slash', async () => {
+  provider.rewrite = (_, body) => ({ ...body, issuer: `${provider.issuerUri}/realm/` });
+  await expect(newClient(tenant)).rejects.toThrow('issuer does not match');
+  provider.rewrite = (_, body) => body;
+  for (const end of ['/', '/.well-known/openid-configuration'])
+    await newClient(tenant, { issuerUri: provider.issuerUri + end });
+});
+
 describe('a provider is refused', () => {
   let client;
   beforeAll(async () => {

@@ -65,7 +65,7 @@ export const API: Intended[] = [
     row: 'Answers have some more members',
     seen: [
       ...inSuites(['rest', 'series', 'query', 'calculated'], { path: '.body.fields', theirs: absent, ours: Array.isArray }),
-      { suite: 'rest', path: /\.readOnly$/, theirs: absent, ours: false },
+      { suite: 'rest', path: /\.(readOnly|mayOperate)$/, theirs: absent, ours: false },
       { suite: 'rest', path: /\.(impersonator(Id|Name)|jsonTypeCastEnabled)$/, theirs: absent, ours: null },
       { suite: 'rest', path: /\.(maxT|t)ransportDataPoints$/, theirs: absent, ours: '#0' },
       { suite: 'rest', path: '.body.problem', theirs: absent, ours: /no link/ },

@@ -1,4 +1,4 @@
-import { absent, type Intended, type Sighting } from '../differences.js';
+import { type Intended, type Sighting } from '../differences.js';
 
 const at = (
   check: Sighting['check'],
@@ -10,14 +10,11 @@ const at = (
   path,
   ours,
 });
-const notFound = (check: RegExp) =>
-  at(check, undefined, (ours) => ours === 404 || ours === '404/32');
 const point = (ts: string, value: string) => [{ ts: `#170000000${ts}`, value }];
 
 const ON_CREATION = 'data: latest values copied on creation';
 const NEW_POINT = 'data: latest values after a new point';
 const AT_THE_END = 'data: late points at and past the end bound';
-const HALF_LOGIN = '2fa: a password gives half a login';
 
 /** In entity views, and in the features that share their suite. */
 export const VIEWS: Intended[] = [
@@ -47,18 +44,14 @@ export const VIEWS: Intended[] = [
     seen: [at('image: refusals', '.not an image', '400/31')],
   },
   {
-    // Once its settings can be saved, this suite changes them for all, and needs a server of its own.
-    reason: 'Two-factor login is missing, so a password gives a whole login.',
-    row: 'two-factor login',
-    seen: [
-      notFound(/^2fa: /),
-      at(HALF_LOGIN, '.body.scope', absent),
-      at(HALF_LOGIN, '.body.scopes.0', 'TENANT_ADMIN'),
-      at(HALF_LOGIN, '.body.seconds', 9000),
-      at(HALF_LOGIN, '.body.refreshToken', '<jwt>'),
-      at('2fa: what half a login can do', '.user', ({ authority }) => authority === 'TENANT_ADMIN'),
-      at('2fa: what half a login can do', '.devices', ({ data }) => data.length > 0),
-      at('2fa: four failures lock the account', '.login', 'ok'),
-    ],
+    reason: "An authenticator app's secret is shown once.",
+    row: 'secret is shown once',
+    seen: [at(/^2fa: /, /\.configs\.TOTP\.authUrl$/, null)],
+  },
+  {
+    reason:
+      'The code that enrolled is used up. It is the one before, if a time step has ended since.',
+    row: 'A code works once',
+    seen: [at('2fa: TOTP codes', /^\.(current|one step old)$/, '400/31')],
   },
 ];

@@ -8,7 +8,7 @@ import {
   SignOnError,
 } from '@thornbill/entities';
 import { BadFieldsError, toError } from '@thornbill/model';
-import { causeOf, HttpClient, OutboundGuard } from '@thornbill/outbound';
+import { basicAuthorization, causeOf, HttpClient, OutboundGuard } from '@thornbill/outbound';
 import { Lifecycle, Settings } from '@thornbill/runtime';
 import { createDecoder } from 'fast-jwt';
 import { LRUCache } from 'lru-cache';
@@ -18,10 +18,11 @@ import { guardedFetch } from './guarded-fetch.js';
 
 const TIMEOUT_SECONDS = 10;
 const DISCOVERY_TTL_MS = 600_000;
+const OTHER_ISSUER = 'OAUTH_JSON_ATTRIBUTE_COMPARISON_FAILED';
 const MAX_CLIENTS = 200;
 const MAX_REASON_LENGTH = 300;
 const AUTHENTICATIONS = {
-  BASIC: openid.ClientSecretBasic,
+  BASIC: clientSecretBasic,
   POST: openid.ClientSecretPost,
   NONE: openid.None,
 };
@@ -201,10 +202,18 @@ export class IdentityProviders {
         ...others,
       );
     };
-    return openid.discovery(issuer, clientId, undefined, authenticate, {
-      [openid.customFetch]: this.fetchOf(client),
-      timeout: TIMEOUT_SECONDS,
-      execute: [openid.enableNonRepudiationChecks, ...allowancesFor([issuer.href])],
+    const ask = (href: string): Promise<openid.Configuration> =>
+      openid.discovery(new URL(href), clientId, undefined, authenticate, {
+        [openid.customFetch]: this.fetchOf(client),
+        timeout: TIMEOUT_SECONDS,
+        execute: [openid.enableNonRepudiationChecks, ...allowancesFor([href])],
+      });
+    // Some issuers' names end with a slash, and people cannot tell which.
+    const bare = issuer.href.replace(/\/$/, '');
+    return ask(bare).catch((error: unknown) => {
+      if (error instanceof openid.ClientError && error.code === OTHER_ISSUER)
+        return ask(`${bare}/`);
+      throw error;
     });
   }
 
@@ -249,6 +258,15 @@ export class IdentityProviders {
       ? (url, options) => fetch(url, options as RequestInit)
       : this.tenantsFetch;
   }
+}
+
+/** The library's own also escapes `-`, `.` and `_`, which a provider that does not decode would refuse. */
+function clientSecretBasic(secret = ''): openid.ClientAuth {
+  return (_server, { client_id: id }, _body, headers) =>
+    headers.set(
+      'authorization',
+      basicAuthorization(encodeURIComponent(id), encodeURIComponent(secret)),
+    );
 }
 
 function usesIdToken({ issuerUri, jwkSetUri, scope }: ClientConfiguration): boolean {
