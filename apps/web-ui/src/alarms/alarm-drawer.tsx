@@ -48,8 +48,8 @@ export function AlarmDrawer(): ReactNode {
 }
 
 function AlarmDetails({ alarm }: { alarm: Alarm }): ReactNode {
-  const { canWrite, isTenantAdmin } = useUser();
-  const actions = canWrite ? alarmActions([alarm]).filter((action) => action !== false) : [];
+  const { canOperate, isTenantAdmin } = useUser();
+  const actions = canOperate ? alarmActions([alarm]).filter((action) => action !== false) : [];
   const details = JSON.stringify(alarm.details ?? {}, null, 2);
   return (
     <Stack>
@@ -96,7 +96,7 @@ function AlarmDetails({ alarm }: { alarm: Alarm }): ReactNode {
 }
 
 function Assignee({ alarm: { id, assignee } }: { alarm: Alarm }): ReactNode {
-  const { canWrite } = useUser();
+  const { canOperate } = useUser();
   const alarmId = id.id;
   const users =
     useApi('/api/users/assign/{alarmId}', {
@@ -127,7 +127,7 @@ function Assignee({ alarm: { id, assignee } }: { alarm: Alarm }): ReactNode {
       searchable
       clearable
       limit={50}
-      disabled={!canWrite}
+      disabled={!canOperate}
       data={options}
       value={value}
       onChange={set}
@@ -137,7 +137,7 @@ function Assignee({ alarm: { id, assignee } }: { alarm: Alarm }): ReactNode {
 }
 
 function Comments({ alarmId }: { alarmId: string }): ReactNode {
-  const { canWrite } = useUser();
+  const { canOperate } = useUser();
   const text = useBinding('');
   const newest = { page: 0, pageSize: 200, sortProperty: 'createdTime', sortOrder: 'DESC' };
   const comments = useApi(
@@ -172,7 +172,7 @@ function Comments({ alarmId }: { alarmId: string }): ReactNode {
           ))
         }
       </Loaded>
-      {canWrite && (
+      {canOperate && (
         <Form
           submit={post}
           buttons={(isPending) => (

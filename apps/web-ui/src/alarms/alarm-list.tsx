@@ -19,7 +19,7 @@ const STATUSES = {
 
 /** An entity's alarms, with those that propagate to it, or else all that the user may see. */
 export function AlarmList({ originator }: { originator?: EntityRef }): ReactNode {
-  const { canWrite, id: me } = useUser();
+  const { canWrite, canOperate, id: me } = useUser();
   const [params, change] = useUrlState();
   const types = useApi('/api/alarm/types', { page: 0, pageSize: 200 }).data?.data ?? [];
   const filter = {
@@ -74,18 +74,19 @@ export function AlarmList({ originator }: { originator?: EntityRef }): ReactNode
           { ...raised, minor: true },
         ]}
         actions={(alarm) =>
-          canWrite
+          canOperate
             ? [
                 ...alarmActions([alarm]),
-                deleteAction(
-                  'this alarm',
-                  () => api.delete('/api/alarm/{alarmId}', { alarmId: alarm.id.id }),
-                  'Its comments are deleted too.',
-                ),
+                canWrite &&
+                  deleteAction(
+                    'this alarm',
+                    () => api.delete('/api/alarm/{alarmId}', { alarmId: alarm.id.id }),
+                    'Its comments are deleted too.',
+                  ),
               ]
             : []
         }
-        bulk={canWrite && alarmActions}
+        bulk={canOperate && alarmActions}
         empty={
           isFiltered ? (
             <Empty icon={BellOff} title="No alarm matches these filters" />

@@ -10,6 +10,7 @@ export async function latestOf<Value>(edited: Value): Promise<Value | undefined>
     ENTITY_VIEW: () => api.get('/api/entityView/{entityViewId}', { entityViewId: id }),
     CUSTOMER: () => api.get('/api/customer/{customerId}', { customerId: id }),
     TENANT: () => api.get('/api/tenant/{tenantId}', { tenantId: id }),
+    DOMAIN: () => api.get('/api/domain/info/{domainId}', { domainId: id }),
     USER: () => api.get('/api/user/{userId}', { userId: id }),
   };
   return (await readers[entityType ?? '']?.()) as Value | undefined;

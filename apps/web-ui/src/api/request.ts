@@ -41,7 +41,22 @@ export async function request(url: string, init: RequestInit = {}): Promise<Resp
   return response;
 }
 
-async function send(url: string, init: RequestInit, tokens: Tokens | null): Promise<Response> {
+/** Sends with a token that is not the session's, and throws on a refusal. */
+export async function requestWith(
+  token: string,
+  url: string,
+  init: RequestInit,
+): Promise<Response> {
+  const response = await send(url, init, { token });
+  if (!response.ok) throw await errorOf(response);
+  return response;
+}
+
+async function send(
+  url: string,
+  init: RequestInit,
+  tokens: Pick<Tokens, 'token'> | null,
+): Promise<Response> {
   const headers: HeadersInit = tokens ? { 'x-authorization': `Bearer ${tokens.token}` } : {};
   try {
     return await fetch(url, { ...init, headers });

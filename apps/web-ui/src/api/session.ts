@@ -29,12 +29,28 @@ export function storeTokens(tokens: Tokens | null): void {
   dispatchEvent(new StorageEvent('storage'));
 }
 
+interface Claims {
+  userId: string;
+  iat: number;
+  exp: number;
+  impersonator?: object;
+}
+
+export function claimsOf(token: string): Claims {
+  const [, claims = ''] = token.split('.');
+  return JSON.parse(atob(claims.replaceAll('-', '+').replaceAll('_', '/'))) as Claims;
+}
+
 /** Who is logged in, as the token says. It stays the same when the token is renewed. */
 function loggedInUserId(): string | null {
-  const claims = storedTokens()?.token.split('.')[1];
-  if (claims === undefined) return null;
-  const json = atob(claims.replaceAll('-', '+').replaceAll('_', '/'));
-  return (JSON.parse(json) as { userId: string }).userId;
+  const tokens = storedTokens();
+  return tokens && claimsOf(tokens.token).userId;
+}
+
+/** Whether an administrator has logged in as this user. */
+export function isImpersonated(): boolean {
+  const tokens = storedTokens();
+  return tokens !== null && claimsOf(tokens.token).impersonator !== undefined;
 }
 
 function onStorage(listener: () => void): () => void {

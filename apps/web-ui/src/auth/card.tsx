@@ -1,6 +1,7 @@
-import { Text, Title } from '@mantine/core';
+import { Anchor, Button, Text, Title } from '@mantine/core';
 import { useDocumentTitle } from '@mantine/hooks';
 import type { ReactNode } from 'react';
+import { Link } from 'wouter';
 import { Brand, useBrand } from '../shell/brand.js';
 import './login.css';
 
@@ -12,7 +13,7 @@ export function Card({
   children,
 }: {
   title: string;
-  lead?: string;
+  lead?: string | undefined;
   footer?: ReactNode;
   children?: ReactNode;
 }): ReactNode {
@@ -36,4 +37,29 @@ export function Card({
       {footer}
     </main>
   );
+}
+
+/** `onClick` is for a step that has no address of its own. */
+export function BackToLogin({ onClick }: { onClick?: (() => void) | undefined }): ReactNode {
+  return onClick ? (
+    <Anchor component="button" size="sm" onClick={onClick}>
+      Back to login
+    </Anchor>
+  ) : (
+    <Anchor component={Link} href="/login" size="sm">
+      Back to login
+    </Anchor>
+  );
+}
+
+export function submitButton(label: string): (isPending: boolean) => ReactNode {
+  return (isPending) => (
+    <Button type="submit" loading={isPending} mt={4}>
+      {label}
+    </Button>
+  );
+}
+
+export function focusFirstInput(element: HTMLElement | null): void {
+  element?.querySelector('input')?.focus();
 }

@@ -1,35 +1,75 @@
-import { Anchor, Button } from '@mantine/core';
-import { type ReactNode, useState } from 'react';
-import { Link, Route, Switch } from 'wouter';
+import { type ReactNode, useEffect, useState } from 'react';
+import { Route, Switch, useLocation } from 'wouter';
 import { api } from '../api/client.js';
 import { announce } from '../api/queries.js';
 import { storeTokens } from '../api/session.js';
-import { useBinding } from '../forms/binding.js';
-import { SecretField, TextField } from '../forms/fields.js';
-import { Form } from '../forms/form.js';
 import { navigate } from '../shell/leave-guard.js';
+import { deferred } from '../ui/deferred.js';
+import { Loading } from '../ui/states.js';
 import { useUrlState } from '../ui/url-state.js';
-import { Card } from './card.js';
-import { confirmed, NewPasswordFields, NO_PASSWORD } from './new-password.js';
+import { BackToLogin, Card } from './card.js';
+import { Login } from './login.js';
+import { type Step, stepAfter } from './login-steps.js';
+import { ChoosePassword, Forgot } from './password-forms.js';
+
+const SecondStep = deferred(() => import('./second-step.js'));
+
+/** Where the server sends the browser after a provider. A cookie holds the outcome, and is good once. */
+const SIGNED_ON = '/login/signedOn';
+
+export default function LoginPages(): ReactNode {
+  const [path] = useLocation();
+  return <Steps key={path} path={path} />;
+}
 
 /** The paths of the forms and of the notices are those to which the server's links redirect. */
-export default function LoginPages(): ReactNode {
+function Steps({ path }: { path: string }): ReactNode {
   const [params] = useUrlState();
+  const [step, setStep] = useState<Step>();
+  useEffect(() => {
+    if (path !== SIGNED_ON) return;
+    stepAfter(api.post('/api/noauth/oauth2/login', {})).then(setStep, (error: unknown) =>
+      setStep({ name: 'login', problem: (error as Error).message }),
+    );
+  }, [path]);
+
+  const restart = (problem?: string): void => setStep({ name: 'login', problem });
+  const logIn = (username: string, password: string): Promise<void> =>
+    stepAfter(api.post('/api/auth/login', {}, { username, password })).then(setStep);
   const activate = async (password: string): Promise<void> => {
     const activateToken = params.get('activateToken') ?? '';
-    storeTokens(await api.post('/api/noauth/activate', {}, { activateToken, password }));
+    setStep(await stepAfter(api.post('/api/noauth/activate', {}, { activateToken, password })));
   };
-  const reset = async (password: string): Promise<void> => {
-    await api.post(
-      '/api/noauth/resetPassword',
-      {},
-      { resetToken: params.get('resetToken') ?? '', password },
-    );
+  const reset = async (resetToken: string, password: string): Promise<void> => {
+    await api.post('/api/noauth/resetPassword', {}, { resetToken, password });
     storeTokens(null);
     announce('Your password is set. Log in with it.');
   };
+
+  switch (step?.name) {
+    case 'done':
+      return null;
+    case 'login':
+      return <Login logIn={logIn} problem={step.problem} required={step.providers} />;
+    case 'second factor':
+      return <SecondStep half={step.half} restart={restart} />;
+    case 'new password':
+      return (
+        <ChoosePassword
+          lead={step.reason}
+          back={() => restart()}
+          save={(password) => reset(step.resetToken, password).then(() => restart())}
+        />
+      );
+    case undefined:
+  }
   return (
     <Switch>
+      <Route path={SIGNED_ON}>
+        <Card title="Signing you in">
+          <Loading rows={2} />
+        </Card>
+      </Route>
       <Route path="/login/forgot">
         <Forgot />
       </Route>
@@ -37,20 +77,26 @@ export default function LoginPages(): ReactNode {
         <ChoosePassword title="Activate your account" verb="Activate" save={activate} />
       </Route>
       <Route path="/login/resetPassword">
-        <ChoosePassword title="Choose a new password" verb="Set password" save={reset} />
+        <ChoosePassword
+          save={(password) =>
+            reset(params.get('resetToken') ?? '', password).then(() =>
+              navigate('/', { replace: true }),
+            )
+          }
+        />
       </Route>
       <Route path="/activationLinkExpired">
         <Card
           title="This link has expired"
           lead="Ask your administrator for a new activation link."
-          footer={backToLogin}
+          footer={<BackToLogin />}
         />
       </Route>
       <Route path="/login/activationLinkUsed">
         <Card
           title="This link no longer works"
           lead="It was used already, or a newer link replaced it. If you have chosen a password, log in with it. If not, ask your administrator for a new activation link."
-          footer={backToLogin}
+          footer={<BackToLogin />}
         />
       </Route>
       <Route path="/login/resetLinkUsed">
@@ -63,114 +109,8 @@ export default function LoginPages(): ReactNode {
         <Forgot title="This link has expired" />
       </Route>
       <Route>
-        <Login />
+        <Login logIn={logIn} />
       </Route>
     </Switch>
-  );
-}
-
-const backToLogin = (
-  <Anchor component={Link} href="/login" size="sm">
-    Back to login
-  </Anchor>
-);
-
-function submitButton(label: string): (isPending: boolean) => ReactNode {
-  return (isPending) => (
-    <Button type="submit" loading={isPending} mt={4}>
-      {label}
-    </Button>
-  );
-}
-
-function focusFirstInput(element: HTMLElement | null): void {
-  element?.querySelector('input')?.focus();
-}
-
-function Login(): ReactNode {
-  const form = useBinding({ username: '', password: '' });
-  return (
-    <Card
-      title="Log in"
-      footer={
-        <Anchor component={Link} href="/login/forgot" size="sm">
-          Forgot your password?
-        </Anchor>
-      }
-    >
-      <div ref={focusFirstInput}>
-        <Form
-          submit={() => api.post('/api/auth/login', {}, form.value).then(storeTokens)}
-          buttons={submitButton('Log in')}
-        >
-          <TextField
-            label="Email"
-            type="email"
-            autoComplete="username"
-            required
-            of={form.at('username')}
-          />
-          <SecretField
-            label="Password"
-            autoComplete="current-password"
-            required
-            of={form.at('password')}
-          />
-        </Form>
-      </div>
-    </Card>
-  );
-}
-
-function Forgot({
-  title = 'Reset your password',
-  lead = 'We will mail you a link to choose a new password.',
-}: {
-  title?: string;
-  lead?: string;
-}): ReactNode {
-  const email = useBinding('');
-  const [isSent, setSent] = useState(false);
-  if (isSent) {
-    const sent = `If ${email.value} has an account, a link is on its way. If none arrives, your administrator can give you one.`;
-    return <Card title="Check your mail" lead={sent} footer={backToLogin} />;
-  }
-  const send = (): Promise<void> =>
-    api
-      .post('/api/noauth/resetPasswordByEmail', {}, { email: email.value })
-      .then(() => setSent(true));
-  return (
-    <Card title={title} lead={lead} footer={backToLogin}>
-      <div ref={focusFirstInput}>
-        <Form submit={send} buttons={submitButton('Send link')}>
-          <TextField label="Email" type="email" autoComplete="username" required of={email} />
-        </Form>
-      </div>
-    </Card>
-  );
-}
-
-function ChoosePassword({
-  title,
-  verb,
-  save,
-}: {
-  title: string;
-  verb: string;
-  save: (password: string) => Promise<void>;
-}): ReactNode {
-  const form = useBinding(NO_PASSWORD);
-  const submit = async (): Promise<void> => {
-    await save(confirmed(form.value));
-    navigate('/', { replace: true });
-  };
-  return (
-    <Card title={title} footer={backToLogin}>
-      <div ref={focusFirstInput}>
-        <Form submit={submit} buttons={submitButton(verb)}>
-          <NewPasswordFields of={form} />
-        </Form>
-      </div>
-    </Card>
   );
 }

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { useApi } from '../api/queries.js';
 import type { Binding } from '../forms/binding.js';
 import { SecretField } from '../forms/fields.js';
+import { describePolicy } from './password-policy.js';
 
 export const NO_PASSWORD = { password: '', again: '' };
 type NewPassword = typeof NO_PASSWORD;
@@ -12,7 +13,7 @@ export function NewPasswordFields({ of }: { of: Binding<NewPassword> }): ReactNo
     <>
       <SecretField
         label="New password"
-        description={policy && `At least ${policy.minimumLength} characters.`}
+        description={policy && describePolicy(policy)}
         required
         of={of.at('password')}
       />

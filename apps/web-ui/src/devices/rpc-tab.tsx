@@ -48,10 +48,10 @@ interface Exchange {
 }
 
 export function RpcTab({ deviceId }: { deviceId: string }): ReactNode {
-  const { canWrite, canManage } = useUser();
+  const { canOperate, canManage } = useUser();
   return (
     <>
-      {canWrite && <RpcConsole deviceId={deviceId} />}
+      {canOperate && <RpcConsole deviceId={deviceId} />}
       <PagedList
         label="Persistent calls"
         searchable={false}

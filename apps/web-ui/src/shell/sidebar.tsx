@@ -16,7 +16,7 @@ import { useAlarmCount } from '../live/values.js';
 import { formatNumber, personName } from '../ui/format.js';
 import { Brand } from './brand.js';
 import type { PageEntry } from './pages.js';
-import { logOut, ROLES, useUser } from './user.js';
+import { ACCESS, accessOf, logOut, ROLES, useUser } from './user.js';
 
 const SCHEMES = [
   ['light', 'Light', Sun],
@@ -80,7 +80,7 @@ function UserMenu(): ReactNode {
           </Avatar>
           <span>
             <strong>{name}</strong>
-            <small>{user.readOnly ? 'Read-only' : ROLES[user.authority]}</small>
+            <small>{user.readOnly ? ACCESS[accessOf(user)] : ROLES[user.authority]}</small>
           </span>
           <ChevronsUpDown size={14} />
         </UnstyledButton>

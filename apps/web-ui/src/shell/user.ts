@@ -10,12 +10,25 @@ export const ROLES = {
   CUSTOMER_USER: 'Customer user',
 };
 
+export const ACCESS = { VIEWER: 'Viewer', OPERATOR: 'Operator', FULL: 'Full access' };
+
+export type Access = keyof typeof ACCESS;
+
+/** How much of its role a user or an API key may use. */
+export type AccessFlags = Partial<Record<'readOnly' | 'mayOperate', boolean | null>>;
+
+export function accessOf({ readOnly, mayOperate }: AccessFlags): Access {
+  return mayOperate ? 'OPERATOR' : readOnly ? 'VIEWER' : 'FULL';
+}
+
 export const UserContext = createContext<User | null>(null);
 
 /** The server decides what is allowed. These only keep the console from offering what it would refuse. */
 interface Rights {
   readonly isTenantAdmin: boolean;
   readonly canWrite: boolean;
+  /** May handle alarms, call devices and use dashboards' controls. */
+  readonly canOperate: boolean;
   /** An administrator who is not read-only. */
   readonly canManage: boolean;
   /** Has come by a public link. */
@@ -33,6 +46,7 @@ export function useUser(): User & Rights {
   return {
     ...user,
     canWrite,
+    canOperate: accessOf(user) !== 'VIEWER' && !isVisitor,
     isVisitor,
     isKeptToDashboards:
       user.authority === 'CUSTOMER_USER' &&

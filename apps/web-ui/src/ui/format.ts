@@ -86,6 +86,7 @@ const SPELLED_OUT: ReadonlyMap<string, string> = new Map([
   ['exc', 'exception'],
   ['iot', 'IoT'],
   ['lambda', 'Lambda'],
+  ['oauth2', 'OAuth 2.0'],
   ['pubsub', 'Pub/Sub'],
   ['rabbitmq', 'RabbitMQ'],
   ['slack', 'Slack'],

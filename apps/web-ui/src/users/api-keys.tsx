@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { api } from '../api/client.js';
 import type { ItemOf } from '../api/operations.js';
 import { perform, useApi } from '../api/queries.js';
-import { ChoiceField, FormDialog, SwitchField, TextField } from '../forms/index.js';
+import { ChoiceField, FormDialog, TextField } from '../forms/index.js';
 import { useUser } from '../shell/user.js';
 import {
   type Actions,
@@ -23,9 +23,9 @@ import {
   PagedList,
   Panel,
   Status,
-  Tag,
   Time,
 } from '../ui/index.js';
+import { AccessField, AccessTag, flagsOf } from './access.js';
 
 const LIFETIMES: Record<string, string> = {
   30: 'In 30 days',
@@ -41,9 +41,9 @@ type ApiKey = ItemOf<'/api/apiKeys/{userId}'>;
 const COLUMNS: Column<ApiKey>[] = [
   {
     title: 'Description',
-    cell: ({ description, readOnly }) => (
+    cell: (key) => (
       <>
-        <span className="row-lead">{description}</span> {readOnly && <Tag>Read-only</Tag>}
+        <span className="row-lead">{key.description}</span> <AccessTag of={key} />
       </>
     ),
   },
@@ -139,7 +139,7 @@ export function KeysOfUser({ userId }: { userId: string }): ReactNode {
 
 function KeyDialog(): ReactNode {
   const { id: userId } = useUser();
-  const initial = { description: '', days: '90', readOnly: false };
+  const initial = { description: '', days: '90', ...flagsOf('FULL') };
   const save = async ({ days, ...key }: typeof initial): Promise<void> => {
     const expirationTime = days === 'never' ? 0 : Date.now() + Number(days) * DAY_MS;
     const { value } = await api.post(
@@ -174,7 +174,7 @@ function KeyDialog(): ReactNode {
             of={form.at('description')}
           />
           <ChoiceField label="Expires" choices={LIFETIMES} of={form.at('days')} />
-          <SwitchField label="Read-only" of={form.at('readOnly')} />
+          <AccessField of={form} />
         </>
       )}
     </FormDialog>

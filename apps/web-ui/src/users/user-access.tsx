@@ -1,12 +1,13 @@
 import { Group, Stack, Text } from '@mantine/core';
-import { Ban, Check, Link2, LogIn, Mail } from 'lucide-react';
+import { Ban, Check, Link2, LogIn, Mail, ShieldOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api } from '../api/client.js';
 import type { User } from '../api/entities.js';
 import { perform, useApi } from '../api/queries.js';
 import { storeTokens } from '../api/session.js';
 import { navigate } from '../shell/leave-guard.js';
-import { ROLES, useUser } from '../shell/user.js';
+import { ACCESS, accessOf, ROLES, useUser } from '../shell/user.js';
+import { FACTOR_NAMES } from '../two-factor/factors.js';
 import {
   ActionButtons,
   Ago,
@@ -87,9 +88,21 @@ function logInAs({ id, email }: User): void {
   });
 }
 
+function resetFactors({ id, email }: User): void {
+  confirm({
+    title: `Reset the second factors of ${email}?`,
+    message:
+      'Their sessions end, and their first factor alone lets them in until they set up another. Be sure that it is they who ask.',
+    verb: 'Reset',
+    danger: true,
+    run: () => api.delete('/api/user/{userId}/2fa', { userId: id.id }),
+  });
+}
+
 export function AccessDialog({ userId }: { userId: string }): ReactNode {
   const me = useUser();
   const found = useApi('/api/user/{userId}', { userId });
+  const factors = useApi('/api/user/{userId}/2fa', { userId }).data;
   const enable = (isOn: boolean): Promise<void> =>
     perform(
       api.post('/api/user/{userId}/userCredentialsEnabled', {
@@ -108,7 +121,10 @@ export function AccessDialog({ userId }: { userId: string }): ReactNode {
                 of={{
                   Email: user.email,
                   Role: ROLES[user.authority],
+                  Access: ACCESS[accessOf(user)],
                   Account: <AccountState user={user} />,
+                  'Second factors':
+                    factors && (factors.map((type) => FACTOR_NAMES[type]).join(', ') || 'None'),
                   'Last login': <Ago ts={Number(user.additionalInfo?.lastLoginTs)} />,
                 }}
               />
@@ -125,6 +141,11 @@ export function AccessDialog({ userId }: { userId: string }): ReactNode {
                         label: 'Log in as this user',
                         icon: LogIn,
                         run: () => logInAs(user),
+                      },
+                      Boolean(factors?.length) && {
+                        label: 'Reset second factors',
+                        icon: ShieldOff,
+                        run: () => resetFactors(user),
                       },
                       isEnabled && {
                         label: 'Disable',

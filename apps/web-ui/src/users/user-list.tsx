@@ -10,11 +10,10 @@ import {
   EntityField,
   FormDialog,
   Row,
-  SwitchField,
   TextField,
 } from '../forms/index.js';
 import { HomeFields } from '../home-dashboards/home-fields.js';
-import { ROLES, useUser } from '../shell/user.js';
+import { type Access, accessOf, ROLES, useUser } from '../shell/user.js';
 import {
   AddButton,
   CREATED,
@@ -25,9 +24,9 @@ import {
   PagedList,
   type PageLink,
   personName,
-  Tag,
   Titled,
 } from '../ui/index.js';
+import { AccessField, AccessTag, flagsOf } from './access.js';
 import { AccountState } from './account-state.js';
 import { AccessDialog, showPasswordLink } from './user-access.js';
 
@@ -62,9 +61,9 @@ export function UserList({
         },
         {
           title: 'Role',
-          cell: ({ authority, readOnly }) => (
+          cell: (user) => (
             <>
-              {ROLES[authority]} {readOnly && <Tag>Read-only</Tag>}
+              {ROLES[user.authority]} <AccessTag of={user} />
             </>
           ),
         },
@@ -90,11 +89,16 @@ export function UserList({
   );
 }
 
+function firstAccessOf(authority: Draft['authority']): Access {
+  return authority === 'CUSTOMER_USER' ? 'OPERATOR' : 'FULL';
+}
+
 /** Without `of`, the dialog asks for the role. */
 export function AddUserButton({ of }: { of?: Omit<Draft, 'email'> }): ReactNode {
+  const authority = of?.authority ?? 'TENANT_ADMIN';
   const dialog = (
     <UserDialog
-      user={{ email: '', authority: 'TENANT_ADMIN', ...of }}
+      user={{ email: '', authority, ...flagsOf(firstAccessOf(authority)), ...of }}
       asksRole={of === undefined}
     />
   );
@@ -117,6 +121,17 @@ export function PersonFields({ of }: { of: Binding<Draft> }): ReactNode {
       />
     </>
   );
+}
+
+/** The access follows the role, unless it has been changed. */
+function inRole(user: Draft, authority: Draft['authority']): Draft {
+  const isUntouched = accessOf(user) === firstAccessOf(user.authority);
+  return {
+    ...user,
+    authority,
+    customerId: null,
+    ...(isUntouched && flagsOf(firstAccessOf(authority))),
+  };
 }
 
 function UserDialog({ user, asksRole }: { user: Draft; asksRole?: boolean }): ReactNode {
@@ -144,7 +159,7 @@ function UserDialog({ user, asksRole }: { user: Draft; asksRole?: boolean }): Re
                 choices={roles}
                 of={{
                   value: form.value.authority,
-                  set: (authority) => form.patch({ authority, customerId: null }),
+                  set: (authority) => form.set(inRole(form.value, authority)),
                 }}
               />
               {form.value.authority === 'CUSTOMER_USER' && (
@@ -152,18 +167,13 @@ function UserDialog({ user, asksRole }: { user: Draft; asksRole?: boolean }): Re
               )}
             </Row>
           )}
+          <AccessField of={form} disabled={user.id?.id === me.id.id} />
           {me.isTenantAdmin && (
             <HomeFields
               of={form.at('additionalInfo')}
               description="A customer’s user gets it only if it is assigned to that customer."
             />
           )}
-          <SwitchField
-            label="Read-only"
-            description="Sees everything that the role may, and changes nothing."
-            disabled={user.id?.id === me.id.id}
-            of={form.at('readOnly')}
-          />
         </>
       )}
     </FormDialog>

@@ -50,7 +50,7 @@ function withBothSources(widget: Reader): Reader {
 }
 
 export function useControl(widget: Reader): Control {
-  const { canWrite } = useUser();
+  const { canOperate } = useUser();
   const { readMethod: method, readParams: sends, parse } = widget;
   const rows = useRows(withBothSources(widget), { pageSize: 1 });
   const row: Row | undefined = rows.data?.rows[0];
@@ -59,7 +59,7 @@ export function useControl(widget: Reader): Control {
   const answer = useQuery({
     queryKey: ['answer of a device', entity, method, sends],
     queryFn: ({ signal }) => entity && ask(entity, { method, sends, timeoutMs }, signal),
-    enabled: canWrite && Boolean(entity && method) && widget.keys.length === 0,
+    enabled: canOperate && Boolean(entity && method) && widget.keys.length === 0,
     // A call is no read: it is not repeated whenever the page reloads its data.
     staleTime: 'static',
     gcTime: 0,
@@ -98,7 +98,7 @@ export function useControl(widget: Reader): Control {
     ts: standing?.ts ?? ts,
     problem: answer.isError ? 'no answer' : answer.isFetching ? 'asking…' : undefined,
     isSending: call.isPending,
-    maySend: canWrite && entity !== undefined,
+    maySend: canOperate && entity !== undefined,
     send: (command, value) => entity && call.mutate({ to: entity, command, value, over: report }),
   };
 }

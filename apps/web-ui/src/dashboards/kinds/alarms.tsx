@@ -66,7 +66,7 @@ function View({ widget }: ViewProps<'alarms'>): ReactNode {
 }
 
 function Table({ widget, selection }: ViewProps<'alarms'> & { selection: Selection }): ReactNode {
-  const { canWrite, isVisitor } = useUser();
+  const { canOperate, isVisitor } = useUser();
   const [, change] = useUrlState();
   const { range } = useWindow(widget);
   const paging = usePaging(
@@ -107,7 +107,7 @@ function Table({ widget, selection }: ViewProps<'alarms'> & { selection: Selecti
               })}
               onOpen={isVisitor ? undefined : ({ id }) => change({ alarm: id })}
               actions={
-                canWrite && !widget.readOnly ? ({ alarm }) => alarmActions([alarm]) : undefined
+                canOperate && !widget.readOnly ? ({ alarm }) => alarmActions([alarm]) : undefined
               }
             />
           )

@@ -42,7 +42,7 @@ function Form({ form }: FormProps<'button'>): ReactNode {
 }
 
 function View({ widget }: ViewProps<'button'>): ReactNode {
-  const { canWrite } = useUser();
+  const { canOperate } = useUser();
   const { run } = useView();
   const target = useFirstEntity(widget);
   const sends = Boolean(widget.method ?? widget.target);
@@ -67,7 +67,7 @@ function View({ widget }: ViewProps<'button'>): ReactNode {
       color={cssColor(widget.color)}
       autoContrast
       loading={press.isPending}
-      disabled={sends ? !canWrite : !action}
+      disabled={sends ? !canOperate : !action}
       onClick={() => press.mutate()}
     >
       {widget.label || widget.title || 'Send'}

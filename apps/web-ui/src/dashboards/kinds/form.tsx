@@ -120,7 +120,7 @@ function EntityForm({
   columns: number | undefined;
   isNamed: boolean;
 }): ReactNode {
-  const { canWrite } = useUser();
+  const { canOperate } = useUser();
   const [entries, setEntries] = useState<Entries>(new Map());
   // Counts the discards, each of which also drops half-typed text.
   const [attempt, setAttempt] = useState(0);
@@ -164,7 +164,7 @@ function EntityForm({
   const isEnabled = ({ key }: Cell): boolean => {
     const switchAt = cells.findIndex((cell) => cell.key.name === key.input?.enabledBy);
     const isOn = switchAt < 0 || !['', 'false', '0'].includes(textAt(switchAt));
-    return canWrite && isOn && !key.input?.readOnly && saveTargetOf(typeOf(key)) !== undefined;
+    return canOperate && isOn && !key.input?.readOnly && saveTargetOf(typeOf(key)) !== undefined;
   };
   return (
     <SentForm

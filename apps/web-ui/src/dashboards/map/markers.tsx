@@ -104,7 +104,7 @@ async function savePosition(row: Row, position?: Position): Promise<void> {
 }
 
 export default function Markers({ widget, found }: { widget: MapWidget; found: Rows }): ReactNode {
-  const [{ canWrite }, { run }, functions] = [useUser(), useView(), useFunctions()];
+  const [{ canOperate }, { run }, functions] = [useUser(), useView(), useFunctions()];
   const { rows } = found;
   const ground = useGround(widget);
   const { routes, cuts } = useRoutes(widget, rows);
@@ -119,7 +119,7 @@ export default function Markers({ widget, found }: { widget: MapWidget; found: R
   });
   const hasPins = placed.length <= MAX_PINS;
   const hasLabels = placed.length <= MAX_LABELS;
-  const isMovable = canWrite && widget.movable === true;
+  const isMovable = canOperate && widget.movable === true;
   const openedRow = rows.find(({ id }) => id === opened?.id);
   const resultsOf = (
     name: string,
