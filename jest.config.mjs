@@ -11,6 +11,9 @@ const { paths } = readJson('./tsconfig.base.json').compilerOptions;
 const common = {
   rootDir: import.meta.dirname,
   roots: ['apps', 'libs', 'bench', 'tools', 'e2e'].map((folder) => `<rootDir>/${folder}`),
+  testEnvironment: '<rootDir>/tools/test-environment.mjs',
+  // By default Jest walks every global after each file, only to warn of later use.
+  testEnvironmentOptions: { globalsCleanup: 'off' },
   extensionsToTreatAsEsm: ['.ts'],
   transform: {
     '\\.ts$': ['@swc/jest', { ...readJson('./.swcrc'), swcrc: false }],

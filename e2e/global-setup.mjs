@@ -3,6 +3,7 @@ import { Deployment } from '../dist/tools/index.js';
 
 export default async function startPlatform() {
   const deployment = await Deployment.create(process.env.THORNBILL_E2E_SHAPE ?? 'embedded', {
+    NODE_OPTIONS: `${process.env.NODE_OPTIONS} --require "${import.meta.dirname}/cheap-passwords.cjs"`,
     TB_TRANSPORT_SESSIONS_REPORT_TIMEOUT: '200',
     TB_SERVER_WS_DYNAMIC_PAGE_LINK_REFRESH_INTERVAL_SEC: '1',
     USAGE_STATS_REPORT_INTERVAL: '1',
