@@ -116,7 +116,7 @@ export class SignOn {
     if (!(next instanceof URL)) this.outcome.set(reply, origin, next);
     await reply
       .headers({ 'cache-control': 'no-store', 'referrer-policy': 'no-referrer' })
-      .redirect(next instanceof URL ? next.href : LANDING_PATH);
+      .redirect(next instanceof URL ? next.href : LANDING_PATH, 302);
   }
 
   private async clientOf(id: string): Promise<OAuth2Client> {
