@@ -12,8 +12,10 @@ import {
   submit,
   useConsole,
 } from './browser.js';
+import { accountJourneys } from './account-journeys.js';
+import { signOnSetup } from './sign-on-journeys.js';
 
-const site = useConsole('embedded');
+const site = useConsole('embedded', { THORNBILL_OUTBOUND_ALLOW: 'localhost' });
 
 test('a CSV import is previewed, and its failed rows are mended and imported', async () => {
   const tenant = await site.newTenant();
@@ -72,3 +74,6 @@ test("an administrator sees who is disabled, revokes another's key, and reads wh
   await click(page, 'Updated');
   await sees(row(role(page, 'table', 'Changes'), 'Last name'), 'Ames');
 });
+
+signOnSetup(site);
+accountJourneys(site);

@@ -14,7 +14,7 @@ type Scope = Page | Locator;
 
 /**
  * A deployment and a Chromium for the tests around it. Each test also fails if a page throws,
- * breaks the content security policy, or asks another host for anything.
+ * breaks the content security policy, or asks a host for anything that its test has not named.
  */
 export function useConsole(shape: Shape, overrides = {}) {
   let browser;
@@ -26,9 +26,9 @@ export function useConsole(shape: Shape, overrides = {}) {
     /** For a test that brings some about on purpose. */
     takeFaults: () => faults.splice(0),
 
-    /** A browser of its own. Given a REST client, it starts with that login. */
-    async open(user?, path = '/', options = {}): Promise<Page> {
-      const baseURL = site.deployment.endpoints.restUrl;
+    /** A browser of its own. Given a REST client, it starts with that login. It may also visit `origins`. */
+    async open(user?, path = '/', { origins = [], ...options } = {}): Promise<Page> {
+      const { baseURL = site.deployment.endpoints.restUrl } = options;
       const value = JSON.stringify({ token: user?.token, refreshToken: user?.refreshToken });
       const localStorage = user ? [{ name: 'thornbill.session', value }] : [];
       const context = await browser.newContext({
@@ -48,7 +48,9 @@ export function useConsole(shape: Shape, overrides = {}) {
       );
       page.on(
         'request',
-        (request) => new URL(request.url()).origin === baseURL || faults.push(request.url()),
+        (request) =>
+          [baseURL, ...origins].includes(new URL(request.url()).origin) ||
+          faults.push(request.url()),
       );
       await page.goto(path);
       return page;
@@ -63,7 +65,10 @@ export function useConsole(shape: Shape, overrides = {}) {
     [browser] = await Promise.all([
       chromium.launch({
         executablePath: execFileSync('which', ['chromium-headless-shell']).toString().trim(),
-        args: ['--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+        args: [
+          '--no-proxy-server',
+          '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
+        ],
       }),
       site.deployment.start(),
     ]);
@@ -133,9 +138,18 @@ export async function save(page: Page, path: string) {
   await sees(page, /^Saved/);
 }
 
-export async function logIn(page: Page, email: string, password: string) {
+export const linesOf = async (scope: Scope, codeBlock: string) =>
+  (await role(scope, 'group', codeBlock).innerText()).split('\n');
+
+export async function givePassword(page: Page, { email, password }) {
   await fill(page, { Email: email, Password: password });
   await page.keyboard.press('Enter');
+}
+
+export const isLoggedIn = (page: Page) => page.locator('.frame').waitFor();
+
+export async function logIn(page: Page, email: string, password: string) {
+  await givePassword(page, { email, password });
   await role(page, 'button', 'Account menu').waitFor();
 }
 

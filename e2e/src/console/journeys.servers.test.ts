@@ -20,11 +20,12 @@ import {
   useConsole,
 } from './browser.js';
 import { dashboardJourneys } from './dashboard-journeys.js';
+import { signOnAcrossCores } from './sign-on-journeys.js';
 
 const METADATA = '/api/ruleChain/metadata';
 
 describe.each(['embedded', 'cluster'])('%s', (shape) => {
-  const site = useConsole(shape);
+  const site = useConsole(shape, { THORNBILL_OUTBOUND_ALLOW: 'localhost' });
   const connect = ({ token }) => mqttDevice(site.deployment.endpoints.mqttUrl, token);
   const send = (device, values) => upload(site.deployment.endpoints.httpUrl, device, values);
 
@@ -325,4 +326,6 @@ describe.each(['embedded', 'cluster'])('%s', (shape) => {
     await shows();
     await page.unrouteAll({ behavior: 'ignoreErrors' });
   });
+
+  if (shape === 'cluster') signOnAcrossCores(site);
 });

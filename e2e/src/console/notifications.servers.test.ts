@@ -18,6 +18,7 @@ import {
   submit,
   useConsole,
 } from './browser.js';
+import { secondFactorJourneys } from './second-factor-journeys.js';
 
 const PHONE = { viewport: { width: 375, height: 700 } };
 const calls = [];
@@ -337,3 +338,5 @@ test('the system administrator sets up SMS, and tells the administrators of one 
     configuration.usersFilter.tenantsIds,
   ]).toEqual([0.57, id.id, [tenant.tenantId]]);
 });
+
+secondFactorJourneys(site, smtp);

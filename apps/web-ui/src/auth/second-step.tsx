@@ -49,7 +49,7 @@ export default function SecondStep({ half, restart }: Props): ReactNode {
   ) : (
     <Card
       title="Set up a second factor"
-      lead="Your account needs one, from now on at each login."
+      lead="From now on, each login asks for a code."
       footer={footer}
     >
       <ForcedEnrolment client={client} offerBackupCodes={setEnrolled} />

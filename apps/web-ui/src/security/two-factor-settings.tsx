@@ -150,7 +150,7 @@ function Enforcement({ of }: { of: Binding<Settings> }): ReactNode {
   return (
     <Panel
       title="Enforcement"
-      description="Who has no second factor must set one up at the next login. A login by one of the system’s sign-on providers is exempt."
+      description="A user without a second factor must set one up at the next login. A login by one of the system’s sign-on providers is exempt."
     >
       <ChoiceField label="Required for" choices={ENFORCED} of={{ value: who, set }} />
       {who === 'TENANT_ADMINISTRATORS' && (

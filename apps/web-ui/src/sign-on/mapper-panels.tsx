@@ -40,7 +40,7 @@ function NewUsers({ of }: { of: Binding<Mapper> }): ReactNode {
   return (
     <Panel
       title="New users"
-      description="Who has an account already is known by a verified address. In a pattern, %{name} stands for a claim."
+      description="An existing account is matched by its verified address. In a pattern, %{name} stands for a claim."
     >
       <SwitchField label="Create an account at the first sign-in" of={of.at('allowUserCreation')} />
       {of.value?.allowUserCreation && (
