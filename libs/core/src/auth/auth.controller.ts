@@ -1,5 +1,11 @@
 import { Body, Controller, Get, Post } from '@nestjs/common';
-import { AccountService, type Caller, type ClientInfo, LoginSessions } from '@thornbill/entities';
+import {
+  type Account,
+  AccountService,
+  type Caller,
+  type ClientInfo,
+  LoginSessions,
+} from '@thornbill/entities';
 import { BadInputError, MAX_NAME_LENGTH } from '@thornbill/model';
 import { z } from 'zod';
 import { unauthenticated } from '../rest/api-error.js';
@@ -92,13 +98,16 @@ export class AuthController {
     @Body({ schema: passwordChange })
     { currentPassword, newPassword }: z.output<typeof passwordChange>,
   ): Promise<LoginAnswer> {
-    const account = await this.limiter.limit(client.clientAddress, user.email, () =>
-      this.accounts.changePassword(user, currentPassword, newPassword),
-    );
-    if (account === null) throw new BadInputError("Current password doesn't match!");
+    const change = async (): Promise<Account> => {
+      const account = await this.limiter.limit(client.clientAddress, user.email, () =>
+        this.accounts.changePassword(user, currentPassword, newPassword),
+      );
+      if (account === null) throw new BadInputError("Current password doesn't match!");
+      return account;
+    };
     const { session } = user;
     // An API key has passed no second factor.
-    if (session === undefined) return this.logins.byNewPassword(account, client);
-    return this.logins.renew({ ...user, session }, client, account);
+    if (session === undefined) return this.logins.byNewPassword(await change(), client);
+    return this.logins.renew({ ...user, session }, client, change);
   }
 }

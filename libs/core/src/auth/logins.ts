@@ -20,6 +20,7 @@ import {
   TOKEN_SETTINGS,
   TWO_FACTOR_SETTINGS,
   type User,
+  userScope,
 } from '@thornbill/entities';
 import { NULL_ID, type Uuid } from '@thornbill/model';
 import { randomUUID } from 'node:crypto';
@@ -86,6 +87,8 @@ export class Logins {
   /** The last step, once nothing more is asked of the user. */
   async complete(user: InSession, client: ClientInfo): Promise<TokenPair> {
     const provider = await this.providerOf(user);
+    // It may have become required while the user looked for a code.
+    await this.requireProvider(user, provider);
     const pair = await this.open(user, client, provider);
     await this.accounts.recordLogin(user, client, provider?.title);
     return pair;
@@ -96,27 +99,31 @@ export class Logins {
   }
 
   /** It lasts no longer than the administrator's own session could. */
-  asAnother(account: Account, { session }: Caller, client: ClientInfo): Promise<TokenPair> {
+  async asAnother(caller: Caller, userId: Uuid, client: ClientInfo): Promise<TokenPair> {
+    const { session } = caller;
+    if (session) await this.requireRenewable({ ...caller, session });
+    const account = await this.accounts.impersonate(userScope(caller), userId);
     const { providerId, endTime } = session ?? {};
     return this.open(inNewSession(account, { providerId, endTime }), client, null);
   }
 
-  /** Refuses a session that could not be opened the same way today. */
   async refresh(refreshToken: string, client: ClientInfo): Promise<TokenPair> {
     const user = await this.tokens.userOf(refreshToken, 'refresh');
     if (user.id === NULL_ID) return (await this.tokens.issue(user)).pair;
-    if (user.impersonator === undefined) {
-      const provider = await this.providerOf(user);
-      await this.requireProvider(user, provider);
-      if ((await this.pendingOf(user, provider)) === 'MFA_CONFIGURATION_TOKEN')
-        throw unauthenticated('A second factor is now required. Log in again');
-    }
     return this.renew(user, client);
   }
 
-  /** New tokens for the caller's session. `account` is the user's, if all its tokens were just revoked. */
-  async renew(user: InSession, client: ClientInfo, account?: Account): Promise<TokenPair> {
-    const epoch = account?.credentials.tokenEpoch ?? user.session.epoch;
+  /**
+   * New tokens for the caller's session. `change` runs only if it may have them, and gives the
+   * user's account if it revokes all its tokens.
+   */
+  async renew(
+    user: InSession,
+    client: ClientInfo,
+    change?: () => Promise<Account | undefined>,
+  ): Promise<TokenPair> {
+    await this.requireRenewable(user);
+    const epoch = (await change?.())?.credentials.tokenEpoch ?? user.session.epoch;
     const renewed = { ...user, session: { ...user.session, epoch } };
     const { pair, expiryTime } = await this.tokens.issue(renewed);
     await this.sessions.renew(listed(renewed, client, null, expiryTime));
@@ -174,6 +181,16 @@ export class Logins {
     const provider = await this.providers.byId(providerId);
     if (provider === null) throw unauthenticated('The provider of this login has been removed');
     return provider;
+  }
+
+  /** Refuses a session that whoever opened it could not open the same way today. */
+  private async requireRenewable(user: InSession): Promise<void> {
+    const opener = user.impersonator ? await this.sessions.userOf(user.impersonator.id) : user;
+    if (opener === null) throw unauthenticated(INACTIVE);
+    const provider = await this.providerOf(user);
+    await this.requireProvider(opener, provider);
+    if ((await this.pendingOf(opener, provider)) === 'MFA_CONFIGURATION_TOKEN')
+      throw unauthenticated('A second factor is now required. Log in again');
   }
 
   private async requireAdmissible(

@@ -68,7 +68,11 @@ export class SecuritySettingsController {
     @Client() client: ClientInfo,
     @Body({ schema: tokenSettings }) settings: TokenSettings,
   ): Promise<Partial<TokenPair>> {
-    await this.settings.save(scope, TOKEN_SETTINGS, settings);
-    return session ? this.logins.renew({ ...user, session }, client) : {};
+    const save = async (): Promise<undefined> => {
+      await this.settings.save(scope, TOKEN_SETTINGS, settings);
+    };
+    if (session) return this.logins.renew({ ...user, session }, client, save);
+    await save();
+    return {};
   }
 }

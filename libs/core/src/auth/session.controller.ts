@@ -69,6 +69,6 @@ export class SessionController {
   @Returns(tokenPair)
   async endOthers(@CurrentUser() user: Caller, @Client() client: ClientInfo): Promise<TokenPair> {
     const session = ownSessionOf(user);
-    return this.logins.renew({ ...user, session }, client, await this.sessions.endAll(user));
+    return this.logins.renew({ ...user, session }, client, () => this.sessions.endAll(user));
   }
 }

@@ -104,13 +104,12 @@ export class UserAccessController {
   @Allow('SYS_ADMIN', 'TENANT_ADMIN')
   @ForReaders(false)
   @Returns(tokenPair)
-  async token(
-    @Scoped() scope: Scope,
+  token(
     @CurrentUser() caller: Caller,
     @Client() client: ClientInfo,
     @IdParam('userId') id: Uuid,
   ): Promise<TokenPair> {
-    return this.logins.asAnother(await this.accounts.impersonate(scope, id), caller, client);
+    return this.logins.asAnother(caller, id, client);
   }
 
   @Post('user/:userId/userCredentialsEnabled')

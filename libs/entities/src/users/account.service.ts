@@ -88,6 +88,7 @@ export class AccountService {
     await this.database.transaction(async (transaction) => {
       await transaction.manager.update(userCredentialsTable, user.id, {
         lastLoginTime: Date.now(),
+        failedLogins: 0,
       });
       const action = { ...actionOn(user, 'LOGIN'), data: { clientAddress, provider } };
       await this.actions.record(transaction, userScope(user), action);
@@ -99,12 +100,15 @@ export class AccountService {
     return this.actions.recordFailure(userScope(user), action, new BadInputError(cause.message));
   }
 
-  /** "Log in as this user". One who goes on to a third user is still named as itself. */
+  /**
+   * "Log in as this user". One who goes on to a third user is still named as itself. So is one who
+   * names itself, or an API key would give a login of the user's own.
+   */
   async impersonate(scope: Scope, userId: Uuid): Promise<Account> {
     const account = await this.get(scope, userId, 'update');
     if (!account.credentials.enabled) throw new BadInputError('User account is not active');
     const actor = scope.user?.impersonator ?? scope.user;
-    if (actor === undefined || actor.id === userId) return account;
+    if (actor === undefined) return account;
     const epoch =
       scope.user?.impersonator?.epoch ?? (await credentialsOf(this.database, actor.id)).tokenEpoch;
     const user = { ...account.user, impersonator: { id: actor.id, email: actor.email, epoch } };
