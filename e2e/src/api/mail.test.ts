@@ -1,5 +1,8 @@
 import { mailServer } from '@thornbill/runtime/testing/mail';
 import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { text as bodyOf } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { eventually, platform, RestClient } from '../harness/index.js';
 import { ownDeployment, sysadminOf, tenantOf } from '../harness/own-deployment.js';
@@ -8,6 +11,11 @@ import { securitySuite } from './security-suite.js';
 
 const PASSWORD = 'the mail password';
 let inbox, deployment, server, system, tenant, anonymous, settings;
+const texts = [];
+const twilio = createServer(async (request, response) => {
+  texts.push(Object.fromEntries(new URLSearchParams(await bodyOf(request))));
+  response.writeHead(201).end('{}');
+});
 
 // Mail settings are the whole system's, so this cannot use the shared deployment.
 beforeAll(async () => {
@@ -17,9 +25,12 @@ beforeAll(async () => {
       done(password === PASSWORD ? null : new Error('Wrong password'), { user: 'a' }),
   });
   inbox = server.mails;
+  await once(twilio.listen(0, '127.0.0.1'), 'listening');
   deployment = await ownDeployment(platform.shape, {
     THORNBILL_PUBLIC_URL: 'https://iot.example.com/',
     THORNBILL_TRUSTED_PROXIES: '127.0.0.1',
+    THORNBILL_OUTBOUND_ALLOW: 'localhost',
+    THORNBILL_TWILIO_URL: `http://localhost:${twilio.address().port}`,
   });
   await deployment.start(platform.shape === 'cluster' ? ['tb-core'] : ['thornbill']);
   [system, tenant] = await Promise.all([sysadminOf(deployment), tenantOf(deployment)]);
@@ -36,6 +47,7 @@ beforeAll(async () => {
 afterAll(async () => {
   await deployment.destroy();
   await server.stop();
+  twilio.close();
 });
 
 const tokenMailedTo = (address, name) =>
@@ -117,7 +129,8 @@ test("behind a trusted proxy, one client's failed logins do not stop another", a
   ]).toEqual([429, 200]);
 });
 
-describe('the settings for logging in', () => securitySuite(() => ({ system, tenant, inbox })));
+describe('the settings for logging in', () =>
+  securitySuite(() => ({ system, tenant, inbox, texts })));
 
 test('`thornbill reset-password` lets a user back in', async () => {
   await Promise.all(deployment.running().map((service) => service.stop('SIGTERM')));

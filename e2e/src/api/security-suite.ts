@@ -1,4 +1,4 @@
-// Settings of the whole system, for a deployment of their own that has a mail server.
+// Settings of the whole system, for a deployment of their own that has a mail server and an SMS provider.
 import { eventually, KeyClient, newUser, RestClient } from '../harness/index.js';
 import { byPassword, checkPath, enrol, TWO_FACTORS } from '../harness/second-factors.js';
 import { closeSockets, openSocket } from '../harness/sockets.js';
@@ -7,8 +7,8 @@ import { send } from './calls.js';
 const CONFIG = '/api/2fa/account/config';
 const claimsOf = (token) => JSON.parse(Buffer.from(token.split('.')[1], 'base64url').toString());
 
-export function securitySuite(context: () => { system; tenant; inbox }) {
-  let system, tenant, inbox, anonymous;
+export function securitySuite(context: () => { system; tenant; inbox; texts }) {
+  let system, tenant, inbox, texts, anonymous;
   const logIn = ({ email, password }) =>
     send(anonymous, 'POST', '/api/auth/login', { username: email, password });
   const statusOf = async (...call) => (await send(...call)).status;
@@ -18,7 +18,7 @@ export function securitySuite(context: () => { system; tenant; inbox }) {
     ).searchParams.get('resetToken');
 
   beforeAll(() => {
-    ({ system, tenant, inbox } = context());
+    ({ system, tenant, inbox, texts } = context());
     anonymous = new RestClient(system.url);
   });
   beforeEach(() => system.post('/api/2fa/settings', TWO_FACTORS));
@@ -67,6 +67,11 @@ export function securitySuite(context: () => { system; tenant; inbox }) {
       enabled: true,
     });
     const key = new KeyClient(user.url, value);
+    const byKey = new RestClient(
+      user.url,
+      (await key.get(`/api/user/${user.user.id.id}/token`)).token,
+    );
+    await expect(enrol(byKey)).rejects.toThrow('403');
     const codes = await enrol(user);
     const borrowed = new RestClient(
       user.url,
@@ -112,6 +117,32 @@ export function securitySuite(context: () => { system; tenant; inbox }) {
     expect(await statusOf(await byPassword(user), 'POST', checkPath('EMAIL', lastCode()))).toBe(
       400,
     );
+  });
+
+  test('a code by SMS goes to the number that was proved, and works once', async () => {
+    const jsonValue = { type: 'TWILIO', accountSid: 'AC1', accountToken: 't', numberFrom: '+4711' };
+    await system.post('/api/admin/settings', { key: 'sms', jsonValue });
+    const smsVerificationMessageTemplate = '${code} for ${userEmail}';
+    const providers = [
+      { providerType: 'SMS', verificationCodeLifetime: 120, smsVerificationMessageTemplate },
+    ];
+    await system.post('/api/2fa/settings', { ...TWO_FACTORS, providers });
+    const user = await newUser(tenant, { phone: '+47 123-45 678' });
+    const lastCode = () => texts.at(-1).Body.slice(0, 6);
+    const factor = await user.post(`${CONFIG}/generate?providerType=SMS`);
+    await user.post(`${CONFIG}/submit`, factor);
+    await user.post(`${CONFIG}?verificationCode=${lastCode()}`, factor);
+    await tenant.post('/api/user', { ...user.user, version: null, phone: '+4787654321' });
+
+    const half = await byPassword(user);
+    expect((await half.get('/api/auth/2fa/providers'))[0].contact).toBe('+47******78');
+    await half.post('/api/auth/2fa/verification/send?providerType=SMS');
+    expect(texts.at(-1)).toMatchObject({
+      To: '+4712345678',
+      Body: `${lastCode()} for ${user.email}`,
+    });
+    expect(await half.post(checkPath('SMS', lastCode()))).toHaveProperty('refreshToken');
+    expect(await statusOf(await byPassword(user), 'POST', checkPath('SMS', lastCode()))).toBe(400);
   });
 
   test('an enforced factor is set up in the login that it completes, and older sessions end', async () => {

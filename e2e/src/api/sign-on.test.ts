@@ -1,6 +1,15 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { CLIENT, identityProvider, signOn, Visitor } from '../harness/identity-provider.js';
-import { newTenant, newUser, platform, RestClient, sysadmin } from '../harness/index.js';
+import {
+  newCustomerUser,
+  newTenant,
+  newUser,
+  platform,
+  RestClient,
+  sysadmin,
+} from '../harness/index.js';
 import { anonymous, send } from './calls.js';
 
 const CALLBACK = `${platform.restUrl}/login/oauth2/code/`;
@@ -61,6 +70,15 @@ test('an issuer is found by its discovery document, and with a last slash', asyn
   provider.rewrite = (_, body) => body;
   for (const end of ['/', '/.well-known/openid-configuration'])
     await newClient(tenant, { issuerUri: provider.issuerUri + end });
+});
+
+test("a late answer in one tab leaves another tab's sign-in under way", async () => {
+  const client = await newClient(tenant, { mapperConfig: CREATES });
+  const [visitor, account] = [new Visitor(), newAccount()];
+  const older = await visitor.authorize(startOf(client), account);
+  const newer = await visitor.authorize(startOf(client), account);
+  expect((await visitor.finish(older)).status).toBe(401);
+  expect((await visitor.finish(newer)).status).toBe(200);
 });
 
 describe('a provider is refused', () => {
@@ -213,6 +231,62 @@ test('a claim decides the role at each sign-in, and a user stays the same under 
   expect(await as(['guest'])).toMatchObject(refusal(/no role/));
 });
 
+test("where a claim decides the role, a customer's user cannot take another's address", async () => {
+  const own = await newTenant();
+  const member = await newCustomerUser(own);
+  const renames = async (by) => {
+    const draft = { ...member.user, version: null, email: `${randomUUID()}@example.com` };
+    return (await send(by, 'POST', '/api/user', draft)).status;
+  };
+  expect(await renames(member)).toBe(200);
+  const roleRules = [{ value: 'admin', authority: 'TENANT_ADMIN', role: 'FULL' }];
+  await newClient(own, { mapperConfig: { roleClaim: 'groups', roleRules } });
+  expect([await renames(member), await renames(own)]).toEqual([400, 200]);
+});
+
+test("GitHub's user has the primary address of its list, if that is verified", async () => {
+  const email = `${randomUUID()}@example.com`;
+  const primary = { email, primary: true, verified: false };
+  const answers = {
+    '/token': { error: 'incorrect_client_credentials' },
+    '/user': { id: 583231, login: 'ada', name: 'Ada King', email: tenant.email },
+    '/user/emails': [{ email: tenant.email, primary: false, verified: true }, primary],
+  };
+  const github = createServer(({ url, headers }, response) => {
+    const { pathname, searchParams: query } = new URL(url, 'http://localhost');
+    const location = `${query.get('redirect_uri')}?code=c&state=${query.get('state')}`;
+    if (pathname === '/authorize') return response.writeHead(302, { location }).end();
+    const isKnown = pathname === '/token' || headers.authorization === 'Bearer gho_a';
+    return response
+      .writeHead(isKnown && headers['user-agent'] ? 200 : 403, {
+        'content-type': 'application/json',
+      })
+      .end(JSON.stringify(answers[pathname]));
+  }).listen(0, '127.0.0.1');
+  await once(github, 'listening');
+  try {
+    const origin = `http://localhost:${github.address().port}`;
+    const client = await newClient(tenant, {
+      issuerUri: null,
+      authorizationUri: `${origin}/authorize`,
+      accessTokenUri: `${origin}/token`,
+      userInfoUri: `${origin}/user`,
+      scope: ['read:user', 'user:email'],
+      mapperConfig: { ...CREATES, type: 'GITHUB', basic: { firstNameAttributeKey: 'name' } },
+    });
+    expect(await signIn(client, 'ada')).toMatchObject(refusal(/incorrect_client_credentials/));
+    answers['/token'] = { access_token: 'gho_a', token_type: 'bearer', scope: 'read:user' };
+    expect(await signIn(client, 'ada')).toMatchObject(refusal(/not verified/));
+    primary.verified = true;
+    expect(await userOf(await signIn(client, 'ada'))).toMatchObject({
+      email,
+      firstName: 'Ada King',
+    });
+  } finally {
+    github.close().closeAllConnections();
+  }
+});
+
 test("the system's provider, stored as ThingsBoard does, sorts users into tenants while its domain is on", async () => {
   const client = await newClient(sysadmin, {
     ...provider.endpoints,
@@ -255,7 +329,12 @@ test('a plain OAuth 2.0 provider that says nothing of addresses is believed for 
     jwkSetUri: null,
     mapperConfig: { ...CREATES, newUserRole: 'VIEWER', trustedEmailDomains: ['Example.com'] },
   });
-  provider.rewrite = (_, { id_token, sub, email_verified, ...body }) => ({ ...body, id: sub });
+  provider.rewrite = (_, { sub, ...body }) => ({
+    ...body,
+    id: sub,
+    id_token: undefined,
+    email_verified: undefined,
+  });
   expect(await userOf(await signIn(client, newAccount()))).toMatchObject({ readOnly: true });
   const outsider = newAccount({ email: 'a@example.org' });
   expect(await signIn(client, outsider)).toMatchObject(refusal(/not verified/));
@@ -273,6 +352,8 @@ test('a tenant can require its provider once that has worked, and passwords then
   expect((await require()).text).toContain('Sign in with this provider once');
   const account = newAccount({ email: member.email });
   const { refreshToken } = await signIn(client, account);
+  const asOther = `/api/user/${(await own.get('/api/auth/user')).id.id}/token`;
+  const borrowed = await member.get(asOther);
   expect((await require()).status).toBe(200);
 
   const logIn = () =>
@@ -286,7 +367,15 @@ test('a tenant can require its provider once that has worked, and passwords then
     body: { providers: [{ url: `/oauth2/authorization/${client.id.id}` }] },
   });
   expect(await signIn(other, account)).toMatchObject(refusal(/must sign in with/));
-  expect((await refresh(member.refreshToken)).status).toBe(401);
+  for (const each of [member, borrowed])
+    expect((await refresh(each.refreshToken)).status).toBe(401);
+  const change = { currentPassword: member.password, newPassword: 'a new password' };
+  for (const call of [
+    ['GET', asOther],
+    ['DELETE', '/api/auth/sessions'],
+    ['POST', '/api/auth/changePassword', change],
+  ])
+    expect((await send(member, ...call)).body).toMatchObject(refusal(/must sign in with/));
   expect((await refresh(refreshToken)).status).toBe(200);
   expect((await signIn(client, account)).status).toBe(200);
 

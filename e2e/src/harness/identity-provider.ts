@@ -84,7 +84,8 @@ export class Visitor {
     const response = await fetch(url, { ...options, headers: { cookie }, redirect: 'manual' });
     for (const line of response.headers.getSetCookie())
       this.cookies.set(...(/^([^=]+)=([^;]*)/.exec(line).slice(1) as [string, string]));
-    const location = response.headers.get('location');
+    const isRedirect = response.status >= 300 && response.status < 400;
+    const location = isRedirect ? response.headers.get('location') : null;
     return {
       status: response.status,
       text: await response.text(),

@@ -133,9 +133,12 @@ export class IdentityProviders {
     provider[openid.customFetch] = async (url, options) => {
       const response = await this.fetchOf(client)(url, options);
       if (!response.ok) return response;
-      const { id_token: given, ...others } = (await response.json()) as Document;
+      const body: unknown = await response.json().catch(() => undefined);
+      if (!isDocument(body)) throw new Error('its token endpoint gave no JSON object');
+      const { id_token: given, ...others } = body;
       idToken = given;
-      return Response.json(others);
+      // GitHub refuses with the status 200.
+      return Response.json(others, { status: others.error ? 400 : 200 });
     };
     const checks = { expectedState: state, pkceCodeVerifier: codeVerifier };
     const { access_token: token } = await openid.authorizationCodeGrant(provider, callback, checks);
@@ -254,9 +257,7 @@ export class IdentityProviders {
 
   /** The system's administrator may name any address, as for its mail server. */
   private fetchOf({ tenantId }: Registration): openid.CustomFetch {
-    return tenantId === null
-      ? (url, options) => fetch(url, options as RequestInit)
-      : this.tenantsFetch;
+    return tenantId === null ? (url, options) => fetch(url, options) : this.tenantsFetch;
   }
 }
 
@@ -310,6 +311,11 @@ function reasonOf(thrown: unknown): string {
       .filter(Boolean)
       .join(', ')
       .slice(0, MAX_REASON_LENGTH);
+  if (thrown instanceof openid.WWWAuthenticateChallengeError)
+    return `it refused with ${thrown.status}, ${thrown.cause[0]?.parameters.error ?? 'perhaps for a wrong secret'}`.slice(
+      0,
+      MAX_REASON_LENGTH,
+    );
   const { cause } = toError(thrown);
   if (cause instanceof Response) return `it answered ${cause.status} with what was not expected`;
   return cause instanceof Error

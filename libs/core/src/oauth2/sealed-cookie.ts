@@ -20,10 +20,9 @@ export class SealedCookie<Value> {
     this.write(reply, origin, this.box.seal(text).toString('base64url'), this.lifeSeconds);
   }
 
-  /** Also has the browser forget it. Undefined if it is missing, altered or too old. */
-  take(reply: FastifyReply, origin: string): Value | undefined {
+  /** Undefined if it is missing, altered or too old. */
+  read(reply: FastifyReply, origin: string): Value | undefined {
     const sealed = parseCookie(reply.request.headers.cookie ?? '')[this.nameAt(origin)] ?? '';
-    this.write(reply, origin, '', 0);
     try {
       const text = this.box.open(Buffer.from(sealed, 'base64url'));
       const [expiryTime, value] = JSON.parse(text) as [number, Value];
@@ -31,6 +30,10 @@ export class SealedCookie<Value> {
     } catch {
       return undefined;
     }
+  }
+
+  forget(reply: FastifyReply, origin: string): void {
+    this.write(reply, origin, '', 0);
   }
 
   private write(reply: FastifyReply, origin: string, value: string, maxAge: number): void {

@@ -76,11 +76,13 @@ export class SignOn {
   finish(reply: FastifyReply): Promise<void> {
     return this.step(reply, async (origin) => {
       const { pathname, searchParams: answer } = new URL(reply.request.url, origin);
-      const flow = this.flow.take(reply, origin);
+      const flow = this.flow.read(reply, origin);
       if (flow?.state !== answer.get('state'))
         throw new SignOnError(
           `This sign-in is too old, or was not begun in this browser at ${origin}. Try again`,
         );
+      // Only now, or a late answer in one tab would end the sign-in in another.
+      this.flow.forget(reply, origin);
       const client = await this.clientOf(flow.clientId);
       if (pathname.replace(/\/$/, '') !== callbackPathOf(client).replace(/\/$/, ''))
         throw new SignOnError("The answer came to another provider's address");
@@ -91,7 +93,9 @@ export class SignOn {
   }
 
   async collect(reply: FastifyReply, browser: ClientInfo): Promise<LoginAnswer> {
-    const outcome = this.outcome.take(reply, await this.originOf(reply.request));
+    const origin = await this.originOf(reply.request);
+    const outcome = this.outcome.read(reply, origin);
+    this.outcome.forget(reply, origin);
     if (outcome === undefined) throw unauthenticated('No sign-in is under way. Try again');
     if ('refusal' in outcome) throw unauthenticated(outcome.refusal);
     const account = await this.accounts.get(SIGN_ON, outcome.userId);

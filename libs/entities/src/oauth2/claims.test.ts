@@ -1,4 +1,4 @@
-import { placementOf, tenantNameOf, verifiedEmailOf } from './claims.js';
+import { namesOf, placementOf, subjectOf, tenantNameOf, verifiedEmailOf } from './claims.js';
 import { clientConfigurationShape } from './client-configuration.js';
 
 const mapper = (given = {}) => clientConfigurationShape.mapperConfig.parse(given);
@@ -42,4 +42,19 @@ test('the first rule that a claim meets counts, whether that is a list or is nam
   expect(place(['guest', 'boss'])).toEqual({ customerName: null, role: 'FULL' });
   expect(place('guest')).toEqual({ customerName: 'Guests', role: 'VIEWER' });
   expect(() => place(undefined)).toThrow('no role');
+});
+
+test('an id that JSON has rounded names nobody', () => {
+  const subjects = ['583231', '1175928847299063801', '"1175928847299063801"'].map((id) =>
+    subjectOf(JSON.parse(`{"id": ${id}}`)),
+  );
+  expect(subjects).toEqual(['583231', undefined, '1175928847299063801']);
+});
+
+test('a name that cannot be stored is left out', () => {
+  for (const given_name of ['<Ada>', 'a'.repeat(256)])
+    expect(namesOf({ given_name, family_name: 'King' }, mapper())).toEqual({
+      firstName: null,
+      lastName: 'King',
+    });
 });

@@ -1,5 +1,5 @@
 // What a provider says of a user, read as a client's mapper prescribes.
-import { BadInputError } from '@thornbill/model';
+import { BadInputError, hasMarkup, MAX_NAME_LENGTH } from '@thornbill/model';
 import { z } from 'zod';
 import { type Document, isDocument } from '../common/table.js';
 import { foldedEmail } from '../users/email.js';
@@ -39,16 +39,22 @@ function textsAt(claims: Document, name: string): string[] {
 
 /** What stays the same when a user's address changes. A plain OAuth 2.0 provider calls it `id`. */
 export function subjectOf(claims: Document): string | undefined {
-  return textsAt(claims, 'sub')[0] ?? textsAt(claims, 'id')[0];
+  // A number this large was rounded when it was read, and may equal another person's.
+  const isExact = (name: string): boolean =>
+    typeof claims[name] !== 'number' || Number.isSafeInteger(claims[name]);
+  return ['sub', 'id'].filter(isExact).flatMap((name) => textsAt(claims, name))[0];
 }
 
+/** A name that cannot be stored is left out, and keeps nobody from signing in. */
 export function namesOf(
   claims: Document,
   { basic }: MapperConfig,
 ): Record<'firstName' | 'lastName', string | null> {
+  const nameAt = (key: string): string | null =>
+    textsAt(claims, key).find((name) => name.length <= MAX_NAME_LENGTH && !hasMarkup(name)) ?? null;
   return {
-    firstName: textsAt(claims, basic.firstNameAttributeKey ?? 'given_name')[0] ?? null,
-    lastName: textsAt(claims, basic.lastNameAttributeKey ?? 'family_name')[0] ?? null,
+    firstName: nameAt(basic.firstNameAttributeKey ?? 'given_name'),
+    lastName: nameAt(basic.lastNameAttributeKey ?? 'family_name'),
   };
 }
 

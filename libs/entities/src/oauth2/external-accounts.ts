@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@thornbill/database';
-import { deriveId, type Uuid } from '@thornbill/model';
+import { BadFieldsError, deriveId, type Uuid } from '@thornbill/model';
 import { IsNull } from 'typeorm';
 import type { ActionType } from '../audit/action.js';
 import { Actions } from '../audit/actions.js';
@@ -44,7 +44,9 @@ export class ExternalAccounts {
     private readonly customers: CustomerService,
     private readonly dashboards: DashboardService,
     private readonly actions: Actions,
-  ) {}
+  ) {
+    users.onAddressChange(refuseOwnAddress);
+  }
 
   /** The account may be disabled. */
   signIn(client: OAuth2Client, claims: Document): Promise<Account> {
@@ -191,4 +193,17 @@ export class ExternalAccounts {
       },
     });
   }
+}
+
+/** Or a customer's user could take a colleague's address, and be given that colleague's role. */
+async function refuseOwnAddress(transaction: Transaction, scope: Scope): Promise<void> {
+  if (scope.kind !== 'customer') return;
+  const deciding = await transaction.query(
+    `SELECT FROM oauth2_client WHERE (tenant_id = $1 OR tenant_id IS NULL)
+       AND configuration #>> '{mapperConfig,roleClaim}' IS NOT NULL LIMIT 1`,
+    [scope.tenantId],
+  );
+  if (deciding.length === 0) return;
+  const message = 'Only an administrator can change your address, since single sign-on goes by it';
+  throw new BadFieldsError([{ path: ['email'], message }], message);
 }

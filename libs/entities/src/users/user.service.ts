@@ -16,8 +16,12 @@ import { emailTaken, type User, userCredentialsTable, userKind } from './user.js
 
 export interface UserDraft extends Target, RightsDraft, Omit<Fields<User>, keyof Rights> {}
 
+type AddressCheck = (transaction: Transaction, scope: Scope) => Promise<void>;
+
 @Injectable()
 export class UserService extends EntityService<User> {
+  private readonly addressChecks: AddressCheck[] = [];
+
   constructor(
     persistence: Persistence,
     private readonly customers: CustomerService,
@@ -28,6 +32,11 @@ export class UserService extends EntityService<User> {
         await this.remove(transaction, scope, id);
       }
     });
+  }
+
+  /** `check` throws if the scope may not give a user another address. */
+  onAddressChange(check: AddressCheck): void {
+    this.addressChecks.push(check);
   }
 
   save(scope: Scope, draft: UserDraft): Promise<User> {
@@ -57,8 +66,10 @@ export class UserService extends EntityService<User> {
           'Only another administrator can change whether a user is read-only',
         );
       }
-      if (!old || foldedEmail(old.email) !== foldedEmail(draft.email))
+      if (!old || foldedEmail(old.email) !== foldedEmail(draft.email)) {
+        if (old) for (const check of this.addressChecks) await check(transaction, scope);
         await claimEmail(transaction, draft.email);
+      }
       if (old && old.email !== draft.email) {
         await transaction.manager.update(userCredentialsTable, old.id, NO_LINKS);
       }
