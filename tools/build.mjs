@@ -8,17 +8,18 @@ import cli from 'protobufjs-cli';
 
 const GENERATED = 'libs/messages/src/generated';
 const SCRIPT_WORKER = { 'script-worker': 'libs/scripting/src/js/script-worker.ts' };
+const WORKERS = {
+  ...SCRIPT_WORKER,
+  'history-worker': 'libs/telemetry/src/history/history-worker.ts',
+};
 const ENTRY_POINTS = {
-  ...Object.fromEntries(
-    ['tb-core', 'tb-rule-engine', 'js-executor'].map((app) => [
-      app,
-      { main: `apps/${app}/src/main.ts`, ...SCRIPT_WORKER },
-    ]),
-  ),
+  'tb-core': { main: 'apps/tb-core/src/main.ts', ...WORKERS },
+  'tb-rule-engine': { main: 'apps/tb-rule-engine/src/main.ts', ...WORKERS },
+  'js-executor': { main: 'apps/js-executor/src/main.ts', ...SCRIPT_WORKER },
   thornbill: {
     main: 'apps/thornbill/src/main.ts',
     'embedded-worker': 'libs/database/src/embedded/embedded-worker.ts',
-    ...SCRIPT_WORKER,
+    ...WORKERS,
   },
   'web-ui': { main: 'apps/web-ui/server/main.ts' },
   tools: [

@@ -68,3 +68,48 @@ test('a backup that began before a compaction still finds every point', async ()
   expect(await compactor.compactAll()).toBe(true);
   expect(await database.query('SELECT FROM ts_head')).toEqual([]);
 });
+
+test('a long backup keeps only the tables that it has locked, and the rest of the head goes on turning', async () => {
+  const { compactor, store, save } = openStore(database);
+  const owner = newOwner();
+  const tables = async () =>
+    (await database.query(`SELECT FROM pg_inherits WHERE inhparent = 'ts_head'::regclass`)).length;
+  let saved = 0;
+  const turn = async () => {
+    const [{ open }] = await database.query('SELECT open FROM ts_generation');
+    let isOver = false;
+    const writing = (async () => {
+      while (!isOver) await save(point(owner, ++saved));
+    })();
+    while ((await compactor.step(open)) === 'working');
+    isOver = true;
+    await writing;
+  };
+  await withClient(scratch.url, async (backup) => {
+    await backup.query(
+      'BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1; LOCK ts_head IN ACCESS SHARE MODE',
+    );
+    for (let round = 0; round < 12; round++) await turn();
+    expect(await tables()).toBeLessThan(7);
+  });
+  await turn();
+  expect(await compactor.compactAll()).toBe(true);
+  expect(await tables()).toBeLessThan(6);
+  expect(await database.query('SELECT FROM ts_head')).toEqual([]);
+  expect((await store.aggregate(owner, ['x'], [0, 1e6], 'COUNT')).get('x')[0].value).toBe(
+    BigInt(saved),
+  );
+});
+
+test("a delete waits for no other shard's history", async () => {
+  const { store, save } = openStore(database);
+  const owner = { ...newOwner(), entityId: `ff${randomUUID().slice(2)}` };
+  await save(point(owner, 1));
+  await withClient(scratch.url, async (compactor) => {
+    await compactor.query(
+      `SELECT pg_advisory_lock(hashtext('ts_history'), generate_series(-1, 62))`,
+    );
+    await store.delete(owner, ['x'], { startTs: 0, endTs: 2, latest: 'delete' });
+  });
+  expect((await store.latest(owner)).size).toBe(0);
+});

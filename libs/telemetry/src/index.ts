@@ -1,6 +1,8 @@
 export { BATCH_WEIGHT, weightOf } from './batch-weight.js';
 export * from './attributes/attribute-store.js';
 export * from './history/compactor.js';
+export { HISTORY_WORKER_FILE } from './history/history-thread.js';
+export { type IdRange, type Shards, shareOfShards } from './history/shards.js';
 export { ALL_TIME, type TimeRange } from './history/ranges.js';
 export * from './live/live-feed.js';
 export * from './owner.js';

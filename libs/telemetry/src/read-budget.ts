@@ -1,5 +1,5 @@
 import { serverErrorOf, type Sql, type Statement } from '@thornbill/database';
-import { BadInputError, JsonText, TooLargeError, type Value } from '@thornbill/model';
+import { BadInputError, TooLargeError } from '@thornbill/model';
 import { Fifo } from '@thornbill/runtime';
 
 /** Of the values in one answer, as JSON. */
@@ -10,7 +10,6 @@ const SMALL_READ_BYTES = 2 * 1024 * 1024;
 const LARGE_READS_AT_ONCE = 2;
 const POINT_BYTES = 64;
 const ROW_BYTES = 32;
-const SHORT_TEXT_LENGTH = 32;
 /** Raised by `refuse_read`. */
 const READ_REFUSED = 'TB020';
 
@@ -97,13 +96,6 @@ export class ReadBudget {
     freeSlots--;
     this.hasSlot = true;
   }
-}
-
-/** What a text takes in an answer. Numbers and booleans are bounded by their count. */
-export function textBytesOf(value: Value): number {
-  const text = value instanceof JsonText ? value.text : value;
-  if (typeof text !== 'string') return 0;
-  return text.length <= SHORT_TEXT_LENGTH ? text.length : Buffer.byteLength(JSON.stringify(text));
 }
 
 /**

@@ -48,3 +48,41 @@ test('a new write wins over what version 0.1.0 stored with a clock that was a da
     await rm(folder, { recursive: true });
   }
 }, 60_000);
+
+test.each(['compacting', 'retiring', 'gone'])(
+  'the head of version 0.1.0 opens whole while its sealed generation is %s',
+  async (state) => {
+    const folder = await newDataDir();
+    const owner = { tenantId: randomUUID(), entityId: randomUUID() };
+    const released = { ...telemetrySchema, migrations: telemetrySchema.migrations.slice(0, 1) };
+    const old = await openTestDatabase([released], folder);
+    const generations = state === 'compacting' ? [4, 5] : [5];
+    await old.database.query(
+      `WITH key AS (INSERT INTO ts_key (tenant_id, name) VALUES ($2, 'a') RETURNING id),
+         sealed AS (UPDATE ts_generation SET open = 5, sealed_is = $4)
+       INSERT INTO ts_head SELECT $1, generation, 1, generation, 0, jsonb_build_object(id, 1) FROM key, unnest($3::int[]) AS generation`,
+      [owner.entityId, owner.tenantId, generations, state],
+    );
+    await old.close();
+
+    const { database, close } = await openTestDatabase([telemetrySchema], folder);
+    try {
+      const { store, save, compactor } = openStore(database);
+      await save({ ...owner, ts: 6, receivedUs: 1, values: new Map([['a', 1n]]) });
+      const times = async () =>
+        (await store.range(owner, 'a', { startTs: 0, endTs: 9, limit: 9, order: 'ASC' })).map(
+          ({ ts }) => ts,
+        );
+      expect(await times()).toEqual([...generations, 6]);
+      expect(await compactor.compactAll()).toBe(true);
+      expect([await times(), await database.query('SELECT FROM ts_head')]).toEqual([
+        [...generations, 6],
+        [],
+      ]);
+    } finally {
+      await close();
+      await rm(folder, { recursive: true });
+    }
+  },
+  60_000,
+);

@@ -6,6 +6,7 @@ import { createTelemetryTables } from './migrations/create-telemetry-tables.js';
 import { createTombstones } from './migrations/create-tombstones.js';
 import { inheritCustody } from './migrations/inherit-custody.js';
 import { rankLatestValues } from './migrations/rank-latest-values.js';
+import { shardHistory } from './migrations/shard-history.js';
 
 export const telemetrySchema: Schema = {
   entities: [],
@@ -17,5 +18,6 @@ export const telemetrySchema: Schema = {
     boundReads,
     createCustody,
     inheritCustody,
+    shardHistory,
   ],
 };

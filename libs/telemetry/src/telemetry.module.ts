@@ -1,9 +1,10 @@
 import { Global, Module } from '@nestjs/common';
 import { ChangeFeedModule } from '@thornbill/change-feed';
-import { Settings } from '@thornbill/runtime';
+import { Lifecycle, Settings } from '@thornbill/runtime';
 import { AttributeCache } from './attributes/attribute-cache.js';
 import { AttributeStore } from './attributes/attribute-store.js';
 import { Compactor } from './history/compactor.js';
+import { HISTORY_WORKER_FILE, HistoryThread } from './history/history-thread.js';
 import { LivePublisher } from './live/live-publisher.js';
 import { CurrentValues } from './querying/current-values.js';
 import { StampedValues } from './querying/stamped-values.js';
@@ -24,6 +25,15 @@ import { TelemetryWriter } from './telemetry-writer.js';
     },
     AttributeStore,
     Compactor,
+    {
+      provide: HistoryThread,
+      useFactory(lifecycle: Lifecycle, workerFile?: string) {
+        const thread = new HistoryThread(workerFile);
+        lifecycle.add('services', { stop: () => thread.stop() });
+        return thread;
+      },
+      inject: [Lifecycle, { token: HISTORY_WORKER_FILE, optional: true }],
+    },
     CurrentValues,
     StampedValues,
     LivePublisher,

@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
-import { BEFORE_ALL_IDS, type Uuid } from '@thornbill/model';
+import type { Uuid } from '@thornbill/model';
 import { expiryTime, Settings } from '@thornbill/runtime';
 import {
   anyHasAttribute,
   entitiesWithSeries,
   type Horizon,
+  type IdRange,
   joinValue,
   type Owner,
   Retention,
@@ -47,7 +48,7 @@ const ttlsOf = (kinds: Kinds, owners: string): string => `
 const GIVEN_OWNERS =
   'SELECT * FROM unnest((SELECT $2::uuid[]), (SELECT $3::uuid[])) AS given (entity_id, tenant_id)';
 
-const PAGE_OF_OWNERS = `${entitiesWithSeries('$2')} LIMIT ${PAGE_ENTITIES}`;
+const PAGE_OF_OWNERS = `${entitiesWithSeries('$2', '$5')} LIMIT ${PAGE_ENTITIES}`;
 
 const HELD_TTL =
   'CASE WHEN held.due_ts <= $3 THEN held.ttl ELSE greatest(held.ttl, held.former_ttl) END';
@@ -113,16 +114,20 @@ export class EntityRetention extends Retention {
     return new Map(horizonsOf(ttls, Date.now()).map((each) => [each.entityId, each.keptSince]));
   }
 
-  async *horizons(): AsyncGenerator<Horizon[]> {
+  async *horizons({ afterId, lastId }: IdRange): AsyncGenerator<Horizon[]> {
     if (this.systemTtl === 0 && (await this.database.query(ANY_ATTRIBUTE)).length === 0)
-      return deleteInSlices(this.database, 'entity_ttl', 'true', []);
-    for (let after: string | undefined = BEFORE_ALL_IDS; after !== undefined;) {
+      return deleteInSlices(this.database, 'entity_ttl', 'entity_id > $1 AND entity_id <= $2', [
+        afterId,
+        lastId,
+      ]);
+    for (let after: string | undefined = afterId; after !== undefined;) {
       const now = expiryTime();
       const page: Ttl[] = await this.database.query(this.ofAPage, [
         this.systemTtl,
         after,
         now,
         Date.now() + GRACE_MS,
+        lastId,
       ]);
       yield horizonsOf(page, now);
       after = page[PAGE_ENTITIES - 1]?.entity_id;

@@ -14,7 +14,7 @@ import {
   Self,
   Settings,
 } from '@thornbill/runtime';
-import { TelemetryModule } from '@thornbill/telemetry';
+import { HISTORY_WORKER_FILE, TelemetryModule } from '@thornbill/telemetry';
 import { schemasOf } from '../entities-schema.js';
 import { providersOf } from '../entities.module.js';
 import {
@@ -64,6 +64,7 @@ export async function openTestEntities(
     { provide: Metrics, useValue: context.metrics },
     { provide: Outages, useValue: context.outages },
     { provide: Database, useValue: context.database },
+    { provide: HISTORY_WORKER_FILE, useValue: './dist/thornbill/history-worker.js' },
     Outbox,
     ...providersOf(features),
     ...extraProviders,

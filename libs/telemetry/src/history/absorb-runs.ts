@@ -1,5 +1,4 @@
-import { arrayLiteral, type Sql } from '@thornbill/database';
-import { expiryTime } from '@thornbill/runtime';
+import { arrayLiteral } from '@thornbill/database/literals';
 import { weightOf } from '../batch-weight.js';
 import { decodeChunk } from './chunk-codec.js';
 import {
@@ -7,12 +6,13 @@ import {
   MAX_CHUNK_POINTS,
   MAX_CHUNK_WEIGHT,
   MAX_OPEN_BYTES,
+  type Queries,
   replaceChunks,
   type Run,
 } from './chunk-table.js';
 import { expiryOf, mergePoints, type StoredPoint } from './stored-point.js';
 
-const RUNS_PER_STATEMENT = 250;
+const RUNS_PER_STATEMENT = 750;
 
 // For each run, the last chunk that starts no later than the run ends. It is opened if the run
 // reaches into it, or if it is small: that is how the chunks of slow devices grow. The runs whose
@@ -43,15 +43,24 @@ interface Neighbour {
  * Stores the end of each run, back to the start of one chunk, and gives what is left: the late
  * points that belong further back. Absorbing a point twice changes nothing.
  */
-export async function absorbRuns(sql: Sql, runs: readonly Run[]): Promise<Run[]> {
+export async function absorbRuns(
+  sql: Queries,
+  runs: readonly Run[],
+  expiryTime: number,
+): Promise<Run[]> {
   const left: Run[] = [];
   for (let at = 0; at < runs.length;)
-    at += await absorbSome(sql, runs.slice(at, at + RUNS_PER_STATEMENT), left);
+    at += await absorbSome(sql, runs.slice(at, at + RUNS_PER_STATEMENT), left, expiryTime);
   return left;
 }
 
 /** Gives how many of the runs it took, and adds what is left of them to `left`. */
-async function absorbSome(sql: Sql, runs: readonly Run[], left: Run[]): Promise<number> {
+async function absorbSome(
+  sql: Queries,
+  runs: readonly Run[],
+  left: Run[],
+  expiryTime: number,
+): Promise<number> {
   const found = await sql.query<Neighbour>(NEIGHBOURS, [
     arrayLiteral(runs.map(({ entityId }) => entityId)),
     arrayLiteral(runs.map(({ keyId }) => keyId)),
@@ -62,7 +71,7 @@ async function absorbSome(sql: Sql, runs: readonly Run[], left: Run[]): Promise<
   const firstDeferred = found.find(({ is_deferred }) => is_deferred)?.place;
   const taken = firstDeferred === undefined ? runs : runs.slice(0, firstDeferred - 1);
   const opened: ChunkId[] = [];
-  await replaceChunks(sql, opened, merge(taken, neighbours, opened, left));
+  await replaceChunks(sql, opened, merge(taken, neighbours, opened, left, expiryTime));
   return taken.length;
 }
 
@@ -75,8 +84,8 @@ function* merge(
   neighbours: ReadonlyMap<number, Neighbour>,
   opened: ChunkId[],
   left: Run[],
+  expiryTime: number,
 ): Generator<Run> {
-  const now = expiryTime();
   for (const [index, { entityId, keyId, points }] of runs.entries()) {
     const { first_ts: firstTs = -Infinity, is_reached, data } = neighbours.get(index) ?? {};
     const from = points.findIndex(({ ts }) => ts >= firstTs);
@@ -85,7 +94,7 @@ function* merge(
     const isOpened = data && (is_reached || !isHeavy(stored));
     if (isOpened) opened.push({ entityId, keyId, firstTs });
     const all = mergePoints(isOpened ? stored : [], points.slice(from));
-    yield { entityId, keyId, points: all.filter((point) => expiryOf(point) > now) };
+    yield { entityId, keyId, points: all.filter((point) => expiryOf(point) > expiryTime) };
   }
 }
 

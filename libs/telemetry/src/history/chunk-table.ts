@@ -1,16 +1,21 @@
-import { arrayLiteral, type Sql } from '@thornbill/database';
+import { arrayLiteral } from '@thornbill/database/literals';
 import type { Uuid } from '@thornbill/model';
-import { TimeSlice } from '@thornbill/runtime';
 import { weightOf } from '../batch-weight.js';
 import { summarise } from '../series/aggregation.js';
 import { decodeChunk, encodeChunk, MAX_SPAN_MS } from './chunk-codec.js';
-import { expiryOf, type StoredPoint } from './stored-point.js';
+import type { TimeRange } from './ranges.js';
+import { expiryOf, isWithin, type StoredPoint } from './stored-point.js';
 
 /** Larger chunks save little disk, and a chart decodes one at the edge of each bucket. */
 export const MAX_CHUNK_POINTS = 512;
 export const MAX_CHUNK_WEIGHT = 256 * 1024;
 /** Of the chunks that are read at once to be rewritten. One more may reach over it. */
 export const MAX_OPEN_BYTES = 4 * 1024 * 1024;
+
+/** A transaction, as the thread that rewrites history reaches it. */
+export interface Queries {
+  query<Row>(statement: string, values: unknown[]): Promise<Row[]>;
+}
 
 export interface SeriesId {
   readonly entityId: Uuid;
@@ -52,14 +57,13 @@ const DELETE = `
  * is encoded before the next is asked for, and `old` is read after that. The caller holds the history lock.
  */
 export async function replaceChunks(
-  sql: Sql,
+  sql: Queries,
   old: readonly ChunkId[],
   runs: Iterable<Run>,
 ): Promise<void> {
   const encoded: Buffer[] = [];
   let start = 0;
   const rows: (string | number | null | undefined)[][] = [];
-  const slice = new TimeSlice();
   for (const { entityId, keyId, points } of runs) {
     for (const part of cutIntoChunks(points)) {
       const data = encodeChunk(part);
@@ -73,7 +77,6 @@ export async function replaceChunks(
       encoded.push(data);
       start += data.length;
     }
-    if (slice.isOver) await slice.renew();
   }
   if (old.length > 0) await sql.query(DELETE, columnsOf(old));
   const columns = rows[0]?.map((_, column) =>
@@ -82,11 +85,16 @@ export async function replaceChunks(
   if (columns) await sql.query(INSERT, [Buffer.concat(encoded), ...columns]);
 }
 
+/** Takes out the points that are in the range, or that expire by the time. */
 export async function thinChunks(
-  sql: Sql,
-  chunks: readonly SizedChunk[],
-  stays: (point: StoredPoint) => boolean,
+  sql: Queries,
+  {
+    chunks,
+    without,
+  }: { chunks: readonly SizedChunk[]; without: TimeRange | { expiryTime: number } },
 ): Promise<void> {
+  const stays = (point: StoredPoint): boolean =>
+    'expiryTime' in without ? expiryOf(point) > without.expiryTime : !isWithin(point, without);
   function* thinned(taken: readonly (SeriesId & { data: Buffer })[]): Generator<Run> {
     for (const { data, ...series } of taken)
       yield { ...series, points: decodeChunk(data).filter(stays) };

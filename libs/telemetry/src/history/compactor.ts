@@ -1,14 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { Database, type Sql } from '@thornbill/database';
-import type { Uuid } from '@thornbill/model';
-import { Metrics, type Tally } from '@thornbill/runtime';
+import { Database } from '@thornbill/database';
+import { expiryTime, Metrics, type Tally } from '@thornbill/runtime';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { absorbRuns } from './absorb-runs.js';
-import type { Run } from './chunk-table.js';
-import { advance, type Generations, isDue, readGenerations, retire, seal } from './generations.js';
-import { addRow, type HeadRow, readGeneration, SLICE_ROWS } from './head-table.js';
-import { rewritingHistory } from './history-lock.js';
-import type { StoredPoint } from './stored-point.js';
+import { SLICE_ROWS } from './compact-slice.js';
+import { isDue, readGenerations, retire, seal, uncompacted } from './generations.js';
+import { GENERATIONS, rewritingHistory } from './history-lock.js';
+import { HistoryThread } from './history-thread.js';
+import { ALL_SHARDS, type Shards } from './shards.js';
 
 /** `held up`: a backup or a long query still reads a generation that is ready to go. */
 export type Progress = 'working' | 'held up' | 'done';
@@ -19,17 +17,15 @@ export interface StorageSizes {
   readonly latestBytes: number;
 }
 
-const SLICE_SERIES = 500;
-const MAX_LATE_ROUNDS = 8;
 const RETRY_PAUSE_MS = 100;
 const PATIENCE_MS = 30_000;
 
 const SIZES = `
-  SELECT pg_total_relation_size('ts_head_0') + pg_total_relation_size('ts_head_1') AS "headBytes",
+  SELECT (SELECT sum(pg_total_relation_size(inhrelid))::bigint FROM pg_inherits WHERE inhparent = 'ts_head'::regclass) AS "headBytes",
     pg_total_relation_size('ts_chunk') AS "chunkBytes", pg_total_relation_size('ts_latest') AS "latestBytes"`;
 
 /**
- * Turns the head into chunks. Each step is one short transaction under the history lock, and all
+ * Turns the head into chunks. Each step is one short transaction under a history lock, and all
  * its state is in the database: a crash loses nothing, and any process can take the next step.
  * Readers see a point in both places for a while, which gives the same answer.
  */
@@ -40,44 +36,51 @@ export class Compactor {
 
   constructor(
     private readonly database: Database,
+    private readonly thread: HistoryThread,
     metrics: Metrics,
   ) {
     this.compactedRows = metrics.counter('samples_compacted_total', 'Samples moved into chunks.');
   }
 
-  async compactIfDue(signal?: AbortSignal): Promise<void> {
+  /** Retires the generations that are in chunks, and seals the open one if it is time. */
+  async rotate(): Promise<void> {
+    await this.retire();
     const generations = await readGenerations(this.database);
-    const seals = generations.sealed_is === 'gone';
-    if (seals && !(await isDue(this.database, generations))) return;
-    await this.work(seals ? generations.open : generations.open - 1, signal);
+    if (generations.sealed_slot === null && (await isDue(this.database, generations)))
+      await this.seal(generations.open);
+  }
+
+  /** These shards' part of the sealed generation. Other processes work on the others meanwhile. */
+  async compact(shards: Shards, signal?: AbortSignal): Promise<void> {
+    for (const shard of await uncompacted(this.database, shards)) {
+      do signal?.throwIfAborted();
+      while (await this.compactSlice(shard));
+    }
   }
 
   /** Everything written so far. False if a backup or a long query holds that up. */
   async compactAll(): Promise<boolean> {
     const { open } = await readGenerations(this.database);
-    for (let waitedMs = 0; waitedMs < PATIENCE_MS; waitedMs += RETRY_PAUSE_MS) {
-      if ((await this.work(open)) === 'done') return true;
-      await sleep(RETRY_PAUSE_MS);
+    for (let waitedMs = 0; waitedMs < PATIENCE_MS;) {
+      const progress = await this.step(open);
+      if (progress === 'done') return true;
+      if (progress === 'held up')
+        await sleep(RETRY_PAUSE_MS).then(() => (waitedMs += RETRY_PAUSE_MS));
+      else await this.compact(ALL_SHARDS);
     }
     return false;
   }
 
   /** One step towards having every generation up to `last` in chunks. */
-  step(last: number): Promise<Progress> {
-    return rewritingHistory(this.database, async (transaction) => {
-      const generations = await readGenerations(transaction);
-      switch (generations.sealed_is) {
-        case 'gone':
-          if (generations.open > last) return 'done';
-          await seal(transaction);
-          return 'working';
-        case 'compacting':
-          await this.compactSlice(transaction, generations);
-          return 'working';
-        case 'retiring':
-          return (await retire(transaction, generations)) ? 'working' : 'held up';
-      }
-    });
+  async step(last: number): Promise<Progress> {
+    const [shard] = await uncompacted(this.database, ALL_SHARDS);
+    if (shard !== undefined) return this.compactSlice(shard).then(() => 'working');
+    const isRetired = await this.retire();
+    const { open, sealed_slot: sealed } = await readGenerations(this.database);
+    if (sealed !== null) return 'working';
+    if (open > last) return isRetired ? 'done' : 'held up';
+    await this.seal(open);
+    return 'working';
   }
 
   /** With indexes. */
@@ -86,47 +89,31 @@ export class Compactor {
     return sizes as StorageSizes;
   }
 
-  private async work(last: number, signal?: AbortSignal): Promise<Progress> {
-    let progress: Progress = 'working';
-    while (progress === 'working') {
-      signal?.throwIfAborted();
-      progress = await this.step(last);
-    }
-    return progress;
+  private retire(): Promise<boolean> {
+    return rewritingHistory(this.database, GENERATIONS, retire);
   }
 
-  private async compactSlice(transaction: Sql, generations: Generations): Promise<void> {
-    const rows = await readGeneration(
-      transaction,
-      generations.open - 1,
-      generations,
-      this.sliceRows,
+  private seal(open: number): Promise<void> {
+    return rewritingHistory(this.database, GENERATIONS, async (transaction) => {
+      const generations = await readGenerations(transaction);
+      if (generations.open === open && generations.sealed_slot === null)
+        await seal(transaction, generations);
+    });
+  }
+
+  /** False once the shard is done. */
+  private async compactSlice(shard: number): Promise<boolean> {
+    const slice = { shard, maxRows: this.sliceRows, expiryTime: expiryTime() };
+    const { rows, isAbsorbed } = await rewritingHistory(this.database, shard, (transaction) =>
+      this.thread.run(transaction, 'compactSlice', slice),
     );
-    const { runs, taken } = toRuns(rows);
-    let late = await absorbRuns(transaction, runs);
-    for (let round = 0; round < MAX_LATE_ROUNDS && late.length > 0; round++)
-      late = await absorbRuns(transaction, late);
-    if (late.length > 0) {
-      // Points strewn over many chunks. Fewer rows touch fewer, and one row touches one per series.
-      this.sliceRows = Math.ceil(Math.min(taken, this.sliceRows) / 4);
-      return;
-    }
-    this.sliceRows = Math.min(2 * taken, SLICE_ROWS) || SLICE_ROWS;
-    this.compactedRows.count += taken;
-    await advance(transaction, rows[taken - 1]);
+    if (rows === 0) return false;
+    if (isAbsorbed) this.compactedRows.count += rows;
+    // Fewer rows touch fewer chunks, and one row touches one per series.
+    this.sliceRows = isAbsorbed
+      ? Math.min(Math.max(2 * rows, slice.maxRows / 2), SLICE_ROWS)
+      : Math.min(rows, slice.maxRows) / 4;
+    this.sliceRows = Math.ceil(this.sliceRows);
+    return true;
   }
-}
-
-/** Takes the rows of whole entities until there are enough series for a slice. */
-function toRuns(rows: readonly HeadRow[]): { runs: Run[]; taken: number } {
-  const runs: Run[] = [];
-  let taken = 0;
-  while (taken < rows.length && runs.length < SLICE_SERIES) {
-    const entityId = rows[taken]?.entity_id as Uuid;
-    const series = new Map<string, StoredPoint[]>();
-    for (let row = rows[taken]; row?.entity_id === entityId; row = rows[++taken])
-      addRow(series, row);
-    for (const [keyId, points] of series) runs.push({ entityId, keyId: Number(keyId), points });
-  }
-  return { runs, taken };
 }

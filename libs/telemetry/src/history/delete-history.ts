@@ -2,12 +2,13 @@ import { arrayLiteral, type Database, type Sql } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
 import { expiryTime } from '@thornbill/runtime';
 import type { Horizon } from '../series/time-series-store.js';
-import { CHUNK_COLUMNS, type SizedChunk, thinChunks } from './chunk-table.js';
+import { CHUNK_COLUMNS, type SizedChunk } from './chunk-table.js';
 import { deleteFromHead, headSlices } from './head-table.js';
 import { rewritingHistory } from './history-lock.js';
+import type { HistoryThread } from './history-thread.js';
 import { ALL_TIME, isEmpty, type TimeRange } from './ranges.js';
 import { reachesInto } from './read-chunks.js';
-import { expiryOf, isWithin } from './stored-point.js';
+import { SHARD_SQL, shardOf, type Shards } from './shards.js';
 
 const SLICE_CHUNKS = 5000;
 const SLICE_DECODED_CHUNKS = 100;
@@ -40,90 +41,94 @@ const DELETE_BEFORE_HORIZONS = `
 const HAS_HISTORY = `
   SELECT WHERE EXISTS (SELECT FROM ts_head WHERE entity_id = $1) OR EXISTS (SELECT FROM ts_chunk WHERE entity_id = $1)`;
 
-/** Head and chunks lose each slice of time together, or an overwritten point would show again. */
-export function deleteRange(
-  database: Database,
-  entityId: Uuid,
-  keyIds: readonly number[],
-  range: TimeRange,
-): Promise<void> {
-  return inHeadSlices(database, entityId, range, async (sql, slice) => {
-    const values = [entityId, keyIds, slice.startTs, slice.endTs];
-    await deleteFromHead(sql, entityId, slice, keyIds);
-    await sql.query(DELETE_COVERED, values);
-    const edges = await sql.query<SizedChunk>(AT_THE_EDGES, values);
-    await thinChunks(sql, edges, (point) => !isWithin(point, slice));
-  });
-}
+const EXPIRED = `FROM ts_chunk WHERE ${SHARD_SQL} = shard AND last_expiry <= $1`;
 
-/** For an entity that gets no more writes. One without history waits for no lock. */
-export async function deleteEntity(database: Database, entityId: Uuid): Promise<void> {
-  if ((await database.query(HAS_HISTORY, [entityId])).length === 0) return;
-  await inHeadSlices(database, entityId, ALL_TIME, (sql, slice) =>
-    deleteFromHead(sql, entityId, slice),
-  );
-  await deleteBefore(database, [{ entityId, keptSince: ALL_TIME.endTs }]);
-}
+const SHARDS_WITH_EXPIRED = `
+  SELECT shard FROM generate_series($2::int, $3::int - 1) AS shard, LATERAL (SELECT ${EXPIRED} ORDER BY last_expiry LIMIT 1) AS any_chunk`;
 
-/** Whole chunks only. Readers leave out the rest. */
-export async function deleteBefore(
-  database: Database,
-  horizons: readonly Horizon[],
-  signal?: AbortSignal,
-): Promise<void> {
-  const values = [
-    arrayLiteral(horizons.map(({ entityId }) => entityId)),
-    arrayLiteral(horizons.map(({ keptSince }) => keptSince)),
-  ];
-  await whileMore(
-    database,
-    async (sql) => {
-      const [slice] = await sql.query<{ has_more: boolean }>(DELETE_BEFORE_HORIZONS, values);
-      return slice?.has_more === true;
-    },
-    signal,
-  );
-}
+const NEXT_EXPIRED = `
+  SELECT chunk.* FROM (SELECT $2::int AS shard) AS wanted,
+    LATERAL (SELECT ${CHUNK_COLUMNS} ${EXPIRED} ORDER BY last_expiry LIMIT ${SLICE_DECODED_CHUNKS}) AS chunk`;
 
-/** Clears the chunks in which every point that has a TTL has outlived it. */
-export function deleteExpired(database: Database, signal?: AbortSignal): Promise<void> {
-  const now = expiryTime();
-  return whileMore(
-    database,
-    async (sql) => {
-      const chunks = await sql.query<SizedChunk>(
-        `SELECT ${CHUNK_COLUMNS} FROM ts_chunk WHERE last_expiry <= $1 ORDER BY last_expiry LIMIT ${SLICE_DECODED_CHUNKS}`,
-        [now],
-      );
-      await thinChunks(sql, chunks, (point) => expiryOf(point) > now);
-      return chunks.length === SLICE_DECODED_CHUNKS;
-    },
-    signal,
-  );
-}
+/** Takes points out of the head and the chunks, in short transactions under their shard's lock. */
+export class HistoryDeletes {
+  constructor(
+    private readonly database: Database,
+    private readonly thread: HistoryThread,
+  ) {}
 
-function inHeadSlices(
-  database: Database,
-  entityId: Uuid,
-  range: TimeRange,
-  remove: (sql: Sql, slice: TimeRange) => Promise<void>,
-): Promise<void> {
-  let left = { ...range, entityId };
-  return whileMore(database, async (sql) => {
-    const [[slice, rest] = [left, left]] = await headSlices(sql, [left]);
-    if (!isEmpty(slice)) await remove(sql, slice);
-    left = rest;
-    return !isEmpty(left);
-  });
-}
+  /** Head and chunks lose each slice of time together, or an overwritten point would show again. */
+  range(entityId: Uuid, keyIds: readonly number[], range: TimeRange): Promise<void> {
+    return this.inHeadSlices(entityId, range, async (sql, { startTs, endTs }) => {
+      const values = [entityId, keyIds, startTs, endTs];
+      await deleteFromHead(sql, entityId, { startTs, endTs }, keyIds);
+      await sql.query(DELETE_COVERED, values);
+      const chunks = await sql.query<SizedChunk>(AT_THE_EDGES, values);
+      if (chunks.length > 0)
+        await this.thread.run(sql, 'thinChunks', { chunks, without: { startTs, endTs } });
+    });
+  }
 
-async function whileMore(
-  database: Database,
-  slice: (sql: Sql) => Promise<boolean>,
-  signal?: AbortSignal,
-): Promise<void> {
-  for (let hasMore = true; hasMore;) {
-    signal?.throwIfAborted();
-    hasMore = await rewritingHistory(database, slice);
+  /** For an entity that gets no more writes. One without history waits for no lock. */
+  async entity(entityId: Uuid): Promise<void> {
+    if ((await this.database.query(HAS_HISTORY, [entityId])).length === 0) return;
+    await this.inHeadSlices(entityId, ALL_TIME, (sql, slice) =>
+      deleteFromHead(sql, entityId, slice),
+    );
+    await this.before([{ entityId, keptSince: ALL_TIME.endTs }]);
+  }
+
+  /** Whole chunks only. Readers leave out the rest. */
+  async before(horizons: readonly Horizon[], signal?: AbortSignal): Promise<void> {
+    for (const shard of new Set(horizons.map(({ entityId }) => shardOf(entityId)))) {
+      const own = horizons.filter(({ entityId }) => shardOf(entityId) === shard);
+      const values = [
+        arrayLiteral(own.map(({ entityId }) => entityId)),
+        arrayLiteral(own.map(({ keptSince }) => keptSince)),
+      ];
+      await this.whileMore(shard, signal, async (sql) => {
+        const [slice] = await sql.query<{ has_more: boolean }>(DELETE_BEFORE_HORIZONS, values);
+        return slice?.has_more === true;
+      });
+    }
+  }
+
+  /** Clears the chunks in which every point that has a TTL has outlived it. */
+  async expired({ start, end }: Shards, signal?: AbortSignal): Promise<void> {
+    const now = expiryTime();
+    for (const { shard } of await this.database.query<{ shard: number }>(SHARDS_WITH_EXPIRED, [
+      now,
+      start,
+      end,
+    ])) {
+      await this.whileMore(shard, signal, async (sql) => {
+        const chunks = await sql.query<SizedChunk>(NEXT_EXPIRED, [now, shard]);
+        await this.thread.run(sql, 'thinChunks', { chunks, without: { expiryTime: now } });
+        return chunks.length === SLICE_DECODED_CHUNKS;
+      });
+    }
+  }
+
+  private inHeadSlices(
+    entityId: Uuid,
+    range: TimeRange,
+    remove: (sql: Sql, slice: TimeRange) => Promise<void>,
+  ): Promise<void> {
+    let left = { ...range, entityId };
+    return this.whileMore(shardOf(entityId), undefined, async (sql) => {
+      const [[slice, rest] = [left, left]] = await headSlices(sql, [left]);
+      if (!isEmpty(slice)) await remove(sql, slice);
+      left = rest;
+      return !isEmpty(left);
+    });
+  }
+
+  private async whileMore(
+    shard: number,
+    signal: AbortSignal | undefined,
+    slice: (sql: Sql) => Promise<boolean>,
+  ): Promise<void> {
+    do signal?.throwIfAborted();
+    while (await rewritingHistory(this.database, shard, slice));
   }
 }

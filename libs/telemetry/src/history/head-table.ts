@@ -1,7 +1,8 @@
 import { arrayLiteral, type Sql } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
 import { bounded, queryBounded } from '../read-budget.js';
-import { fromStored, fromStoredMembers } from '../stored-value.js';
+import { fromStored } from '../stored-value.js';
+import { SLICE_BYTES, SLICE_ROWS } from './compact-slice.js';
 import {
   type EntityRange,
   type KeyRange,
@@ -13,9 +14,6 @@ import {
 } from './ranges.js';
 import type { StoredPoint } from './stored-point.js';
 
-/** Long jobs go in slices, so that memory is bounded and ingest gets its turn on the embedded database. */
-export const SLICE_ROWS = 4000;
-const SLICE_BYTES = 1024 * 1024;
 /** The slices of several entities that are read together come to this many. */
 const SLICES_PER_READ = 4;
 const INLINE_BYTES = 8160;
@@ -65,26 +63,6 @@ const DELETE_KEYS = `
   UPDATE ts_head SET data = data - $4
   WHERE entity_id = $1 AND ts >= $2 AND ts < $3 AND data ?| $4 AND data - $4 <> '{}'`;
 
-// Rows that tie on the whole position stay together, so that the position can serve as a cursor.
-const readSealed = (table: string): string => `
-  SELECT entity_id, ts, received_us, ttl, data::text FROM (
-    SELECT *, rank() OVER so_far AS rank, sum(pg_column_size(data)) OVER so_far AS bytes
-    FROM (SELECT *, ctid AS place FROM ${table} WHERE (entity_id, ts, received_us) > ($1, $2, $3)
-          ORDER BY entity_id, ts, received_us FETCH FIRST (SELECT $4::int) ROWS WITH TIES) AS next
-    WINDOW so_far AS (ORDER BY entity_id, ts, received_us)
-  ) AS sized WHERE rank = 1 OR bytes <= ${SLICE_BYTES} ORDER BY entity_id, ts, received_us, place`;
-
-export interface HeadPosition {
-  readonly entity_id: Uuid;
-  readonly ts: number;
-  readonly received_us: number;
-}
-
-export interface HeadRow extends HeadPosition {
-  readonly ttl: number;
-  readonly data: string;
-}
-
 /** Splits off the first part of each range, which holds about `rows` of its entity's rows or fewer. */
 export async function headSlices<Range extends EntityRange>(
   sql: Sql,
@@ -132,31 +110,4 @@ export async function deleteFromHead(
   await (keyIds
     ? sql.query(DELETE_KEYS, [...values, keyIds])
     : sql.query('DELETE FROM ts_head WHERE entity_id = $1 AND ts >= $2 AND ts < $3', values));
-}
-
-/** Generations take turns in two tables. */
-export function tableOf(generation: number): string {
-  return `ts_head_${generation % 2}`;
-}
-
-export function readGeneration(
-  sql: Sql,
-  generation: number,
-  after: HeadPosition,
-  rows: number,
-): Promise<HeadRow[]> {
-  const values = [after.entity_id, after.ts, after.received_us, rows];
-  return sql.query<HeadRow>(readSealed(tableOf(generation)), values);
-}
-
-/** Adds the points of an entity's next row to its series, by key id. */
-export function addRow(series: Map<string, StoredPoint[]>, row: HeadRow): void {
-  const { ts, received_us: receivedUs, ttl: ttlSeconds } = row;
-  fromStoredMembers(row.data, (keyId, value) => {
-    const points = series.get(keyId);
-    const point = { ts, value, receivedUs, ttlSeconds };
-    if (points === undefined) series.set(keyId, [point]);
-    else if (points.at(-1)?.ts === ts) points[points.length - 1] = point;
-    else points.push(point);
-  });
 }

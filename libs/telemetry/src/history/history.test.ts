@@ -5,6 +5,7 @@ import { telemetrySchema } from '../schema.js';
 import { moveSeries } from '../series/move-series.js';
 import { checkAgainstModel, openStore } from '../testing/history-model.js';
 import { ALL_TIME } from './ranges.js';
+import { shareOfShards } from './shards.js';
 
 let context, store, save, compactor;
 beforeAll(async () => {
@@ -89,14 +90,19 @@ test('the ends of time and large texts survive compaction', async () => {
 
 test('a generation is compacted by itself once its series are long, and not before', async () => {
   const owner = newOwner();
+  const upkeep = async () => {
+    await compactor.rotate();
+    for (const share of times(7)) await compactor.compact(shareOfShards(share, 7));
+    await compactor.rotate();
+  };
   await Promise.all(
     times(200, () => fill({ ...owner, entityId: randomUUID() }, times(12), 'x'.repeat(1000))),
   );
-  await compactor.compactIfDue();
+  await upkeep();
   expect(await context.database.query('SELECT FROM ts_head')).toHaveLength(2400);
   await compactor.compactAll();
   await fill(owner, times(2400), 'x'.repeat(1000));
-  await compactor.compactIfDue();
+  await upkeep();
   expect(await context.database.query('SELECT FROM ts_head')).toEqual([]);
 });
 
@@ -179,4 +185,27 @@ test('deleting the latest value brings back one from a chunk', async () => {
   await compactor.compactAll();
   await store.delete(owner, ['x'], { startTs: 2, endTs: 3, latest: 'rewrite' });
   expect((await store.latest(owner)).get('x')).toEqual({ ts: 1, value: 1n });
+});
+
+test("entities at the shards' very edges are compacted, each by one share", async () => {
+  const ids = [
+    '00000000-0000-0000-0000-000000000001',
+    '7fffffff-ffff-ffff-ffff-ffffffffffff',
+    '80000000-0000-0000-0000-000000000000',
+    'ffffffff-ffff-ffff-ffff-ffffffffffff',
+  ];
+  const owners = ids.map((entityId) => ({ ...newOwner(), entityId }));
+  await compactor.compactAll();
+  for (const owner of owners) await fill(owner, [ALL_TIME.startTs, 1, ALL_TIME.endTs - 1]);
+  await compactor.step(Infinity);
+  const compacted = async (share) => {
+    await compactor.compact(shareOfShards(share, 2));
+    return Promise.all(
+      owners.map(async (owner) => (await chunkSizes(owner)).reduce((a, b) => a + b, 0)),
+    );
+  };
+  expect([await compacted(1), await compacted(0)]).toEqual([
+    [0, 0, 3, 3],
+    [3, 3, 3, 3],
+  ]);
 });

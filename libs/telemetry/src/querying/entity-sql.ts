@@ -32,8 +32,8 @@ export function attributeKeysOf(entityIds: string): string {
   return `SELECT DISTINCT key AS name FROM attribute WHERE entity_id IN (${entityIds}) AND value IS NOT NULL`;
 }
 
-/** Selects `entity_id` and `tenant_id` of the entities that have time series, by id, after `afterId`. */
-export function entitiesWithSeries(afterId: string): string {
+/** Selects `entity_id` and `tenant_id` of the entities that have time series, by id, after `afterId` and up to `lastId`. */
+export function entitiesWithSeries(afterId: string, lastId: string): string {
   return `SELECT DISTINCT ON (entity_id) entity_id, tenant_id FROM ts_latest
-    WHERE entity_id > ${afterId} ORDER BY entity_id`;
+    WHERE entity_id > ${afterId} AND entity_id <= ${lastId} ORDER BY entity_id`;
 }

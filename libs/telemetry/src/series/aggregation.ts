@@ -1,6 +1,7 @@
 import { JsonText, numberIn, type Value } from '@thornbill/model';
+import { textBytesOf } from '../batch-weight.js';
 import type { Numbers } from '../history/chunk-codec.js';
-import { type ReadBudget, textBytesOf } from '../read-budget.js';
+import type { ReadBudget } from '../read-budget.js';
 import { bucketAt, middleOf } from './buckets.js';
 import type { Aggregate, Aggregation, Point } from './time-series-store.js';
 

@@ -1,12 +1,12 @@
 import type { Sql } from '@thornbill/database';
 import { numberIn, type Uuid } from '@thornbill/model';
 import { TimeSlice } from '@thornbill/runtime';
-import { weightOf } from '../batch-weight.js';
+import { textBytesOf, weightOf } from '../batch-weight.js';
 import { ALL_TIME, type EntityRange, type TimeRange } from '../history/ranges.js';
 import { type Scan, scanHistory, type Stretch } from '../history/scan-history.js';
 import type { StoredPoint } from '../history/stored-point.js';
 import type { Owner } from '../owner.js';
-import { type ReadBudget, textBytesOf } from '../read-budget.js';
+import type { ReadBudget } from '../read-budget.js';
 import { slicesOf } from '../slices.js';
 import { Sight } from '../viewing/sight.js';
 import type { Views } from '../viewing/viewer.js';

@@ -1,6 +1,7 @@
 import type { Transaction } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
 import { lockHistory } from '../history/history-lock.js';
+import { shardOf } from '../history/shards.js';
 import type { Owner } from '../owner.js';
 import { addForward } from './tombstones.js';
 
@@ -16,7 +17,7 @@ export async function moveSeries(
   to: Uuid,
 ): Promise<void> {
   const values = [entityId, from, to];
-  await lockHistory(transaction);
+  await lockHistory(transaction, shardOf(entityId));
   await addForward(transaction, { entityId, tenantId: from }, to);
   await transaction.query(
     `INSERT INTO ts_key (tenant_id, name)

@@ -13,12 +13,9 @@ import type { Owner } from '../owner.js';
 import { bounded, ReadBudget } from '../read-budget.js';
 import { fromStored, toStored } from '../stored-value.js';
 import { BATCH_WEIGHT, weightOf } from '../batch-weight.js';
-import {
-  deleteBefore,
-  deleteEntity,
-  deleteExpired,
-  deleteRange,
-} from '../history/delete-history.js';
+import { HistoryDeletes } from '../history/delete-history.js';
+import { HistoryThread } from '../history/history-thread.js';
+import { ALL_SHARDS, idsOf } from '../history/shards.js';
 import { ALL_TIME, isEmpty } from '../history/ranges.js';
 import { Sight } from '../viewing/sight.js';
 import { type View, type Viewer, type Views, viewsOf, wholeView } from '../viewing/viewer.js';
@@ -67,6 +64,7 @@ const REPLACE_LATEST = `
 export class PostgresTimeSeriesStore extends TimeSeriesStore {
   private readonly keys: KeyDictionary;
   private readonly history: HistoryReads;
+  private readonly deletes: HistoryDeletes;
   private readonly savedWrites: Tally;
   private readonly cutDown = new WeakMap<SeriesWrite, Values>();
   private readonly writes = new GroupCommit<SeriesWrite>({
@@ -84,10 +82,12 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
     lifecycle: Lifecycle,
     counters: Counters,
     readonly windows: HistoryWindows,
+    thread: HistoryThread,
   ) {
     super();
     this.keys = new KeyDictionary(database);
     this.history = new HistoryReads(database, this.keys, retention, counters, windows);
+    this.deletes = new HistoryDeletes(database, thread);
     this.savedWrites = metrics.counter('samples_stored_total', 'Samples written to time series.');
     lifecycle.add('services', { stop: () => this.writes.idle() });
   }
@@ -207,7 +207,7 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
     if (!isEmpty(deletion))
       await addTombstones(this.database, owner, possible, deletion, receivedUs);
     const ids = await this.keys.find(owner.tenantId, keys);
-    await deleteRange(this.database, owner.entityId, [...ids.values()], deletion);
+    await this.deletes.range(owner.entityId, [...ids.values()], deletion);
     if (deletion.latest === 'keep') return;
     for (const [key, keyId] of ids) await this.deleteLatest(owner, key, keyId, deletion);
   }
@@ -234,14 +234,14 @@ export class PostgresTimeSeriesStore extends TimeSeriesStore {
     await this.database.query('DELETE FROM ts_key WHERE tenant_id = $1', [tenantId]);
   }
 
-  async removeExpired(signal?: AbortSignal): Promise<void> {
-    await deleteExpired(this.database, signal);
-    for await (const horizons of this.retention.horizons())
-      await deleteBefore(this.database, horizons, signal);
+  async removeExpired(shards = ALL_SHARDS, signal?: AbortSignal): Promise<void> {
+    await this.deletes.expired(shards, signal);
+    for await (const horizons of this.retention.horizons(idsOf(shards)))
+      await this.deletes.before(horizons, signal);
   }
 
   private async deleteAll(entityId: Uuid): Promise<void> {
-    await deleteEntity(this.database, entityId);
+    await this.deletes.entity(entityId);
     await this.database.query(
       `WITH periods AS (DELETE FROM ts_custody WHERE entity_id = $1)
        DELETE FROM ts_latest WHERE entity_id = $1`,

@@ -6,6 +6,7 @@ import type { ReadBudget } from '../read-budget.js';
 import type { Sight } from '../viewing/sight.js';
 import type { View, Viewer, Views } from '../viewing/viewer.js';
 import type { HistoryWindows } from '../viewing/window.js';
+import type { IdRange, Shards } from '../history/shards.js';
 import type { Order, TimeRange } from '../history/ranges.js';
 
 export const AGGREGATIONS = ['MIN', 'MAX', 'AVG', 'SUM', 'COUNT', 'INCREASE'] as const;
@@ -81,8 +82,8 @@ export abstract class Retention {
   /** By entity, for those that have a TTL. Reads leave out what is older. */
   abstract keptSince(owners: readonly Owner[]): Promise<ReadonlyMap<Uuid, number>>;
 
-  /** In pages, every entity whose old points may be deleted. That can lag behind `keptSince`. */
-  abstract horizons(): AsyncIterable<readonly Horizon[]>;
+  /** In pages, every entity among these whose old points may be deleted. That can lag behind `keptSince`. */
+  abstract horizons(ids: IdRange): AsyncIterable<readonly Horizon[]>;
 }
 
 /** What the thing models say of counters. The app supplies it. */
@@ -170,5 +171,5 @@ export abstract class TimeSeriesStore {
   abstract purgeTenant(tenantId: Uuid): Promise<void>;
 
   /** Frees the space of expired points, which reads already leave out. */
-  abstract removeExpired(signal?: AbortSignal): Promise<void>;
+  abstract removeExpired(shards?: Shards, signal?: AbortSignal): Promise<void>;
 }

@@ -2,6 +2,7 @@ import { arrayLiteral, type Database, type Sql } from '@thornbill/database';
 import type { Uuid } from '@thornbill/model';
 import { nextReceiveTimeUs } from '@thornbill/runtime';
 import { rewritingHistory } from '../history/history-lock.js';
+import { shardOf } from '../history/shards.js';
 import { ALL_TIME } from '../history/ranges.js';
 import type { Owner } from '../owner.js';
 import type { Deletion, OldestPending, SeriesWrite } from './time-series-store.js';
@@ -66,7 +67,7 @@ export async function addTombstones(
   { startTs, endTs, latest }: Deletion,
   receivedUs: number,
 ): Promise<void> {
-  await rewritingHistory(database, async (sql) => {
+  await rewritingHistory(database, shardOf(entityId), async (sql) => {
     await sql.query(RAISE_HORIZON, [receivedUs]);
     await sql.query(ADD, [entityId, tenantId, keys, startTs, endTs, receivedUs, latest !== 'keep']);
   });

@@ -23,9 +23,10 @@ const EACH_IS_NEWER = `NOT EXISTS (
 const WRITE = {
   name: 'series_write',
   text: `
-    WITH tombstones AS MATERIALIZED (SELECT newest_tombstone($5, $13) AS newest), head AS (
-      INSERT INTO ts_head (generation, entity_id, ts, received_us, ttl, data)
-      SELECT (SELECT open_generation()), entity_id, ts, received_us, ttl, data FROM (
+    WITH tombstones AS MATERIALIZED (SELECT newest_tombstone($5, $13) AS newest),
+    open AS MATERIALIZED (SELECT * FROM open_generation()), head AS (
+      INSERT INTO ts_head (generation, slot, entity_id, ts, received_us, ttl, data)
+      SELECT (SELECT generation FROM open), (SELECT slot FROM open), entity_id, ts, received_us, ttl, data FROM (
         SELECT unnest($1::uuid[]), unnest($2::bigint[]), unnest($3::bigint[]), unnest($11::int[]),
           jsonb_array_elements($4), generate_series(1, cardinality($1))
       ) AS incoming (entity_id, ts, received_us, ttl, data, place)

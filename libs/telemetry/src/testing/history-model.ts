@@ -5,9 +5,14 @@ import fc from 'fast-check';
 import { randomUUID } from 'node:crypto';
 import { Compactor } from '../history/compactor.js';
 import { readGenerations } from '../history/generations.js';
+import { HistoryThread } from '../history/history-thread.js';
 import { Aggregator } from '../series/aggregation.js';
 import { PostgresTimeSeriesStore } from '../series/postgres-time-series-store.js';
 import { AGGREGATIONS } from '../series/time-series-store.js';
+
+export const BUILT_WORKER = './dist/thornbill/history-worker.js';
+const thread = new HistoryThread(BUILT_WORKER);
+globalThis.afterAll(() => thread.stop());
 
 const KEYS = ['a', 'b', 'c'];
 const SPAN = 3000;
@@ -25,9 +30,10 @@ export function openStore(database, retention = FOR_EVER, rollOvers = new Map())
     lifecycle,
     counters,
     NO_WINDOWS,
+    thread,
   );
   const save = (write) => whenDone((done) => store.save(write, done));
-  return { store, save, compactor: new Compactor(database, metrics) };
+  return { store, save, compactor: new Compactor(database, thread, metrics) };
 }
 
 // Quarters add up exactly in any order, so sums can be compared for equality.
