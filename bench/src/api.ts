@@ -11,6 +11,7 @@ const IMPORTED = 10_000;
 const SEEDED = 90_000;
 const SUBSCRIBERS = 1000;
 const PUSH_ROUNDS = 5;
+const TEMPERATURE = { type: 'TIME_SERIES', key: 'temperature' };
 
 // Copies of imported devices, each with the latest values of its original.
 const SEED = `
@@ -39,9 +40,40 @@ export async function* measureApi(
   await database.query(SEED);
   await database.query('VACUUM ANALYZE');
 
+  yield* measureLookUps(tenant, (round) => `sensor ${100 + round * 7}`);
+
+  const find = (round: number): Promise<unknown> =>
+    tenant.post('/api/entitiesQuery/find', {
+      ...warmerThan(15 + round),
+      entityFields: [{ type: 'ENTITY_FIELD', key: 'name' }],
+      latestValues: [TEMPERATURE],
+      pageLink: { pageSize: 20, sortOrder: { key: TEMPERATURE, direction: 'DESC' } },
+    });
+  yield ['Entity query by value, median', await timed(11, 0.5, find)];
+  yield [
+    `Publish to push, ${SUBSCRIBERS} subscribers, p99`,
+    inMs(quantileOf(await pushLatencies(tenant, mqttUrl, database), 0.99)),
+  ];
+}
+
+/** On the devices of a `GatewayFleet`. */
+export async function* measureFleetQueries(
+  tenant: RestClient,
+  prefix: string,
+): AsyncGenerator<[string, string]> {
+  yield* measureLookUps(tenant, (round) => `${prefix}-${round}/${round + 10}`);
+  const count = (round: number): Promise<unknown> =>
+    tenant.post('/api/entitiesQuery/count', warmerThan(20 + round / 10));
+  yield ['A count by value, median', await timed(5, 0.5, count)];
+}
+
+async function* measureLookUps(
+  tenant: RestClient,
+  searched: (round: number) => string,
+): AsyncGenerator<[string, string]> {
   const search = (round: number): Promise<Listed> =>
     tenant.get(
-      `/api/tenant/deviceInfos?page=0&pageSize=20&sortProperty=name&textSearch=sensor%20${100 + round * 7}`,
+      `/api/tenant/deviceInfos?page=0&pageSize=20&sortProperty=name&textSearch=${encodeURIComponent(searched(round))}`,
     );
   yield ['Devices by text search, p95', await timed(40, 0.95, search)];
   const { data } = await search(0);
@@ -53,26 +85,14 @@ export async function* measureApi(
       ),
     ),
   ];
+}
 
-  const key = { type: 'TIME_SERIES', key: 'temperature' };
-  const find = (round: number): Promise<unknown> =>
-    tenant.post('/api/entitiesQuery/find', {
-      entityFilter: { type: 'entityType', entityType: 'DEVICE' },
-      keyFilters: [
-        {
-          key,
-          predicate: { type: 'NUMERIC', operation: 'GREATER', value: { defaultValue: 15 + round } },
-        },
-      ],
-      entityFields: [{ type: 'ENTITY_FIELD', key: 'name' }],
-      latestValues: [key],
-      pageLink: { pageSize: 20, sortOrder: { key, direction: 'DESC' } },
-    });
-  yield ['Entity query by value, median', await timed(11, 0.5, find)];
-  yield [
-    `Publish to push, ${SUBSCRIBERS} subscribers, p99`,
-    inMs(quantileOf(await pushLatencies(tenant, mqttUrl, database), 0.99)),
-  ];
+function warmerThan(defaultValue: number): object {
+  const predicate = { type: 'NUMERIC', operation: 'GREATER', value: { defaultValue } };
+  return {
+    entityFilter: { type: 'entityType', entityType: 'DEVICE' },
+    keyFilters: [{ key: TEMPERATURE, predicate }],
+  };
 }
 
 async function importDevices(tenant: RestClient): Promise<void> {

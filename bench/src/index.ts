@@ -3,6 +3,7 @@ export * from './baseline.js';
 export * from './dashboard.js';
 export * from './devices/fleet.js';
 export * from './devices/measure-devices.js';
+export * from './gateway-fleet.js';
 export * from './in-parallel.js';
 export * from './ingest.js';
 export * from './mqtt-device.js';

@@ -3,8 +3,7 @@ import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { type Reading, Sensor } from './sensor.js';
 
-const TOPIC = 'v1/devices/me/telemetry';
-const TOPIC_FIELD = `\0${String.fromCharCode(TOPIC.length)}${TOPIC}`;
+const TOPIC_FIELD = topicField('v1/devices/me/telemetry');
 const PUBLISH_QOS_0 = 0x30;
 const PUBLISH_QOS_1 = 0x32;
 const PUBACK = 0x40;
@@ -60,6 +59,15 @@ export class MqttDevice {
     this.socket.write(this.packet(PUBLISH_QOS_1, '\0\x01'), 'latin1');
   }
 
+  /** Publishes any ASCII text at QoS 1, and resolves once that is acknowledged. */
+  send(topic: string, payload: string): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.onAck = () => resolve();
+      this.onClose = reject;
+      this.socket.write(packetOf(PUBLISH_QOS_1, `${topicField(topic)}\0\x01${payload}`), 'latin1');
+    });
+  }
+
   /** Publishes at QoS 0 as fast as the server reads, until closed. */
   flood(): void {
     const burst = Array.from({ length: 100 }, () => this.packet(PUBLISH_QOS_0, ''));
@@ -75,11 +83,10 @@ export class MqttDevice {
   }
 
   private packet(header: number, packetId: string): string {
-    const body = TOPIC_FIELD + packetId + JSON.stringify(this.dress(this.sensor.next()));
-    const prefix = [header];
-    for (let rest = body.length; rest > 0; rest >>= 7)
-      prefix.push(rest > 127 ? (rest & 127) | 128 : rest);
-    return String.fromCharCode(...prefix) + body;
+    return packetOf(
+      header,
+      TOPIC_FIELD + packetId + JSON.stringify(this.dress(this.sensor.next())),
+    );
   }
 
   private read(bytes: Buffer): void {
@@ -87,4 +94,15 @@ export class MqttDevice {
     this.ackBytes = (this.ackBytes + bytes.length) % PUBACK_BYTES;
     if (this.ackBytes === 0) this.onAck(this);
   }
+}
+
+function topicField(topic: string): string {
+  return `\0${String.fromCharCode(topic.length)}${topic}`;
+}
+
+function packetOf(header: number, body: string): string {
+  const prefix = [header];
+  for (let rest = body.length; rest > 0; rest >>= 7)
+    prefix.push(rest > 127 ? (rest & 127) | 128 : rest);
+  return String.fromCharCode(...prefix) + body;
 }

@@ -13,6 +13,7 @@ import { Command, Option } from 'commander';
 import pg from 'pg';
 import { Deployment, type Shape, SHAPES } from './deployment.js';
 import { withOwnServers } from './own-servers.js';
+import { fleet } from './scenarios/fleet.js';
 import { ingest } from './scenarios/ingest.js';
 import { overload } from './scenarios/overload.js';
 import { payloads } from './scenarios/payloads.js';
@@ -27,6 +28,7 @@ const SCENARIOS = {
   api: [api, {}],
   dashboard: [dashboard, { devices: 1000, seconds: 10 }],
   devices: [devices, { devices: 15_000, seconds: 10 }],
+  fleet: [fleet, { devices: 1_000_000, seconds: 600 }],
   ingest: [ingest, { seconds: 40 }],
   notifications: [notifications, { devices: 2000 }],
   overload: [overload, { seconds: 300 }],

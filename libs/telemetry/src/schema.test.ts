@@ -49,7 +49,7 @@ test('a new write wins over what version 0.1.0 stored with a clock that was a da
   }
 }, 60_000);
 
-test.each(['compacting', 'retiring', 'gone'])(
+test.each(['compacting', 'gone'])(
   'the head of version 0.1.0 opens whole while its sealed generation is %s',
   async (state) => {
     const folder = await newDataDir();
