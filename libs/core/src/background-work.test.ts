@@ -22,6 +22,7 @@ import { AttributeStore, TimeSeriesStore } from '@thornbill/telemetry';
 import { jest } from '@jest/globals';
 import { CoreConsumer } from './core-queue/core-consumer.js';
 import { DeviceActors } from './device-actors/device-actors.js';
+import { DevicePartitions } from './device-state/device-partitions.js';
 import { DeviceStates } from './device-state/device-states.js';
 import { Uptime } from './device-state/uptime.js';
 import { StateStore } from './device-state/state-store.js';
@@ -40,6 +41,7 @@ beforeAll(async () => {
     CoreConsumer,
     { provide: FieldRouter, useValue: { onPartitionGained: () => undefined } },
     DeviceActors,
+    DevicePartitions,
     DeviceStates,
     Uptime,
     StateStore,

@@ -1,6 +1,6 @@
 import type { RuleMessage, Uuid } from '@thornbill/model';
 
-/** How often a transport repeats each session's report. An actor drops one that stays unreported. */
+/** How often a transport repeats each session's report, unless it has very many. An actor drops one that stays unreported. */
 export const SESSION_RENEWAL_MS = 120_000;
 
 /** The whole state of a session, so that a repeat changes nothing. */
@@ -17,6 +17,8 @@ export interface SessionReport {
   readonly isRepeat: boolean;
   /** Lower numbers have been used on this session, and a late reply may still carry one. */
   readonly nextRpcNumber: number;
+  /** It will be repeated within this time. */
+  readonly renewalMs: number;
 }
 
 export interface SessionClosed {

@@ -83,7 +83,7 @@ export class RuleEngine {
       tenantIds: async () =>
         onlyTenant
           ? [onlyTenant]
-          : this.database.retryDuringOutage(() => this.tenants.allIds(systemScope('rule engine'))),
+          : this.database.retryDuringOutage(() => this.selfStartingTenants()),
       loadTenant: (tenantId) => this.database.retryDuringOutage(() => this.loadTenant(tenantId)),
     };
     this.app = this.actors.spawn('rule engine', 'app', (self) => new AppActor(self, services));
@@ -103,6 +103,14 @@ export class RuleEngine {
     this.database
       .retrying(() => this.triggers.fire(ofLifecycle(event)))
       .catch((err: unknown) => this.logger.warn({ err }, 'A notification rule could not be fired'));
+  }
+
+  /** A node without an input makes messages by itself. Other tenants start with their first message. */
+  private selfStartingTenants(): Promise<Uuid[]> {
+    return this.chains.tenantsWithNodes(
+      systemScope('rule engine'),
+      this.catalogue.typesWithoutInput(),
+    );
   }
 
   private async loadTenant(tenantId: Uuid): Promise<TenantDefinition | null> {

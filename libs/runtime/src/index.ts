@@ -8,6 +8,7 @@ export * from './async/linked-list.js';
 export * from './async/mutex.js';
 export * from './async/signal.js';
 export * from './async/time-slice.js';
+export * from './async/timer-wheel.js';
 export * from './async/waiting.js';
 export * from './attachment-headers.js';
 export * from './body-budget.js';

@@ -1,4 +1,5 @@
 export { BATCH_WEIGHT, weightOf } from './batch-weight.js';
+export { ATTRIBUTE_LOG_LIFE_MS } from './attributes/attribute-log.js';
 export * from './attributes/attribute-store.js';
 export * from './history/compactor.js';
 export { HISTORY_WORKER_FILE } from './history/history-thread.js';

@@ -2,7 +2,6 @@ import { openTestDatabase } from '@thornbill/database/testing';
 import { TooLargeError } from '@thornbill/model';
 import { whenDone } from '@thornbill/runtime';
 import { randomBytes, randomUUID } from 'node:crypto';
-import { AttributeCache } from './attributes/attribute-cache.js';
 import { AttributeStore } from './attributes/attribute-store.js';
 import { ALL_TIME } from './history/ranges.js';
 import { CurrentValues } from './querying/current-values.js';
@@ -51,7 +50,7 @@ test('too long a range of large values is refused, and can be counted and export
 
 test('too many large latest values or attributes are refused, but not their keys', async () => {
   const { database, metrics, lifecycle } = context;
-  const attributes = new AttributeStore(database, metrics, lifecycle, new AttributeCache(false));
+  const attributes = new AttributeStore(database, metrics, lifecycle, { ZOOKEEPER_ENABLED: true });
   const current = new CurrentValues(database);
   const scope = 'CLIENT_SCOPE';
   for (const key of KEYS) {

@@ -3,7 +3,6 @@ import { newDataDir } from '@thornbill/database/testing/data-dir';
 import { nextReceiveTimeUs, whenDone } from '@thornbill/runtime';
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
-import { AttributeCache } from './attributes/attribute-cache.js';
 import { AttributeStore } from './attributes/attribute-store.js';
 import { telemetrySchema } from './schema.js';
 import { StoredClocks } from './stored-clocks.js';
@@ -31,7 +30,9 @@ test('a new write wins over what version 0.1.0 stored with a clock that was a da
     const alone = { askForClock: async () => false, announceClock: () => undefined };
     new StoredClocks(database, alone, logger, lifecycle, jobs);
     await lifecycle.start();
-    const attributes = new AttributeStore(database, metrics, lifecycle, new AttributeCache(true));
+    const attributes = new AttributeStore(database, metrics, lifecycle, {
+      ZOOKEEPER_ENABLED: false,
+    });
     const { store, save } = openStore(database);
     const ts = Date.now();
     const write = { ...owner, receivedUs: nextReceiveTimeUs(), values: new Map([['a', 2n]]) };

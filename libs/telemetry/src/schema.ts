@@ -1,5 +1,6 @@
 import type { Schema } from '@thornbill/database';
 import { boundReads } from './migrations/bound-reads.js';
+import { createAttributeLog } from './migrations/create-attribute-log.js';
 import { createCustody } from './migrations/create-custody.js';
 import { createPlatformClock } from './migrations/create-platform-clock.js';
 import { createTelemetryTables } from './migrations/create-telemetry-tables.js';
@@ -19,5 +20,6 @@ export const telemetrySchema: Schema = {
     createCustody,
     inheritCustody,
     shardHistory,
+    createAttributeLog,
   ],
 };

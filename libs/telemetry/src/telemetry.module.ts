@@ -1,7 +1,6 @@
 import { Global, Module } from '@nestjs/common';
 import { ChangeFeedModule } from '@thornbill/change-feed';
-import { Lifecycle, Settings } from '@thornbill/runtime';
-import { AttributeCache } from './attributes/attribute-cache.js';
+import { Lifecycle } from '@thornbill/runtime';
 import { AttributeStore } from './attributes/attribute-store.js';
 import { Compactor } from './history/compactor.js';
 import { HISTORY_WORKER_FILE, HistoryThread } from './history/history-thread.js';
@@ -18,11 +17,6 @@ import { TelemetryWriter } from './telemetry-writer.js';
   imports: [ChangeFeedModule],
   providers: [
     { provide: TimeSeriesStore, useClass: PostgresTimeSeriesStore },
-    {
-      provide: AttributeCache,
-      useFactory: (settings: Settings) => new AttributeCache(!settings.ZOOKEEPER_ENABLED),
-      inject: [Settings],
-    },
     AttributeStore,
     Compactor,
     {

@@ -23,6 +23,7 @@ import { deferred, eventually } from '@thornbill/runtime/testing/waiting';
 import { TelemetryWriter } from '@thornbill/telemetry';
 import { randomUUID } from 'node:crypto';
 import { DeviceActors } from '../device-actors/device-actors.js';
+import { DevicePartitions } from '../device-state/device-partitions.js';
 import { DeviceStates } from '../device-state/device-states.js';
 import { StateStore } from '../device-state/state-store.js';
 import { Uptime } from '../device-state/uptime.js';
@@ -38,6 +39,7 @@ beforeAll(async () => {
     CoreConsumer,
     { provide: FieldRouter, useValue: { onPartitionGained: () => undefined } },
     DeviceActors,
+    DevicePartitions,
     DeviceStates,
     Uptime,
     StateStore,

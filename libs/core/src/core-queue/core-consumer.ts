@@ -57,7 +57,7 @@ export class CoreConsumer {
 
   private async handlerFor(owned: OwnedPartition): Promise<PartitionHandler<CoreMessage>> {
     const deadLetters = await this.deadLetters.writerFor(owned);
-    const partition = new CorePartition(owned.name, deadLetters.fence);
+    const partition = new CorePartition(owned.name, deadLetters.fence, owned.index);
     this.states.adopt(partition);
     this.actors.adopt(partition);
     this.fields.onPartitionGained();

@@ -16,6 +16,7 @@ export class CorePartition implements ChangePartition {
   constructor(
     readonly name: string,
     readonly fence: Fence,
+    readonly index: number,
   ) {}
 
   /** Sessions may exist of which it has not yet heard. */

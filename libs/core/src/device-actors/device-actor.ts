@@ -3,6 +3,7 @@ import type { AttributeUpdate, SessionClosed, SessionReport } from '@thornbill/m
 import { PendingCalls } from '../rpc/pending-calls.js';
 import { DeviceSessions } from './device-sessions.js';
 import type { Address, DeviceMail, DeviceServices, Review, TaskMail } from './mail.js';
+import type { WheelSlot } from '@thornbill/runtime';
 
 const MAX_UNHEARD_UPDATES = 100;
 
@@ -11,6 +12,8 @@ export class DeviceActor implements Actor<DeviceMail> {
   readonly sessions: DeviceSessions;
   /** Made on first use: most devices are never called. */
   calls: PendingCalls | undefined;
+  /** Set while its tenant's actor lets it rest. */
+  slot: WheelSlot<DeviceActor> | undefined;
   /** Kept for sessions that a new owner of the partition has yet to hear of. */
   private unheard: AttributeUpdate[] | undefined;
   private nextRpcNumber = 0;
@@ -29,6 +32,14 @@ export class DeviceActor implements Actor<DeviceMail> {
     const holdsNothing =
       this.sessions.all.length === 0 && !this.calls?.size && this.unreadTasks === 0;
     return holdsNothing && !this.wasUsed && !this.address.partition.isNew;
+  }
+
+  /** Until then, a review would change nothing, unless it gets mail first. */
+  get restsUntil(): number {
+    const isRestless =
+      this.unreadTasks > 0 || this.unheard !== undefined || Boolean(this.calls?.size);
+    const { all } = this.sessions;
+    return isRestless || all.length === 0 ? 0 : Math.min(...all.map(({ expiresAt }) => expiresAt));
   }
 
   /** Counted as it is sent, so that the actor is not taken for idle with a task in its mailbox. */

@@ -2,7 +2,8 @@ import { SESSION_RENEWAL_MS, type SessionReport, type ToSession } from '@thornbi
 import { HANDOVER_MS } from '../core-queue/core-partition.js';
 import type { Address, DeviceServices } from './mail.js';
 
-const LEASE_MS = 2.5 * SESSION_RENEWAL_MS;
+/** A session outlasts one lost renewal. */
+const RENEWALS_PER_LEASE = 2.5;
 
 export interface KnownSession {
   readonly id: string;
@@ -55,13 +56,17 @@ export class DeviceSessions {
     return session;
   }
 
-  update(session: KnownSession, { wantsAttributes, wantsRpc, isRepeat }: SessionReport): void {
+  update(
+    session: KnownSession,
+    { wantsAttributes, wantsRpc, isRepeat, renewalMs }: SessionReport,
+  ): void {
     const { openedAt: ownedSince } = this.address.partition;
     // The backlog also holds sessions that died with their process. One that lives is reported again.
     const isUnproven =
       !isRepeat && session.openedAt < ownedSince && session.expiresAt <= ownedSince + HANDOVER_MS;
+    const leaseMs = RENEWALS_PER_LEASE * (renewalMs || SESSION_RENEWAL_MS);
     session.expiresAt =
-      isUnproven && this.address.partition.isNew ? ownedSince + HANDOVER_MS : Date.now() + LEASE_MS;
+      isUnproven && this.address.partition.isNew ? ownedSince + HANDOVER_MS : Date.now() + leaseMs;
     session.wantsAttributes = wantsAttributes;
     session.wantsRpc = wantsRpc;
   }

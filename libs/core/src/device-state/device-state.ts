@@ -1,6 +1,7 @@
 import type { StateReport } from '@thornbill/messages';
 import { type STATE_KEYS, STATE_TIME_KEYS, type Uuid } from '@thornbill/model';
 import type { CorePartition } from '../core-queue/core-partition.js';
+import type { WheelSlot } from '@thornbill/runtime';
 
 export type StateKey = (typeof STATE_KEYS)[number];
 
@@ -45,7 +46,8 @@ export class DeviceState {
   savedActivityTime: number;
   /** Whether the device's actor knows of a connection. */
   hasConnection = false;
-  timer: NodeJS.Timeout | undefined;
+  /** Set while it waits for its deadline. */
+  slot: WheelSlot<DeviceState> | undefined;
   /** The activity time is as it was stored, and the true one may be later. */
   private mayBeStale = true;
   /** When its times were last found to be in the future. */

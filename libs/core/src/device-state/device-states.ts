@@ -7,13 +7,14 @@ import {
   afterAll,
   BatchLoader,
   type Done,
-  GroupCommit,
   Jobs,
   Lifecycle,
   type Log,
   Logger,
+  Mutex,
   Settings,
   throttledWarning,
+  TimerWheel,
   whenDone,
 } from '@thornbill/runtime';
 import type { CorePartition } from '../core-queue/core-partition.js';
@@ -24,6 +25,7 @@ import {
   type StoredDevice,
 } from './device-state.js';
 import { Uptime } from './uptime.js';
+import { DevicePartitions } from './device-partitions.js';
 import { StateStore } from './state-store.js';
 
 const FLUSH_PERIOD_MS = 1000;
@@ -33,7 +35,6 @@ const ACTIVITY_WRITES_PER_FLUSH = 200;
 const REPORT_TRAVEL_MS = 250;
 const CATCH_UP_MS = 2000;
 const ORPHAN_PERIOD_MS = 15_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const ACTIVITY: StateChange = { keys: ['lastActivityTime'] };
 
 interface Located {
@@ -43,7 +44,7 @@ interface Located {
 
 type Step = (state: DeviceState, now: number) => (StateChange | undefined)[];
 
-/** The state of every device in this process's partitions, with a timer for each that can turn inactive. */
+/** The state of every device in this process's partitions, with a deadline for each that can turn inactive. */
 @Injectable()
 export class DeviceStates {
   private readonly partitions = new Map<string, CorePartition>();
@@ -58,15 +59,14 @@ export class DeviceStates {
     maxWeight: 1000,
     load: (ids) => this.store.read(ids),
   });
-  /** Partitions come several at a time, and share one pass over the devices. */
-  private readonly scans = new GroupCommit<CorePartition>({
-    maxWeight: Infinity,
-    write: (batch) => this.scan(batch),
-  });
+  private readonly deadlines = new TimerWheel<DeviceState>((state) => this.watch(state));
+  private readonly scans = new Mutex();
+  private readonly renames = new Mutex();
   private readonly warn: Log;
 
   constructor(
     private readonly store: StateStore,
+    private readonly placement: DevicePartitions,
     private readonly uptime: Uptime,
     private readonly topics: Topics,
     private readonly settings: Settings,
@@ -80,9 +80,11 @@ export class DeviceStates {
     bus.on('entityChanged', ({ entityId: { entityType, id }, deleted }) => {
       if (entityType === 'DEVICE' && deleted) this.forget(id);
       else if (entityType === 'DEVICE') this.reload(id);
-      else if (entityType === 'DEVICE_PROFILE' || entityType === 'TENANT')
+      else if (entityType === 'DEVICE_PROFILE')
+        this.inTurn(this.renames, () => this.renameType(id));
+      else if (entityType === 'TENANT' && deleted)
         for (const { device } of this.states.values())
-          if (device.profileId === id || device.tenantId === id) this.reload(device.id);
+          if (device.tenantId === id) this.forget(device.id);
     });
     tasks.timeoutChanges.listen(({ entityId }) =>
       whenDone((done) => this.reload(entityId.id, done)),
@@ -108,7 +110,7 @@ export class DeviceStates {
   adopt(partition: CorePartition): void {
     partition.catchingUpUntil = performance.now() + CATCH_UP_MS;
     this.partitions.set(partition.name, partition);
-    this.scans.add(partition, this.warnIfFailed);
+    this.inTurn(this.scans, () => this.scan(partition));
   }
 
   release(partition: CorePartition): void {
@@ -177,7 +179,7 @@ export class DeviceStates {
   private forget(deviceId: Uuid): void {
     const state = this.states.get(deviceId);
     if (state === undefined) return;
-    clearTimeout(state.timer);
+    state.slot?.delete(state);
     this.unsaved.delete(state);
     this.overdue.delete(state);
     this.states.delete(deviceId);
@@ -223,15 +225,15 @@ export class DeviceStates {
     const unsavedMs = state.lastActivityTime - state.savedActivityTime;
     if (unsavedMs >= state.maxUnsavedMs) changes.push(ACTIVITY);
     else if (unsavedMs > 0) this.unsaved.add(state);
-    if (state.timer === undefined) this.watch(state);
+    if (state.slot === undefined) this.watch(state);
     if (changes.length === 0) done?.();
     else void this.store.save(state, changes).then(done);
   }
 
-  /** Activity does not touch the timer, which on firing looks whether the deadline has moved. */
+  /** Activity does not touch the wheel. When that calls, this looks whether the deadline has moved. */
   private watch(state: DeviceState): void {
-    clearTimeout(state.timer);
-    state.timer = undefined;
+    state.slot?.delete(state);
+    state.slot = undefined;
     this.overdue.delete(state);
     const now = Date.now();
     const rewound = state.rewind(now);
@@ -240,8 +242,7 @@ export class DeviceStates {
     if (dueAt === undefined) return;
     const catchUpMs = state.partition.catchingUpUntil - performance.now();
     const leftMs = Math.max(dueAt + this.graceMs - now, catchUpMs);
-    if (leftMs > 0)
-      state.timer = setTimeout(() => this.watch(state), Math.min(leftMs, LONGEST_TIMER_MS));
+    if (leftMs > 0) state.slot = this.deadlines.add(state, leftMs);
     else if (this.uptime.until < dueAt) this.overdue.add(state);
     else void this.store.save(state, [state.expire(now)]);
   }
@@ -267,16 +268,26 @@ export class DeviceStates {
     this.watch(state);
   }
 
-  private async scan(partitions: readonly CorePartition[]): Promise<void> {
-    for await (const ids of this.store.allIds()) {
-      const own = ids.flatMap((deviceId) => {
-        const { name } = this.topics.core(deviceId);
-        const partition = partitions.find((each) => each.isOpen && each.name === name);
-        return partition && !this.states.has(deviceId) ? { deviceId, partition } : [];
-      });
-      await Promise.all(own.map((located) => this.read(located)));
-      if (!partitions.some(({ isOpen }) => isOpen)) return;
+  private async scan(partition: CorePartition): Promise<void> {
+    if (!partition.isOpen) return;
+    for await (const ids of this.placement.idsIn(partition.index)) {
+      const unknown = ids.filter((id) => !this.states.has(id));
+      await Promise.all(unknown.map((deviceId) => this.read({ deviceId, partition })));
+      if (this.partitions.get(partition.name) !== partition) return;
     }
+  }
+
+  /** A device's type is its profile's name. */
+  private async renameType(profileId: Uuid): Promise<void> {
+    const type = await this.store.profileName(profileId);
+    if (type === undefined) return;
+    for (const state of this.states.values())
+      if (state.device.profileId === profileId && state.device.type !== type)
+        state.device = { ...state.device, type };
+  }
+
+  private inTurn(turns: Mutex, work: () => Promise<void>): void {
+    turns.run(work).catch((error: unknown) => this.warnIfFailed(toError(error)));
   }
 
   private async flush(): Promise<void> {

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@thornbill/database';
 import { RuleMessages } from '@thornbill/entities';
-import { BEFORE_ALL_IDS, deriveId, STATE_KEYS, type Uuid, type Value } from '@thornbill/model';
+import { deriveId, STATE_KEYS, type Uuid, type Value } from '@thornbill/model';
 import { ofActivity, Triggers } from '@thornbill/notifications';
 import {
   KeyedMutex,
@@ -15,7 +15,6 @@ import {
 import { shortAttributes, TelemetryWriter } from '@thornbill/telemetry';
 import { type DeviceState, type StateChange, type StoredDevice } from './device-state.js';
 
-const IDS_PER_PAGE = 5000;
 const ACTIVITIES: Partial<Record<string, 'ACTIVE' | 'INACTIVE'>> = {
   ACTIVITY_EVENT: 'ACTIVE',
   INACTIVITY_EVENT: 'INACTIVE',
@@ -38,18 +37,12 @@ export class StateStore {
     this.warn = throttledWarning(logger);
   }
 
-  async *allIds(): AsyncGenerator<Uuid[]> {
-    for (let after: Uuid | undefined = BEFORE_ALL_IDS; after !== undefined;) {
-      const values: Uuid[] = [after];
-      const rows = await this.database.retryDuringOutage(() =>
-        this.database.query<{ id: Uuid }>(
-          `SELECT id FROM device WHERE id > $1 ORDER BY id LIMIT ${IDS_PER_PAGE}`,
-          values,
-        ),
-      );
-      yield rows.map(({ id }) => id);
-      after = rows[IDS_PER_PAGE - 1]?.id;
-    }
+  /** Undefined if there is no such profile. */
+  async profileName(id: Uuid): Promise<string | undefined> {
+    const [profile] = await this.database.retrying(() =>
+      this.database.query<{ name: string }>('SELECT name FROM device_profile WHERE id = $1', [id]),
+    );
+    return profile?.name;
   }
 
   /** In the order of the ids. */

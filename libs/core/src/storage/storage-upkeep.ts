@@ -1,7 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { Topics } from '@thornbill/queue';
 import { Jobs, Mutex } from '@thornbill/runtime';
-import { Compactor, type Shards, shareOfShards, TimeSeriesStore } from '@thornbill/telemetry';
+import {
+  ATTRIBUTE_LOG_LIFE_MS,
+  AttributeStore,
+  Compactor,
+  type Shards,
+  shareOfShards,
+  TimeSeriesStore,
+} from '@thornbill/telemetry';
 
 const COMPACTION_PERIOD_MS = 10_000;
 const EXPIRY_PERIOD_MS = 3600_000;
@@ -9,7 +16,13 @@ const EXPIRY_PERIOD_MS = 3600_000;
 /** Each tb-core looks after the shards of history that go with its partitions. */
 @Injectable()
 export class StorageUpkeep {
-  constructor(compactor: Compactor, store: TimeSeriesStore, { coreQueue }: Topics, jobs: Jobs) {
+  constructor(
+    compactor: Compactor,
+    store: TimeSeriesStore,
+    attributes: AttributeStore,
+    { coreQueue }: Topics,
+    jobs: Jobs,
+  ) {
     const addSharded = (
       name: string,
       periodMs: number,
@@ -30,6 +43,12 @@ export class StorageUpkeep {
       periodMs: COMPACTION_PERIOD_MS,
       scope: 'cluster',
       run: () => compactor.rotate(),
+    });
+    jobs.add({
+      name: 'attribute log',
+      periodMs: ATTRIBUTE_LOG_LIFE_MS,
+      scope: 'cluster',
+      run: () => attributes.trimLog(),
     });
     addSharded('compaction', COMPACTION_PERIOD_MS, (shards, signal) =>
       compactor.compact(shards, signal),

@@ -4,6 +4,7 @@ import { credentialsTable } from './device-credentials.js';
 import { DeviceTransfer } from './device-transfer.js';
 import { deviceKind } from './device.js';
 import { DeviceService } from './device.service.js';
+import { createDevicePartitions } from './migrations/create-device-partitions.js';
 import { createListening } from './migrations/create-listening.js';
 
 export * from './cached-devices.js';
@@ -25,8 +26,9 @@ export const devicesFeature = new Feature({
   kinds: [deviceKind],
   tables: [
     { table: credentialsTable, deletion: 'cascade', onTransfer: 'keep' },
+    { table: 'device_partition', deletion: 'cascade', onTransfer: 'keep' },
     { table: 'platform_listening', deletion: 'manual' },
   ],
-  migrations: [createListening],
+  migrations: [createListening, createDevicePartitions],
   services: [CachedDevices, DeviceService, DeviceTransfer],
 });

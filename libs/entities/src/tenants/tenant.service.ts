@@ -78,12 +78,6 @@ export class TenantService extends EntityService<Tenant> {
     return tenant;
   }
 
-  async allIds(scope: Scope): Promise<Uuid[]> {
-    requireSystem(scope);
-    const rows = await this.database.query<{ id: Uuid }>('SELECT id FROM tenant ORDER BY id');
-    return rows.map(({ id }) => id);
-  }
-
   /** Those of the tenant's profile. A tenant that is gone has none. */
   async limits(scope: Scope): Promise<TenantLimits> {
     return (await readLimits(this.database, tenantIdOf(scope))) ?? NO_LIMITS;

@@ -53,6 +53,11 @@ export class NodeCatalogue extends NodeTypes {
     };
   }
 
+  typesWithoutInput(): string[] {
+    const descriptors = [...this.classes.values()].map(descriptorOf);
+    return descriptors.filter(({ hasInput }) => hasInput === false).map(({ type }) => type);
+  }
+
   actsOnce({ type }: ConfiguredNode): boolean {
     const known = this.classes.get(type);
     return known !== undefined && descriptorOf(known).actsOnce === true;

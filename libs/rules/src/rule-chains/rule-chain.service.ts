@@ -4,6 +4,7 @@ import {
   EntityService,
   type Fields,
   Persistence,
+  requireSystem,
   type Scope,
   staysDefault,
   type Target,
@@ -145,6 +146,16 @@ export class RuleChainService extends EntityService<RuleChain> {
       firstNodeId: row.firstNodeId ?? undefined,
       nodes: row.nodes.map((node) => this.withMode(this.box.opened(node))),
     }));
+  }
+
+  async tenantsWithNodes(scope: Scope, types: readonly string[]): Promise<Uuid[]> {
+    requireSystem(scope);
+    const rows = await this.database.query<{ id: Uuid }>(
+      `SELECT DISTINCT tenant_id AS id FROM rule_chain
+       WHERE id IN (SELECT rule_chain_id FROM rule_node WHERE type = ANY($1))`,
+      [types],
+    );
+    return rows.map(({ id }) => id);
   }
 
   protected override beforeDelete(

@@ -21,16 +21,11 @@ interface Reservation {
   readonly tenantId: Uuid;
 }
 
-/**
- * Attributes that devices and rule nodes have read, by entity, scope and key. It is exact only in a process
- * that makes every write itself, so anywhere else it keeps nothing.
- */
+/** Attributes that devices and rule nodes have read, by entity, scope and key. */
 export class AttributeCache {
   private readonly entries = new LRUCache<string, CachedAttribute | Reservation>({
     maxSize: MAX_WEIGHT,
   });
-
-  constructor(private readonly isOnlyWriter: boolean) {}
 
   get(identity: string, tenantId: Uuid): CachedAttribute | undefined {
     const entry = this.entries.get(identity);
@@ -38,8 +33,7 @@ export class AttributeCache {
   }
 
   /** To be called before a read. What it gives keeps the result, unless a write has ended meanwhile. */
-  reserve(identity: string, tenantId: Uuid): ((held: Held | undefined) => void) | undefined {
-    if (!this.isOnlyWriter) return undefined;
+  reserve(identity: string, tenantId: Uuid): (held: Held | undefined) => void {
     const reservation: Reservation = { tenantId };
     this.entries.set(identity, reservation, { size: sizeOf(identity) });
     return (held) => {
@@ -51,6 +45,10 @@ export class AttributeCache {
   /** To be called when a write has ended, and before anybody hears of it. */
   invalidate(identities: Iterable<string>): void {
     if (this.entries.size > 0) for (const identity of identities) this.entries.delete(identity);
+  }
+
+  clear(): void {
+    if (this.entries.size > 0) this.entries.clear();
   }
 
   /** For a write whose rows are too many to list. */

@@ -1,19 +1,18 @@
+import { jest } from '@jest/globals';
 import { openTestDatabase } from '@thornbill/database/testing';
-import { whenDone } from '@thornbill/runtime';
+import { nextReceiveTimeUs, whenDone } from '@thornbill/runtime';
 import { randomUUID } from 'node:crypto';
 import { telemetrySchema } from '../schema.js';
 import { AttributeCache } from './attribute-cache.js';
+import { ATTRIBUTE_LOG_LIFE_MS } from './attribute-log.js';
 import { AttributeStore } from './attribute-store.js';
 
 let context, store, owner;
 beforeAll(async () => {
   context = await openTestDatabase([telemetrySchema]);
-  store = new AttributeStore(
-    context.database,
-    context.metrics,
-    context.lifecycle,
-    new AttributeCache(true),
-  );
+  store = new AttributeStore(context.database, context.metrics, context.lifecycle, {
+    ZOOKEEPER_ENABLED: false,
+  });
 }, 60_000);
 afterAll(() => context.close());
 beforeEach(() => {
@@ -110,12 +109,61 @@ describe('reads for rule nodes and devices', () => {
     expect(await findCached()).toEqual([{ ...names[0], value: 'two', lastUpdateTs: 2 }]);
   });
 
-  test('keep nothing that a write overtook, and nothing where others write too', () => {
-    const [cache, shared] = [new AttributeCache(true), new AttributeCache(false)];
+  test('keep nothing that a write overtook', () => {
+    const cache = new AttributeCache();
     const fill = cache.reserve('a', 'tenant');
     cache.invalidate(['a']);
     fill('old');
-    shared.reserve('a', 'tenant')?.('value');
-    expect([cache.get('a', 'tenant'), shared.get('a', 'tenant')]).toEqual([undefined, undefined]);
+    expect(cache.get('a', 'tenant')).toBeUndefined();
+  });
+
+  test("are cached in a cluster too, and see each of another process's writes at once", async () => {
+    const { database, metrics } = context;
+    const [reader, writer] = [1, 2].map(
+      () => new AttributeStore(database, metrics, { add() {} }, { ZOOKEEPER_ENABLED: true }),
+    );
+    const write = (value, key = 'a', scope = 'CLIENT_SCOPE') =>
+      whenDone((done) =>
+        writer.save(
+          { ...owner, scope, receivedUs: nextReceiveTimeUs(), values: new Map([[key, value]]) },
+          done,
+        ),
+      );
+    const behindItsBack = () =>
+      database.query(`UPDATE attribute SET value = '"unlogged"' WHERE entity_id = $1`, [
+        owner.entityId,
+      ]);
+    const seen = [];
+    for (const change of [
+      () => write('one'),
+      behindItsBack,
+      () => write('two'),
+      () =>
+        database.transaction((sql) => writer.setIn(sql, { ...owner, ...names[0], value: 'three' })),
+      () => writer.purge(owner),
+      () => write('four'),
+      () => writer.purgeTenant(owner.tenantId),
+    ]) {
+      await change();
+      seen.push(...(await reader.read(owner, names)));
+    }
+    expect(seen).toEqual(['one', 'one', 'two', 'three', undefined, 'four', undefined]);
+
+    const active = [{ scope: 'SERVER_SCOPE', key: 'active' }];
+    for (const value of [true, false]) {
+      await write(value, 'active', 'SERVER_SCOPE');
+      expect(await reader.read(owner, active)).toEqual([value]);
+    }
+
+    // The log is trimmed before the reader looks again, which it knows by how long it was away.
+    await write('five');
+    await writer.trimLog();
+    const later = jest
+      .spyOn(performance, 'now')
+      .mockReturnValue(performance.now() + ATTRIBUTE_LOG_LIFE_MS);
+    await writer.trimLog();
+    expect(await database.query('SELECT FROM ts_attribute_log')).toEqual([]);
+    expect(await reader.read(owner, names)).toEqual(['five']);
+    later.mockRestore();
   });
 });

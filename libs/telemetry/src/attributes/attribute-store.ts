@@ -8,6 +8,7 @@ import {
   Metrics,
   nextReceiveTimeUs,
   receiveClock,
+  Settings,
 } from '@thornbill/runtime';
 import { BATCH_WEIGHT, weightOf } from '../batch-weight.js';
 import type { TimeRange } from '../history/ranges.js';
@@ -17,6 +18,7 @@ import type { StampedValue } from '../series/time-series-store.js';
 import { fromStored, toStored } from '../stored-value.js';
 import { seesAttribute, type View, wholeView } from '../viewing/viewer.js';
 import { AttributeCache, type Held } from './attribute-cache.js';
+import { AttributeLog } from './attribute-log.js';
 
 export interface Attribute extends AttributeName, Held {}
 
@@ -100,6 +102,7 @@ const IS_UNCHANGED = '$7 AND held.value::text = excluded.value::text';
 const WRITE = {
   name: 'attribute_write',
   text: `
+    WITH logged AS (INSERT INTO ts_attribute_log (identities) SELECT $10 WHERE cardinality($10::text[]) > 0)
     INSERT INTO attribute AS held (entity_id, scope, key, tenant_id, received_us, changed_us, last_update_ts, value)
     SELECT entity_id, scope, key, coalesce(to_id, tenant_id), received_us, received_us, ts, nullif(value, 'null')
     FROM ROWS FROM (
@@ -151,6 +154,8 @@ const COPIED = 'scope, key, last_update_ts AS "lastUpdateTs", value::text AS sto
 
 @Injectable()
 export class AttributeStore {
+  private readonly cache = new AttributeCache();
+  private readonly log: AttributeLog | undefined;
   private readonly everyWrite = this.writer(false);
   private readonly changesOnly = this.writer(true);
   private readonly reads = new BatchLoader<AttributeRead, Found>({
@@ -164,8 +169,9 @@ export class AttributeStore {
     private readonly database: Database,
     private readonly metrics: Metrics,
     lifecycle: Lifecycle,
-    private readonly cache: AttributeCache,
+    { ZOOKEEPER_ENABLED: hasOtherWriters }: Settings,
   ) {
+    this.log = hasOtherWriters ? new AttributeLog(database, this.cache) : undefined;
     lifecycle.add('services', {
       stop: () => Promise.all([this.everyWrite.idle(), this.changesOnly.idle()]),
     });
@@ -218,25 +224,21 @@ export class AttributeStore {
   ): Promise<Attribute[]> {
     const sorted = [...new Set(keys)].sort();
     const names = scopes.flatMap((scope) => sorted.map((key) => ({ scope, key })));
-    const found =
-      this.cached(owner, names) ??
-      (await this.caching(owner, names, async () => {
-        const rows = await this.find(wholeView(owner), scopes, keys);
-        const byName = new Map(rows.map((row) => [row.scope + row.key, row]));
-        return names.map(({ scope, key }) => byName.get(scope + key));
-      }));
+    const found = await this.caching(owner, names, async () => {
+      const rows = await this.find(wholeView(owner), scopes, keys);
+      const byName = new Map(rows.map((row) => [row.scope + row.key, row]));
+      return names.map(({ scope, key }) => byName.get(scope + key));
+    });
     return names.flatMap((name, index) => (found[index] ? { ...name, ...found[index] } : []));
   }
 
   /** A value for each name, in their order. Batched, and an outage is waited out. */
   async read(owner: Owner, names: readonly AttributeName[]): Promise<(Value | undefined)[]> {
-    const known =
-      this.cached(owner, names) ??
-      (await this.caching(owner, names, async () =>
-        (await this.reads.load({ ...owner, names })).map(
-          (held) => held && { value: held.value, lastUpdateTs: held.lastUpdateTs },
-        ),
-      ));
+    const known = await this.caching(owner, names, async () =>
+      (await this.reads.load({ ...owner, names })).map(
+        (held) => held && { value: held.value, lastUpdateTs: held.lastUpdateTs },
+      ),
+    );
     return known.map((held) => held?.value);
   }
 
@@ -248,7 +250,7 @@ export class AttributeStore {
 
   /** As `read` without waiting, or undefined if only `read` can tell. */
   peek(owner: Owner, names: readonly AttributeName[]): (Value | undefined)[] | undefined {
-    return this.cached(owner, names)?.map((held) => held?.value);
+    return this.log ? undefined : this.cached(owner, names)?.map((held) => held?.value);
   }
 
   /** False if the attribute has that value already. */
@@ -303,7 +305,13 @@ export class AttributeStore {
 
   async purgeTenant(tenantId: Uuid): Promise<void> {
     await this.database.query('DELETE FROM attribute WHERE tenant_id = $1', [tenantId]);
+    await this.log?.add(this.database, null);
     this.cache.invalidateTenant(tenantId);
+  }
+
+  /** Frees the space of what a cluster's caches have learnt of each other's writes. */
+  async trimLog(): Promise<void> {
+    await this.log?.trim();
   }
 
   /** Drops the rows that it wrote from the cache, and gives their `columns`. */
@@ -317,7 +325,9 @@ export class AttributeStore {
       `${statement} RETURNING ${['entity_id || scope || key AS identity', ...columns].join()}`,
       values,
     );
-    const invalidate = (): void => this.cache.invalidate(rows.map(({ identity }) => identity));
+    const identities = rows.map(({ identity }) => identity);
+    await this.log?.add(transaction, identities);
+    const invalidate = (): void => this.cache.invalidate(identities);
     transaction.afterCommit(invalidate);
     // A commit whose answer was lost looks like a rollback.
     transaction.afterRollback(() => Promise.resolve().then(invalidate));
@@ -337,16 +347,21 @@ export class AttributeStore {
     return found;
   }
 
+  /** From memory, or else from `load`. */
   private async caching(
-    { tenantId, entityId }: Owner,
+    owner: Owner,
     names: readonly AttributeName[],
     load: () => Promise<(Held | undefined)[]>,
   ): Promise<(Held | undefined)[]> {
-    const fills = names.map(({ scope, key }) =>
-      this.cache.reserve(entityId + scope + key, tenantId),
-    );
+    const { log } = this;
+    const identities = names.map(({ scope, key }) => owner.entityId + scope + key);
+    if (log && !(identities.every((each) => log.covers(each)) && (await log.catchUp())))
+      return load();
+    const known = this.cached(owner, names);
+    if (known) return known;
+    const fills = identities.map((identity) => this.cache.reserve(identity, owner.tenantId));
     const found = await load();
-    for (const [index, fill] of fills.entries()) fill?.(found[index]);
+    for (const [index, fill] of fills.entries()) fill(found[index]);
     return found;
   }
 
@@ -385,6 +400,7 @@ export class AttributeStore {
     this.metrics.recordBatch('attributes', batch.length);
     const newest = newestOfEach(batch);
     const rows = [...newest.values()];
+    const { log } = this;
     const now = Date.now();
     for (const { write } of batch) receiveClock.advanceTo(write.receivedUs);
     const values = [
@@ -397,6 +413,7 @@ export class AttributeStore {
       onlyOnChange,
       arrayLiteral(rows.map(({ write }) => write.receivedAt ?? now)),
       arrayLiteral(rows.map(({ write }) => Number(write.followsTransfer ?? false))),
+      log && [...newest.keys()].filter((identity) => log.covers(identity)),
     ];
     const written = await this.database.retryDuringOutage(() =>
       this.database.query<{ changed: string | null }>(WRITE, values),

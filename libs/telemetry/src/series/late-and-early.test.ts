@@ -2,7 +2,6 @@ import { jest } from '@jest/globals';
 import { openTestDatabase } from '@thornbill/database/testing';
 import { expiryClock, whenDone } from '@thornbill/runtime';
 import { randomUUID } from 'node:crypto';
-import { AttributeCache } from '../attributes/attribute-cache.js';
 import { AttributeStore } from '../attributes/attribute-store.js';
 import { ALL_TIME } from '../history/ranges.js';
 import { telemetrySchema } from '../schema.js';
@@ -109,7 +108,7 @@ describe('a deleted range', () => {
 
 test("a deleted entity's queued messages leave no rows", async () => {
   const { database, metrics, lifecycle } = context;
-  const attributes = new AttributeStore(database, metrics, lifecycle, new AttributeCache(true));
+  const attributes = new AttributeStore(database, metrics, lifecycle, { ZOOKEEPER_ENABLED: false });
   await store.purge(owner);
   const write = { ...owner, receivedUs: Date.now() * 1000, values: new Map([['a', 1n]]) };
   await saveWrite({ ...write, ts: 1 });
@@ -120,7 +119,7 @@ test("a deleted entity's queued messages leave no rows", async () => {
 
 test("a device's queued readings follow it to each new tenant, and nobody else's do", async () => {
   const { database, metrics, lifecycle } = context;
-  const attributes = new AttributeStore(database, metrics, lifecycle, new AttributeCache(true));
+  const attributes = new AttributeStore(database, metrics, lifecycle, { ZOOKEEPER_ENABLED: false });
   const [first, second, third, stranger] = [
     owner.tenantId,
     randomUUID(),

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { Device } from '../device.js';
 import type { Downlink } from '../payloads/payload-format.js';
 import type { Refusal } from '../refusals.js';
+import type { WheelSlot } from '@thornbill/runtime';
 
 export type PushKind = 'attributes' | 'rpc';
 
@@ -36,8 +37,8 @@ export class DeviceSession {
   isStale = false;
   isRefreshing = false;
   isOpen = true;
-  /** Whether the device's actor has been told of it. */
-  isReported = false;
+  /** Set once the device's actor has been told of it. */
+  renewal: WheelSlot<DeviceSession> | undefined;
   wantsAttributes = false;
   wantsRpc = false;
   nextRpcNumber = 0;
@@ -49,4 +50,8 @@ export class DeviceSession {
     readonly access: Access,
     readonly owner: SessionOwner,
   ) {}
+
+  get isReported(): boolean {
+    return this.renewal !== undefined;
+  }
 }

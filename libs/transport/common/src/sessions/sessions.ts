@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { type EntityChanged, SESSION_RENEWAL_MS } from '@thornbill/messages';
 import type { Protocol, Uuid } from '@thornbill/model';
 import { ServiceBus } from '@thornbill/queue';
-import { type Done, Jobs, Metrics, Self } from '@thornbill/runtime';
+import { type Done, Metrics, Self, TimerWheel } from '@thornbill/runtime';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Admission } from '../admission.js';
 import { Authenticator, type Credentials } from '../authenticator.js';
@@ -17,8 +17,8 @@ const RETRY_PAUSE_MS = 1000;
 /** A paused device may give up and connect again, each time leaving a connection with unread data. */
 const MAX_SESSIONS_WHILE_BUSY = 10;
 const MAX_SESSIONS_PER_DEVICE = 1000;
-/** Renewals go out a share at a time. */
-const RENEWAL_SHARES = 60;
+/** A process with more sessions than this allows for renews each less often. */
+const RENEWALS_PER_SECOND = 500;
 
 /** The sessions of this process, kept in step with their devices, and their actors with them. */
 @Injectable()
@@ -27,7 +27,9 @@ export class Sessions {
   private readonly byId = new Map<Uuid, DeviceSession>();
   private readonly counts = new Map<Protocol, number>();
   private readonly changes = new RecentChanges();
-  private renewals = 0;
+  private readonly renewals = new TimerWheel<DeviceSession>((session) =>
+    this.report(session, true),
+  );
 
   constructor(
     private readonly authenticator: Authenticator,
@@ -36,7 +38,6 @@ export class Sessions {
     private readonly core: CoreLink,
     private readonly self: Self,
     bus: ServiceBus,
-    jobs: Jobs,
     metrics: Metrics,
   ) {
     bus.on('entityChanged', (change) => this.follow(change));
@@ -48,15 +49,6 @@ export class Sessions {
       this.repeat(() => true);
       // Not marked stale: most likely nothing changed, and tb-core may be away for long.
       for (const session of this.all()) void this.refresh(session);
-    });
-    jobs.add({
-      name: 'session renewal',
-      periodMs: SESSION_RENEWAL_MS / RENEWAL_SHARES,
-      scope: 'process',
-      run: () => {
-        const share = this.renewals++ % RENEWAL_SHARES;
-        this.repeat(({ openedAt }) => openedAt % RENEWAL_SHARES === share);
-      },
     });
     metrics.gauge('transport_connections', 'Devices connected.', ['protocol'], () =>
       Array.from(this.counts, ([protocol, count]) => [{ protocol }, count] as const),
@@ -113,6 +105,7 @@ export class Sessions {
     if (others.length === 0) this.byDevice.delete(device.id);
     else this.byDevice.set(device.id, others);
     this.byId.delete(sessionId);
+    session.renewal?.delete(session);
     this.count(access, -1);
     for (const timer of session.calls?.values() ?? []) clearTimeout(timer);
     const { isConnection } = access;
@@ -138,7 +131,10 @@ export class Sessions {
       done?.();
       return;
     }
-    session.isReported = true;
+    const renewalMs = Math.max(SESSION_RENEWAL_MS, (1000 * this.byId.size) / RENEWALS_PER_SECOND);
+    session.renewal?.delete(session);
+    // At a random time, or sessions that opened together would all be renewed together.
+    session.renewal = this.renewals.add(session, renewalMs * (1 - Math.random() / 2));
     const { id: sessionId, openedAt, wantsAttributes, wantsRpc, nextRpcNumber } = session;
     const [{ serviceId }, { isConnection }] = [this.self, session.access];
     this.core.send(
@@ -153,6 +149,7 @@ export class Sessions {
         wantsRpc,
         isRepeat,
         nextRpcNumber,
+        renewalMs,
       },
       done,
     );
