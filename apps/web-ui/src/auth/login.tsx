@@ -12,17 +12,20 @@ import { Card, focusFirstInput, submitButton } from './card.js';
 import { keepWantedPage, type ProviderButton } from './login-steps.js';
 
 const LAST_PROVIDER = 'thornbill.provider';
+const DEAD_LINK = 'The provider in this link has been removed or switched off.';
 const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/i;
 
 /** The host's, and the one that the link names or else that this browser used last. */
-function useProviders(): ProviderButton[] {
-  const named = useUrlState()[0].get('provider') ?? localStorage.getItem(LAST_PROVIDER);
+function useProviders(): { offered: ProviderButton[]; isLinkDead: boolean } {
+  const linked = useUrlState()[0].get('provider');
+  const named = linked ?? localStorage.getItem(LAST_PROVIDER);
   const oauth2ClientId = UUID.exec(named ?? '')?.[0];
-  const { data = [] } = useQuery({
+  const { data } = useQuery({
     queryKey: ['providers', oauth2ClientId],
     queryFn: () => api.post('/api/noauth/oauth2Clients', { oauth2ClientId }),
   });
-  return data;
+  const isFound = data?.some(({ url }) => url.endsWith(`/${oauth2ClientId?.toLowerCase() ?? ''}`));
+  return { offered: data ?? [], isLinkDead: linked !== null && isFound === false };
 }
 
 function leaveFor({ url }: ProviderButton): void {
@@ -41,7 +44,7 @@ interface Props {
 export function Login({ logIn, problem, required }: Props): ReactNode {
   const form = useBinding({ username: '', password: '' });
   const [isTrying, setTrying] = useState(false);
-  const offered = useProviders();
+  const { offered, isLinkDead } = useProviders();
   const providers = required ?? offered;
   const submit = async (): Promise<void> => {
     // A refusal of this attempt takes the place of the last one's.
@@ -58,7 +61,7 @@ export function Login({ logIn, problem, required }: Props): ReactNode {
         </Anchor>
       }
     >
-      {!isTrying && <Problem error={problem} />}
+      {!isTrying && <Problem error={problem ?? (isLinkDead ? DEAD_LINK : undefined)} />}
       {providers.length > 0 && (
         <Stack gap="xs">
           {providers.map((provider) => (

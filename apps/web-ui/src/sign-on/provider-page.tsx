@@ -24,16 +24,21 @@ export default function ProviderPage(): ReactNode {
           parent={LIST}
           layout="form"
           actions={
-            <ActionMenu
-              large
-              label="More actions"
-              actions={[canManage && deleteProvider(provider, () => navigate(LIST.href))]}
-            />
+            <>
+              <Button component="a" variant="default" href={`/oauth2/authorization/${id}`}>
+                Sign in with it
+              </Button>
+              <ActionMenu
+                large
+                label="More actions"
+                actions={[canManage && deleteProvider(provider, () => navigate(LIST.href))]}
+              />
+            </>
           }
         >
           <Panel
             title="Addresses"
-            description="Register the first with the provider, and give the second to your users."
+            description="Register the first with the provider, and give the second to your users. Both must start with the address at which they open the console."
           >
             <CodeBlock
               titled
