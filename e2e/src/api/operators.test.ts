@@ -99,8 +99,8 @@ test('a key has the lesser of its own rights and its user’s', async () => {
 });
 
 test('a client that knows nothing of operators leaves one as it is, and nobody changes its own role', async () => {
-  const { mayOperate, readOnly, version, ...known } = (await newUser(tenant, { mayOperate: true }))
-    .user;
+  const { user } = await newUser(tenant, { mayOperate: true });
+  const known = { ...user, mayOperate: undefined, readOnly: undefined, version: undefined };
   expect(await tenant.post('/api/user', known)).toMatchObject({ mayOperate: true });
   expect(await tenant.post('/api/user', { ...known, readOnly: false })).toMatchObject({
     mayOperate: false,

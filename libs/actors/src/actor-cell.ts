@@ -14,6 +14,8 @@ export interface Environment {
 
 type Supervise = (childId: string, error: Error) => 'resume' | 'stop';
 
+const NO_CHILDREN = [] as const;
+
 export class ChildSet<Message> implements Children<Message> {
   readonly cells = new Map<string, ActorCell<Message>>();
 
@@ -51,7 +53,7 @@ export class ChildSet<Message> implements Children<Message> {
 class ActorCell<Message> implements ActorSelf<Message>, Runnable {
   private readonly normal = new Fifo<Message>();
   private high: Fifo<Message> | undefined;
-  private readonly childSets: { stopAll(cause: Error): Promise<void> }[] = [];
+  private childSets: readonly Pick<ChildSet<never>, 'stopAll'>[] = NO_CHILDREN;
   private readonly actor: Actor<Message>;
   private readonly started: Promise<boolean>;
   /** What the mailbox is waiting for: the start, or a `receive` that returned a promise. */
@@ -95,7 +97,7 @@ class ActorCell<Message> implements ActorSelf<Message>, Runnable {
       environment.dispatcher(dispatcherName),
       supervise,
     );
-    this.childSets.push(set);
+    this.childSets = [...this.childSets, set];
     return set;
   }
 

@@ -15,6 +15,7 @@ export * from './body-budget.js';
 export * from './certificate-files.js';
 export * from './client-tls.js';
 export * from './clock.js';
+export * from './intern.js';
 export * from './jobs.js';
 export * from './lifecycle.js';
 export * from './logger.js';

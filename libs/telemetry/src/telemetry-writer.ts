@@ -136,7 +136,7 @@ export class TelemetryWriter {
   saveAttributes(change: AttributeChange, done: Done): void {
     const ts = change.receivedAt ?? Date.now();
     if (change.skipsStorage) return this.tellOfAttributes(change, ts, change.values, done);
-    const timed = { ...change, receivedAt: ts };
+    const timed = change.receivedAt === ts ? change : { ...change, receivedAt: ts };
     this.attributes.save(timed, (error, applied) => {
       if (error !== undefined || applied.size === 0) return done(error);
       // The store sorts the keys, and devices are told of them in the writer's order.
@@ -261,7 +261,7 @@ function headerOf({
   return { tenantId, entityId: { entityType, id }, author, receivedUs };
 }
 
-/** Every reading passes here, so it spreads nothing. */
+/** Every reading passes through this or the next, so they spread nothing. */
 function seriesSaved(change: SeriesChange, values: SeriesChange['values']): SeriesSaved {
   return {
     kind: 'series',
@@ -283,9 +283,20 @@ function attributesSaved(
   ts: number,
   values: AttributeChange['values'],
 ): AttributesSaved {
-  const { scope, notifyDevice, cause, skipsFields, skipsStorage: isUnstored } = change;
-  const hints = { cause, skipsFields, isUnstored };
-  return { ...headerOf(change), kind: 'attributes', scope, notifyDevice, ts, values, ...hints };
+  return {
+    kind: 'attributes',
+    tenantId: change.tenantId,
+    entityId: { entityType: change.entityType, id: change.entityId },
+    author: change.author,
+    receivedUs: change.receivedUs,
+    scope: change.scope,
+    notifyDevice: change.notifyDevice,
+    ts,
+    values,
+    cause: change.cause,
+    skipsFields: change.skipsFields,
+    isUnstored: change.skipsStorage,
+  };
 }
 
 /** From the values that were asked for: a replay asks for the same, though fewer may take effect. */

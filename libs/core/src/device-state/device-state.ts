@@ -1,7 +1,7 @@
 import type { StateReport } from '@thornbill/messages';
 import { type STATE_KEYS, STATE_TIME_KEYS, type Uuid } from '@thornbill/model';
 import type { CorePartition } from '../core-queue/core-partition.js';
-import type { WheelSlot } from '@thornbill/runtime';
+import { intern, type WheelSlot } from '@thornbill/runtime';
 
 export type StateKey = (typeof STATE_KEYS)[number];
 
@@ -120,8 +120,18 @@ export class DeviceState {
     return { keys };
   }
 
-  describe({ attributes, ...device }: StoredDevice, defaultTimeoutMs: number): void {
-    this.device = device;
+  describe(stored: StoredDevice, defaultTimeoutMs: number): void {
+    const { attributes } = stored;
+    this.device = {
+      id: stored.id,
+      tenantId: intern(stored.tenantId),
+      customerId: stored.customerId && intern(stored.customerId),
+      profileId: intern(stored.profileId),
+      name: stored.name,
+      label: stored.label,
+      type: intern(stored.type),
+      createdTime: stored.createdTime,
+    };
     // Whoever brings a fleet over from elsewhere writes its state too.
     const storedActivityTime = wholeNumberIn(attributes?.lastActivityTime);
     if (storedActivityTime > this.lastActivityTime) {

@@ -15,6 +15,7 @@ import {
 import { shortAttributes, TelemetryWriter } from '@thornbill/telemetry';
 import { type DeviceState, type StateChange, type StoredDevice } from './device-state.js';
 
+const AUTHOR = { job: 'device state' } as const;
 const ACTIVITIES: Partial<Record<string, 'ACTIVE' | 'INACTIVE'>> = {
   ACTIVITY_EVENT: 'ACTIVE',
   INACTIVITY_EVENT: 'INACTIVE',
@@ -66,24 +67,27 @@ export class StateStore {
    */
   save(state: DeviceState, changes: readonly StateChange[]): Promise<void> {
     const { id: entityId, tenantId } = state.device;
-    const values = new Map<string, Value>(
-      changes.flatMap(({ keys }) =>
-        keys.map((key) => [key, key === 'active' ? state.active : BigInt(state[key])] as const),
-      ),
-    );
+    const values = new Map<string, Value>();
+    for (const { keys } of changes)
+      for (const key of keys) values.set(key, key === 'active' ? state.active : BigInt(state[key]));
     if (values.has('lastActivityTime')) state.savedActivityTime = state.lastActivityTime;
     const events = changes.flatMap(({ event, lastActivityTime }) =>
       event ? draftOf(state, event, lastActivityTime) : [],
     );
+    const ts = Date.now();
+    // A slow device's every message comes by here, so this spreads nothing.
     const write = {
       tenantId,
       entityId,
       entityType: 'DEVICE',
-      author: { job: 'device state' },
+      author: AUTHOR,
+      scope: 'SERVER_SCOPE',
+      notifyDevice: false,
+      ts,
+      receivedAt: ts,
       values,
       receivedUs: changes.every(({ isInitial }) => isInitial) ? 0 : nextReceiveTimeUs(),
     } as const;
-    const ts = Date.now();
     const saveAll = async (): Promise<void> => {
       for (const event of events) {
         await this.database.retryDuringOutage(() => this.messages.send(event));
@@ -93,11 +97,9 @@ export class StateStore {
             this.triggers.fire(ofActivity(state.device, activity, event.id)),
           );
       }
-      await whenDone((done) =>
-        this.writer.saveAttributes({ ...write, scope: 'SERVER_SCOPE', notifyDevice: false }, done),
-      );
+      await whenDone((done) => this.writer.saveAttributes(write, done));
       if (this.settings.PERSIST_STATE_TO_TELEMETRY)
-        await whenDone((done) => this.writer.saveSeries({ ...write, ts }, done));
+        await whenDone((done) => this.writer.saveSeries(write, done));
     };
     return this.saves
       .run(state, saveAll)

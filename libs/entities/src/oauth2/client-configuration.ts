@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { ROLES } from '../users/rights.js';
 
 /** Absent, null and blank are the same, as forms and exports have each. */
-function optional<Schema extends z.ZodType<string, string>>(
-  schema: Schema,
+function optional(
+  schema: z.ZodType<string, string>,
 ): z.ZodType<string | null, string | null | undefined> & { _zod: { optin: 'optional' } } {
   return z
     .string()

@@ -4,8 +4,8 @@
  */
 export class Fifo<Item> {
   private count = 0;
-  private first: Item | undefined;
-  private rest: (Item | undefined)[] | undefined;
+  private first: Item | undefined = undefined;
+  private rest: (Item | undefined)[] | undefined = undefined;
   private head = 0;
 
   get length(): number {

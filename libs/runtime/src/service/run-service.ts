@@ -4,7 +4,7 @@ import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { Role, TransportName } from '@thornbill/model';
 import { hostname } from 'node:os';
-import { setFlagsFromString } from 'node:v8';
+import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { CertificateFiles } from '../certificate-files.js';
 import { Jobs } from '../jobs.js';
 import { Lifecycle } from '../lifecycle.js';
@@ -26,6 +26,8 @@ export interface ServiceDefinition {
 }
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM'];
+const GARBAGE_BYTES = 256 * 1024 * 1024;
+const GARBAGE_CHECK_MS = 5000;
 
 @Module({})
 class ServiceModule {}
@@ -59,8 +61,14 @@ export async function runService(
  */
 function tuneGarbageCollector(): void {
   setFlagsFromString('--no-allocation-site-pretenuring --no-parallel-scavenge');
-  // On a large machine the heap would grow to four times what is live before it is collected.
-  setFlagsFromString('--heap-growing-percent=100');
+  boundGarbage();
+  setInterval(boundGarbage, GARBAGE_CHECK_MS).unref();
+}
+
+/** V8 would let the heap grow to four times what is live. A small one may double, and a large one grow by a fifth. */
+function boundGarbage(): void {
+  const percent = (100 * GARBAGE_BYTES) / getHeapStatistics().used_heap_size;
+  setFlagsFromString(`--heap-growing-percent=${Math.round(Math.min(Math.max(percent, 20), 100))}`);
 }
 
 function abandonStart(): never {

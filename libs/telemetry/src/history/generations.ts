@@ -93,7 +93,10 @@ export async function isDue(sql: Sql, { open_slot, opened_at }: Generations): Pr
 export async function seal(transaction: Sql, { open_slot }: Generations): Promise<void> {
   const [free] = await transaction.query<{ slot: number; has_table: boolean }>(FREE_SLOT);
   const { slot = 0, has_table: hasTable } = free ?? {};
-  if (!hasTable) return void (await runUnlessBusy(transaction, addTable(slot)));
+  if (!hasTable) {
+    await runUnlessBusy(transaction, addTable(slot));
+    return;
+  }
   await transaction.query(SEAL, [Date.now(), slot]);
   const shards = Array.from({ length: SHARD_COUNT }, (_, shard) => idsOfShard(shard));
   await transaction.query(beginShards(tableOf(open_slot)), [

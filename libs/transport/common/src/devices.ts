@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { profileById, tenantById, type TransportDevice } from '@thornbill/messages';
 import { routeFor, type Uuid } from '@thornbill/model';
 import { type Topic, Topics } from '@thornbill/queue';
+import { intern } from '@thornbill/runtime';
 import type { Device } from './device.js';
 import { formatsOf } from './payloads/profile-formats.js';
 import { TransportApi } from './transport-api.js';
@@ -29,10 +30,10 @@ export class Devices {
     // Field by field, which gives all devices one shape, and a small one.
     const device: Device = {
       id: found.id,
-      tenantId: found.tenantId,
-      customerId: found.customerId,
+      tenantId: intern(found.tenantId),
+      customerId: found.customerId && intern(found.customerId),
       name: found.name,
-      profileId: found.profileId,
+      profileId: profile.id,
       credentialsType: found.credentialsType,
       passwordHash: found.passwordHash,
       isAlsoUserName: found.isAlsoUserName,

@@ -1,9 +1,11 @@
+import type { Protocol } from '@thornbill/model';
 import { Fifo } from '@thornbill/runtime';
 import type { Admission } from '../admission.js';
+import type { Device } from '../device.js';
 import type { Waiter } from '../intake-pauses.js';
 import type { Downlink } from '../payloads/payload-format.js';
-import type { Refusal } from '../refusals.js';
-import type { DeviceSession, SessionOwner } from '../sessions/session.js';
+import { type Refusal, toRefusal } from '../refusals.js';
+import type { Access, DeviceSession, SessionOwner } from '../sessions/session.js';
 
 export interface Step {
   run(session: DeviceSession): void;
@@ -17,12 +19,13 @@ export interface Parent {
     downlink: Downlink,
     acknowledged?: () => void,
   ): ReturnType<SessionOwner['push']>;
+  find(child: Child, known: Device | undefined): Promise<Device>;
   forget(child: Child): void;
 }
 
 /** One device behind a gateway. What the gateway sends for it waits, in order, until it can be taken. */
-export class Child implements SessionOwner, Waiter {
-  session: DeviceSession | undefined;
+export class Child implements Access, SessionOwner, Waiter {
+  session: DeviceSession | undefined = undefined;
   heardAt = Date.now();
   private readonly steps = new Fifo<Step>();
   private awaitsAdmission = false;
@@ -30,11 +33,25 @@ export class Child implements SessionOwner, Waiter {
 
   constructor(
     readonly name: string,
+    /** The name of its profile, in case it has to be made. */
+    readonly type: string,
     private readonly parent: Parent,
   ) {}
 
+  get protocol(): Protocol {
+    return 'mqtt';
+  }
+
+  get isConnection(): boolean {
+    return true;
+  }
+
   get isOver(): boolean {
     return this.session?.isOpen === false;
+  }
+
+  find(known?: Device): Promise<Device | Refusal> {
+    return this.parent.find(this, known).catch(toRefusal);
   }
 
   add(step: Step): void {

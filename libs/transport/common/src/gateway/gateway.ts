@@ -6,7 +6,7 @@ import {
   stringifyJson,
   toObject,
 } from '@thornbill/model';
-import { afterAll, type Done } from '@thornbill/runtime';
+import { afterAll, type Done, intern } from '@thornbill/runtime';
 import type { Admission } from '../admission.js';
 import type { Device } from '../device.js';
 import { keysIn, optionalText, requiredInteger, requiredText } from '../payloads/fields.js';
@@ -205,11 +205,9 @@ export class Gateway implements Parent {
 
   private connect(name: string, type: string): Child {
     const { sessions } = this.service;
-    const child = new Child(name, this);
+    const child = new Child(name, intern(type), this);
     this.children.set(name, child);
-    const find = (known?: Device): Promise<Device | Refusal> =>
-      this.find(name, type, known).catch(toRefusal);
-    sessions.open({ protocol: 'mqtt', isConnection: true, find }, child, (session) => {
+    sessions.open(child, child, (session) => {
       sessions.subscribe(session, { attributes: true, rpc: true }, () => {
         child.session = session;
         child.proceed();
@@ -219,7 +217,7 @@ export class Gateway implements Parent {
     return child;
   }
 
-  private async find(name: string, type: string, known: Device | undefined): Promise<Device> {
+  async find({ name, type }: Child, known: Device | undefined): Promise<Device> {
     const { tenantId, id: gatewayId } = this.session.device;
     const query = { tenantId, gatewayId, name, type, deviceId: known?.id ?? '' };
     const { device: found, problem = 'The device was deleted' } = await this.service.api.call(
