@@ -30,8 +30,7 @@ export interface EngineServices {
   readonly stats: ActorRef<NodeStats>;
   readonly usage: Pick<UsageCounter, 'of'>;
   readonly use: NodeContext['use'];
-  /** The tenants whose chains start at boot. */
-  /** Those whose chains must run even if no message comes for them. */
+  /** The tenants whose chains must run even if no message comes for them. */
   tenantIds(): Promise<readonly Uuid[]>;
   /** Null if the tenant is gone. */
   loadTenant(tenantId: Uuid): Promise<TenantDefinition | null>;
