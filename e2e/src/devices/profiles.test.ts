@@ -209,6 +209,21 @@ describe('rate limits', () => {
     }
   });
 
+  test('that are new reach a child that is already connected', async () => {
+    const profile = await sysadmin.post('/api/tenantProfile', {
+      name: unique('limits'),
+      profileData: { configuration: { type: 'DEFAULT' } },
+    });
+    const owner = await newTenant({ tenantProfileId: profile.id });
+    const { token } = await owner.newDevice({ additionalInfo: { gateway: true } });
+    const gateway = await mqttDevice(mqttUrl, token);
+    const send = () => gateway.publish('v1/gateway/telemetry', { A: [{ n: 1 }] });
+    expect([await send(), await send()]).toEqual([0, 0]);
+    profile.profileData.configuration.transportGatewayDeviceTelemetryMsgRateLimit = '1:100000';
+    await sysadmin.post('/api/tenantProfile', profile);
+    await eventually(async () => expect(await send()).toBe(0x96));
+  });
+
   test("hold a gateway's children together, and are told to the gateway", async () => {
     const owner = await limitedTenant({ transportGatewayTelemetryMsgRateLimit: '1:100000' });
     const gateway = await mqttDevice(

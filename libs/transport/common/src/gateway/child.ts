@@ -20,6 +20,8 @@ export interface Parent {
     acknowledged?: () => void,
   ): ReturnType<SessionOwner['push']>;
   find(child: Child, known: Device | undefined): Promise<Device>;
+  /** Joins an outdated session to its profile and tenant as they are now. Never rejects. */
+  catchUp(session: DeviceSession): Promise<void>;
   forget(child: Child): void;
 }
 
@@ -28,7 +30,7 @@ export class Child implements Access, SessionOwner, Waiter {
   session: DeviceSession | undefined = undefined;
   heardAt = Date.now();
   private readonly steps = new Fifo<Step>();
-  private awaitsAdmission = false;
+  private isWaiting = false;
   private isRunning = false;
 
   constructor(
@@ -64,16 +66,17 @@ export class Child implements Access, SessionOwner, Waiter {
     const { session, steps, parent } = this;
     if (session === undefined || this.isRunning) return;
     this.isRunning = true;
-    while (steps.length > 0 && session.isOpen && !session.isStale && !this.awaitsAdmission) {
-      this.awaitsAdmission = !parent.admission.admits(session.device);
-      if (this.awaitsAdmission) parent.admission.wait(session.device, this);
-      else steps.shift()?.run(session);
+    while (steps.length > 0 && session.isOpen && !session.isStale && !this.isWaiting) {
+      this.isWaiting = session.isOutdated || !parent.admission.admits(session.device);
+      if (!this.isWaiting) steps.shift()?.run(session);
+      else if (session.isOutdated) void parent.catchUp(session).then(() => this.retry());
+      else parent.admission.wait(session.device, this);
     }
     this.isRunning = false;
   }
 
   retry(): void {
-    this.awaitsAdmission = false;
+    this.isWaiting = false;
     this.proceed();
   }
 

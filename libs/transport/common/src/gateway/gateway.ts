@@ -100,6 +100,16 @@ export class Gateway implements Parent {
     return this.owner.pushToChild(child, downlink, acknowledged);
   }
 
+  async catchUp(session: DeviceSession): Promise<void> {
+    const { device } = session;
+    const { devices, sessions } = this.service;
+    session.isOutdated = false;
+    const joined = await devices.complete(device, device.gatewayId).catch(() => undefined);
+    // The whole lookup waits out an outage, and ends the session of a device that is gone.
+    if (joined === undefined) sessions.recheck(session);
+    else if (session.device === device) session.device = joined;
+  }
+
   forget(child: Child): void {
     if (this.children.get(child.name) === child) this.children.delete(child.name);
   }

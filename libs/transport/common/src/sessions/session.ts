@@ -36,6 +36,8 @@ export class DeviceSession {
   /** The device has changed and its new state is on the way. Nothing is taken from it meanwhile. */
   isStale = false;
   isRefreshing = false;
+  /** A gateway's child whose profile, tenant or queue has changed. It catches up with its next message. */
+  isOutdated = false;
   isOpen = true;
   /** Set once the device's actor has been told of it. */
   renewal: WheelSlot<DeviceSession> | undefined;

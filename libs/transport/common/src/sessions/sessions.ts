@@ -185,31 +185,37 @@ export class Sessions {
   }
 
   private follow({ entityId: { entityType, id }, deleted }: EntityChanged): void {
-    let affected: readonly DeviceSession[];
     switch (entityType) {
       case 'DEVICE':
-        affected = this.ofDevice(id);
-        break;
-      case 'DEVICE_PROFILE':
+        this.changes.add(id);
+        for (const session of this.ofDevice(id)) {
+          if (deleted) this.end(session, new Refusal('revoked', 'Device was deleted!'));
+          else this.recheck(session);
+        }
+        return;
       case 'CUSTOMER':
+        this.changes.add(id);
+        for (const session of this.all())
+          if (session.device.customerId === id) this.recheck(session);
+        return;
+      case 'DEVICE_PROFILE':
       case 'TENANT':
-        affected = this.all().filter(({ device }) =>
-          [device.profileId, device.customerId, device.tenantId].includes(id),
-        );
-        break;
+        this.changes.add(id);
+        return this.outdate(({ profileId, tenantId }) => profileId === id || tenantId === id);
       case 'TENANT_PROFILE':
       case 'QUEUE':
-        affected = this.all();
         this.changes.add(ANYTHING);
-        break;
+        return this.outdate(() => true);
       default:
-        return;
     }
-    this.changes.add(id);
-    for (const session of affected) {
-      if (deleted && entityType === 'DEVICE')
-        this.end(session, new Refusal('revoked', 'Device was deleted!'));
-      else this.recheck(session);
+  }
+
+  /** Gateways' children are too many to look up at once, and their access ends only with the gateway's. */
+  private outdate(isAffected: (device: Device) => boolean): void {
+    for (const session of this.byId.values()) {
+      if (!isAffected(session.device)) continue;
+      if (session.device.gatewayId === undefined) this.recheck(session);
+      else session.isOutdated = true;
     }
   }
 
