@@ -219,7 +219,7 @@ describe('rate limits', () => {
     const gateway = await mqttDevice(mqttUrl, token);
     const send = () => gateway.publish('v1/gateway/telemetry', { A: [{ n: 1 }] });
     expect([await send(), await send()]).toEqual([0, 0]);
-    profile.profileData.configuration.transportGatewayDeviceTelemetryMsgRateLimit = '1:100000';
+    profile.profileData.configuration.transportDeviceTelemetryMsgRateLimit = '1:100000';
     await sysadmin.post('/api/tenantProfile', profile);
     await eventually(async () => expect(await send()).toBe(0x96));
   });

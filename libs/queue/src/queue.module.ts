@@ -11,7 +11,8 @@ import { backlogBoundOf, Queue } from './queue.js';
 import { Topics } from './topics.js';
 import { UsageCounter } from './usage-counter.js';
 
-const IN_MEMORY_BACKLOG_BYTES = 16 * 1024 * 1024;
+/** Messages that wait for longer outlive the young heap, which costs more than reading them back. */
+const IN_MEMORY_BACKLOG_BYTES = 4 * 1024 * 1024;
 
 async function createQueue(
   settings: Settings,

@@ -7,6 +7,7 @@ import {
   afterAll,
   BatchLoader,
   type Done,
+  GroupCommit,
   Jobs,
   Lifecycle,
   type Log,
@@ -31,11 +32,15 @@ import { StateStore } from './state-store.js';
 const FLUSH_PERIOD_MS = 1000;
 /** A small fleet has its activity written at once. In a large one, devices take turns. */
 const ACTIVITY_WRITES_PER_FLUSH = 200;
+/** A report of a slow fleet makes thousands of writes. All at once, they would outlive the young heap. */
+const ACTIVITY_WRITES_AT_ONCE = 1000;
 /** For a report to arrive, once its transport has sent it. */
 const REPORT_TRAVEL_MS = 250;
 const CATCH_UP_MS = 2000;
 const ORPHAN_PERIOD_MS = 15_000;
 const ACTIVITY: StateChange = { keys: ['lastActivityTime'] };
+
+const ignore = (): void => undefined;
 
 interface Located {
   readonly deviceId: Uuid;
@@ -58,6 +63,10 @@ export class DeviceStates {
   private readonly stored = new BatchLoader<Uuid, StoredDevice | undefined>({
     maxWeight: 1000,
     load: (ids) => this.store.read(ids),
+  });
+  private readonly activityWrites = new GroupCommit<DeviceState>({
+    maxWeight: ACTIVITY_WRITES_AT_ONCE,
+    write: (states) => this.saveActivity(states),
   });
   private readonly deadlines = new TimerWheel<DeviceState>((state) => this.watch(state));
   private readonly scans = new Mutex();
@@ -116,7 +125,7 @@ export class DeviceStates {
   release(partition: CorePartition): void {
     this.partitions.delete(partition.name);
     const own = [...this.states.values()].filter((state) => state.partition === partition);
-    for (const state of own) if (this.unsaved.has(state)) void this.store.save(state, [ACTIVITY]);
+    void this.saveActivity(own);
     for (const { device } of own) this.forget(device.id);
   }
 
@@ -165,7 +174,7 @@ export class DeviceStates {
   }
 
   /** Reads the device's name and timeout again, if it is in one of our partitions. */
-  reload(deviceId: Uuid, done: () => void = () => undefined): void {
+  reload(deviceId: Uuid, done = ignore): void {
     const partition = this.partitions.get(this.topics.core(deviceId).name);
     if (partition === undefined) done();
     else this.afterReading({ deviceId, partition }, done);
@@ -220,14 +229,26 @@ export class DeviceStates {
       .then(proceed);
   }
 
-  private commit(state: DeviceState, outcomes: ReturnType<Step>, done?: () => void): void {
+  private commit(state: DeviceState, outcomes: ReturnType<Step>, done = ignore): void {
     const changes = outcomes.filter((change) => change !== undefined);
     const unsavedMs = state.lastActivityTime - state.savedActivityTime;
-    if (unsavedMs >= state.maxUnsavedMs) changes.push(ACTIVITY);
-    else if (unsavedMs > 0) this.unsaved.add(state);
+    const isDue = unsavedMs >= state.maxUnsavedMs;
+    if (unsavedMs > 0 && !isDue) this.unsaved.add(state);
     if (state.slot === undefined) this.watch(state);
-    if (changes.length === 0) done?.();
-    else void this.store.save(state, changes).then(done);
+    if (changes.length > 0)
+      void this.store.save(state, isDue ? [...changes, ACTIVITY] : changes).then(done);
+    else if (isDue) this.activityWrites.add(state, done);
+    else done();
+  }
+
+  /** Of those that are still ours, and have been heard since their last save. */
+  private async saveActivity(states: readonly DeviceState[]): Promise<void> {
+    const unsaved = states.filter(
+      (state) =>
+        state.lastActivityTime > state.savedActivityTime &&
+        this.states.get(state.device.id) === state,
+    );
+    await Promise.all(unsaved.map((state) => this.store.save(state, [ACTIVITY])));
   }
 
   /** Activity does not touch the wheel. When that calls, this looks whether the deadline has moved. */
@@ -290,15 +311,14 @@ export class DeviceStates {
     turns.run(work).catch((error: unknown) => this.warnIfFailed(toError(error)));
   }
 
-  private async flush(): Promise<void> {
-    const writes: Promise<void>[] = [];
+  private flush(): Promise<void> {
+    const next: DeviceState[] = [];
     for (const state of this.unsaved) {
-      if (writes.length === ACTIVITY_WRITES_PER_FLUSH) break;
+      if (next.length === ACTIVITY_WRITES_PER_FLUSH) break;
       this.unsaved.delete(state);
-      if (state.lastActivityTime > state.savedActivityTime)
-        writes.push(this.store.save(state, [ACTIVITY]));
+      if (state.lastActivityTime > state.savedActivityTime) next.push(state);
     }
-    await Promise.all(writes);
+    return this.saveActivity(next);
   }
 
   /** Connections that ended while their partition had no owner, in a process that could not say so. */

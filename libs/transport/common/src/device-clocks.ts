@@ -1,7 +1,8 @@
 import type { Uuid } from '@thornbill/model';
 
 const MAX_LEAD_MS = 1000;
-const FORGET_EVERY_MS = 60_000;
+/** An older time cannot come again, unless the clock is set back so far that all are forgotten. */
+const FORGET_EVERY_MS = 2 * MAX_LEAD_MS;
 
 /** Gives a device a new timestamp for each upload, so that one never overwrites the one before. */
 export class DeviceClocks {
