@@ -13,6 +13,7 @@ const MAX_EARLY_LENGTH = 16 * 1024 * 1024;
 const WATCH_TIMEOUT_MS = 30_000;
 const POLL_MS = 60_000;
 const MIN_REFRESH_PAUSE_MS = 250;
+const COSTS_COMPARED = 5;
 
 /** What a subscription needs of its session. */
 export interface SessionContext {
@@ -121,15 +122,15 @@ export class Subscription {
     const intervalMs = tellsOfAll
       ? POLL_MS
       : settings.TB_SERVER_WS_DYNAMIC_PAGE_LINK_REFRESH_INTERVAL_SEC * 1000;
-    let pauseMs = minPauseMs;
-    let costsMs = [0, 0];
+    let restsUntil = 0;
+    let costsMs = new Array<number>(COSTS_COMPARED).fill(0);
     const schedule = (isDue: boolean): void => {
       clearTimeout(timer);
       state = isDue ? 'due' : 'waiting';
       if (this.isOpen)
         timer = setTimeout(
           () => void run().catch((error: unknown) => this.session.fail(this, error)),
-          isDue ? pauseMs : Math.max(pauseMs, intervalMs),
+          Math.max(minPauseMs, restsUntil - performance.now(), isDue ? 0 : intervalMs),
         );
     };
     const isStale = (): boolean => state === 'runningStale';
@@ -138,9 +139,9 @@ export class Subscription {
       const startedAt = performance.now();
       await refresh();
       // So that a costly query takes no more than a tenth of one connection's time. The least of
-      // three counts, since a cheap one is slow too while the database is busy with something else.
-      costsMs = [...costsMs.slice(-2), performance.now() - startedAt];
-      pauseMs = Math.min(POLL_MS, Math.max(minPauseMs, 10 * Math.min(...costsMs)));
+      // several counts, since a cheap one is slow too while the database is busy with something else.
+      costsMs = [...costsMs.slice(1), performance.now() - startedAt];
+      restsUntil = performance.now() + Math.min(POLL_MS, 10 * Math.min(...costsMs));
       schedule(isStale());
     };
     if (!this.isOpen) return;
