@@ -244,6 +244,43 @@ test("where a claim decides the role, a customer's user cannot take another's ad
   expect([await renames(member), await renames(own)]).toEqual([400, 200]);
 });
 
+test("a newcomer with a leaver's address gets that user only after an administrator's reset", async () => {
+  const client = await newClient(tenant, { mapperConfig: CREATES });
+  const leaver = newAccount();
+  const session = await signIn(client, leaver);
+  const { id, email } = await userOf(session);
+  const newcomer = newAccount({ email });
+  expect(await signIn(client, newcomer)).toMatchObject(refusal(/another account of this provider/));
+  expect((await userOf(await signIn(client, leaver))).id).toEqual(id);
+
+  const path = `/api/user/${id.id}/signOn`;
+  expect(await tenant.get(path)).toEqual({ isLinked: true, hasUnconfirmedAddress: false });
+  await tenant.delete(path);
+  await expect(userOf(session)).rejects.toThrow('401');
+  expect((await userOf(await signIn(client, newcomer))).id).toEqual(id);
+  expect(await signIn(client, leaver)).toMatchObject(refusal(/another account of this provider/));
+});
+
+test("an address that a customer's user gave itself links nobody, until an administrator confirms it", async () => {
+  const own = await newTenant();
+  const member = await newCustomerUser(own);
+  const boss = newAccount({ groups: ['admin'] });
+  await member.post('/api/user', {
+    ...member.user,
+    version: null,
+    email: provider.accounts[boss].email,
+  });
+  const roleRules = [{ value: 'admin', authority: 'TENANT_ADMIN', role: 'FULL' }];
+  const client = await newClient(own, { mapperConfig: { roleClaim: 'groups', roleRules } });
+  const path = `/api/user/${member.user.id.id}`;
+  expect(await signIn(client, boss)).toMatchObject(refusal(/has not confirmed/));
+  expect((await own.get(path)).authority).toBe('CUSTOMER_USER');
+  expect((await send(member, 'DELETE', `${path}/signOn`)).status).toBe(403);
+
+  await own.delete(`${path}/signOn`);
+  expect((await userOf(await signIn(client, boss))).id).toEqual(member.user.id);
+});
+
 test("GitHub's user has the primary address of its list, if that is verified", async () => {
   const email = `${randomUUID()}@example.com`;
   const primary = { email, primary: true, verified: false };

@@ -124,6 +124,17 @@ export function signOnAcrossCores(site) {
       await isRefused(await attempt('bo', {}, () => used), /invalid_grant/);
     });
 
+    test("is refused with another account's address, until an administrator resets that user", async () => {
+      await role(await attempt('fay'), 'button', 'Account menu').waitFor();
+      const again = () => attempt('fay-again', { email: 'fay@example.com' });
+      await isRefused(await again(), /another account of this provider/);
+      const admin = await site.open(tenant, '/users');
+      await click(admin, 'fay@example.com');
+      await click(admin, 'Reset single sign-on');
+      await submit(admin, /^Reset the single sign-on/, 'Reset');
+      await sees(role(await again(), 'button', 'Account menu'), 'fay@example.com');
+    });
+
     test('is refused with an unverified address', async () => {
       const page = await attempt('cy', { email: tenant.email, email_verified: false });
       await isRefused(page, `The provider has not verified the address ${tenant.email}`);

@@ -1,5 +1,5 @@
 import { Group, Stack, Text } from '@mantine/core';
-import { Ban, Check, Link2, LogIn, Mail, ShieldOff } from 'lucide-react';
+import { Ban, Check, Link2, LogIn, Mail, ShieldOff, Unlink } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api } from '../api/client.js';
 import type { User } from '../api/entities.js';
@@ -99,10 +99,22 @@ function resetFactors({ id, email }: User): void {
   });
 }
 
+function resetSignOn({ id, email }: User): void {
+  confirm({
+    title: `Reset the single sign-on of ${email}?`,
+    message:
+      'Their sessions end, and whoever next signs in with this address becomes this user. Be sure that the address is theirs.',
+    verb: 'Reset',
+    danger: true,
+    run: () => api.delete('/api/user/{userId}/signOn', { userId: id.id }),
+  });
+}
+
 export function AccessDialog({ userId }: { userId: string }): ReactNode {
   const me = useUser();
   const found = useApi('/api/user/{userId}', { userId });
   const factors = useApi('/api/user/{userId}/2fa', { userId }).data;
+  const signOn = useApi('/api/user/{userId}/signOn', { userId }).data;
   const enable = (isOn: boolean): Promise<void> =>
     perform(
       api.post('/api/user/{userId}/userCredentialsEnabled', {
@@ -147,6 +159,12 @@ export function AccessDialog({ userId }: { userId: string }): ReactNode {
                         icon: ShieldOff,
                         run: () => resetFactors(user),
                       },
+                      signOn !== undefined &&
+                        (signOn.isLinked || signOn.hasUnconfirmedAddress) && {
+                          label: 'Reset single sign-on',
+                          icon: Unlink,
+                          run: () => resetSignOn(user),
+                        },
                       isEnabled && {
                         label: 'Disable',
                         icon: Ban,

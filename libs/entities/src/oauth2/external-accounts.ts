@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@thornbill/database';
-import { BadFieldsError, deriveId, type Uuid } from '@thornbill/model';
+import { deriveId, type Uuid } from '@thornbill/model';
 import { IsNull } from 'typeorm';
 import type { ActionType } from '../audit/action.js';
 import { Actions } from '../audit/actions.js';
@@ -20,6 +20,7 @@ import { NO_PASSWORD } from '../users/passwords.js';
 import { rightsOf, roleOf } from '../users/rights.js';
 import { type User, userCredentialsTable, userKind, userScope } from '../users/user.js';
 import { UserService } from '../users/user.service.js';
+import { SignOnLinks } from './sign-on-links.js';
 import {
   namesOf,
   type Placement,
@@ -44,9 +45,8 @@ export class ExternalAccounts {
     private readonly customers: CustomerService,
     private readonly dashboards: DashboardService,
     private readonly actions: Actions,
-  ) {
-    users.onAddressChange(refuseOwnAddress);
-  }
+    private readonly links: SignOnLinks,
+  ) {}
 
   /** The account may be disabled. */
   signIn(client: OAuth2Client, claims: Document): Promise<Account> {
@@ -56,15 +56,12 @@ export class ExternalAccounts {
     const subject = deriveId(subjectOf(claims) ?? foldedEmail(verifiedEmailOf(claims, mapper)));
     return this.database.transaction(async (transaction) => {
       await advisoryLock(transaction, 'external account', client.id, subject);
-      const [link] = await transaction.query<{ userId: Uuid }>(
-        'SELECT user_id AS "userId" FROM external_account WHERE client_id = $1 AND subject = $2',
-        [client.id, subject],
-      );
+      const linkedId = await this.links.userOf(transaction, client.id, subject);
       const users = this.users.within(transaction);
       const known = await users.find(
         scope,
-        link
-          ? { id: link.userId }
+        linkedId
+          ? { id: linkedId }
           : { email: await storedEmail(transaction, verifiedEmailOf(claims, mapper)) },
       );
       const user = known
@@ -75,11 +72,8 @@ export class ExternalAccounts {
             await users.lock(scope, known.id, 'update'),
           )
         : await this.create(transaction, client, claims);
-      await transaction.query(
-        `INSERT INTO external_account VALUES ($1, $2, $3)
-         ON CONFLICT (user_id, client_id) DO UPDATE SET subject = $2`,
-        [client.id, subject, user.id],
-      );
+      // A refusal takes back the update too.
+      if (!linkedId) await this.links.add(transaction, client.id, subject, user);
       return { user, credentials: await credentialsOf(transaction, user.id) };
     });
   }
@@ -193,17 +187,4 @@ export class ExternalAccounts {
       },
     });
   }
-}
-
-/** Or a customer's user could take a colleague's address, and be given that colleague's role. */
-async function refuseOwnAddress(transaction: Transaction, scope: Scope): Promise<void> {
-  if (scope.kind !== 'customer') return;
-  const deciding = await transaction.query(
-    `SELECT FROM oauth2_client WHERE (tenant_id = $1 OR tenant_id IS NULL)
-       AND configuration #>> '{mapperConfig,roleClaim}' IS NOT NULL LIMIT 1`,
-    [scope.tenantId],
-  );
-  if (deciding.length === 0) return;
-  const message = 'Only an administrator can change your address, since single sign-on goes by it';
-  throw new BadFieldsError([{ path: ['email'], message }], message);
 }

@@ -1,5 +1,6 @@
 import { Feature } from '../common/feature.js';
 import { resealColumn } from '../installation/reseal-column.js';
+import { SignOnLinks } from './sign-on-links.js';
 import { domainKind } from './domain.js';
 import { DomainService } from './domain.service.js';
 import { ExternalAccounts } from './external-accounts.js';
@@ -7,6 +8,7 @@ import { createOAuth2 } from './migrations/create-oauth2.js';
 import { CLIENT_SECRETS, oauth2ClientKind } from './oauth2-client.js';
 import { OAuth2ClientService } from './oauth2-client.service.js';
 
+export * from './sign-on-links.js';
 export { SignOnError } from './claims.js';
 export * from './client-configuration.js';
 export * from './domain.js';
@@ -30,7 +32,10 @@ export const resealOAuth2Clients = resealColumn({
 
 export const oauth2Feature = new Feature({
   kinds: [oauth2ClientKind, domainKind],
-  tables: [{ table: 'external_account', deletion: 'cascade' }],
+  tables: [
+    { table: 'external_account', deletion: 'cascade' },
+    { table: 'unconfirmed_address', deletion: 'cascade' },
+  ],
   migrations: [createOAuth2],
-  services: [DomainService, ExternalAccounts, OAuth2ClientService],
+  services: [SignOnLinks, DomainService, ExternalAccounts, OAuth2ClientService],
 });

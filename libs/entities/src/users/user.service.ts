@@ -16,7 +16,7 @@ import { emailTaken, type User, userCredentialsTable, userKind } from './user.js
 
 export interface UserDraft extends Target, RightsDraft, Omit<Fields<User>, keyof Rights> {}
 
-type AddressCheck = (transaction: Transaction, scope: Scope) => Promise<void>;
+type AddressCheck = (transaction: Transaction, scope: Scope, old: User) => Promise<void>;
 
 @Injectable()
 export class UserService extends EntityService<User> {
@@ -34,7 +34,7 @@ export class UserService extends EntityService<User> {
     });
   }
 
-  /** `check` throws if the scope may not give a user another address. */
+  /** `check` runs in the change's transaction, and throws if the scope may not make it. */
   onAddressChange(check: AddressCheck): void {
     this.addressChecks.push(check);
   }
@@ -67,7 +67,7 @@ export class UserService extends EntityService<User> {
         );
       }
       if (!old || foldedEmail(old.email) !== foldedEmail(draft.email)) {
-        if (old) for (const check of this.addressChecks) await check(transaction, scope);
+        if (old) for (const check of this.addressChecks) await check(transaction, scope, old);
         await claimEmail(transaction, draft.email);
       }
       if (old && old.email !== draft.email) {

@@ -25,6 +25,8 @@ export const createOAuth2 = sqlMigration(
     UNIQUE (user_id, client_id)
   );
 
+  CREATE TABLE unconfirmed_address (user_id uuid PRIMARY KEY REFERENCES app_user ON DELETE CASCADE);
+
   CREATE TABLE domain (
     id uuid PRIMARY KEY,
     created_time bigint NOT NULL,
